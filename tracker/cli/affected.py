@@ -16,8 +16,8 @@ from tracker.cli.reading import Code
 from tracker.errors import TrackerError, UsageError
 from tracker.model.answers import Impact, Retiring
 from tracker.model.usage import Location, Unresolved
-from tracker.outputs.impact import impact_document, impact_text
-from tracker.outputs.json import dump
+from tracker.outputs.impact import impact_text
+from tracker.outputs.json import dump, impact_document
 from tracker.questions.activity_log import is_activity_log, read_activity_log
 from tracker.questions.impact import as_notice, impact_on
 from tracker.questions.notice_text import known_scopes, read_notice

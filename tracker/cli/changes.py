@@ -13,8 +13,8 @@ from tracker.errors import UsageError
 from tracker.model.answers import ResourceDelta, Upgrade
 from tracker.model.tools import require_tool
 from tracker.model.usage import Unresolved
-from tracker.outputs.json import dump
-from tracker.outputs.upgrade import upgrade_document, upgrade_markdown, upgrade_text
+from tracker.outputs.json import dump, upgrade_document
+from tracker.outputs.upgrade import upgrade_markdown, upgrade_text
 from tracker.questions.upgrade import compare, everything_in
 from tracker.rules.pins import known_release
 from tracker.rules.scope import Scope

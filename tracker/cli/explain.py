@@ -7,8 +7,8 @@ import click
 
 from tracker.cli import options
 from tracker.model.rulebook import RULEBOOK
-from tracker.outputs.json import dump
-from tracker.outputs.story import rule_document, rule_text, story_document, story_text
+from tracker.outputs.json import dump, rule_document, story_document
+from tracker.outputs.story import rule_text, story_text
 from tracker.rules.stories import tell
 
 

@@ -7,11 +7,12 @@ import click
 
 from tracker.checking import source_freshness
 from tracker.cli import options
+from tracker.model.answers import Status
 from tracker.model.report import SourceState
 from tracker.model.retirements import FeatureRetirement
 from tracker.news import uncovered_posts
-from tracker.outputs.json import dump
-from tracker.outputs.status import Status, status_document, status_text
+from tracker.outputs.json import dump, status_document
+from tracker.outputs.status import status_text
 
 
 @click.command()

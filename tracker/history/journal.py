@@ -2,32 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import TypeVar
 
-import msgspec
-from msgspec.structs import replace
 from sqlalchemy import ColumnElement, func, insert, select, update
 
-from tracker.catalog.database import Database, DatabaseError
+from tracker.catalog.database import Database
 from tracker.history.memory import Memory
+from tracker.history.records import from_json, to_json
 from tracker.history.tables import events, runs, teams
 from tracker.model.teams import Event
-
-T = TypeVar("T")
-
-
-def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def from_json(text: str, kind: type[T], database: Database) -> T:
-    try:
-        return msgspec.json.decode(text, type=kind)
-    except msgspec.DecodeError as error:
-        raise DatabaseError(
-            f"the history in {database.path} is damaged ({error}). Restore a backup, or move it "
-            "aside to start again."
-        ) from None
 
 
 class Journal:
@@ -37,14 +19,11 @@ class Journal:
 
     def recall(self, team: str) -> Memory | None:
         text = self._connection.scalar(select(teams.c.memory).where(teams.c.name == team))
-        return from_json(text, Memory, self._database) if text else None
+        return from_json(text, Memory, self._database.path) if text else None
 
     def record(self, team: str, memory: Memory, noticed: Sequence[Event]) -> None:
         """In one transaction, so that no change is remembered without its event."""
-        rows = [
-            {"team": team, "reported": False, "body": to_json(replace(event, finding=None))}
-            for event in noticed
-        ]
+        rows = [{"team": team, "reported": False, "body": to_json(event)} for event in noticed]
         with self._database.writing() as connection:
             row = {"name": team, "memory": to_json(memory)}
             connection.execute(insert(teams).prefix_with("OR REPLACE"), row)
@@ -75,4 +54,6 @@ class Journal:
 
     def _events(self, *conditions: ColumnElement[bool]) -> list[Event]:
         query = select(events.c.body).where(*conditions).order_by(events.c.id)
-        return [from_json(body, Event, self._database) for body in self._connection.scalars(query)]
+        return [
+            from_json(body, Event, self._database.path) for body in self._connection.scalars(query)
+        ]

@@ -48,8 +48,6 @@ Ailment = Literal["failing", "stale"]
 
 
 class Memory(Value, frozen=True):
-    """It is stored as JSON, so a new field needs a default and none is renamed."""
-
     as_of: date
     findings: dict[str, KnownFinding] = {}
     places: tuple[KnownPlace, ...] = ()

@@ -6,7 +6,7 @@ from datetime import date
 from sqlalchemy import insert, select
 
 from tracker.catalog.database import Database
-from tracker.history.journal import from_json, to_json
+from tracker.history.records import from_json, to_json
 from tracker.history.tables import outbox
 from tracker.model.base import Value
 from tracker.model.digests import Digest
@@ -33,7 +33,7 @@ class Outbox:
             row.recipient: Position(
                 row.delivered_through,
                 row.settled_on,
-                from_json(row.sending, Digest, self._database) if row.sending else None,
+                from_json(row.sending, Digest, self._database.path) if row.sending else None,
             )
             for row in self._database.connection.execute(query).all()
         }

@@ -1,4 +1,4 @@
-"""The history's tables. As in the catalog, a JSON column's schema is a class."""
+"""The history's tables. Each JSON column's schema is a class in `model.stored`."""
 
 from sqlalchemy import Boolean, Column, Date, DateTime, Index, Integer, Table, Text
 

@@ -1,12 +1,15 @@
-"""What `changes` and `affected` find."""
+"""The results of `changes`, `affected` and `status`."""
 
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 from tracker.model.api import listed_or_before, namespace_of, within
 from tracker.model.base import Value
 from tracker.model.findings import Fix
+from tracker.model.report import Freshness, SourceState
 from tracker.model.resources import Change
+from tracker.model.retirements import Post
 from tracker.model.usage import Location, Unresolved
 
 
@@ -103,3 +106,11 @@ class Impact(Value, frozen=True):
         if self.callers or any(not hit.assumed for hit in self.hits):
             return "yes"
         return "cannot tell" if self.unresolved or self.hits else "no"
+
+
+class Status(Value, frozen=True):
+    database: Path
+    as_of: date
+    sources: list[tuple[Freshness, SourceState]]
+    uncovered: list[Post]
+    """Retirement posts that no notice covers."""

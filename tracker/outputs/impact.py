@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import asdict
-
 from tracker.model.answers import Impact, Retiring
 from tracker.outputs.grouping import count
-from tracker.outputs.json import FORMAT, Document, unresolved_document
 from tracker.outputs.terminal import bold, dim, safe, where, wrap
 from tracker.outputs.text import unresolved_text
 
@@ -41,21 +38,6 @@ def impact_text(impact: Impact) -> Iterator[str]:
         )
         yield ""
     yield from unresolved_text(impact.unresolved)
-
-
-def impact_document(impact: Impact) -> Document:
-    return {
-        "format": FORMAT,
-        "answer": impact.answer,
-        **asdict(impact.retiring),
-        "hits": [
-            asdict(hit)
-            | {"fix": asdict(hit.fix), "locations": [asdict(place) for place in hit.locations]}
-            for hit in impact.hits
-        ],
-        "callers": [asdict(caller) for caller in impact.callers],
-        "unresolved": [unresolved_document(place) for place in impact.unresolved],
-    }
 
 
 def _question(retiring: Retiring) -> str:

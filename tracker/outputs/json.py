@@ -1,84 +1,134 @@
-"""The JSON documents. Their keys are a contract: add to them, and never change one."""
+"""Each command's result as the JSON document of `model.printed`."""
 
-from typing import Any
+from datetime import date
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import asdict
 
-from tracker.model.findings import Finding
+from tracker.model import printed
+from tracker.model.answers import Impact, ResourceDelta, Status, Upgrade
 from tracker.model.report import InventoryItem, Report, Waived
+from tracker.model.rulebook import RULEBOOK
+from tracker.model.stories import Story
 from tracker.model.usage import Unresolved
 
-FORMAT = 1
+S = TypeVar("S", bound=msgspec.Struct)
 Document = dict[str, Any]
+"""Plain values, ready for any JSON encoder."""
 
 
-def dump(document: object) -> str:
+def dump(document: Document) -> str:
     return msgspec.json.format(msgspec.json.encode(document), indent=2).decode()
 
 
 def report_document(report: Report) -> Document:
-    """Plain values, ready for any JSON encoder."""
-    document: Document = msgspec.to_builtins(
-        {
-            "format": FORMAT,
-            "as_of": report.as_of,
-            "findings": [finding_document(finding) for finding in report.findings],
-            "roots": [asdict(root) | {"package": root.package or None} for root in report.roots],
-            "unresolved": [unresolved_document(place) for place in report.unresolved],
-            "waived": [_waived(waived) for waived in report.waived],
-            "notes": list(report.notes),
-            "news": [asdict(post) for post in report.news],
-            "sources": [asdict(source) for source in report.sources],
-        }
+    return _document(
+        printed.Check,
+        report,
+        roots=[_fill(printed.Root, root, package=root.package or None) for root in report.roots],
+        unresolved=list(map(_unresolved, report.unresolved)),
+        waived=list(map(_waived, report.waived)),
     )
-    return document
 
 
 def inventory_document(report: Report) -> Document:
-    return {
-        "format": FORMAT,
-        "as_of": report.as_of,
-        "usages": [_usage(item) for item in report.inventory],
-        "unresolved": [unresolved_document(place) for place in report.unresolved],
-        "notes": report.notes,
+    return _document(
+        printed.Inventory,
+        report,
+        usages=list(map(_usage, report.inventory)),
+        unresolved=list(map(_unresolved, report.unresolved)),
+    )
+
+
+def story_document(story: Story, as_of: date) -> Document:
+    return _document(printed.Lifecycle, story, as_of=as_of)
+
+
+def rule_document(name: str) -> Document:
+    rule = RULEBOOK[name]
+    return _document(printed.Rule, rule, name=name, kind="rule", summary=rule.title)
+
+
+def upgrade_document(upgrade: Upgrade) -> Document:
+    return _document(
+        printed.Changes,
+        upgrade,
+        resources=list(map(_resource_changes, upgrade.resources)),
+        unresolved=list(map(_unresolved, upgrade.unresolved)),
+    )
+
+
+def impact_document(impact: Impact) -> Document:
+    return _document(
+        printed.Affected,
+        impact,
+        versions=impact.retiring.versions,
+        before=impact.retiring.before,
+        scopes=impact.retiring.scopes,
+        unresolved=list(map(_unresolved, impact.unresolved)),
+    )
+
+
+def status_document(status: Status) -> Document:
+    sources = [
+        _fill(printed.SourceStatus, state, updated=age.updated, stale=age.stale)
+        for age, state in status.sources
+    ]
+    return _document(
+        printed.Status,
+        status,
+        database=str(status.database),
+        sources=sources,
+        uncovered_posts=status.uncovered,
+    )
+
+
+def _fill(kind: type[S], source: object, /, **given: object) -> S:
+    """Fields that are not given are read from `source` by name, at every depth. A missing one raises."""
+    values = {
+        key: given[name] if name in given else getattr(source, name)
+        for name, key in zip(kind.__struct_fields__, kind.__struct_encode_fields__, strict=True)
     }
+    return msgspec.convert(values, kind, from_attributes=True)
 
 
-def finding_document(finding: Finding) -> Document:
-    return asdict(finding) | {
-        "fix": asdict(finding.fix),
-        "locations": [asdict(place) for place in finding.locations],
-        "evidence": list(finding.evidence),
-        "owners": list(finding.owners),
-    }
+def _document(kind: type[msgspec.Struct], source: object, /, **given: object) -> Document:
+    document: Document = msgspec.to_builtins(_fill(kind, source, format=printed.FORMAT, **given))
+    return document
 
 
-def unresolved_document(place: Unresolved) -> Document:
-    return asdict(place.location) | {
-        "reason": place.explanation,
-        "kind": place.reason,
-        "broken": place.broken,
-    }
+def _unresolved(place: Unresolved) -> printed.Unresolved:
+    return _fill(
+        printed.Unresolved,
+        place.location,
+        reason=place.explanation,
+        kind=place.reason,
+        broken=place.broken,
+    )
 
 
-def _waived(waived: Waived) -> Document:
-    return asdict(waived.waiver) | {
-        "finding": waived.finding and finding_document(waived.finding),
-        "unresolved": waived.unresolved and unresolved_document(waived.unresolved),
-    }
+def _waived(waived: Waived) -> printed.Waived:
+    place = waived.unresolved and _unresolved(waived.unresolved)
+    return _fill(printed.Waived, waived.waiver, finding=waived.finding, unresolved=place)
 
 
-def _usage(item: InventoryItem) -> Document:
-    return {
-        "tool": item.tool,
-        "release": item.release,
-        "resource": item.resource,
-        "root": item.root,
-        **asdict(item.location),
-        "calls": [
-            {"arm_type": c.arm_type, "api_version": c.api_version, "side": c.side}
-            for c in item.calls
-        ],
-        "arguments": [{"name": name, "property": path} for name, path in item.arguments],
-    }
+def _usage(item: InventoryItem) -> printed.Usage:
+    at = item.location
+    return _fill(
+        printed.Usage,
+        item,
+        file=at.file,
+        line=at.line,
+        column=at.column,
+        address=at.address,
+        arguments=[printed.Argument(name, path) for name, path in item.arguments],
+    )
+
+
+def _resource_changes(delta: ResourceDelta) -> printed.ResourceChanges:
+    return _fill(
+        printed.ResourceChanges,
+        delta,
+        api_versions=[_fill(printed.VersionChange, switch) for switch in delta.switches],
+        changelog=[_fill(printed.ChangelogEntry, e, text=e.text or None) for e in delta.entries],
+    )

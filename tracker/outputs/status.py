@@ -1,25 +1,11 @@
 """The answer of `status`."""
 
 from collections.abc import Iterator
-from datetime import date
-from pathlib import Path
-from typing import NamedTuple
 
-from msgspec.structs import asdict
-
-from tracker.model.report import Freshness, SourceState
-from tracker.model.retirements import Post, show_date
+from tracker.model.answers import Status
+from tracker.model.retirements import show_date
 from tracker.outputs.grouping import count
-from tracker.outputs.json import FORMAT, Document
 from tracker.outputs.terminal import bold, dim, safe, table, wrap
-
-
-class Status(NamedTuple):
-    database: Path
-    as_of: date
-    sources: list[tuple[Freshness, SourceState]]
-    uncovered: list[Post]
-    """Retirement posts that no notice covers."""
 
 
 def status_text(status: Status, everything: bool) -> Iterator[str]:
@@ -63,23 +49,6 @@ def status_text(status: Status, everything: bool) -> Iterator[str]:
             when = show_date(post.effective_on, post.precision) if post.effective_on else "no date"
             yield wrap(f"{post.id} ({when}): {post.title} {post.url}", "  - ")
         yield from _more(len(status.uncovered), most)
-
-
-def status_document(status: Status) -> Document:
-    return {
-        "format": FORMAT,
-        "as_of": status.as_of,
-        "database": str(status.database),
-        "sources": [
-            asdict(age)
-            | {
-                key: getattr(state, key)
-                for key in ("synced_at", "upstream_on", "facts", "problems", "failed_at")
-            }
-            for age, state in status.sources
-        ],
-        "uncovered_posts": [asdict(post) for post in status.uncovered],
-    }
 
 
 def _more(total: int, most: int | None) -> Iterator[str]:

@@ -1,14 +1,10 @@
 """The answer of `explain`."""
 
 from collections.abc import Iterator
-from datetime import date
-
-from msgspec.structs import asdict
 
 from tracker.model.retirements import show_date
 from tracker.model.rulebook import RULEBOOK
 from tracker.model.stories import Story
-from tracker.outputs.json import FORMAT, Document
 from tracker.outputs.terminal import bold, dim, safe, table, wrap
 
 
@@ -34,26 +30,9 @@ def story_text(story: Story) -> Iterator[str]:
         yield from table([("Releases", "API version"), *rows], "  ")
 
 
-def story_document(story: Story, as_of: date) -> Document:
-    steps = [asdict(step) for step in story.milestones]
-    return {"format": FORMAT, "as_of": as_of} | asdict(story) | {"milestones": steps}
-
-
 def rule_text(name: str) -> Iterator[str]:
     rule = RULEBOOK[name]
     yield bold(name)
     yield wrap(rule.title, "")
     yield wrap(rule.reason, "why: ")
     yield wrap(rule.remedy, "fix: ")
-
-
-def rule_document(name: str) -> Document:
-    rule = RULEBOOK[name]
-    return {
-        "format": FORMAT,
-        "name": name,
-        "kind": "rule",
-        "summary": rule.title,
-        "reason": rule.reason,
-        "remedy": rule.remedy,
-    }

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import asdict
-
-from tracker.model.answers import Break, ResourceDelta, Switch, Upgrade
+from tracker.model.answers import Break, Switch, Upgrade
 from tracker.model.resources import Change
 from tracker.outputs.grouping import count
-from tracker.outputs.json import FORMAT, Document, unresolved_document
 from tracker.outputs.markdown import code, escape, link
 from tracker.outputs.terminal import bold, dim, where, wrap
 from tracker.outputs.text import unresolved_text
@@ -56,49 +53,6 @@ def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
         yield f"\n{count(len(upgrade.unresolved), 'place')} could not be worked out; see `aztrack inventory`."
     if _lacks_wording(upgrade):
         yield f"\n{_NO_WORDING}"
-
-
-def upgrade_document(upgrade: Upgrade) -> Document:
-    return {
-        "format": FORMAT,
-        "tool": upgrade.tool,
-        "from": upgrade.before,
-        "to": upgrade.after,
-        "resources": [_delta(delta) for delta in upgrade.resources],
-        "unchanged": upgrade.unchanged,
-        "unresolved": [unresolved_document(place) for place in upgrade.unresolved],
-    }
-
-
-def _delta(delta: ResourceDelta) -> Document:
-    return {
-        "resource": delta.resource,
-        "api_versions": [
-            {
-                "arm_type": s.arm_type,
-                "from": s.before,
-                "to": s.after,
-                "side": s.side,
-                "warning": s.warning,
-            }
-            for s in delta.switches
-        ],
-        "breaks": [
-            asdict(b) | {"locations": [asdict(place) for place in b.locations]}
-            for b in delta.breaks
-        ],
-        "deprecated": delta.deprecated,
-        "changelog": [
-            {
-                "release": e.release,
-                "kind": e.kind,
-                "argument": e.argument,
-                "text": e.text or None,
-                "url": e.url,
-            }
-            for e in delta.entries
-        ],
-    }
 
 
 def _headline(upgrade: Upgrade) -> str:

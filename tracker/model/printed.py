@@ -1,0 +1,289 @@
+"""The JSON that commands print.
+
+Users' programs read it, so these classes are apart from those that the code works with. Keys are
+only ever added. No field has a default, so that every key is always present.
+"""
+
+from datetime import date, datetime
+
+from msgspec import Struct, field
+
+FORMAT = 1
+"""The `format` key of every document."""
+
+
+class _Object(Struct, frozen=True):
+    pass
+
+
+class Location(_Object, frozen=True):
+    file: str
+    line: int
+    column: int
+    address: str
+
+
+class Unresolved(Location, frozen=True):
+    reason: str
+    kind: str
+    broken: bool
+
+
+class Fix(_Object, frozen=True):
+    summary: str
+    release: str | None
+    stable_release: str | None
+    api_version: str | None
+    argument: str | None
+
+
+class Post(_Object, frozen=True):
+    id: str
+    kind: str
+    title: str
+    url: str
+    posted_on: date
+    products: list[str]
+    scopes: list[str]
+    effective_on: date | None
+    precision: str
+
+
+class Source(_Object, frozen=True):
+    name: str
+    updated: date | None
+    stale: bool
+    error: str | None
+
+
+# check
+
+
+class Finding(_Object, frozen=True):
+    id: str
+    rule: str
+    severity: str
+    message: str
+    root: str
+    tool: str
+    resource: str
+    fix: Fix
+    locations: list[Location]
+    release: str | None
+    argument: str | None
+    value: str | None
+    arm_type: str | None
+    api_version: str | None
+    property: str | None
+    retires_on: date | None
+    precision: str | None
+    basis: str | None
+    removed_in: str | None
+    evidence: list[str]
+    feature: str | None
+    announced_on: date | None
+    owners: list[str]
+    baseline: str | None
+
+
+class Root(_Object, frozen=True):
+    path: str
+    tool: str
+    release: str | None
+    assumed: bool
+    recommended: str | None
+    package: str | None
+
+
+class Waived(_Object, frozen=True):
+    reason: str
+    owner: str
+    expires: date
+    origin: str
+    finding: Finding | None
+    unresolved: Unresolved | None
+
+
+class Check(_Object, frozen=True):
+    format: int
+    as_of: date
+    findings: list[Finding]
+    roots: list[Root]
+    unresolved: list[Unresolved]
+    waived: list[Waived]
+    notes: list[str]
+    news: list[Post]
+    sources: list[Source]
+
+
+# inventory
+
+
+class Call(_Object, frozen=True):
+    arm_type: str
+    api_version: str
+    side: bool
+
+
+class Argument(_Object, frozen=True):
+    name: str
+    property: str | None
+
+
+class Usage(_Object, frozen=True):
+    tool: str
+    release: str | None
+    resource: str
+    root: str
+    file: str
+    line: int
+    column: int
+    address: str
+    calls: list[Call]
+    arguments: list[Argument]
+
+
+class Inventory(_Object, frozen=True):
+    format: int
+    as_of: date
+    usages: list[Usage]
+    unresolved: list[Unresolved]
+    notes: list[str]
+
+
+# explain
+
+
+class Milestone(_Object, frozen=True):
+    on: date
+    stage: str
+    text: str
+    url: str | None
+    precision: str
+
+
+class VersionRange(_Object, frozen=True):
+    first: str
+    last: str
+    api_versions: list[str]
+
+
+class Lifecycle(_Object, frozen=True):
+    format: int
+    as_of: date
+    name: str
+    kind: str
+    summary: str
+    milestones: list[Milestone]
+    ranges: list[VersionRange]
+
+
+class Rule(_Object, frozen=True):
+    format: int
+    name: str
+    kind: str
+    summary: str
+    reason: str
+    remedy: str
+
+
+# changes
+
+
+class VersionChange(_Object, frozen=True):
+    arm_type: str
+    before: list[str] = field(name="from")
+    after: list[str] = field(name="to")
+    side: bool
+    warning: str | None
+
+
+class Break(_Object, frozen=True):
+    kind: str
+    name: str
+    value: str | None
+    successor: str | None
+    edit: str
+    locations: list[Location]
+
+
+class ChangelogEntry(_Object, frozen=True):
+    release: str
+    kind: str
+    argument: str | None
+    text: str | None
+    url: str
+
+
+class ResourceChanges(_Object, frozen=True):
+    resource: str
+    api_versions: list[VersionChange]
+    breaks: list[Break]
+    deprecated: list[str]
+    changelog: list[ChangelogEntry]
+
+
+class Changes(_Object, frozen=True):
+    format: int
+    tool: str
+    before: str = field(name="from")
+    after: str = field(name="to")
+    resources: list[ResourceChanges]
+    unchanged: list[str]
+    unresolved: list[Unresolved]
+
+
+# affected
+
+
+class Hit(_Object, frozen=True):
+    team: str | None
+    tool: str
+    release: str | None
+    assumed: bool
+    resource: str
+    arm_type: str
+    api_version: str
+    locations: list[Location]
+    fix: Fix
+
+
+class Caller(_Object, frozen=True):
+    caller: str
+    application: str | None
+    addresses: list[str]
+    arm_type: str
+    api_version: str
+    retires_on: date | None
+    calls: int
+    last_seen: str | None
+
+
+class Affected(_Object, frozen=True):
+    format: int
+    answer: str
+    versions: list[str]
+    before: str | None
+    scopes: list[str]
+    hits: list[Hit]
+    callers: list[Caller]
+    unresolved: list[Unresolved]
+
+
+# status
+
+
+class SourceStatus(Source, frozen=True):
+    synced_at: datetime | None
+    upstream_on: date | None
+    facts: int
+    problems: list[str]
+    failed_at: datetime | None
+
+
+class Status(_Object, frozen=True):
+    format: int
+    as_of: date
+    database: str
+    sources: list[SourceStatus]
+    uncovered_posts: list[Post]

@@ -1,0 +1,140 @@
+"""The JSON that the history keeps in the database.
+
+A database outlives the release that wrote it, so these classes are apart from those that the code
+works with. Never rename or remove a field here. To add one, give it a default and raise `SHAPE`.
+"""
+
+from datetime import date
+
+from tracker.model.base import Value
+
+SHAPE = 1
+"""Written into each record. One without it has shape 1."""
+
+
+class _Part(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Record(_Part, frozen=True, kw_only=True):
+    """The whole content of a column."""
+
+    shape: int | None = None
+
+
+class StoredLocation(_Part, frozen=True, kw_only=True):
+    file: str
+    line: int = 1
+    column: int = 1
+    address: str = ""
+
+
+class StoredFix(_Part, frozen=True, kw_only=True):
+    summary: str
+    release: str | None = None
+    stable_release: str | None = None
+    api_version: str | None = None
+    argument: str | None = None
+
+
+class StoredFinding(_Part, frozen=True, kw_only=True):
+    id: str
+    rule: str
+    severity: str
+    message: str
+    root: str
+    tool: str
+    resource: str
+    fix: StoredFix
+    locations: tuple[StoredLocation, ...]
+    release: str | None = None
+    argument: str | None = None
+    value: str | None = None
+    arm_type: str | None = None
+    api_version: str | None = None
+    property: str | None = None
+    retires_on: date | None = None
+    precision: str | None = None
+    basis: str | None = None
+    removed_in: str | None = None
+    evidence: tuple[str, ...] = ()
+    feature: str | None = None
+    announced_on: date | None = None
+    owners: tuple[str, ...] = ()
+
+
+class StoredUnresolved(_Part, frozen=True, kw_only=True):
+    location: StoredLocation
+    reason: str
+    detail: str = ""
+    broken: bool = False
+    module: tuple[str, str] | None = None
+
+
+class StoredWaiver(_Part, frozen=True, kw_only=True):
+    reason: str
+    owner: str
+    expires: date
+    origin: str
+
+
+class StoredKnownFinding(_Part, frozen=True, kw_only=True):
+    finding: StoredFinding
+    waiver: StoredWaiver | None = None
+    accepted: dict[str, date | None] = {}
+    hidden_by: tuple[str, ...] = ()
+
+
+class StoredKnownPlace(_Part, frozen=True, kw_only=True):
+    place: StoredUnresolved
+    waiver: StoredWaiver | None = None
+
+
+class StoredTeamState(Record, frozen=True, kw_only=True):
+    """The column `teams.memory`."""
+
+    as_of: date
+    findings: dict[str, StoredKnownFinding] = {}
+    places: tuple[StoredKnownPlace, ...] = ()
+    failures: tuple[str, ...] = ()
+    sources: dict[str, str] = {}
+    previews: tuple[str, ...] = ()
+    milestones: dict[str, tuple[str, ...]] = {}
+    posts: tuple[str, ...] = ()
+
+
+class StoredEvent(Record, frozen=True, kw_only=True):
+    """The column `events.body`."""
+
+    kind: str
+    on: date
+    severity: str
+    text: str
+    action: str = ""
+    url: str | None = None
+    finding_id: str | None = None
+    deadline: date | None = None
+    places: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+
+
+class StoredEntry(_Part, frozen=True, kw_only=True):
+    section: str
+    label: str
+    text: str
+    action: str = ""
+    where: str = ""
+    url: str | None = None
+
+
+class StoredDigest(Record, frozen=True, kw_only=True):
+    """The column `outbox.sending`."""
+
+    id: str
+    on: date
+    through: int
+    subject: str
+    intro: str
+    entries: tuple[StoredEntry, ...]
+    total: int
+    report_url: str | None = None
