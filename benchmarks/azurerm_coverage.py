@@ -16,7 +16,7 @@ from typing import NamedTuple
 from tracker.catalog.database import Database
 from tracker.catalog.store import Store
 from tracker.catalog.versions import TypeVersions
-from tracker.model.api import ArmType, PublishedVersion, namespace_of
+from tracker.model.arm import ArmType, PublishedVersion, namespace_of
 from tracker.model.releases import Release, release_order
 from tracker.model.resources import Argument, Binding, ResourceHistory
 

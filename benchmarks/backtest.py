@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tracker.catalog.bundle import open_store
+from tracker.catalog.notices import load_notices
 from tracker.catalog.view import CatalogView
-from tracker.checking import Policy, check
 from tracker.model.usage import Location, Reading, Setting, Usage
-from tracker.notices import load_notices
+from tracker.pipeline.report import Policy, check
 
 LOST = {
     "api_server_access_profile.vnet_integration_enabled": True,

@@ -16,8 +16,8 @@ from tracker.catalog.bundle import open_store
 from tracker.catalog.store import Row
 from tracker.model.releases import Release, release_order
 from tracker.model.resources import HistoryBuilder, ResourceHistory
-from tracker.paths import cache_folder
 from tracker.sources.registry import SOURCES
+from tracker.support.paths import cache_folder
 
 
 def mirrored(template: str) -> list[str]:

@@ -22,8 +22,8 @@ import msgspec
 
 from tracker.model.usage import Unresolved
 from tracker.readers import jsonc
-from tracker.readers.arm.reader import ArmReader
-from tracker.readers.bicep.reader import BicepReader
+from tracker.readers.deployments.arm_reader import ArmReader
+from tracker.readers.deployments.bicep_reader import BicepReader
 from tracker.readers.tree import ScanOptions, Tree
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "readers" / "fixtures"

@@ -13,10 +13,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from tracker.catalog.database import Database
-from tracker.history.changes import advance
-from tracker.history.journal import Journal
-from tracker.history.memory import Sighting
+from tracker.history.compare_runs import advance
 from tracker.history.outbox import Outbox, Position
+from tracker.history.store import HistoryStore
+from tracker.history.team_state import RunResult
 from tracker.model.findings import Finding, Fix
 from tracker.model.report import Report
 from tracker.model.usage import Location
@@ -57,9 +57,9 @@ def run_days(path: Path, days: range, first_deadline: date) -> int:
         today = START + timedelta(day)
         findings = tuple(finding(number, today, first_deadline) for number in range(FINDINGS_EACH))
         with Database(path) as database:
-            journal = Journal(database)
+            journal = HistoryStore(database)
             for team in (f"Team {number}" for number in range(TEAMS)):
-                step = advance(journal.recall(team), Sighting(Report(today, findings)))
+                step = advance(journal.state_of(team), RunResult(Report(today, findings)))
                 journal.record(team, step.memory, step.events)
                 journal.mark_reported([team])
                 Outbox(database, team).move({"slack": Position(journal.last_event(), today)})

@@ -15,12 +15,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tracker.catalog.database import Database
+from tracker.catalog.notices import Notices
 from tracker.catalog.store import Store
 from tracker.catalog.view import CatalogView
-from tracker.checking import Policy, check
 from tracker.model.resources import ResourceHistory
 from tracker.model.usage import Reading, Usage
-from tracker.notices import Notices
+from tracker.pipeline.report import Policy, check
 from tracker.readers.pulumi.reader import PulumiReader
 from tracker.readers.tree import ScanOptions, Tree
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.support.sample_report import team
+from tests.helpers.sample_report import team
 from tracker.outputs.html import write_report
 
 TEAMS = 50

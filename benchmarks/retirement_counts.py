@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 from tracker.catalog.bundle import open_store
-from tracker.model.api import namespace_of
+from tracker.catalog.notices import load_notices
+from tracker.model.arm import namespace_of
 from tracker.model.retirements import ApiRetirement, FeatureRetirement
-from tracker.notices import load_notices
 
 
 def main() -> None:

@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 
 import tracker
 from benchmarks.measure import AZTRACK, Command, measure, verdict
+from tracker.readers.arm.operations import Source
 from tracker.readers.bicep.parser import parse
-from tracker.readers.positions import Positions
-from tracker.readers.templates.values import Source
+from tracker.readers.source import Positions
 from tracker.readers.tree import Tree
 
 Timer = Callable[[], float]

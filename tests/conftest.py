@@ -6,7 +6,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from tests.support.upstreams import GitRepo, WebServer, write_files
+from tests.helpers.upstreams import GitRepo, WebServer, write_files
+from tests.helpers.world import World
 from tracker import cli
 from tracker.catalog.bundle import open_store
 from tracker.catalog.database import Database
@@ -14,7 +15,7 @@ from tracker.catalog.store import Store
 from tracker.readers.scan import scan
 from tracker.readers.tree import ScanOptions, Tree
 from tracker.sources.registry import SourceSettings
-from tracker.sync import select_sources, sync
+from tracker.sources.sync import select_sources, sync
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -115,3 +116,8 @@ def read_files(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def world(store, read_files):
+    return World(store, read_files)

@@ -1,3 +1,27 @@
-"""aztrack: an Azure API-version and feature-lifecycle tracker."""
+"""aztrack: an Azure API-version and feature-lifecycle tracker.
 
-__version__ = "1.0.0"
+>>> import tracker
+>>> report = tracker.check("infra")
+"""
+
+from typing import TYPE_CHECKING
+
+from tracker import released_names
+from tracker.errors import TrackerError, UsageError
+from tracker.support.version import __version__
+
+__all__ = ["TrackerError", "UsageError", "__version__", "check"]
+
+released_names.install()
+
+if TYPE_CHECKING:
+    from tracker.api import check
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import `check` on first use, so that importing `tracker` stays cheap."""
+        if name != "check":
+            raise AttributeError(f"module 'tracker' has no attribute {name!r}")
+        from tracker.api import check
+
+        return check

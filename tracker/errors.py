@@ -17,6 +17,10 @@ class UsageError(TrackerError):
     exit_code = 2
 
 
+class SourceError(TrackerError):
+    """An upstream failed, came back empty or changed shape. The last good facts stay."""
+
+
 def did_you_mean(name: str, known: Iterable[str], count: int = 3) -> str:
     """A sentence naming the nearest known names, with a leading space; empty if none is near."""
     from difflib import SequenceMatcher, get_close_matches

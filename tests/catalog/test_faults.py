@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.samples import cluster
+from tests.helpers.samples import cluster
 from tracker.catalog.database import Database, DatabaseError
 from tracker.catalog.store import Row
 from tracker.model.report import SourceState

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.upstreams import write_files
+from tests.helpers.upstreams import write_files
 
 
 @pytest.fixture

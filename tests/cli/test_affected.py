@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.samples import AKS, CURRENT, RETIRED, azurerm, cluster
+from tests.helpers.samples import AKS, CURRENT, RETIRED, azurerm, cluster
 
 ALL_OF_AKS = [
     AKS,

@@ -1,4 +1,4 @@
-from tests.support.samples import AKS, azurerm
+from tests.helpers.samples import AKS, azurerm
 
 
 def test_it_shows_the_switch_and_the_entries_of_the_resources_in_use_only(ask, project):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.samples import AKS, CURRENT, RETIRED, azurerm, cluster
+from tests.helpers.samples import AKS, CURRENT, RETIRED, azurerm, cluster
 
 REMOTE = "module far 'br:modules.example.com/far:1.0' = {\n  name: 'far'\n}\n"
 

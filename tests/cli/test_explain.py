@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.samples import AKS
+from tests.helpers.samples import AKS
 
 VNET = "api_server_access_profile.vnet_integration_enabled"
 

@@ -2,12 +2,12 @@ import time
 
 import pytest
 
-from tests.support.history import Days, finding
-from tests.support.mail import PASSWORD, MailServer, plain_text
-from tests.support.upstreams import Reply
+from tests.helpers.history import Days, finding
+from tests.helpers.mail import PASSWORD, MailServer, plain_text
+from tests.helpers.upstreams import Reply
 from tracker.config import load_config
-from tracker.history.journal import Journal
-from tracker.job.telling import Teller
+from tracker.history.store import HistoryStore
+from tracker.job.notify import Notifier
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
 
@@ -32,9 +32,9 @@ class Team:
         if word:
             self._open.append(finding("2026-01-01", id=word, message=word))
         self._days.on(day, *self._open)
-        Journal(self._database).record("A", self._days.memory, self._days.events)
+        HistoryStore(self._database).record("A", self._days.memory, self._days.events)
         config = load_config(self._file)
-        return " ".join(Teller(config, self._database).send(config.teams[0], self._days.seen))
+        return " ".join(Notifier(config, self._database).send(config.teams[0], self._days.seen))
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ from datetime import date
 
 import pytest
 
-from tests.support.history import finding
-from tests.support.mail import plain_text
+from tests.helpers.history import finding
+from tests.helpers.mail import plain_text
 from tracker.digests.compose import Composer
 from tracker.digests.mail import mail_message
+from tracker.digests.ms_teams import teams_message
 from tracker.digests.slack import slack_message
-from tracker.digests.teams import teams_message
 from tracker.history.finding_events import about
 from tracker.model.findings import Fix
 from tracker.model.teams import Event

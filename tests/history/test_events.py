@@ -2,13 +2,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.support.history import Days, finding
+from tests.helpers.history import Days, finding
 from tracker.history.coverage_events import without_relapses
-from tracker.history.memory import Failure
+from tracker.history.team_state import Failure
 from tracker.model.findings import Fix
+from tracker.model.lifecycle import Lifecycle, Milestone
 from tracker.model.report import Freshness, PreviewFeature
 from tracker.model.retirements import Post
-from tracker.model.stories import Milestone, Story
 from tracker.model.usage import Location, Unresolved
 
 PREVIEW = Milestone(date(2022, 5, 2), "preview", "First in a preview.")
@@ -16,7 +16,7 @@ STABLE = Milestone(date(2025, 1, 2), "stable", "First in a stable version.")
 
 
 def story(*milestones, kind="property"):
-    return Story("vnet", kind, "The summary.", milestones)
+    return Lifecycle("vnet", kind, "The summary.", milestones)
 
 
 def broken(file):
@@ -213,7 +213,7 @@ def test_features_that_become_stable_in_one_version_are_each_told():
     team = Days()
     for day, milestones in (("2025-01-01", (PREVIEW,)), ("2025-01-02", (PREVIEW, STABLE))):
         kinds = team.on(
-            day, watched={name: Story(name, "property", "", milestones) for name in "ab"}
+            day, watched={name: Lifecycle(name, "property", "", milestones) for name in "ab"}
         )
     assert kinds == ["watch", "watch"]
 

@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from tests.support.history import Days, finding
-from tracker.history.memory import Failure
-from tracker.history.waivers import waive_by_comments
+from tests.helpers.history import Days, finding
+from tracker.history.team_state import Failure
+from tracker.history.waivers import waive
 from tracker.model.report import Report
 from tracker.model.usage import Location, Unresolved
 from tracker.model.waivers import WaiverTerms
@@ -23,7 +23,7 @@ def terms(**fields):
 
 
 def checked(text, *findings, day=date(2025, 1, 1)):
-    return waive_by_comments(Report(day, findings), {FILE: text}.get)
+    return waive(Report(day, findings), {FILE: text}.get)
 
 
 @pytest.mark.parametrize(

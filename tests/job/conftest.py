@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.mail import PASSWORD, MailServer, plain_text
-from tests.support.upstreams import write_files
+from tests.helpers.mail import PASSWORD, MailServer, plain_text
+from tests.helpers.upstreams import write_files
 
 READER = "team@example.com"
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.clusters import STABLE, bicep
+from tests.helpers.clusters import STABLE, bicep
 
 DAY = ("--as-of", "2025-01-07")
 # Runs the command, and has it killed as soon as it has executed a statement for the nth time.

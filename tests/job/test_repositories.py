@@ -4,11 +4,12 @@ from base64 import b64encode
 
 import pytest
 
-from tests.support.clusters import STABLE, azapi, bicep
-from tests.support.upstreams import Reply
+from tests.helpers.clusters import STABLE, azapi, bicep
+from tests.helpers.upstreams import Reply
 from tracker.config import load_config
-from tracker.job.checkouts import browsing_address
-from tracker.job.code import CodeReader
+from tracker.pipeline.checkouts import browsing_address
+from tracker.pipeline.team_code import CodeReader
+from tracker.pipeline.workspace import Workspace
 
 TOKEN = "hunter2"
 
@@ -76,9 +77,12 @@ def test_the_last_clone_can_be_read_without_fetching(site, github):
     config = load_config(site.config)
 
     def read():
-        return CodeReader(config, site.database).read(config.teams[0])
+        return CodeReader(Workspace(config, site.database), config, online=False).read(
+            config.teams[0]
+        )
 
-    assert [failure.cause for failure in read().failures] == ["it has not been fetched yet"]
+    [failure] = read().failures
+    assert failure.cause.startswith("it has not been fetched yet")
     site.run()
     repository.commit({"main.bicep": None})
     assert [usage.root for reading in read().readings for usage in reading.usages] == [

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.clusters import OLD_PREVIEW, STABLE, azapi, bicep
-from tests.support.mail import PASSWORD
-from tracker.job import code
+from tests.helpers.clusters import OLD_PREVIEW, STABLE, azapi, bicep
+from tests.helpers.mail import PASSWORD
+from tracker.pipeline import modules
 from tracker.sources.registry import SOURCES
 
 PROJECT = Path(__file__).parents[2]
@@ -174,9 +174,11 @@ def test_a_watched_version_counts_down_and_a_misspelt_entry_is_a_failure(site):
 
 
 def test_code_is_parsed_again_only_when_it_has_changed(site, github, monkeypatch):
-    scanned, scan = [], code.scan
+    scanned, scan = [], modules.scan
     monkeypatch.setattr(
-        code, "scan", lambda tree: scanned.append(tree.options.prefix) or scan(tree)
+        modules,
+        "scan",
+        lambda tree, **how: scanned.append(tree.options.prefix) or scan(tree, **how),
     )
     repository = github("example/network")
     repository.commit({"main.bicep": bicep()})

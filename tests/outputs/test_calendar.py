@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.sample_report import TODAY, finding, team
+from tests.helpers.sample_report import TODAY, finding, team
 from tracker.model.report import Report
 from tracker.model.teams import TeamReport
 from tracker.outputs.calendar import calendar

@@ -4,7 +4,7 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from tests.support.sample_report import TODAY, finding, team
+from tests.helpers.sample_report import TODAY, finding, team
 from tracker.errors import TrackerError, UsageError
 from tracker.model.report import Freshness, Report
 from tracker.model.teams import TeamReport

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.sample_report import team
+from tests.helpers.sample_report import team
 from tracker.model.teams import TeamReport
 from tracker.outputs.html import write_report
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.templates import arm, arm_file, calls, reasons, settings
+from tests.helpers.templates import arm, arm_file, calls, reasons, settings
 from tracker.model.usage import Location
 
 SQL = {"type": "Microsoft.Sql/servers", "apiVersion": "2014-04-01", "name": "sql"}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.templates import arm_file, calls, reasons, settings
+from tests.helpers.templates import arm_file, calls, reasons, settings
 from tracker.model.releases import Pin
 from tracker.model.usage import Location
 
@@ -387,8 +387,8 @@ def doubling(step, first="{ a: 1 }"):
     ],
 )
 def test_a_root_past_a_limit_is_refused_and_the_rest_is_read(read_files, monkeypatch, files, cause):
-    monkeypatch.setattr("tracker.readers.templates.host.MAX_EXPANSION", 20_000)
-    monkeypatch.setattr("tracker.readers.templates.deployment.MAX_MODULE_CALLS", 500)
+    monkeypatch.setattr("tracker.readers.deployments.context.MAX_EXPANSION", 20_000)
+    monkeypatch.setattr("tracker.readers.deployments.deployment.MAX_MODULE_CALLS", 500)
     usages, [place], _ = read_files(files | {"good.bicep": A_VAULT})
     assert (calls(usages), place.broken) == ([VAULT], True)
     assert cause in place.detail

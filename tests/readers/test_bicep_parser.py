@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tracker.readers.arm.operations import Array, Record, Source
+from tracker.readers.arm.syntax import Module
 from tracker.readers.base import BadFile
 from tracker.readers.bicep.parser import parse
 from tracker.readers.bicep.references import included_files
-from tracker.readers.positions import Positions
-from tracker.readers.templates.host import RootHost
-from tracker.readers.templates.library import Library
-from tracker.readers.templates.syntax import Module
-from tracker.readers.templates.values import Array, Record, Source
+from tracker.readers.deployments.context import RootContext
+from tracker.readers.deployments.template_files import TemplateFiles
+from tracker.readers.source import Positions
 from tracker.readers.tree import Tree
 
 WHOLE_LANGUAGE = (Path(__file__).parent / "fixtures" / "whole-language.bicep").read_text()
@@ -30,7 +30,9 @@ def plain(value):
 
 def value_of(expression):
     template = parsed(f"var it = {expression}")
-    return plain(RootHost(Library(Tree([]))).scope(template).evaluate(template.variables["it"]))
+    return plain(
+        RootContext(TemplateFiles(Tree([]))).scope(template).evaluate(template.variables["it"])
+    )
 
 
 def quoted(text):

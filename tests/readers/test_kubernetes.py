@@ -3,9 +3,9 @@ from textwrap import dedent
 
 import pytest
 
-from tracker.model.api import namespace_of
+from tracker.model.arm import namespace_of
 from tracker.model.releases import Pin
-from tracker.paths import DATA
+from tracker.support.paths import DATA
 
 CLUSTER = """\
 apiVersion: containerservice.azure.com/v1api20240402preview

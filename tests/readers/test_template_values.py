@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tracker.readers.templates.functions import call
-from tracker.readers.templates.values import (
+from tracker.readers.arm.functions import call
+from tracker.readers.arm.operations import (
     UNKNOWN,
     Array,
     Field,

@@ -3,12 +3,13 @@ import signal
 
 import pytest
 
-from tests.support.samples import cluster
-from tests.support.upstreams import write_files
+from tests.helpers.samples import cluster
+from tests.helpers.upstreams import write_files
 from tracker.readers import tree as tree_module
 from tracker.readers.base import BadFile
 from tracker.readers.parallel import forked_map
-from tracker.readers.tree import ScanOptions, Tree, decode
+from tracker.readers.tree import ScanOptions, Tree
+from tracker.support.text import decode
 
 
 def found(folder, *paths, **options):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import tracker.sources.notice_pages  # noqa: F401 - it has a fact of its own
-from tests.support.mail import MailServer, plain_text
-from tests.support.shapes import REQUIRED, keys_in, keys_of
+from tests.helpers.mail import MailServer, plain_text
+from tests.helpers.shapes import REQUIRED, keys_in, keys_of
 from tracker.model.base import Fact
 from tracker.model.report import SourceState
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.world import PRESS, URL, argument, day, only, press, rules, state
+from tests.helpers.world import PRESS, URL, argument, day, only, press, rules, state
 from tracker.model.retirements import Condition, Deadline, FeatureRetirement
 
 V = "2023-06-01"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.world import argument, found, only, press
+from tests.helpers.world import argument, found, only, press
 
 STABLE, PREVIEW = "2023-06-01", "2024-01-01-preview"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.world import URL, argument, found, only, press, rules, state
+from tests.helpers.world import URL, argument, found, only, press, rules, state
 from tracker.errors import UsageError
 from tracker.model.resources import Argument, Change, Outline, Shape
 

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from tests.support.upstreams import Reply
+from tests.helpers.upstreams import Reply
 from tracker.model.retirements import ApiRetirement, Lifespan
 from tracker.sources.api_tables.services import SERVICES
 

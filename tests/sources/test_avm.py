@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from tests.support.templates import arm
+from tests.helpers.templates import arm
 from tracker.model.releases import Release
 from tracker.model.resources import Argument, Binding, Call, ResourceHistory
 from tracker.sources.avm.shape import shape_of

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from tracker.catalog.store import Row
-from tracker.model.api import ArmType
+from tracker.model.arm import ArmType
 from tracker.model.report import SourceState
 from tracker.model.retirements import Condition, Deadline, FeatureRetirement, Post
 

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.support.upstreams import Reply, WebServer
+from tests.helpers.upstreams import Reply, WebServer
 from tracker.model.retirements import Post
 
 NOW = f"{datetime.now(UTC):%Y-%m-%d}T00:00:05"

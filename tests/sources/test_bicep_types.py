@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tracker.model.api import ArmType
+from tracker.model.arm import ArmType
 
 WIDGETS = "Microsoft.Demo/widgets"
 OLD, PREVIEW, NEW = "2023-01-01", "2024-01-01-preview", "2024-01-01"

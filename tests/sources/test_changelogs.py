@@ -6,7 +6,7 @@ from tracker.model.releases import Release
 from tracker.model.resources import Change
 from tracker.sources.changelogs.entries import Project, release_changes
 from tracker.sources.changelogs.guides import guide_changes
-from tracker.sources.markdown import blocks
+from tracker.sources.parsers.markdown import blocks
 
 DEMO = Project("demo", "owner/name")
 GUIDE = "website/docs/guides/4.0-upgrade-guide.html.markdown"

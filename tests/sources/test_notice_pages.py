@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.upstreams import Reply
-from tracker import notices
+from tests.helpers.upstreams import Reply
+from tracker.catalog import notices
 from tracker.sources.notice_pages import NoticePage
 
 NOTICE = """[[feature]]

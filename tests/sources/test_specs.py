@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tracker.model.api import PublishedVersion, SdkImport
+from tracker.model.arm import PublishedVersion, SdkImport
 
 INDEX = "_data/releases/latest/specs.csv"
 CLUSTERS = "containers/resource-manager/Microsoft.Containers"

@@ -16,12 +16,12 @@ from msgspec.structs import replace
 from tracker.catalog.database import Database
 from tracker.catalog.store import Row, Store
 from tracker.errors import UsageError
-from tracker.files import write_atomically
 from tracker.model.base import Fact, Value
 from tracker.model.report import SourceState
 from tracker.model.resources import Change
 from tracker.model.retirements import Post
-from tracker.paths import DATA
+from tracker.support.files import write_atomically
+from tracker.support.paths import DATA
 
 BUNDLED = DATA / "catalog.jsonl.xz"
 _FORMAT = 1

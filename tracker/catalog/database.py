@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 
 from tracker.errors import TrackerError
-from tracker.paths import packaged
+from tracker.support.paths import packaged
 
 _BUSY_SECONDS = 120
 _ADVICE = {

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from tracker.catalog.lines import ResourceLine
-from tracker.model.api import ancestors
+from tracker.catalog.timelines import ResourceLine
+from tracker.model.arm import ancestors
 from tracker.model.masks import highest, lowest, union
 from tracker.model.resources import Change
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
 
-from tracker.model.api import ArmType, PublishedVersion, ancestors, named_date, named_preview
+from tracker.model.arm import ArmType, PublishedVersion, ancestors, named_date, named_preview
 from tracker.model.base import Value
-from tracker.model.masks import members
+from tracker.model.masks import highest, lowest, members
 
 # Outside this window after the date in its name, a version's day of entry is a clerical accident.
 BELIEVABLE_LAG = timedelta(days=150)
@@ -115,3 +115,14 @@ class TypeVersions:
         for service in sorted(services.values(), key=len):
             entries |= service
         return entries
+
+
+def dropped_after(versions: TypeVersions, having: int) -> int:
+    """The first version that shows it has left the API: a later preview without it, or for
+    something stable a later stable version. A stable version without a preview feature shows nothing.
+    """
+    having &= versions.known
+    telling = (
+        versions.stable if highest(having) & versions.stable else versions.known & ~versions.stable
+    )
+    return lowest(telling & -(highest(having) << 1)) if having else 0

@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from tracker.catalog.endings import Ending, weigh
-from tracker.catalog.lines import ReleaseLine, ResourceLine
+from tracker.catalog.precedence import EffectiveRetirement, by_precedence
 from tracker.catalog.successors import Succession
+from tracker.catalog.timelines import ReleaseLine, ResourceLine
 from tracker.catalog.versions import BELIEVABLE_LAG, TypeVersions, Version, describe
-from tracker.model.api import (
+from tracker.model.arm import (
     ArmType,
     PublishedVersion,
     SdkImport,
@@ -27,8 +27,8 @@ from tracker.model.resources import Change, ResourceHistory
 from tracker.model.retirements import ApiRetirement, FeatureRetirement, Lifespan, Post
 
 if TYPE_CHECKING:
+    from tracker.catalog.notices import Notices
     from tracker.catalog.store import Store
-    from tracker.notices import Notices
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -157,8 +157,10 @@ class CatalogView:
         return [notice for notice in notices if notice.covers(arm_type, api_version)]
 
     @_remembered
-    def retirement(self, arm_type: str, api_version: str) -> Ending[ApiRetirement] | None:
-        return weigh(self.notices_about(arm_type, api_version), self.as_of)
+    def retirement(
+        self, arm_type: str, api_version: str
+    ) -> EffectiveRetirement[ApiRetirement] | None:
+        return by_precedence(self.notices_about(arm_type, api_version), self.as_of)
 
     @_remembered
     def lifespan_end(self, arm_type: str, api_version: str) -> tuple[date, Lifespan] | None:

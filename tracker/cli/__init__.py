@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from tracker import __version__
 from tracker.errors import TrackerError, did_you_mean
+from tracker.support.version import __version__
 
 _COMMANDS = (
     "check",

@@ -1,24 +1,19 @@
 """`aztrack explain`."""
 
-from datetime import date
-from pathlib import Path
-
 import click
 
+from tracker import api
 from tracker.cli import options
 from tracker.model.rulebook import RULEBOOK
-from tracker.outputs.json import dump, rule_document, story_document
-from tracker.outputs.story import rule_text, story_text
-from tracker.rules.stories import tell
+from tracker.outputs.explain import lifecycle_text, rule_text
+from tracker.outputs.json import dump, lifecycle_document, rule_document
 
 
 @click.command()
 @click.argument("name")
 @options.format_option("text", "json")
-@options.as_of_option
-@options.config_option
-@options.db_option
-def command(name: str, output: str, as_of: date, config_file: Path | None, db: Path | None) -> None:
+@options.with_workspace()
+def command(workspace: api.Workspace, name: str, output: str) -> None:
     """Tell the life of a type, version, property, resource, argument or rule.
 
     \b
@@ -33,8 +28,8 @@ def command(name: str, output: str, as_of: date, config_file: Path | None, db: P
     if (rule := name.strip().lower()) in RULEBOOK:
         options.echo_lines([dump(rule_document(rule))] if output == "json" else rule_text(rule))
         return
-    with options.open_catalog(db, options.optional_config(config_file), as_of) as (_, view):
-        story = tell(name, view)
-    options.echo_lines(
-        [dump(story_document(story, as_of))] if output == "json" else story_text(story)
-    )
+    lifecycle = api.explain(workspace, name)
+    if output == "json":
+        click.echo(dump(lifecycle_document(lifecycle, workspace.as_of)))
+    else:
+        options.echo_lines(lifecycle_text(lifecycle))

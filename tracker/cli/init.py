@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from tracker.cli.job_config import job_config_option
+from tracker.cli.options import job_config_option
 from tracker.errors import UsageError
-from tracker.files import write_atomically
-from tracker.paths import packaged
+from tracker.support.files import write_atomically
+from tracker.support.paths import packaged
 
 
 @click.command()

@@ -1,39 +1,17 @@
-"""Options that several commands share, and what they come to."""
+"""Options and output helpers that several commands share."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from collections.abc import Callable, Iterable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
-from tracker.errors import UsageError
-from tracker.model.findings import Thresholds
-from tracker.model.tools import require_tool
-from tracker.paths import default_database
+from tracker import api
+from tracker.errors import TrackerError, UsageError
 
-if TYPE_CHECKING:
-    from tracker.catalog.store import Store
-    from tracker.catalog.view import CatalogView
-    from tracker.config import Config
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def today() -> date:
-    return datetime.now(UTC).date()
-
-
-def _day(_context: click.Context, _option: click.Parameter, text: str | None) -> date:
-    try:
-        day = date.fromisoformat(text.strip()) if text else today()
-    except ValueError:
-        raise UsageError(f"--as-of takes a date such as 2026-03-31, not {text!r}") from None
-    if not 2000 <= day.year < 3000:
-        raise UsageError(f"--as-of {text} is out of range")
-    return day
+Command = Callable[..., Any]
+FILE = click.Path(path_type=Path, dir_okay=False)
 
 
 def releases_by_tool(
@@ -46,45 +24,56 @@ def releases_by_tool(
             raise UsageError(
                 f"{option.opts[0]} takes TOOL=RELEASE, such as azurerm=4.46.0, not {pair!r}"
             )
-        releases[require_tool(tool)] = release.removeprefix("v")
-    return releases
+        releases[tool] = release
+    return api.releases_by_tool(releases)
 
 
-db_option = click.option(
-    "--db",
-    type=click.Path(path_type=Path, dir_okay=False),
-    help="The database. Default: AZTRACK_DB, the config's, or one in your data folder.",
-)
-as_of_option = click.option(
-    "--as-of",
-    metavar="DATE",
-    callback=_day,
-    help="Judge by what could be known on this day. Default: today, UTC.",
-)
-config_option = click.option(
+job_config_option = click.option(
     "--config",
     "config_file",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=FILE,
     envvar="AZTRACK_CONFIG",
-    help="The config file. Default: AZTRACK_CONFIG.",
+    default="aztrack.toml",
+    help="The config file. Default: AZTRACK_CONFIG, or aztrack.toml.",
 )
-pin_option = click.option(
-    "--pin",
-    "pins",
-    metavar="TOOL=RELEASE",
-    multiple=True,
-    callback=releases_by_tool,
-    help="Judge as this release, whatever the files say.",
+_CONFIG = click.option(
+    "--config", "config_file", type=FILE, help="The config file. Default: AZTRACK_CONFIG."
 )
-exclude_option = click.option(
-    "--exclude", metavar="PATTERN", multiple=True, help="Leave out what matches, as in .gitignore."
+_DB = click.option(
+    "--db",
+    type=FILE,
+    help="The database. Default: AZTRACK_DB, the config's, or one in your data folder.",
 )
-paths_argument = click.argument(
-    "paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path)
+_AS_OF = click.option(
+    "--as-of",
+    metavar="DATE",
+    help="Judge by what could be known on this day. Default: today, UTC.",
+)
+_SELECTION = (
+    click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path)),
+    click.option(
+        "--pin",
+        "pins",
+        metavar="TOOL=RELEASE",
+        multiple=True,
+        callback=releases_by_tool,
+        help="Judge as this release, whatever the files say.",
+    ),
+    click.option(
+        "--exclude",
+        metavar="PATTERN",
+        multiple=True,
+        help="Leave out what matches, as in .gitignore.",
+    ),
+    click.option(
+        "--team",
+        metavar="NAME",
+        help="Apply this team's settings. Default: those of the teams that list the path.",
+    ),
 )
 
 
-def format_option(*formats: str) -> Callable[[F], F]:
+def format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option(
         "--format",
         "output",
@@ -94,43 +83,56 @@ def format_option(*formats: str) -> Callable[[F], F]:
     )
 
 
-def optional_config(file: Path | None) -> "Config | None":
-    """A config is never looked for, so that a scanned repository cannot supply one."""
-    if file is None:
-        return None
-    from tracker.config import load_config
+def with_workspace(
+    *, as_of: bool = True, db: bool = True, job: bool = False
+) -> Callable[[Command], Command]:
+    """Add `--as-of`, `--config` and `--db`, and pass them on as `workspace`. A `job` needs a config."""
 
-    return load_config(file)
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def load(
+            config_file: Path | None, db: Path | None = None, as_of: str | None = None, **rest: Any
+        ) -> Any:
+            if job and config_file and not config_file.exists():
+                raise UsageError(
+                    f"{config_file} does not exist. Give --config, or write one with `aztrack init`."
+                )
+            workspace = api.Workspace.load(config_file, db, api.day_of(as_of or None))
+            return command(workspace=workspace, **rest)
+
+        config = job_config_option if job else _CONFIG
+        return _with_options(load, [*([_AS_OF] if as_of else []), config, *([_DB] if db else [])])
+
+    return decorate
 
 
-def database_path(db: Path | None, config: "Config | None") -> Path:
-    chosen = (
-        db or os.environ.get("AZTRACK_DB") or (config and config.database) or default_database()
-    )
-    return Path(chosen).expanduser().absolute()
+def with_selection(command: Command) -> Command:
+    """Add PATH, `--pin`, `--exclude` and `--team`, and pass them on as `selection`."""
+
+    @wraps(command)
+    def select(
+        paths: tuple[Path, ...],
+        pins: dict[str, str],
+        exclude: tuple[str, ...],
+        team: str | None,
+        **rest: Any,
+    ) -> Any:
+        return command(selection=api.Selection(paths, exclude, pins, team, parallel=True), **rest)
+
+    return _with_options(select, _SELECTION)
 
 
-def git_mirror(config: "Config | None") -> str | None:
-    return os.environ.get("AZTRACK_GIT_MIRROR") or (config.git_mirror if config else None)
-
-
-def thresholds(config: "Config | None") -> Thresholds:
-    return config.thresholds if config else Thresholds()
-
-
-@contextmanager
-def open_catalog(
-    db: Path | None, config: "Config | None", as_of: date
-) -> Iterator[tuple["Store", "CatalogView"]]:
-    """One state of the catalog, whatever a sync does meanwhile."""
-    from tracker.catalog.bundle import open_store
-    from tracker.catalog.view import CatalogView
-    from tracker.notices import load_notices
-
-    notices = load_notices(config.notices if config else ())
-    with open_store(database_path(db, config)) as store, store.database.reading():
-        yield store, CatalogView(store, as_of, notices)
+def _with_options(command: Command, options: Iterable[Callable[[Command], Command]]) -> Command:
+    for option in reversed(list(options)):
+        command = option(command)
+    return command
 
 
 def echo_lines(lines: Iterable[str]) -> None:
     click.echo("\n".join(lines))
+
+
+def fail_if_incomplete(reason: str | None) -> None:
+    """Call it after printing the results, which are of use even so."""
+    if reason:
+        raise TrackerError(reason)

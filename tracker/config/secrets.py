@@ -4,10 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, UsageError
 from tracker.model.base import Value
-from tracker.readers.base import BadFile
-from tracker.readers.tree import decode
+from tracker.support.text import read_text
 
 
 class Secret(Value, frozen=True):
@@ -30,11 +29,9 @@ class Secret(Value, frozen=True):
         else:
             origin = f"the file {self.file}"
             try:
-                text = decode((folder / os.path.expanduser(self.file or "")).read_bytes())  # noqa: PTH111
-            except OSError as error:
-                raise TrackerError(f"{origin} cannot be read ({error.strerror})") from None
-            except BadFile as error:
-                raise TrackerError(f"{origin} cannot be read ({error.cause})") from None
+                text = read_text(folder / os.path.expanduser(self.file or ""), origin)  # noqa: PTH111
+            except UsageError as error:
+                raise TrackerError(str(error)) from None
         if not text.strip():
             raise TrackerError(f"{origin} is missing or empty")
         return text.strip()

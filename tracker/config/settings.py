@@ -4,6 +4,7 @@ import os
 from email.utils import parseaddr
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote, urlsplit
 
 from msgspec import field
 from msgspec.structs import asdict, replace
@@ -11,6 +12,7 @@ from msgspec.structs import asdict, replace
 from tracker.config.secrets import Secret, refuse_literal
 from tracker.config.teams import (
     ModuleSettings,
+    Remote,
     Team,
     check_address,
     check_days,
@@ -21,7 +23,7 @@ from tracker.model.base import Value
 from tracker.model.findings import Thresholds
 from tracker.model.teams import team_page
 from tracker.sources.registry import SOURCES, SourceSettings
-from tracker.toml_files import load_toml
+from tracker.support.toml_files import load_toml
 
 
 class ReportSettings(Value, frozen=True):
@@ -125,6 +127,13 @@ class Config(_ConfigFile, frozen=True, kw_only=True):
     def git_address(self, address: str) -> str:
         """A URL as it is; a path made absolute."""
         return address if ":" in address.partition("/")[0][2:] else str(self.resolve(address))
+
+    def local_folder(self, remote: Remote) -> Path | None:
+        """Where a repository is, if its `url` is a path on this machine and not a secret."""
+        address = self.git_address(remote.url) if isinstance(remote.url, str) else ""
+        if address.startswith("file://"):
+            address = unquote(urlsplit(address).path)
+        return Path(os.path.realpath(address)) if Path(address).is_absolute() else None
 
     def thresholds_of(self, team: Team) -> Thresholds:
         return replace(self.thresholds, **team.thresholds)

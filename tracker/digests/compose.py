@@ -10,9 +10,8 @@ from uuid import uuid4
 from msgspec.structs import replace
 
 from tracker.model.digests import Digest, Entry
-from tracker.model.phrases import some
+from tracker.model.phrases import count, some
 from tracker.model.teams import Event, EventKind, event_urgency, team_page
-from tracker.outputs.grouping import count
 
 _MOST_ENTRIES = 40
 _MOST_POSTS_IN_SUMMARY = 5

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 
 from tracker.digests.compose import fit, footer, sections
 from tracker.model.digests import Digest
-from tracker.paths import packaged
+from tracker.support.paths import packaged
 
 # Gmail clips a message at about 102 KB.
 _MESSAGE_LIMIT = 100_000

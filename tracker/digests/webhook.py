@@ -10,10 +10,10 @@ import requests
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
-from tracker import __version__
 from tracker.digests.channel import NoAnswer
 from tracker.errors import TrackerError
 from tracker.model.digests import Digest
+from tracker.support.version import __version__
 
 _ATTEMPTS = 3
 _LONGEST_WAIT = 60

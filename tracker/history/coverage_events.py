@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from tracker.history.memory import Ailment, Failure, Memory, Sighting, place_key
+from tracker.history.team_state import Failure, RunResult, SourceHealth, TeamState, place_key
 from tracker.model.phrases import some
 from tracker.model.report import Freshness
 from tracker.model.teams import Event
@@ -15,7 +15,7 @@ from tracker.model.usage import REMOTE_MODULE, Unresolved
 _MOST_NAMED = 4
 
 
-def ailments(sources: Iterable[Freshness]) -> dict[str, Ailment]:
+def unhealthy_sources(sources: Iterable[Freshness]) -> dict[str, SourceHealth]:
     """A source that was never synced and never tried has not gone wrong."""
     return {
         source.name: "stale" if source.stale and source.updated else "failing"
@@ -25,10 +25,10 @@ def ailments(sources: Iterable[Freshness]) -> dict[str, Ailment]:
 
 
 def source_events(
-    before: dict[str, Ailment], sources: Sequence[Freshness], today: date
+    before: dict[str, SourceHealth], sources: Sequence[Freshness], today: date
 ) -> Iterator[Event]:
     """One event for all the sources that took the same turn, as they do when the network fails."""
-    now = ailments(sources)
+    now = unhealthy_sources(sources)
     action = (
         "Until `aztrack sync` succeeds, newer retirements go unseen. `aztrack status` has more."
     )
@@ -62,13 +62,15 @@ def failure_events(
             )
 
 
-def without_relapses(events: Iterable[Event], seen: Sighting) -> Iterator[Event]:
+def without_relapses(events: Iterable[Event], seen: RunResult) -> Iterator[Event]:
     """A digest can span several runs, and must not say that something works which fails again."""
-    failing = {failure.subject for failure in seen.failures} | ailments(seen.report.sources).keys()
+    failing = {failure.subject for failure in seen.failures} | unhealthy_sources(
+        seen.report.sources
+    ).keys()
     return (event for event in events if failing.isdisjoint(event.subjects))
 
 
-def place_events(before: Memory, after: Memory) -> Iterator[Event]:
+def place_events(before: TeamState, after: TeamState) -> Iterator[Event]:
     told = Counter(place_key(known.place) for known in before.places if not known.waiver)
     waived = {place_key(known.place) for known in before.places if known.waiver}
     new: list[Unresolved] = []

@@ -5,15 +5,15 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from tracker.history.memory import KnownFinding, Memory
+from tracker.history.team_state import KnownFinding, TeamState
 from tracker.history.waivers import announced_end
 from tracker.model.findings import Finding, Fix, Severity, at_least
+from tracker.model.lifecycle import Lifecycle
 from tracker.model.report import PreviewFeature, Waiver
 from tracker.model.retirements import show_date
-from tracker.model.stories import Story
-from tracker.model.teams import Event, EventKind
+from tracker.model.rulebook import rule_named
+from tracker.model.teams import WATCH_LIST, Event, EventKind
 from tracker.model.usage import Location
-from tracker.rules.watch import WATCH_LIST
 
 _COUNTDOWN = (90, 30, 7, 0)
 _FROM_BAD_TO_WORSE = ("api-preview", "api-aging")
@@ -47,7 +47,7 @@ def _place(at: Location) -> str:
 
 
 def finding_events(
-    before: Memory, after: Memory, stable: Mapping[str, PreviewFeature]
+    before: TeamState, after: TeamState, stable: Mapping[str, PreviewFeature]
 ) -> Iterator[Event]:
     """`stable` holds the features that have just become so, by finding id."""
     today = after.as_of
@@ -68,7 +68,7 @@ def finding_events(
             yield about(gone, "resolved", today, text, action="", severity="info")
 
 
-def _now_stable(finding: Finding, story: Story, today: date) -> Event:
+def _now_stable(finding: Finding, story: Lifecycle, today: date) -> Event:
     text = f"{_subject(finding)} is now in a stable API version. {story.summary}"
     action = "Move to a stable version, or to a release that has it on one."
     event = about(finding, "became-stable", today, text, action=action, severity="info")
@@ -146,7 +146,7 @@ def _reach(fix: Fix) -> int:
 
 
 def _subject(finding: Finding) -> str:
-    if finding.rule.startswith("api-") or finding.rule == "stranded":
+    if rule_named(finding.rule).about_api_version:
         if finding.resource == finding.arm_type:
             return f"{finding.arm_type}@{finding.api_version}"
         return f"API {finding.api_version} behind {finding.resource}"

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from tracker.catalog.database import DatabaseError
-from tracker.history.memory import KnownFinding, KnownPlace, Memory
+from tracker.history.team_state import KnownFinding, KnownPlace, TeamState
 from tracker.model import stored
 from tracker.model.base import Value
 from tracker.model.digests import Digest, Entry
@@ -15,7 +15,7 @@ from tracker.model.report import Waiver
 from tracker.model.teams import Event
 from tracker.model.usage import Location, Unresolved
 
-T = TypeVar("T", Memory, Event, Digest)
+T = TypeVar("T", TeamState, Event, Digest)
 
 _STORED_AS: dict[type[Value], type[Value]] = {
     Digest: stored.StoredDigest,
@@ -26,7 +26,7 @@ _STORED_AS: dict[type[Value], type[Value]] = {
     KnownFinding: stored.StoredKnownFinding,
     KnownPlace: stored.StoredKnownPlace,
     Location: stored.StoredLocation,
-    Memory: stored.StoredTeamState,
+    TeamState: stored.StoredTeamState,
     Unresolved: stored.StoredUnresolved,
     Waiver: stored.StoredWaiver,
 }
@@ -44,7 +44,7 @@ class _Header(Value, frozen=True):
     shape: int = 1
 
 
-def to_json(value: Memory | Event | Digest) -> str:
+def to_json(value: TeamState | Event | Digest) -> str:
     record = msgspec.structs.replace(_copy(value, _TO_STORED), shape=stored.SHAPE)
     return msgspec.json.encode(record).decode()
 

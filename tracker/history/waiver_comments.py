@@ -47,7 +47,7 @@ class CommentWaivers:
 
 
 def _parse(text: str, complaint: str) -> WaiverTerms:
-    from tracker.toml_files import convert
+    from tracker.support.toml_files import convert
 
     table: dict[str, str] = {}
     for key, *spellings in _TERM.findall(text):

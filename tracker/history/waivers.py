@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import cache
 
 from msgspec.structs import replace
 
 from tracker.history.waiver_comments import CommentWaivers
-from tracker.model.findings import Finding
+from tracker.model.findings import Finding, id_of
 from tracker.model.report import Report, Waived, Waiver
+from tracker.model.rulebook import rule_named
 from tracker.model.usage import Location, Unresolved
 from tracker.model.waivers import UNRESOLVED, WaiverTerms
 
@@ -20,7 +22,7 @@ Accepted = Mapping[str, date | None]
 
 def announced_end(finding: Finding) -> date | None:
     """None where no retirement is announced, and `date.max` where one is but has no date."""
-    if finding.basis == "announced" or finding.rule.endswith(("-retiring", "-retired")):
+    if finding.basis == "announced" or rule_named(finding.rule).stage:
         return finding.retires_on or date.max
     return None
 
@@ -30,20 +32,22 @@ def waiver_key(waiver: Waiver) -> str:
     return f"{waiver.expires} {waiver.owner} {waiver.reason}"
 
 
-def waive_by_comments(report: Report, text_of: Callable[[str], str | None]) -> Report:
-    return waive(report, text_of, (), {})
-
-
 def waive(
     report: Report,
     text_of: Callable[[str], str | None],
-    configured: Sequence[WaiverTerms],
-    accepted: Mapping[str, Accepted],
+    configured: Sequence[WaiverTerms] = (),
+    accepted: Mapping[str, Accepted] | None = None,
+    name_in_config: Callable[[str], str] = str,
 ) -> Report:
-    """Move what is covered to `waived`. `accepted` is by finding id."""
-    judge = _Judge(report.as_of, CommentWaivers(text_of), configured, accepted)
-    findings = [(finding, judge.finding(finding)) for finding in report.findings]
-    places = [(place, judge.place(place, place.location)) for place in report.unresolved]
+    """Move the findings and places that a waiver covers to `waived`. `accepted` is by finding id.
+
+    `name_in_config` turns the report's name for a file or a root into the one that the config uses.
+    """
+    matcher = _Matcher(
+        report.as_of, CommentWaivers(text_of), configured, accepted or {}, cache(name_in_config)
+    )
+    findings = [(finding, matcher.finding(finding)) for finding in report.findings]
+    places = [(place, matcher.place(place, place.location)) for place in report.unresolved]
     return replace(
         report,
         findings=tuple(finding for finding, waiver in findings if not waiver),
@@ -53,23 +57,25 @@ def waive(
             *(Waived(waiver, finding=finding) for finding, waiver in findings if waiver),
             *(Waived(waiver, unresolved=place) for place, waiver in places if waiver),
         ),
-        notes=tuple(dict.fromkeys((*report.notes, *judge.comments.mistakes, *judge.notes))),
+        notes=tuple(dict.fromkeys((*report.notes, *matcher.comments.mistakes, *matcher.notes))),
     )
 
 
-class _Judge:
+class _Matcher:
     def __init__(
         self,
         today: date,
         comments: CommentWaivers,
         configured: Sequence[WaiverTerms],
         accepted: Mapping[str, Accepted],
+        name_in_config: Callable[[str], str],
     ) -> None:
         self.comments = comments
         self.notes: list[str] = []
         self._today = today
         self._configured = [(terms, IN_CONFIG) for terms in configured]
         self._accepted = accepted
+        self._name_in_config = name_in_config
 
     def finding(self, finding: Finding) -> Waiver | None:
         """A finding is one cause in several places, and stays open until all are covered."""
@@ -87,7 +93,8 @@ class _Judge:
     def place(self, subject: Finding | Unresolved, location: Location) -> Waiver | None:
         endings = []
         for terms, origin in (*self.comments.beside(location), *self._configured):
-            if not _selects(terms, subject, location):
+            rename = self._name_in_config if origin == IN_CONFIG else str
+            if not _selects(terms, subject, location, rename):
                 continue
             waiver = Waiver(terms.reason, terms.owner, terms.expires, origin)
             ending = next(self._endings(terms, waiver, subject), None)
@@ -109,17 +116,25 @@ class _Judge:
                 yield f"ended early for {subject.resource}: a retirement was announced or moved closer"
 
 
-def _selects(terms: WaiverTerms, subject: Finding | Unresolved, location: Location) -> bool:
+def _selects(
+    terms: WaiverTerms,
+    subject: Finding | Unresolved,
+    location: Location,
+    rename: Callable[[str], str],
+) -> bool:
     if isinstance(subject, Finding):
-        finding_id, rule, name = subject.id, subject.rule, subject.resource
+        rule, name = subject.rule, subject.resource
+        # The id in the config can come from the output of `run` or of `check`.
+        ids = (subject.id, id_of(rename(subject.root), subject.cause)) if terms.id else ()
     else:
-        finding_id, rule, name = "", UNRESOLVED, subject.detail
+        rule, name, ids = UNRESOLVED, subject.detail, ()
     folder = (terms.file or "").replace("\\", "/").removeprefix("./").rstrip("/")
+    file = rename(location.file) if folder else ""
     return (
-        (not terms.id or terms.id.lower() == finding_id)
+        (not terms.id or terms.id.lower() in ids)
         and (not terms.rule or terms.rule.lower() == rule)
         and (not terms.resource or _is_named(terms.resource, name, location.address))
-        and (not folder or _fits(location.file, folder) or _fits(location.file, f"{folder}/*"))
+        and (not folder or _fits(file, folder) or _fits(file, f"{folder}/*"))
     )
 
 

@@ -1,9 +1,10 @@
-"""Starting a command on a schedule, until told to stop."""
+"""Starting `aztrack run` on a schedule, until a signal says to stop."""
 
 import logging
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from queue import Empty, SimpleQueue
@@ -11,10 +12,26 @@ from queue import Empty, SimpleQueue
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
+from tracker.catalog.database import Database
+from tracker.history.store import HistoryStore
+from tracker.job.cron import cron_trigger
+from tracker.pipeline.workspace import Workspace
+
 _DUE = "due"
 _STOP = "stop"
 # The scheduler's own sleep does not count the time for which a machine was suspended.
 _WAKE_SECONDS = 30
+
+
+def run_on_schedule(workspace: Workspace, log: Callable[[str], None], *, offline: bool) -> None:
+    config = workspace.job_config()
+    trigger = cron_trigger(config.schedule)
+    with Database(workspace.database) as database:
+        last_run = HistoryStore(database).last_run(str(config.path))
+    # -P keeps a `tracker` folder in the working directory from being imported.
+    command = [sys.executable, "-P", "-m", "tracker", "run"]
+    command += [f"--config={config.path}", f"--db={workspace.database}"]
+    keep_running([*command, "--offline"] if offline else command, trigger, last_run, log)
 
 
 def keep_running(

@@ -1,5 +1,6 @@
 """What the rules conclude."""
 
+import hashlib
 from datetime import date
 from typing import Literal
 
@@ -75,6 +76,12 @@ class Finding(Value, frozen=True, kw_only=True):
     """From CODEOWNERS."""
     baseline: Literal["new", "worse", "unchanged"] | None = None
     """How it compares with `--baseline`."""
+    cause: str = ""
+    """What `id` is a hash of, besides `root`. It is not printed or stored."""
+
+
+def id_of(root: str, cause: str) -> str:
+    return hashlib.sha256(f"{root}\0{cause}".encode()).hexdigest()[:12]
 
 
 def urgency(finding: Finding) -> tuple[int, date, str, str, str]:

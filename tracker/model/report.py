@@ -4,9 +4,9 @@ from datetime import date, datetime
 
 from tracker.model.base import Value
 from tracker.model.findings import Finding
+from tracker.model.lifecycle import Lifecycle
 from tracker.model.resources import Call
 from tracker.model.retirements import Post
-from tracker.model.stories import Story
 from tracker.model.usage import Location, Unresolved
 
 
@@ -62,7 +62,7 @@ class PreviewFeature(Value, frozen=True):
 
     finding_id: str
     """The id that its `preview-only` finding has, or had."""
-    story: Story
+    story: Lifecycle
     stable: bool
 
 
@@ -95,3 +95,5 @@ class Report(Value, frozen=True):
     news: tuple[Post, ...] = ()
     """Recent posts about the services in use, newest first."""
     waived: tuple[Waived, ...] = ()
+    incomplete: str | None = None
+    """Why `check` exits with 3: a file could not be read, or there was nothing to read."""

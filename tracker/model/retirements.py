@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
-from tracker.model.api import listed_or_before, within
+from tracker.model.arm import listed_or_before, within
 from tracker.model.base import Fact, Value
 
 Precision = Literal["day", "month"]

@@ -5,8 +5,11 @@ from typing import Literal
 
 from tracker.model.base import Value
 from tracker.model.findings import SEVERITIES, Finding, Severity
+from tracker.model.lifecycle import Lifecycle
 from tracker.model.report import Report
-from tracker.model.stories import Story
+
+WATCH_LIST = "watch list"
+"""The root and the file of a finding that comes from a watch entry."""
 
 EventKind = Literal[
     "new",
@@ -67,7 +70,7 @@ class TeamReport(Value, frozen=True):
     report: Report
     events: tuple[Event, ...] = ()
     """What this run noticed, most urgent first."""
-    watched: tuple[Story, ...] = ()
+    watched: tuple[Lifecycle, ...] = ()
     failures: tuple[str, ...] = ()
     """Why some of the team's code could not be read. Its findings are from the last good run."""
     links: dict[str, str] = {}

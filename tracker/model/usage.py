@@ -110,3 +110,5 @@ class Reading(Value, frozen=True):
     notes: tuple[str, ...] = ()
     roots: int = 0
     """How many roots were read, whether or not they declare anything in Azure."""
+    root: str = ""
+    """The name of the root or file that it is about, if it is about only one."""

@@ -7,9 +7,9 @@ from datetime import date
 from typing import NamedTuple
 
 from tracker.model.findings import SEVERITIES, Finding, Severity, urgency
+from tracker.model.phrases import count
 from tracker.model.retirements import Precision
 from tracker.model.teams import TeamReport
-from tracker.outputs.grouping import count
 
 _API = "API"
 

@@ -96,7 +96,3 @@ def group_causes(findings: Iterable[Finding]) -> list[Cause]:
 
 def _one_notice(finding: Finding) -> bool:
     return finding.rule in ("api-retired", "api-retiring")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

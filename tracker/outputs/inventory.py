@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterator
 from itertools import groupby
 
+from tracker.model.phrases import count
 from tracker.model.report import Report
-from tracker.outputs.grouping import count
 from tracker.outputs.terminal import bold, dim, safe, where
 from tracker.outputs.text import notes_text, unresolved_text
 

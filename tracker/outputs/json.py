@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from tracker.model import printed
-from tracker.model.answers import Impact, ResourceDelta, Status, Upgrade
+from tracker.model.lifecycle import Lifecycle
+from tracker.model.query_results import Impact, ResourceDelta, Status, Upgrade
 from tracker.model.report import InventoryItem, Report, Waived
 from tracker.model.rulebook import RULEBOOK
-from tracker.model.stories import Story
 from tracker.model.usage import Unresolved
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -40,7 +40,7 @@ def inventory_document(report: Report) -> Document:
     )
 
 
-def story_document(story: Story, as_of: date) -> Document:
+def lifecycle_document(story: Lifecycle, as_of: date) -> Document:
     return _document(printed.Lifecycle, story, as_of=as_of)
 
 

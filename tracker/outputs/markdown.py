@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from tracker.model.phrases import some
+from tracker.model.phrases import count, some
 from tracker.model.report import Report
-from tracker.outputs.grouping import Cause, count, group_causes, group_unresolved
+from tracker.outputs.grouping import Cause, group_causes, group_unresolved
 from tracker.outputs.terminal import safe
 from tracker.outputs.text import catalog_age, tally
 

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from tracker import __version__
 from tracker.model.findings import Finding
 from tracker.model.report import Report, Waiver
-from tracker.model.rulebook import RULEBOOK, RuleText
+from tracker.model.rulebook import RULEBOOK, Rule
 from tracker.model.usage import Location
 from tracker.outputs.json import Document
+from tracker.support.version import __version__
 
 MAX_RESULTS = 25_000
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 _BASELINE_STATES = {"new": "new", "worse": "updated", "unchanged": "unchanged"}
 _RULES = RULEBOOK | {
-    "unresolved": RuleText(
+    "unresolved": Rule(
         "The type or API version in use here could not be worked out.",
         "The place was not checked, so a retirement that affects it would be missed.",
         "Mend the cause that the message names, or waive the place.",
@@ -79,7 +79,7 @@ def sarif_document(report: Report) -> Document:
     }
 
 
-def _rule(name: str, text: RuleText) -> Document:
+def _rule(name: str, text: Rule) -> Document:
     return {
         "id": name,
         "name": name.title().replace("-", ""),

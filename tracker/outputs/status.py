@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tracker.model.answers import Status
+from tracker.model.phrases import count
+from tracker.model.query_results import Status
 from tracker.model.retirements import show_date
-from tracker.outputs.grouping import count
 from tracker.outputs.terminal import bold, dim, safe, table, wrap
 
 

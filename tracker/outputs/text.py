@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from tracker.model.findings import SEVERITIES
-from tracker.model.phrases import some
+from tracker.model.phrases import count, some
 from tracker.model.report import Freshness, Report
 from tracker.model.usage import Unresolved
 from tracker.outputs.excerpts import excerpt
-from tracker.outputs.grouping import Cause, count, group_causes, group_unresolved
+from tracker.outputs.grouping import Cause, group_causes, group_unresolved
 from tracker.outputs.terminal import COLOURS, bold, dim, safe, where, wrap
 
 _FEW = 3

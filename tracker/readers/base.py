@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from tracker.model.usage import Observation
-
-if TYPE_CHECKING:
-    from tracker.readers.tree import Tree
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 150
@@ -29,9 +26,7 @@ class BadFile(Exception):
 
 
 class Reader(Protocol):
-    """One input format. Roots may be read in any order, by several forked processes."""
-
-    def __init__(self, tree: "Tree") -> None: ...
+    """One input format, constructed from a `Tree`. Forked processes may read its roots in any order."""
 
     def roots(self) -> Sequence[Path]:
         """The files or folders that are deployed on their own, sorted."""

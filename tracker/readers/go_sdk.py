@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tracker.model.api import API_VERSION
+from tracker.model.arm import API_VERSION
 from tracker.model.usage import Location, Observation, Unresolved, Usage
-from tracker.paths import DATA
 from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
+from tracker.support.paths import DATA
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser

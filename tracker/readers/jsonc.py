@@ -11,7 +11,7 @@ import re
 from typing import Any, NamedTuple, TypeAlias
 
 from tracker.readers.base import MAX_NESTING, BadFile
-from tracker.readers.positions import Positions
+from tracker.readers.source import Positions
 
 Json: TypeAlias = "JsonObject | list[Json] | str | int | float | bool | None"
 

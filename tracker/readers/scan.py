@@ -1,6 +1,7 @@
 """Running every reader over a tree, on several cores when there is enough to read."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
 from itertools import chain
@@ -21,8 +22,8 @@ READERS = {
         "terragrunt.hcl",
     ),
     "terraform.state:StateReader": (".json", ".tfstate"),
-    "bicep.reader:BicepReader": (".bicep", ".bicepparam"),
-    "arm.reader:ArmReader": (".json", ".jsonc"),
+    "deployments.bicep_reader:BicepReader": (".bicep", ".bicepparam"),
+    "deployments.arm_reader:ArmReader": (".json", ".jsonc"),
     "pulumi.reader:PulumiReader": ("pulumi.yaml", "pulumi.yml"),
     "pulumi.state:StackReader": (".json",),
     "kubernetes.reader:KubernetesReader": (".yaml", ".yml"),
@@ -33,19 +34,23 @@ _OF_ANY_KIND = (".json", ".jsonc", ".yaml", ".yml", ".go")
 _BATCH = 32
 
 
-def _read(reader: Reader, tree: Tree, roots: Sequence[Path]) -> Reading:
+def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
     found: list[Observation] = []
-    for root in roots:
-        try:
-            found += reader.read(root)
-        except RecursionError:
-            found.append(tree.broken(root, BadFile("it is nested too deeply")))
+    try:
+        found += reader.read(root)
+    except RecursionError:
+        found.append(tree.broken(root, BadFile("it is nested too deeply")))
     return Reading(
         tuple(item for item in found if isinstance(item, Usage)),
         tuple(item for item in found if isinstance(item, Unresolved)),
         tuple(item.text for item in found if isinstance(item, Note)),
-        len(roots),
+        roots=1,
+        root=tree.name(root),
     )
+
+
+def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Reading]:
+    return [_read(reader, tree, root) for root in roots]
 
 
 def _unopened(tree: Tree, broken: set[str]) -> Iterator[Unresolved]:
@@ -55,16 +60,18 @@ def _unopened(tree: Tree, broken: set[str]) -> Iterator[Unresolved]:
             yield Unresolved(Location(name), "file could not be opened", tree.unopened[file])
 
 
-def scan(tree: Tree) -> Iterator[Reading]:
-    """What the tree holds, in batches of whole roots, so that a large estate need not fit in memory.
+def scan(tree: Tree, *, parallel: bool = True) -> Iterator[Reading]:
+    """Read the tree root by root, so that a large estate need not fit in memory.
 
-    The first workers start at once, so whatever the caller does next overlaps with them.
+    With `parallel`, the first workers start at once, and overlap with what the caller does next.
     """
-    readings = _readings(tree)
-    return chain([next(readings)], readings)
+    readings = _readings(tree, parallel)
+    next(readings)
+    return filter(None, readings)
 
 
-def _readings(tree: Tree) -> Iterator[Reading]:
+def _readings(tree: Tree, parallel: bool) -> Iterator[Reading | None]:
+    """Yields None before any reading, and whenever workers have been started."""
     broken: set[str] = set()
     for name, endings in READERS.items():
         if tree.has(*endings):
@@ -73,10 +80,13 @@ def _readings(tree: Tree) -> Iterator[Reading]:
             roots = reader.roots()
             # Neighbouring roots share modules, so they stay together and share a worker's cache.
             batches = [roots[start : start + _BATCH] for start in range(0, len(roots), _BATCH)]
-            with forked_map(partial(_read, reader, tree), batches) as readings:
+            read = partial(_read_batch, reader, tree)
+            with forked_map(read, batches) if parallel else nullcontext(map(read, batches)) as done:
                 if batches:
-                    yield Reading()  # Hands back control without waiting for the workers.
-                for reading in readings:
-                    broken.update(gap.location.file for gap in reading.unresolved if gap.broken)
+                    yield None
+                for reading in chain.from_iterable(done):
+                    broken.update(at.location.file for at in reading.unresolved if at.broken)
                     yield reading
-    yield Reading(unresolved=(*tree.problems, *_unopened(tree, broken)))
+    yield None
+    for place in (*tree.problems, *_unopened(tree, broken)):
+        yield Reading(unresolved=(place,), root=place.location.file)

@@ -1,34 +1,23 @@
 """The files being scanned: finding them, reading them safely and naming them."""
 
-import codecs
 import errno
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tracker.errors import UsageError
 from tracker.model.usage import Location, Unresolved
 from tracker.readers.base import MAX_FILE_BYTES, BadFile
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from tracker.readers.ignores import Ignores, ignores_in, is_ignored, with_slash
+from tracker.support.text import BinaryFile, decode
 
 _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache__", "node_modules"}
 _IN_GIT = f"{os.sep}.git{os.sep}"
-_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
-"""Pattern files, outermost first, each with the folder prefix that it is relative to."""
 
 
 @dataclass(frozen=True)
@@ -43,22 +32,8 @@ class ScanOptions:
     """Checkouts of remote Terraform modules, by their `source` and `version` as written."""
     withheld: Sequence[Path] = ()
     """Files that count as outside the tree wherever they are, since they hold our own secrets."""
-
-
-def decode(content: bytes) -> str:
-    """Text as people save it (UTF-8, a BOM, UTF-16, Windows-1252, CRLF), with `\\n` line ends."""
-    encoding = next((name for mark, name in _ENCODINGS if content.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and content[:2].count(0) == 1:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8-sig":
-            raise BadFile(f"it is not valid {encoding.upper()} text") from None
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise BadFile("it is a binary file")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    skip: Callable[[str], bool] | None = None
+    """Given a file's absolute path, says whether to leave it out as `exclude` would."""
 
 
 def repository_of(path: Path) -> Path | None:
@@ -87,9 +62,10 @@ class Tree:
         # Modules are often beside the folder being scanned, so its whole repository may be read.
         bounds = [repository_of(folder) or self._plain_bound(folder) for folder in folders]
         bounds += [checkout.resolve() for checkout in self.options.modules.values()]
-        self.bounds = tuple({_with_slash(bound) for bound in bounds})
+        self.bounds = tuple({with_slash(bound) for bound in bounds})
         """The folders that may be read, each ending in a separator."""
-        self._files = sorted({file for path in self.paths for file in self._find(path)})
+        found = {file for path in self.paths for file in self._find(path)}
+        self._files = sorted(filterfalse(self.options.skip, found) if self.options.skip else found)
 
     def files(self, *endings: str) -> list[Path]:
         """The files to scan whose names end in one of these, in any letter case."""
@@ -105,11 +81,11 @@ class Tree:
         # Only a link, or a path that ends in `..`, can lead somewhere other than into its folder.
         folder, name = os.path.split(path)
         plain = name not in ("", os.pardir) and not os.path.islink(path)  # noqa: PTH114 - never raises
-        real = _with_slash(self._real(folder)) + name if plain else os.path.realpath(path)
+        real = with_slash(self._real(folder)) + name if plain else os.path.realpath(path)
         # CI keeps its token in .git/config, and code could have it shown as a module's source.
         if real in self._withheld or _IN_GIT in real.lower():
             return False
-        return _with_slash(real).startswith(self.bounds)
+        return with_slash(real).startswith(self.bounds)
 
     def text(self, path: Path) -> str:
         """Any allowed file, even one that `files` leaves out, such as a lock file or a module."""
@@ -122,6 +98,8 @@ class Tree:
             if about.st_size > MAX_FILE_BYTES:
                 raise self._out_of_reach(path, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
             return decode(path.read_bytes())
+        except BinaryFile as error:
+            raise BadFile(str(error)) from None
         except OSError as error:
             cause = error.strerror or "it cannot be opened"
             if error.errno in (errno.ENOENT, errno.ELOOP):
@@ -164,20 +142,16 @@ class Tree:
 
     def _find(self, path: Path) -> Iterator[str]:
         anchors = [self._base, path] if path.is_relative_to(self._base) else [path]
-        excludes = tuple(
-            (_with_slash(anchor), _patterns(self.options.exclude))
-            for anchor in anchors
-            if self.options.exclude
-        )
+        excludes = ignores_in(anchors, self.options.exclude)
         if not path.is_dir():
-            if not _ignored(str(path), excludes):
+            if not is_ignored(str(path), excludes):
                 yield str(path)
             return
         top = repository_of(path) or path
         above = [folder for folder in reversed(path.parents) if folder.is_relative_to(top)]
         ignores = tuple(rule for folder in above for rule in self._gitignore(folder))
         # Someone who names an ignored folder wants it read.
-        pending = [(str(path), () if _ignored(_with_slash(path), ignores) else ignores)]
+        pending = [(str(path), () if is_ignored(with_slash(path), ignores) else ignores)]
         while pending:
             folder, ignores = pending.pop()
             try:
@@ -192,39 +166,15 @@ class Tree:
                 # Links to folders are not followed: what they lead to is scanned anyway, or outside.
                 is_folder = entry.is_dir(follow_symlinks=False)
                 probe = entry.path + os.sep if is_folder else entry.path
-                if _ignored(probe, excludes) or _ignored(probe, ignores):
+                if is_ignored(probe, excludes) or is_ignored(probe, ignores):
                     continue
                 if not is_folder:
                     yield entry.path
                 elif entry.name not in _NEVER_ENTERED:
                     pending.append((entry.path, ignores))
 
-    def _gitignore(self, folder: Path) -> _Ignores:
+    def _gitignore(self, folder: Path) -> Ignores:
         try:
-            return ((_with_slash(folder), _patterns(self.text(folder / ".gitignore").split("\n"))),)
+            return ignores_in([folder], self.text(folder / ".gitignore").split("\n"))
         except BadFile:
             return ()
-
-
-def _with_slash(folder: Path | str) -> str:
-    return str(folder).rstrip(os.sep) + os.sep
-
-
-def _patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError:  # Git passes over a malformed pattern.
-        return GitIgnoreSpec(
-            [p for line in lines if len(lines) > 1 for p in _patterns([line]).patterns]
-        )
-
-
-def _ignored(path: str, ignores: _Ignores) -> bool:
-    for folder, patterns in reversed(ignores):
-        if path.startswith(folder):
-            verdict = patterns.check_file(path[len(folder) :]).include
-            if verdict is not None:
-                return verdict
-    return False

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.catalog.endings import Ending, weigh
-from tracker.model.api import ancestors
+from tracker.analysis.properties import targets_of
+from tracker.analysis.scope import Scope, finding, soften
+from tracker.analysis.subject import Declaration, Subject, Target, Use
+from tracker.analysis.wording import announced_end, pinned_name, provenance
+from tracker.catalog.precedence import EffectiveRetirement, by_precedence
+from tracker.model.arm import ancestors
 from tracker.model.findings import Finding, Fix
 from tracker.model.retirements import Condition, FeatureRetirement
 from tracker.model.usage import Location, Setting
-from tracker.rules.scope import Scope, finding, soften
-from tracker.rules.subject import Declaration, Subject, Target, Use
-from tracker.rules.uses import targets_of
-from tracker.rules.wording import announced_end, pinned_name, provenance
 
 _Properties = dict[str, list[tuple[Use, Target]]]
 """What a declaration sets in one type, by lower-case path."""
@@ -38,9 +38,9 @@ def judge_features(subject: Subject, scope: Scope) -> Iterator[Finding]:
         by_cause[match.cause].append(match)
     for matches in by_cause.values():
         features = list(dict.fromkeys(match.feature for match in matches))
-        if winner := weigh(features, scope.view.as_of):
+        if winner := by_precedence(features, scope.view.as_of):
             ending = (
-                weigh([*features, *scope.view.replaced_by(winner.notice)], scope.view.as_of)
+                by_precedence([*features, *scope.view.replaced_by(winner.notice)], scope.view.as_of)
                 or winner
             )
             yield _finding(
@@ -159,7 +159,10 @@ def _undecided(condition: Condition, properties: _Properties, complete: bool) ->
 
 
 def _finding(
-    subject: Subject, ending: Ending[FeatureRetirement], matches: list[_Match], scope: Scope
+    subject: Subject,
+    ending: EffectiveRetirement[FeatureRetirement],
+    matches: list[_Match],
+    scope: Scope,
 ) -> Finding:
     feature, word, today = ending.notice, ending.deadline, scope.view.as_of
     match = min(matches, key=lambda match: bool(match.use and match.use.by_default))

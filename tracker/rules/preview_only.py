@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from tracker.catalog.versions import TypeVersions
-from tracker.model.api import ancestors, named_date
+from tracker.analysis.scope import Scope, finding
+from tracker.analysis.subject import Subject, Target, Use, places
+from tracker.catalog.versions import TypeVersions, dropped_after
+from tracker.model.arm import ancestors, named_date
 from tracker.model.findings import Finding, Fix, Severity
 from tracker.model.resources import Call
-from tracker.rules.milestones import dropped_after
-from tracker.rules.scope import Scope, finding
-from tracker.rules.subject import Subject, Target, Use, places
 
 StableVersions = Callable[[TypeVersions, str], int]
 """The versions of a type that count as stable, given the version in use."""

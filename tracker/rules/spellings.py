@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from tracker.analysis.scope import Scope, finding
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import release_name
 from tracker.model.findings import Finding, Fix
 from tracker.model.releases import release_order
 from tracker.model.usage import Location
-from tracker.rules.scope import Scope, finding
-from tracker.rules.subject import Subject
-from tracker.rules.wording import release_name
 
 EDIT = "use the default API version, or name this one in the new release's way"
 

@@ -4,15 +4,14 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from tracker.catalog.versions import TypeVersions
+from tracker.analysis.api_status import Concern
+from tracker.analysis.scope import Scope, finding_id, full_cause
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import announced_end, listed
+from tracker.catalog.versions import TypeVersions, dropped_after
+from tracker.fixes.api_versions import escape
+from tracker.fixes.candidates import Need, Ways
 from tracker.model.findings import Finding, Fix
-from tracker.rules.fixes import escape
-from tracker.rules.milestones import dropped_after
-from tracker.rules.scope import Scope, finding_id
-from tracker.rules.standing import Concern
-from tracker.rules.subject import Subject
-from tracker.rules.ways_out import Need, Ways
-from tracker.rules.wording import announced_end, listed
 
 _GONE = "is gone from the newest API versions"
 
@@ -36,6 +35,7 @@ def stranded(
     return replace(
         about,
         id=finding_id(subject, "stranded", concern.cause),
+        cause=full_cause(subject, "stranded", concern.cause),
         rule="stranded",
         severity="warning" if about.severity == "info" else about.severity,
         message=(

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tracker.catalog.lines import ResourceLine
+from tracker.analysis.incompatibilities import Hazard
+from tracker.analysis.properties import targets_of
+from tracker.analysis.scope import Scope, finding, soften
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import pinned_name, release_name
+from tracker.catalog.timelines import ResourceLine
 from tracker.model.findings import Finding, Fix, Severity
 from tracker.model.masks import highest, lowest, union
-from tracker.rules.hazards import Hazard
-from tracker.rules.scope import Scope, finding, soften
-from tracker.rules.subject import Subject
-from tracker.rules.uses import targets_of
-from tracker.rules.wording import pinned_name, release_name
 
 
 def judge_unavailable(subject: Subject, scope: Scope) -> Iterator[Finding]:

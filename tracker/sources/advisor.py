@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from tracker.model.base import Fact
 from tracker.model.retirements import Deadline, FeatureRetirement, Post
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import Dated, edited_on, parse_date
-from tracker.sources.markdown import tables
-from tracker.sources.products import scopes_of, short_name
+from tracker.sources.parsers.markdown import tables
+from tracker.sources.parsers.products import scopes_of, short_name
+from tracker.support.dates import Dated, edited_on, parse_date
 
 PARSER = 1
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 from tracker.model.retirements import Post
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import parse_date, spelled_dates
-from tracker.sources.markdown import blocks, links, plain
-from tracker.sources.products import scopes_of
+from tracker.sources.parsers.markdown import blocks, links, plain
+from tracker.sources.parsers.products import scopes_of
+from tracker.support.dates import parse_date, spelled_dates
 
 PARSER = 1
 

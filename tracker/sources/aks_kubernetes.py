@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from tracker.model.retirements import Attestation, Condition, Deadline, FeatureRetirement
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import Dated, find_dates
-from tracker.sources.markdown import tables
+from tracker.sources.parsers.markdown import tables
+from tracker.support.dates import Dated, find_dates
 
 PARSER = 2
 

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from tracker.model.api import ArmType, namespace_of
+from tracker.model.arm import ArmType, namespace_of
 from tracker.model.base import Fact
 from tracker.model.retirements import Condition, Deadline, FeatureRetirement, Post
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import parse_date
-from tracker.sources.git import Repository
-from tracker.sources.kql import Alternative, Comparison, case_branches
-from tracker.sources.products import scopes_of, short_name
+from tracker.sources.parsers.kql import Alternative, Comparison, case_branches
+from tracker.sources.parsers.products import scopes_of, short_name
+from tracker.support.dates import parse_date
+from tracker.support.git_repository import Repository
 
 PARSER = 1
 

@@ -14,8 +14,8 @@ import msgspec
 
 from tracker.model.retirements import Post
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import parse_date
-from tracker.sources.products import scopes_of
+from tracker.sources.parsers.products import scopes_of
+from tracker.support.dates import parse_date
 
 PARSER = 1
 

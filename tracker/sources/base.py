@@ -5,18 +5,14 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from tracker.errors import TrackerError
+from tracker.errors import SourceError as SourceError
 from tracker.model.base import Fact
 
 if TYPE_CHECKING:
-    from tracker.sources.git import GitHost, Repository
-    from tracker.sources.http import Http
+    from tracker.support.git_repository import GitHost, Repository
+    from tracker.support.http import Http
 
 F = TypeVar("F", bound=Fact)
-
-
-class SourceError(TrackerError):
-    """An upstream failed, came back empty or changed shape. The last good facts stay."""
 
 
 class FactReader(Protocol):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from zlib import crc32
 
+from tracker.catalog.notices import ApiNotice, FeatureNotice, Notice, load_notices
 from tracker.model.base import Fact
-from tracker.notices import ApiNotice, FeatureNotice, Notice, load_notices
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import find_dates, spelled_dates
+from tracker.support.dates import find_dates, spelled_dates
 
 PARSER = 1
 

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 
-from tracker.model.api import API_VERSION, PublishedVersion, SdkImport
+from tracker.model.arm import API_VERSION, PublishedVersion, SdkImport
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.git import Commit, Repository
+from tracker.support.git_repository import Commit, Repository
 
 PARSER = 1
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tracker.model.releases import Pin
-from tracker.readers.pulumi.ranges import npm_range, nuget_range, python_specifier
+from tracker.readers.packages.ranges import npm_range, nuget_range, python_specifier
 
 SCRIPT = {"index.ts": 'import * as n from "@pulumi/azure-native"; new n.web.WebApp("w")'}
 PYTHON = {"__main__.py": "import pulumi_azure_native as n; n.web.WebApp('w')"}

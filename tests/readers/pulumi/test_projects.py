@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support.upstreams import write_files
+from tests.helpers.upstreams import write_files
 from tracker.readers.pulumi.reader import PulumiReader
 from tracker.readers.tree import ScanOptions, Tree
 

@@ -6,7 +6,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.terraform.hcl import native
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.hcl.values import UNKNOWN, is_known, options, to_python
+from tracker.readers.terraform.hcl.operations import UNKNOWN, is_known, options, to_python
 
 # Each result is the one that `terraform console` 1.11 gives.
 KNOWN = [

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.upstreams import write_files
+from tests.helpers.upstreams import write_files
 
 IP = 'resource "azurerm_public_ip" "a" {}\n'
 

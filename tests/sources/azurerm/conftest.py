@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.go_provider import provider, resource
+from tests.helpers.go_provider import provider, resource
 from tracker.sources.azurerm.analysis import Analyser
 from tracker.sources.azurerm.known_types import KnownTypes
-from tracker.sources.git import Repository
+from tracker.support.git_repository import Repository
 
 
 @pytest.fixture

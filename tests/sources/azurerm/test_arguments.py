@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.support.go_provider import provider, resource
+from tests.helpers.go_provider import provider, resource
 from tracker.model.resources import Argument, Binding, Outline
 from tracker.sources.azurerm.corrections import corrected
 from tracker.sources.azurerm.deprecations import successor_argument, successor_resource

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.go_provider import provider, resource
-from tracker.model.api import ArmType
+from tests.helpers.go_provider import provider, resource
+from tracker.model.arm import ArmType
 from tracker.model.resources import Binding
 
 TREES = "Microsoft.Orchard/trees"

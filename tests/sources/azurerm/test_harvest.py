@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from tests.support.go_provider import NEW_SDK, OLD_SDK, SERVICE, provider, resource
+from tests.helpers.go_provider import NEW_SDK, OLD_SDK, SERVICE, provider, resource
 from tracker.catalog.store import Row
-from tracker.model.api import ArmType
+from tracker.model.arm import ArmType
 from tracker.model.releases import Release
 from tracker.model.report import SourceState
 from tracker.model.resources import ResourceHistory

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tracker.errors import TrackerError
-from tracker.files import write_atomically
+from tracker.support.files import write_atomically
 
 _MANIFEST = ".aztrack-files"
 _TEAM_FILE = re.compile(r"team-[a-z0-9-]*\.(?:html|json|ics)")

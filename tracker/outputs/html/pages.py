@@ -10,19 +10,20 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from tracker import __version__
+from tracker.model.phrases import count
 from tracker.model.report import InventoryItem, PreviewFeature
 from tracker.model.resources import Call
 from tracker.model.retirements import show_date
 from tracker.model.teams import TeamReport
 from tracker.model.usage import Location
 from tracker.outputs.deadlines import ending_of
-from tracker.outputs.grouping import count, group_unresolved
-from tracker.outputs.html.standing import Standing
+from tracker.outputs.grouping import group_unresolved
 from tracker.outputs.html.strips import steps
+from tracker.outputs.html.team_summary import TeamSummary
 from tracker.outputs.html.timeline import Scale
 from tracker.outputs.links import file_url, web_url
-from tracker.paths import packaged
+from tracker.support.paths import packaged
+from tracker.support.version import __version__
 
 _CODE = re.compile("`([^`]+)`")
 _VERSION = re.compile(r"\d{4}-\d\d-\d\d(?:-preview)?")
@@ -60,8 +61,8 @@ class Pages:
 
     def overview(self, teams: Sequence[TeamReport]) -> str:
         return self._templates.get_template("overview.html").render(
-            standing=Standing(teams),
-            teams=sorted((Standing([team]) for team in teams), key=lambda each: each.rank),
+            team_summary=TeamSummary(teams),
+            teams=sorted((TeamSummary([team]) for team in teams), key=lambda each: each.rank),
         )
 
     def team(self, team: TeamReport, *, alone: bool) -> str:
@@ -70,7 +71,7 @@ class Pages:
             team=team,
             report=report,
             alone=alone,
-            standing=Standing([team]),
+            team_summary=TeamSummary([team]),
             open_ids={finding.id for finding in report.findings},
             dated_roots={
                 (finding.root, finding.tool, finding.release)

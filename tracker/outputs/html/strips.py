@@ -3,8 +3,8 @@
 from datetime import date
 from typing import Literal, NamedTuple
 
+from tracker.model.lifecycle import Lifecycle, Stage
 from tracker.model.retirements import show_date
-from tracker.model.stories import Stage, Story
 
 _LABELS: dict[Stage, str] = {
     "preview": "Preview",
@@ -30,7 +30,7 @@ class Step(NamedTuple):
     url: str | None = None
 
 
-def steps(story: Story, today: date) -> list[Step]:
+def steps(story: Lifecycle, today: date) -> list[Step]:
     strip = [
         Step(
             _LABELS[milestone.stage],

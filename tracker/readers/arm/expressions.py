@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from tracker.arm_expressions import ACCESS, Expression, Function, parse
-from tracker.readers.templates.syntax import Access, Builtin, Invoke, Lambda, Name, Node
+from tracker.readers.arm.expression_parser import ACCESS, Expression, Function, parse
+from tracker.readers.arm.syntax import Access, Builtin, Invoke, Lambda, Name, Node
 
 
 @lru_cache(maxsize=4096)

@@ -4,22 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from tracker.arm_expressions import is_expression
+from tracker.readers.arm.expression_parser import is_expression
 from tracker.readers.arm.expressions import parse_expression
-from tracker.readers.templates.syntax import (
-    Access,
-    Builtin,
-    Invoke,
-    Lambda,
-    Lookup,
-    Node,
-    Quoted,
-    Repeat,
-    Resource,
-    Template,
-    is_lookup,
-)
-from tracker.readers.templates.values import (
+from tracker.readers.arm.operations import (
     UNKNOWN,
     Array,
     Field,
@@ -31,6 +18,19 @@ from tracker.readers.templates.values import (
     elements,
     member,
     options,
+)
+from tracker.readers.arm.syntax import (
+    Access,
+    Builtin,
+    Invoke,
+    Lambda,
+    Lookup,
+    Node,
+    Quoted,
+    Repeat,
+    Resource,
+    Template,
+    is_lookup,
 )
 
 # What tells ARM how to deploy a resource, as opposed to what is sent to its provider.

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tracker.readers.base import MAX_NESTING
-from tracker.readers.bicep.scanner import Scanner
-from tracker.readers.templates.syntax import (
+from tracker.readers.arm.operations import UNKNOWN, Source
+from tracker.readers.arm.syntax import (
     Access,
     ArrayOf,
     Builtin,
@@ -21,7 +20,8 @@ from tracker.readers.templates.syntax import (
     Spread,
     is_lookup,
 )
-from tracker.readers.templates.values import UNKNOWN, Source
+from tracker.readers.base import MAX_NESTING
+from tracker.readers.bicep.scanner import Scanner
 
 # Binding power, and the ARM function that the operator stands for.
 _OPERATORS = {

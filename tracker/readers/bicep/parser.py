@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from tracker.readers.bicep.expressions import ExpressionParser
-from tracker.readers.templates.syntax import (
+from tracker.readers.arm.operations import Source
+from tracker.readers.arm.syntax import (
     Entry,
     Lambda,
     Module,
@@ -14,7 +14,7 @@ from tracker.readers.templates.syntax import (
     Resource,
     Template,
 )
-from tracker.readers.templates.values import Source
+from tracker.readers.bicep.expressions import ExpressionParser
 
 _CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}
 _AFTER_TYPE = frozenset(("=", "=>", ",", ")", ""))

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from tracker.readers import jsonc
+from tracker.readers.arm.operations import Value, dig, from_json, member
 from tracker.readers.base import BadFile
-from tracker.readers.templates.values import Value, dig, from_json, member
 from tracker.readers.tree import Tree
 
 _PUBLIC = "mcr.microsoft.com/bicep"

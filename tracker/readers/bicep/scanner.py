@@ -3,7 +3,7 @@
 import re
 
 from tracker.readers.base import BadFile
-from tracker.readers.positions import Positions
+from tracker.readers.source import Positions
 
 _STRING_TEXT = r"[^'\\$\n]*+(?>(?:(?:\\[^\n]|\$(?!\{))[^'\\$\n]*+)*)"
 _TOKEN = re.compile(

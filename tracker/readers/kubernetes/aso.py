@@ -8,10 +8,10 @@ from functools import cache
 from msgspec.structs import replace
 
 from tracker.model.usage import Setting, Unresolved, Usage
-from tracker.paths import DATA
 from tracker.readers.kubernetes.manifests import Manifest
 from tracker.readers.kubernetes.placeholders import UNKNOWN
 from tracker.readers.kubernetes.settings import settings_of
+from tracker.support.paths import DATA
 
 _API_VERSION = re.compile(
     r"([a-z0-9.]+)\.azure\.com/v(?:1alpha1api|1beta|1api)?(\d{4})(\d\d)(\d\d)([a-z]*?)(?:storage)?"

@@ -13,7 +13,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
-    from tracker.readers.kubernetes.estate import Estate
+    from tracker.readers.kubernetes.roots import KubernetesRoots
 
 _API_VERSION = r"""apiVersion["']? *: *["']?"""
 _ASO = re.compile(
@@ -39,13 +39,13 @@ class KubernetesReader:
         return sorted(self._files)
 
     def read(self, root: Path) -> Iterator[Observation]:
-        return self._estate.read(root, self._files[root])
+        return self._roots.read(root, self._files[root])
 
     @cached_property
-    def _estate(self) -> "Estate":
-        from tracker.readers.kubernetes.estate import Estate
+    def _roots(self) -> "KubernetesRoots":
+        from tracker.readers.kubernetes.roots import KubernetesRoots
 
-        return Estate(self._tree)
+        return KubernetesRoots(self._tree)
 
 
 def _about_azure(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from tracker.model.api import API_VERSION
+from tracker.model.arm import API_VERSION
 from tracker.model.releases import Pin
 from tracker.model.usage import Location, Unresolved, Usage
 from tracker.readers.pulumi.expressions import UNKNOWN, Expression, settings_of

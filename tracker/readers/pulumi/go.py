@@ -9,6 +9,7 @@ import tree_sitter_go
 from tree_sitter import Node
 
 from tracker.model.releases import Pin
+from tracker.readers.packages.go_mod import GoMod
 from tracker.readers.pulumi.declarations import Declaration, Found
 from tracker.readers.pulumi.expressions import (
     NULL,
@@ -19,7 +20,6 @@ from tracker.readers.pulumi.expressions import (
     list_of,
     object_of,
 )
-from tracker.readers.pulumi.go_mod import GoMod
 from tracker.readers.pulumi.sdk import (
     CLASSIC,
     NATIVE,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from tracker.model.releases import Pin
 from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
-from tracker.readers.pulumi import package_files
-from tracker.readers.pulumi.go_mod import GoMod
+from tracker.readers.packages import manifests
+from tracker.readers.packages.go_mod import GoMod
 from tracker.readers.pulumi.sdk import CLASSIC, NATIVE
 from tracker.readers.tree import Tree
 
@@ -28,34 +28,34 @@ class Ecosystem(NamedTuple):
 NPM = Ecosystem(
     {NATIVE: "@pulumi/azure-native", CLASSIC: "@pulumi/azure"},
     {
-        "npm-shrinkwrap.json": package_files.npm_lock,
-        "package-lock.json": package_files.npm_lock,
-        "yarn.lock": package_files.yarn_lock,
-        "pnpm-lock.yaml": package_files.pnpm_lock,
+        "npm-shrinkwrap.json": manifests.npm_lock,
+        "package-lock.json": manifests.npm_lock,
+        "yarn.lock": manifests.yarn_lock,
+        "pnpm-lock.yaml": manifests.pnpm_lock,
     },
-    {"package.json": package_files.package_json},
+    {"package.json": manifests.package_json},
 )
 PYTHON = Ecosystem(
     {NATIVE: "pulumi-azure-native", CLASSIC: "pulumi-azure"},
     {
-        "uv.lock": package_files.toml_lock,
-        "poetry.lock": package_files.toml_lock,
-        "pdm.lock": package_files.toml_lock,
-        "Pipfile.lock": package_files.pipfile_lock,
+        "uv.lock": manifests.toml_lock,
+        "poetry.lock": manifests.toml_lock,
+        "pdm.lock": manifests.toml_lock,
+        "Pipfile.lock": manifests.pipfile_lock,
     },
     {
-        "requirements.txt": package_files.requirements,
-        "pyproject.toml": package_files.python_project,
-        "Pipfile": package_files.python_project,
+        "requirements.txt": manifests.requirements,
+        "pyproject.toml": manifests.python_project,
+        "Pipfile": manifests.python_project,
     },
 )
 NUGET = Ecosystem(
     {NATIVE: "pulumi.azurenative", CLASSIC: "pulumi.azure"},
-    {"packages.lock.json": package_files.nuget_lock},
+    {"packages.lock.json": manifests.nuget_lock},
     {
-        "*.csproj": package_files.msbuild,
-        "Directory.Packages.props": package_files.msbuild,
-        "Directory.Build.props": package_files.msbuild,
+        "*.csproj": manifests.msbuild,
+        "Directory.Packages.props": manifests.msbuild,
+        "Directory.Build.props": manifests.msbuild,
     },
 )
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from tracker.model.usage import Location, Observation, Unresolved
 from tracker.readers import yaml_nodes
 from tracker.readers.base import BadFile
-from tracker.readers.pulumi import package_files, python, yaml_program
+from tracker.readers.packages import manifests
+from tracker.readers.pulumi import python, yaml_program
 from tracker.readers.pulumi.declarations import Found, Gap
 from tracker.readers.pulumi.pins import NPM, NUGET, PYTHON, Ecosystem, Pins
 from tracker.readers.tree import Tree
@@ -107,7 +108,7 @@ class PulumiReader:
                 if file.suffix == ".cs":
                     programs[file] = CSharp(text, shared), shared
                     continue
-                for tag, element in package_files.msbuild_elements(text):
+                for tag, element in manifests.msbuild_elements(text):
                     if tag == "Using":
                         shared.add(element.get("Include", ""), element.get("Alias", ""))
             except BadFile as error:

@@ -21,11 +21,11 @@ class StackReader:
         return [file for file in self._tree.files(".json") if self._is_stack(file)]
 
     def read(self, root: Path) -> Iterator[Observation]:
-        from tracker.readers.pulumi import deployment
+        from tracker.readers.pulumi import state_resources
 
         name = self._tree.name(root)
         try:
-            for declaration in deployment.declarations(self._tree.text(root)):
+            for declaration in state_resources.declarations(self._tree.text(root)):
                 yield from declaration.usages(name, name, declaration.pin)
         except BadFile as error:
             yield self._tree.broken(root, error)

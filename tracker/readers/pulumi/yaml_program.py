@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tracker.model.releases import Pin
+from tracker.readers.packages.ranges import exactly
 from tracker.readers.pulumi.declarations import Declaration, Found
 from tracker.readers.pulumi.expressions import (
     NULL,
@@ -14,7 +15,6 @@ from tracker.readers.pulumi.expressions import (
     list_of,
     object_of,
 )
-from tracker.readers.pulumi.ranges import exactly
 from tracker.readers.pulumi.sdk import Member, token_name
 from tracker.readers.yaml_nodes import Fields, Items, Node, Text, walk
 

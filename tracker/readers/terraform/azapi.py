@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from tracker.readers.terraform.arguments import Settings
 from tracker.readers.terraform.hcl.decoding import decode_json
+from tracker.readers.terraform.hcl.operations import Fields, Fragment, Val, outcomes
 from tracker.readers.terraform.hcl.syntax import Place
-from tracker.readers.terraform.hcl.values import Fields, Fragment, Val, outcomes
-from tracker.readers.terraform.settings import Settings
 from tracker.readers.terraform.sources import Missing
 
 BODIES = ("body", "sensitive_body")

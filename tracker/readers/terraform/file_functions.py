@@ -8,7 +8,7 @@ from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.native import parse_template
-from tracker.readers.terraform.hcl.values import UNKNOWN, Val, member
+from tracker.readers.terraform.hcl.operations import UNKNOWN, Val, member
 
 
 def file_functions(files: Files, folder: Path, limits: Limits) -> dict[str, Callable[..., Val]]:

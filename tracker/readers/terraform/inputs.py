@@ -7,7 +7,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.terraform.files import VARIABLES, Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.hcl.values import FAILED, UNKNOWN, Val, either, member
+from tracker.readers.terraform.hcl.operations import FAILED, UNKNOWN, Val, either, member
 from tracker.readers.terraform.module import Module
 
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")

@@ -11,9 +11,7 @@ from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.memo import Memo
-from tracker.readers.terraform.hcl.syntax import Block
-from tracker.readers.terraform.hcl.types import conform
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     FAILED,
     UNKNOWN,
     Deferred,
@@ -22,6 +20,8 @@ from tracker.readers.terraform.hcl.values import (
     options,
     truth,
 )
+from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.hcl.types import conform
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.repetition import Repetition, repetition
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources

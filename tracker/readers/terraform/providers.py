@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tracker.model.releases import Bound, Pin
 from tracker.readers.base import BadFile
+from tracker.readers.terraform.hcl.operations import Fields
 from tracker.readers.terraform.hcl.syntax import Block
-from tracker.readers.terraform.hcl.values import Fields
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.pins import PROVIDERS, bounds_of, tool_of

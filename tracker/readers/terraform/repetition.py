@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tracker.readers.terraform.hcl.evaluate import Scope
-from tracker.readers.terraform.hcl.syntax import Block
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     UNKNOWN,
     Fields,
     Items,
@@ -17,6 +16,7 @@ from tracker.readers.terraform.hcl.values import (
     outcomes,
     truth,
 )
+from tracker.readers.terraform.hcl.syntax import Block
 
 _MOST_COUNTED = 64
 """A higher count is read as one copy whose index is unknown."""

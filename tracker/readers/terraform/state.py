@@ -25,7 +25,7 @@ class StateReader:
 
     def read(self, root: Path) -> Iterator[Observation]:
         # Any JSON file brings this reader in, and few trees hold a plan.
-        from tracker.readers.terraform.snapshot import read_snapshot
+        from tracker.readers.terraform.state_usages import read_snapshot
 
         try:
             yield from read_snapshot(self._tree, root)

@@ -13,8 +13,7 @@ from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.functions import merge
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.memo import Memo
-from tracker.readers.terraform.hcl.syntax import Block, Place
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     FAILED,
     HOLE,
     UNKNOWN,
@@ -28,6 +27,7 @@ from tracker.readers.terraform.hcl.values import (
     entries,
     truth,
 )
+from tracker.readers.terraform.hcl.syntax import Block, Place
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
 from tracker.readers.tree import repository_of
 

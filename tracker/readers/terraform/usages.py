@@ -6,9 +6,9 @@ from typing import NamedTuple
 from tracker.model.releases import Pin
 from tracker.model.usage import Location, Note, Observation, Unresolved, Usage
 from tracker.readers.terraform import azapi
-from tracker.readers.terraform.hcl.values import Val
+from tracker.readers.terraform.arguments import Settings
+from tracker.readers.terraform.hcl.operations import Val
 from tracker.readers.terraform.pins import PROVIDERS, tool_of
-from tracker.readers.terraform.settings import Settings
 from tracker.readers.terraform.sources import Missing
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from tracker.model.usage import Location
 from tracker.readers.base import BadFile
 from tracker.readers.terraform import azapi
+from tracker.readers.terraform.arguments import Settings, expand
 from tracker.readers.terraform.hcl.evaluate import Scope
+from tracker.readers.terraform.hcl.operations import UNKNOWN
 from tracker.readers.terraform.hcl.syntax import Block, Call, Constant, Template
-from tracker.readers.terraform.hcl.values import UNKNOWN
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import RESOURCE_KINDS, resource_name, written_name
 from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.repetition import repetition
-from tracker.readers.terraform.settings import Settings, expand
 from tracker.readers.terraform.sources import Missing
 from tracker.readers.terraform.usages import Declaration, Usages
 

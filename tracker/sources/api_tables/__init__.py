@@ -10,9 +10,9 @@ from tracker.sources.api_tables.page import Page, read_page
 from tracker.sources.api_tables.services import SERVICES, Service
 from tracker.sources.api_tables.timeline import Timeline
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import edited_on
-from tracker.sources.file_history import Revision, file_history
-from tracker.sources.git import Repository
+from tracker.sources.parsers.file_history import Revision, file_history
+from tracker.support.dates import edited_on
+from tracker.support.git_repository import Repository
 
 PARSER = 1
 

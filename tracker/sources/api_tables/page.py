@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from tracker.model.api import API_VERSION
+from tracker.model.arm import API_VERSION
 from tracker.sources.base import SourceError
-from tracker.sources.dates import Dated, parse_date
-from tracker.sources.markdown import Row, Table, blocks, tables
+from tracker.sources.parsers.markdown import Row, Table, blocks, tables
+from tracker.support.dates import Dated, parse_date
 
 _VERSION_COLUMN = "version"
 _ANNOUNCED_COLUMN = "announce"

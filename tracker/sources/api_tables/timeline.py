@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from tracker.model.api import version_order
+from tracker.model.arm import version_order
 from tracker.model.retirements import ApiRetirement, Deadline
 from tracker.sources.api_tables.page import Entry, Page
 from tracker.sources.api_tables.services import Service

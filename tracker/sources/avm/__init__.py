@@ -11,7 +11,7 @@ from tracker.model.releases import Release, release_order
 from tracker.model.resources import HistoryBuilder, ResourceHistory, Shape
 from tracker.sources.avm.shape import shape_of
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.git import Repository
+from tracker.support.git_repository import Repository
 
 PARSER = 3
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from tracker import arm_expressions
+from tracker.readers.arm import expression_parser
 
 Json = Mapping[str, Any]
 
 # Releases of a module, and the modules that they share, repeat most of their expressions.
-parse = lru_cache(maxsize=50_000)(arm_expressions.parse)
+parse = lru_cache(maxsize=50_000)(expression_parser.parse)
 
 
 def resources_of(template: Json) -> list[Json]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tracker.arm_expressions import Expression, Function
+from tracker.readers.arm.expression_parser import Expression, Function
 from tracker.sources.avm.compiled import Json, members_of, parse
 
 _BODY = ("properties", "sku", "kind", "identity", "zones", "plan", "extendedLocation")

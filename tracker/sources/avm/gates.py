@@ -7,7 +7,7 @@ arguments of which at least one must be set for it to come out otherwise.
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tracker.arm_expressions import ACCESS, Expression, Function
+from tracker.readers.arm.expression_parser import ACCESS, Expression, Function
 from tracker.sources.avm.compiled import Json, is_required, parameters_of, parse, resources_of
 
 Gate = frozenset[str]

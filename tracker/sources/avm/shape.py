@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tracker.model.api import namespace_of
+from tracker.model.arm import namespace_of
 from tracker.model.base import as_text
 from tracker.model.resources import Argument, Binding, Call, Outline, Shape
 from tracker.sources.avm.compiled import Json, is_required, parameters_of, parse, resources_of

@@ -17,7 +17,7 @@ from tracker.sources.azurerm.resources import define
 from tracker.sources.azurerm.schema import Schema
 from tracker.sources.azurerm.tracing import Tracer
 from tracker.sources.base import SourceError
-from tracker.sources.git import Repository
+from tracker.support.git_repository import Repository
 
 
 class UnclearRelease(SourceError):

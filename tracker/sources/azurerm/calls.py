@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from tracker.model.api import namespace_of
+from tracker.model.arm import namespace_of
 from tracker.model.resources import Call
 from tracker.sources.azurerm.known_types import KnownTypes
 from tracker.sources.azurerm.names import likeness

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tracker.model.base import Value
 from tracker.model.resources import Argument
-from tracker.paths import DATA
+from tracker.support.paths import DATA
 
 
 class _Correction(Value, frozen=True, forbid_unknown_fields=True):

@@ -6,7 +6,7 @@ from itertools import count
 
 import msgspec
 
-from tracker.model.api import ArmType
+from tracker.model.arm import ArmType
 from tracker.model.releases import Release, release_order
 from tracker.model.resources import HistoryBuilder, ResourceHistory
 from tracker.sources.azurerm.go.checkout import Checkout
@@ -14,7 +14,7 @@ from tracker.sources.azurerm.outcomes import Job, Outcome
 from tracker.sources.azurerm.packages import is_read
 from tracker.sources.azurerm.releases import TOOL, dated_releases, tagged_commits
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.git import Repository
+from tracker.support.git_repository import Repository
 
 PARSER = 3
 

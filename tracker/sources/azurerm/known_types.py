@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tracker.model.api import ArmType, ancestors
+from tracker.model.arm import ArmType, ancestors
 
 
 class KnownTypes:

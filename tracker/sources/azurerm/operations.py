@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tracker.model.api import API_VERSION
+from tracker.model.arm import API_VERSION
 from tracker.sources.azurerm.go.declarations import Declaration
 from tracker.sources.azurerm.go.program import Program
 from tracker.sources.azurerm.go.syntax import Literal

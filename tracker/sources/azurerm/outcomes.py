@@ -1,6 +1,6 @@
 """What an analysis of some releases is given, and what it gives back."""
 
-from tracker.model.api import ArmType
+from tracker.model.arm import ArmType
 from tracker.model.base import Value
 from tracker.model.resources import ResourceHistory
 

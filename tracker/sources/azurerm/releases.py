@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from tracker.model.releases import Release
-from tracker.sources import tags
-from tracker.sources.git import Repository
+from tracker.sources.parsers import tags
+from tracker.support.git_repository import Repository
 
 TOOL = "azurerm"
 

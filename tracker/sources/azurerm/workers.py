@@ -23,7 +23,7 @@ from tracker.sources.azurerm.known_types import KnownTypes
 from tracker.sources.azurerm.outcomes import Job, Outcome
 from tracker.sources.azurerm.releases import TOOL, source_url
 from tracker.sources.base import SourceError
-from tracker.sources.git import Repository
+from tracker.support.git_repository import Repository
 
 # Each process starts cold, which costs about as much as a dozen later releases.
 SHORTEST_RUN = 24

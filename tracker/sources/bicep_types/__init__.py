@@ -5,11 +5,11 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
-from tracker.model.api import ArmType, namespace_of
+from tracker.model.arm import ArmType, namespace_of
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.bicep_types.graph import resource_types
 from tracker.sources.bicep_types.merge import TypeBuilder
-from tracker.sources.git import GitError, Repository
+from tracker.support.git_repository import GitError, Repository
 
 PARSER = 2
 

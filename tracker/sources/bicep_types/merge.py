@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
-from tracker.model.api import ArmType, version_order
+from tracker.model.arm import ArmType, version_order
 from tracker.sources.bicep_types.graph import STEP, Surface
 
 

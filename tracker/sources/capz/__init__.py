@@ -15,8 +15,8 @@ from tracker.sources.capz.calls import MANAGED_KINDS, SERVICE_FILES, bindings_of
 from tracker.sources.capz.changelog import changes
 from tracker.sources.capz.crds import Crd, parse_crd
 from tracker.sources.capz.gates import GATE_FILES, gates_of
-from tracker.sources.git import Repository
-from tracker.sources.tags import dated_releases, digest, release_tags
+from tracker.sources.parsers.tags import dated_releases, digest, release_tags
+from tracker.support.git_repository import Repository
 
 PARSER = 1
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from tracker.model.api import named_preview, namespace_of
+from tracker.model.arm import named_preview, namespace_of
 from tracker.model.capz import PREVIEW_SWITCH, spec_path
 from tracker.model.resources import Binding, Call
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 
 from tracker.model.resources import Change, ChangeKind
-from tracker.sources.markdown import blocks, links, plain
+from tracker.sources.parsers.markdown import blocks, links, plain
 
 _KINDS: dict[str, ChangeKind] = {
     "feature": "added",

@@ -3,7 +3,7 @@
 from tracker.model.releases import Release, release_order
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.changelogs.entries import Project, release_changes, sections
-from tracker.sources.tags import dated_releases, release_tags
+from tracker.sources.parsers.tags import dated_releases, release_tags
 
 PARSER = 1
 

@@ -11,8 +11,8 @@ from tracker.model.resources import Change
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.changelogs.entries import Project, expand_patterns, release_changes, sections
 from tracker.sources.changelogs.guides import Subject, first_described, guide_changes, subject_of
-from tracker.sources.file_history import file_history
-from tracker.sources.git import Commit, Repository
+from tracker.sources.parsers.file_history import file_history
+from tracker.support.git_repository import Commit, Repository
 
 PARSER = 2
 

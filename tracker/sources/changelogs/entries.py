@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tracker.model.api import API_VERSION
+from tracker.model.arm import API_VERSION
 from tracker.model.resources import Change, ChangeKind
 from tracker.sources.changelogs.wording import (
     Claim,
@@ -16,8 +16,8 @@ from tracker.sources.changelogs.wording import (
     mentioned_arguments,
     resource_claims,
 )
-from tracker.sources.dates import find_dates
-from tracker.sources.markdown import Block, blocks, plain
+from tracker.sources.parsers.markdown import Block, blocks, plain
+from tracker.support.dates import find_dates
 
 _RELEASE = re.compile(r"v?(\d+\.\d+\.\d+(?:-[\w.]+)?)")
 _REFERENCE = r"\[(?:#|GH-)?\d+\]\([^)]*\)|\[?(?:GH-|#)\d+\]?"

@@ -12,7 +12,7 @@ from tracker.sources.changelogs.wording import (
     mentioned_arguments,
     resource_claims,
 )
-from tracker.sources.markdown import Block, blocks
+from tracker.sources.parsers.markdown import Block, blocks
 
 _NAMES_ITS_RESOURCES = re.compile(r" (?:from|in) the (`.+`) resources?( and data source)?\.?$")
 _ABOUT_THE_WHOLE = re.compile(

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from tracker.model.api import ArmType, namespace_of
+from tracker.model.arm import ArmType, namespace_of
 from tracker.sources.pulumi.go_sdk import Member
 
 # Where a product goes by another name in Pulumi than in its URLs. Applied in order.

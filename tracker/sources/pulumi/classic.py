@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from tracker.model.releases import Release, release_line, release_order
 from tracker.model.resources import Change, ResourceHistory
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.git import Repository
+from tracker.sources.parsers.tags import dated_releases, digest, release_tags
 from tracker.sources.pulumi import bridge
 from tracker.sources.pulumi.translation import TOOL, Translation
-from tracker.sources.tags import dated_releases, digest, release_tags
+from tracker.support.git_repository import Repository
 
 PARSER = 1
 

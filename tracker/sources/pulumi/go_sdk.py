@@ -2,7 +2,7 @@
 
 import re
 
-from tracker.model.api import API_VERSION
+from tracker.model.arm import API_VERSION
 from tracker.model.base import Value
 
 _TOKEN = re.compile(

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from tracker.model.api import ArmType, PublishedVersion
+from tracker.model.arm import ArmType, PublishedVersion
 from tracker.model.releases import Release, release_order
 from tracker.model.resources import Call, HistoryBuilder, Outline, ResourceHistory, Shape
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.git import Repository
+from tracker.sources.parsers.tags import dated_releases, digest, release_tags
 from tracker.sources.pulumi.arm_types import TypeMatcher
 from tracker.sources.pulumi.go_sdk import Member, parse_member
-from tracker.sources.tags import dated_releases, digest, release_tags
+from tracker.support.git_repository import Repository
 
 PARSER = 3
 TOOL = "pulumi-azure-native"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tracker.model.api import PublishedVersion, named_date
+from tracker.model.arm import PublishedVersion, named_date
 from tracker.sources.base import SourceError
 
 _TREE = "https://github.com/Azure/azure-rest-api-specs/tree/main"

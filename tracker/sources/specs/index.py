@@ -6,10 +6,10 @@ import posixpath
 from collections.abc import Iterator
 from datetime import date
 
-from tracker.model.api import PublishedVersion
+from tracker.model.arm import PublishedVersion
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.dates import parse_date
 from tracker.sources.specs.folders import Folder, published_versions, spec_file
+from tracker.support.dates import parse_date
 
 PARSER = 1
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from tracker.model.api import PublishedVersion
+from tracker.model.arm import PublishedVersion
 from tracker.sources.base import Context, Harvest
-from tracker.sources.git import Commit, Repository
 from tracker.sources.specs.folders import Folder, published_versions, spec_file
+from tracker.support.git_repository import Commit, Repository
 
 PARSER = 1
 

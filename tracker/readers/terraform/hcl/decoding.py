@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from tracker.readers import jsonc
 from tracker.readers.base import BadFile
-from tracker.readers.terraform.hcl.syntax import Place
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     HOLE,
     UNKNOWN,
     Encoded,
@@ -16,6 +15,7 @@ from tracker.readers.terraform.hcl.values import (
     Val,
     as_number,
 )
+from tracker.readers.terraform.hcl.syntax import Place
 
 if TYPE_CHECKING:
     from tracker.readers.yaml_nodes import Node

@@ -11,8 +11,7 @@ from tracker.readers.base import MAX_EXPANSION, BadFile
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.functions import call, walks_arguments
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.hcl.syntax import Attribute, Expression, Place
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     FAILED,
     HOLE,
     UNKNOWN,
@@ -32,6 +31,7 @@ from tracker.readers.terraform.hcl.values import (
     outcomes,
     truth,
 )
+from tracker.readers.terraform.hcl.syntax import Attribute, Expression, Place
 
 
 class Scope(Struct):

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from tracker.readers.terraform.hcl.decoding import decode_json, decode_yaml
-from tracker.readers.terraform.hcl.pure_functions import PURE_FUNCTIONS
-from tracker.readers.terraform.hcl.syntax import Place
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     FAILED,
     UNKNOWN,
     Encoded,
@@ -24,6 +22,8 @@ from tracker.readers.terraform.hcl.values import (
     outcomes,
     to_python,
 )
+from tracker.readers.terraform.hcl.pure_functions import PURE_FUNCTIONS
+from tracker.readers.terraform.hcl.syntax import Place
 
 _TAKE_NULL = {
     *("==", "!=", "coalesce", "contains", "format", "jsonencode", "lookup", "merge"),

@@ -1,8 +1,7 @@
 """Bounding the time and memory that one root may take."""
 
 from tracker.readers.base import MAX_EXPANSION, BadFile
-from tracker.readers.terraform.hcl.syntax import Place
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     Either,
     Encoded,
     Fields,
@@ -11,6 +10,7 @@ from tracker.readers.terraform.hcl.values import (
     Val,
     too_large,
 )
+from tracker.readers.terraform.hcl.syntax import Place
 
 # What each kind of work counts for, so that the limit is a few seconds whichever kind reaches it.
 _PER_TURN = 2

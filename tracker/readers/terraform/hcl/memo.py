@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Mapping
 from tracker.readers.base import BadFile
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
+from tracker.readers.terraform.hcl.operations import UNKNOWN, Unknown, Val
 from tracker.readers.terraform.hcl.syntax import Attribute
-from tracker.readers.terraform.hcl.values import UNKNOWN, Unknown, Val
 
 _UNDER_WAY = Unknown()
 

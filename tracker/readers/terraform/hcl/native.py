@@ -7,8 +7,8 @@ from tree_sitter import Language, Node, Parser
 
 from tracker.readers.base import MAX_NESTING, BadFile
 from tracker.readers.terraform.hcl.expressions import Converter
-from tracker.readers.terraform.hcl.faults import first_fault, refuse_conflicts, respelled
 from tracker.readers.terraform.hcl.syntax import Block, Constant, Expression
+from tracker.readers.terraform.hcl.syntax_errors import first_fault, refuse_conflicts, respelled
 
 
 @cache

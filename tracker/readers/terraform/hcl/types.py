@@ -3,8 +3,7 @@
 from tracker.model.base import as_text
 from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.functions import to_set
-from tracker.readers.terraform.hcl.syntax import Call, Constant, Expression, Name, Object
-from tracker.readers.terraform.hcl.values import (
+from tracker.readers.terraform.hcl.operations import (
     FAILED,
     Fields,
     Items,
@@ -16,6 +15,7 @@ from tracker.readers.terraform.hcl.values import (
     options,
     truth,
 )
+from tracker.readers.terraform.hcl.syntax import Call, Constant, Expression, Name, Object
 
 
 def conform(value: Val, kind: Expression, scope: Scope) -> Val:

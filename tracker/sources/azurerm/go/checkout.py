@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.sources.base import SourceError
-from tracker.sources.git import Repository
+from tracker.support.git_repository import Repository
 
 
 class Folder(NamedTuple):

@@ -1,0 +1,1 @@
+"""Usages joined with the catalog: pins, ARM calls, properties and incompatibilities."""

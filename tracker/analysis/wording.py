@@ -1,0 +1,51 @@
+"""Phrases that several rules share."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from tracker.analysis.subject import Subject
+from tracker.catalog.precedence import EffectiveRetirement
+from tracker.model.retirements import Deadline, show_date
+
+_ATTESTED = {
+    "reported": " This is from a notice quoted by someone else; Microsoft has no public page for it.",
+    "inferred": " This is inferred from a related notice.",
+}
+
+
+def listed(items: Iterable[str], most: int = 6) -> str:
+    """`a, b and c`, cut short with a count."""
+    names = list(dict.fromkeys(items))
+    if len(names) > most + 1:
+        names[most:] = [f"{len(names) - most} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def release_name(subject: Subject, release: str) -> str:
+    return f"{subject.package or subject.tool} {release}"
+
+
+def pinned_name(subject: Subject) -> str:
+    name = release_name(subject, subject.pin.release) if subject.pin else subject.tool
+    return f"{name} (assumed)" if subject.assumed else name
+
+
+def announced_end(deadline: Deadline, today: date) -> str:
+    """A predicate: `retires on 2025-02-24, in 14 days`."""
+    if deadline.retires_on is None:
+        return "is announced for retirement, with no date yet"
+    when = show_date(deadline.retires_on, deadline.precision)
+    days = (deadline.retires_on - today).days
+    if deadline.precision == "month":
+        return f"{'retires' if deadline.retires_on >= today.replace(day=1) else 'was retired'} in {when}"
+    if days > 0:
+        return f"retires on {when}, in {days} day{'s' * (days > 1)}"
+    return f"was retired on {when}"
+
+
+def provenance(ending: EffectiveRetirement[Any]) -> str:
+    """Sentences, each with a leading space, on how far the date can be trusted."""
+    others = listed(day.isoformat() for day in ending.other_dates)
+    disagreement = f" Another source says {others}." if others else ""
+    return _ATTESTED.get(ending.notice.attested, "") + disagreement

@@ -1,0 +1,282 @@
+"""One function for each command. They return results and raise `TrackerError`; none prints or exits.
+
+`check` is public, as `tracker.check`. What a single command needs is imported when it runs, since
+start-up is most of the time that a small check takes.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tracker.catalog.view import CatalogView
+from tracker.errors import TrackerError, UsageError
+from tracker.model.lifecycle import Lifecycle
+from tracker.model.query_results import Impact, Status, Upgrade
+from tracker.model.report import Report, SourceState
+from tracker.model.tools import require_tool
+from tracker.model.usage import Unresolved
+from tracker.pipeline.baseline import load_baseline
+from tracker.pipeline.local_code import LocalCode, Selection
+from tracker.pipeline.local_report import judge_paths
+from tracker.pipeline.report import Policy, Step, scopes, source_freshness
+from tracker.pipeline.workspace import Workspace
+
+__all__ = ["Selection", "Workspace", "check"]
+
+StrPath = str | os.PathLike[str]
+Log = Callable[[str], None]
+
+
+def check(
+    paths: StrPath | Iterable[StrPath] = ".",
+    *,
+    as_of: date | str | None = None,
+    config: StrPath | None = None,
+    db: StrPath | None = None,
+    pins: Mapping[str, str] | None = None,
+    upgrade_to: Mapping[str, str] | None = None,
+    exclude: str | Iterable[str] = (),
+    team: str | None = None,
+    baseline: StrPath | None = None,
+    parallel: bool = False,
+) -> Report:
+    """Return the report that `aztrack check` prints. The arguments are that command's options.
+
+    `pins` and `upgrade_to` give releases by tool: `{"azurerm": "4.46.0"}`. With `parallel`, large
+    trees are read by forked processes.
+
+    Raises `UsageError` for a wrong argument or config, and `TrackerError` if the database cannot be
+    used. Code that cannot be read raises nothing: see `Report.incomplete` and `Report.unresolved`.
+    """
+    workspace = Workspace.load(_path(config), _path(db), day_of(as_of))
+    selection = Selection(
+        [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths],
+        [exclude] if isinstance(exclude, str) else list(exclude),
+        releases_by_tool(pins or {}),
+        team,
+        parallel,
+    )
+    if not selection.paths:
+        raise UsageError("give at least one path")
+    upgrade_to = releases_by_tool(upgrade_to or {})
+    return check_code(workspace, selection, upgrade_to, _path(baseline)).report
+
+
+class CheckResult(NamedTuple):
+    report: Report
+    new_unresolved: Sequence[Unresolved]
+    """The unresolved places that the baseline lacks. Without a baseline, all of them."""
+    text_of: Callable[[str], str | None]
+    """The text of a file, by its name in the report."""
+
+
+def check_code(
+    workspace: Workspace,
+    selection: Selection,
+    upgrade_to: Mapping[str, str],
+    baseline_file: Path | None,
+    *,
+    for_html: bool = False,
+) -> CheckResult:
+    baseline = load_baseline(baseline_file) if baseline_file else None
+    code = LocalCode(workspace, selection)
+    policy = Policy(selection.pins, upgrade_to, inventory=for_html, background=for_html)
+    with workspace.open_catalog() as (store, view):
+        report = judge_paths(workspace, code, view, policy)
+        sources = source_freshness(store, workspace.as_of, workspace.source_settings)
+    report = replace(report, sources=sources)
+    if baseline:
+        return CheckResult(baseline.mark(report), baseline.new_places(report), code.tree.text_of)
+    return CheckResult(report, report.unresolved, code.tree.text_of)
+
+
+def inventory(workspace: Workspace, selection: Selection) -> Report:
+    code = LocalCode(workspace, selection)
+    policy = Policy(selection.pins, findings=False, inventory=True)
+    with workspace.open_catalog() as (_, view):
+        return judge_paths(workspace, code, view, policy)
+
+
+def explain(workspace: Workspace, name: str) -> Lifecycle:
+    from tracker.queries import explain
+
+    with workspace.open_catalog() as (_, view):
+        return explain.explain(name, view)
+
+
+def changes(
+    workspace: Workspace, selection: Selection, name: str, before: str, after: str
+) -> Upgrade:
+    """`name` is a tool or a registry module. With no paths, every resource is covered."""
+    from tracker.queries.changes import pins_for_comparing, upgrade
+
+    tool = require_tool(name.partition("/")[0])
+    package = name.lower() if "/" in name else ""
+    code = LocalCode(workspace, selection) if selection.paths else None
+    with workspace.open_catalog() as (_, view):
+        if code is None:
+            return upgrade(tool, package, before, after, None, view)
+        pins = {**selection.pins, **pins_for_comparing(tool, view)}
+        result = upgrade(tool, package, before, after, _steps(workspace, code, view, pins), view)
+    return replace(result, incomplete=code.why_incomplete(result.unresolved))
+
+
+def affected(
+    workspace: Workspace,
+    selection: Selection,
+    text: str,
+    types: Sequence[str] = (),
+    activity_log: str | None = None,
+) -> Impact:
+    """`text` is a notice or an activity log. With no paths, every team's code is searched."""
+    from tracker.queries.activity_log import is_activity_log, read_activity_log
+    from tracker.queries.affected import as_notice, combined, impact_on
+    from tracker.queries.notice_text import known_scopes, read_notice
+
+    with workspace.open_catalog() as (store, view):
+        if is_activity_log(text):
+            return read_activity_log(text, None, known_scopes(types, view), view)
+        retiring = read_notice(text, types, view)
+        notices = replace(view.notices, api=(*view.notices.api, as_notice(retiring, view)))
+        view = CatalogView(store, workspace.as_of, notices)
+        has_log = activity_log is not None
+        parts = [read_activity_log(activity_log or "", retiring, (), view)] if has_log else []
+        if workspace.config and workspace.config.teams and not (selection.paths or selection.team):
+            from tracker.pipeline.team_report import steps_by_team
+
+            for team, steps in steps_by_team(workspace, workspace.config, view, selection.pins):
+                parts.append(impact_on(steps, retiring, team))
+        elif selection.paths or not has_log:
+            code = LocalCode(workspace, selection)
+            parts.append(impact_on(_steps(workspace, code, view, selection.pins), retiring))
+            if reason := code.why_incomplete(()):
+                raise TrackerError(reason)
+    return combined(retiring, parts)
+
+
+def status(workspace: Workspace) -> Status:
+    from tracker.model.retirements import FeatureRetirement
+    from tracker.queries.uncovered_posts import uncovered_posts
+
+    as_of = workspace.as_of
+    with workspace.open_catalog() as (store, view):
+        ages = source_freshness(store, as_of, workspace.source_settings)
+        return Status(
+            workspace.database,
+            as_of,
+            [(age, view.sources.get(age.name, SourceState(age.name))) for age in ages],
+            uncovered_posts(view.posts, view.notices, store.all(FeatureRetirement), as_of),
+        )
+
+
+def sync(
+    workspace: Workspace, names: Sequence[str], progress: Log, *, full: bool = False
+) -> Iterator[SourceState]:
+    """Yield each source's new state as it is synced. A failure is in its `error`."""
+    from tracker.sources import sync
+
+    sources = sync.select_sources(names, workspace.source_settings)
+    with workspace.open_store() as store:
+        yield from sync.sync(
+            store, sources, mirror=workspace.git_mirror, progress=progress, full=full
+        )
+
+
+def export_catalog(workspace: Workspace, file: Path) -> list[str]:
+    """Return the names of the sources written."""
+    from tracker.catalog.bundle import export_snapshot
+
+    with workspace.open_store() as store:
+        return export_snapshot(store, file)
+
+
+def import_catalog(workspace: Workspace, file: Path, *, force: bool = False) -> list[str]:
+    """Return the names of the sources taken."""
+    from tracker.catalog.bundle import import_snapshot
+
+    with workspace.open_store() as store:
+        return import_snapshot(store, file, force=force)
+
+
+def build_catalog(
+    workspace: Workspace,
+    file: Path,
+    skip: Sequence[str],
+    progress: Log,
+    watch: Callable[[Iterator[SourceState]], None],
+) -> list[str]:
+    """Sync into an empty catalog and write its facts. If `watch` raises, nothing is written."""
+    from tempfile import TemporaryDirectory
+
+    from tracker.catalog.bundle import export_snapshot
+    from tracker.catalog.database import Database
+    from tracker.catalog.store import Store
+    from tracker.sources.sync import select_sources, sync
+
+    skipped = {source.name for source in select_sources(skip, {})} if skip else set()
+    sources = [s for s in select_sources((), workspace.source_settings) if s.name not in skipped]
+    with TemporaryDirectory() as folder, Database(Path(folder, "catalog.db")) as database:
+        store = Store(database)
+        watch(sync(store, sources, mirror=workspace.git_mirror, progress=progress))
+        return export_snapshot(store, file, facts_only=True)
+
+
+class RunOutcome(NamedTuple):
+    complete: bool
+    written: Sequence[Path] = ()
+    """For a dry run, the files to look at."""
+
+
+def run(
+    workspace: Workspace, on_failure: Log, progress: Log, *, offline: bool, dry_run: bool
+) -> RunOutcome:
+    from tracker.job.run import Run
+
+    with workspace.open_store() as store:
+        job = Run(workspace, store, on_failure, progress)
+        if dry_run:
+            written = job.dry_run()
+            return RunOutcome(job.complete, written)
+        job.execute(offline=offline)
+        return RunOutcome(job.complete)
+
+
+def schedule(workspace: Workspace, log: Log, *, offline: bool) -> None:
+    """Return on SIGTERM or SIGINT."""
+    from tracker.job.scheduler import run_on_schedule
+
+    run_on_schedule(workspace, log, offline=offline)
+
+
+def day_of(as_of: date | str | None) -> date | None:
+    """The day that `--as-of` names."""
+    if as_of is None or isinstance(as_of, datetime):
+        return as_of and as_of.date()
+    try:
+        day = date.fromisoformat(as_of.strip()) if isinstance(as_of, str) else as_of
+    except ValueError:
+        raise UsageError(f"--as-of takes a date such as 2026-03-31, not {as_of!r}") from None
+    if not 2000 <= day.year < 3000:
+        raise UsageError(f"--as-of {as_of} is out of range")
+    return day
+
+
+def releases_by_tool(releases: Mapping[str, str]) -> dict[str, str]:
+    """The value of `--pin` or `--upgrade-to`, spelled as the catalog spells it."""
+    return {require_tool(tool): release.removeprefix("v") for tool, release in releases.items()}
+
+
+def _path(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _steps(
+    workspace: Workspace, code: LocalCode, view: CatalogView, pins: Mapping[str, str]
+) -> Iterator[Step]:
+    for owner, readings in code.by_team():
+        policy = Policy(pins).for_team(workspace.config, owner.team if owner else None)
+        yield from scopes(readings, view, policy)

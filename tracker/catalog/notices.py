@@ -1,0 +1,222 @@
+"""Retirements announced in prose: the curated notices, and the user's own.
+
+docs/retirements.md describes the format.
+"""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from tracker.errors import UsageError, did_you_mean
+from tracker.model.arm import API_VERSION, named_date
+from tracker.model.base import Value
+from tracker.model.retirements import (
+    ApiRetirement,
+    Attestation,
+    Condition,
+    Deadline,
+    FeatureRetirement,
+)
+from tracker.support.paths import DATA
+
+CURATED_FILES = (DATA / "api-notices.toml", DATA / "feature-notices.toml")
+
+_CURATED_RANK, _USER_RANK = 1, 2
+_SCOPE = re.compile(r"\w+(\.\w+)+(/\w+)*")
+_SCRAPED_ID = re.compile(r"eol-\d+|aks-kubernetes-(older|\d+\.\d+(-lts)?)")
+
+
+class Place(Value, frozen=True, kw_only=True):
+    """Where a feature shows in code. Without a property, the type itself retires."""
+
+    type: str
+    property: str | None = None
+    when: tuple[Condition, ...] = ()
+    unless: tuple[Condition, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not _SCOPE.fullmatch(self.type) or "/" not in self.type:
+            raise ValueError("type must be an ARM type, such as Microsoft.Web/sites")
+        for condition in (*self.when, *self.unless):
+            _check_condition(condition)
+
+
+class Notice(Value, frozen=True, kw_only=True):
+    id: str
+    dates: tuple[Deadline, ...]
+    url: str
+    attested: Attestation = "official"
+    page: str | None = None
+    """The source of `url` on GitHub, as `owner/repository/path`, for `sync` to watch."""
+    covers: tuple[str, ...] = ()
+    """Ids of the posts and Azure/EOL rows that announce the same thing."""
+
+    def __post_init__(self) -> None:
+        if not self.dates:
+            raise ValueError("dates is empty")
+        if not re.fullmatch(r"https?://\S+", self.url):
+            raise ValueError("url must be a link that starts with https://")
+
+    @property
+    def deadlines(self) -> tuple[Deadline, ...]:
+        return tuple(sorted(self.dates, key=lambda deadline: deadline.known_on))
+
+
+class ApiNotice(Notice, frozen=True, kw_only=True):
+    scopes: tuple[str, ...]
+    versions: tuple[str, ...] = ()
+    before: str | None = None
+    caveat: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.scopes or not all(map(_SCOPE.fullmatch, self.scopes)):
+            raise ValueError("scopes must be namespaces or types, such as Microsoft.Sql/servers")
+        if not (self.versions or self.before):
+            raise ValueError("give versions or before")
+        if not all(map(_is_version, self.versions)):
+            raise ValueError("versions must be API versions, such as 2023-04-01-preview")
+        if self.before is not None and not _is_version(self.before):
+            raise ValueError("before must be an API version, such as 2021-08-01")
+
+    def retirement(self, rank: int) -> ApiRetirement:
+        versions = tuple(version.lower() for version in self.versions)
+        return ApiRetirement(
+            self.scopes, self.deadlines, self.url, versions, self.before, self.caveat,
+            self.attested, rank,
+        )  # fmt: skip
+
+
+class FeatureNotice(Notice, frozen=True, kw_only=True):
+    name: str
+    where: tuple[Place | str, ...]
+    """Places, or names under `[places]`."""
+    test: Literal["is", "starts-with", "matches", "set"] = "is"
+    values: tuple[str, ...] = ()
+    no_new_use_on: date | None = None
+    remedy: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.where:
+            raise ValueError("where is empty")
+
+    def retirement(self, place: Place, rank: int) -> FeatureRetirement:
+        cause = (Condition(place.property, self.test, self.values),) if place.property else ()
+        for condition in cause:
+            _check_condition(condition)
+        if not cause and (self.values or self.test != "is"):
+            raise ValueError("values and test need a property in where")
+        return FeatureRetirement(
+            self.id, self.name, place.type, self.deadlines, self.url, (*cause, *place.when),
+            place.unless, self.no_new_use_on, self.remedy, self.attested, rank,
+        )  # fmt: skip
+
+
+class NoticeFile(Value, frozen=True):
+    api: tuple[ApiNotice, ...] = ()
+    feature: tuple[FeatureNotice, ...] = ()
+    places: dict[str, tuple[Place, ...]] = {}
+    disable: tuple[str, ...] = ()
+
+
+class Notices(Value, frozen=True):
+    api: tuple[ApiRetirement, ...] = ()
+    features: tuple[FeatureRetirement, ...] = ()
+    entries: tuple[Notice, ...] = ()
+    """The notices in force, as written."""
+    replaced: frozenset[str] = frozenset()
+    """The ids that notices take over, cover or disable."""
+
+    def standing(self, scraped: Iterable[FeatureRetirement]) -> list[FeatureRetirement]:
+        """The scraped features that no notice replaces, however much narrower the notice is."""
+        return [feature for feature in scraped if feature.id not in self.replaced]
+
+
+def load_notices(files: Sequence[Path] = ()) -> Notices:
+    """The curated notices, then each of `files`. A later notice replaces one with the same id."""
+    layers = [(path, _curated(path), _CURATED_RANK) for path in CURATED_FILES]
+    if files:
+        from tracker.support.toml_files import load_toml
+
+        layers += [(path, load_toml(path, NoticeFile), _USER_RANK) for path in files]
+    entries: dict[str, tuple[Notice, list[ApiRetirement | FeatureRetirement]]] = {}
+    places: dict[str, tuple[Place, ...]] = {}
+    replaced: set[str] = set()
+    for path, file, rank in layers:
+        places |= file.places
+        try:
+            entries |= {n.id.lower(): (n, facts) for n, facts in _expand(file, places, rank)}
+            replaced |= entries.keys() | {c.lower() for n, _ in entries.values() for c in n.covers}
+            for id_ in map(str.lower, file.disable):
+                if id_ not in replaced and not _SCRAPED_ID.fullmatch(id_):
+                    raise ValueError(f"disable: no notice is {id_}.{did_you_mean(id_, entries, 1)}")
+                entries.pop(id_, None)
+                replaced.add(id_)
+        except ValueError as error:
+            raise UsageError(f"{path}: {error}") from None
+    facts = [fact for _, facts in entries.values() for fact in facts]
+    return Notices(
+        tuple(fact for fact in facts if isinstance(fact, ApiRetirement)),
+        tuple(fact for fact in facts if isinstance(fact, FeatureRetirement)),
+        tuple(notice for notice, _ in entries.values()),
+        frozenset(replaced),
+    )
+
+
+@cache
+def _curated(path: Path) -> NoticeFile:
+    """Every `check` comes here, so the search for slips in these files is left to a test."""
+    return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), NoticeFile)
+
+
+def _expand(
+    file: NoticeFile, places: dict[str, tuple[Place, ...]], rank: int
+) -> Iterator[tuple[Notice, list[ApiRetirement | FeatureRetirement]]]:
+    for id_, count in Counter(notice.id.lower() for notice in (*file.api, *file.feature)).items():
+        if count > 1:
+            raise ValueError(f"the id {id_} is given twice")
+    for api in file.api:
+        yield api, [api.retirement(rank)]
+    for number, feature in enumerate(file.feature, 1):
+        try:
+            yield feature, [feature.retirement(p, rank) for p in _resolve(feature.where, places)]
+        except ValueError as error:
+            raise ValueError(f"feature[{number}]: {error}") from None
+
+
+def _resolve(where: Iterable[Place | str], places: dict[str, tuple[Place, ...]]) -> Iterator[Place]:
+    for place in where:
+        if isinstance(place, Place):
+            yield place
+        elif place in places:
+            yield from places[place]
+        elif "/" in place:
+            yield Place(type=place)
+        else:
+            raise ValueError(
+                f"where: {place} is neither a type nor in [places].{did_you_mean(place, places, 1)}"
+            )
+
+
+def _is_version(text: str) -> bool:
+    return bool(API_VERSION.fullmatch(text) and named_date(text))
+
+
+def _check_condition(condition: Condition) -> None:
+    if not re.fullmatch(r"[^\s\[\]]+", condition.property):
+        raise ValueError("property must be a dotted path without indexes")
+    if (condition.test == "set") == bool(condition.values):
+        raise ValueError('give either values or test = "set"')
+    for pattern in condition.values if condition.test == "matches" else ():
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"values: not a regular expression ({error.msg})") from None

@@ -1,0 +1,1 @@
+"""Choosing the release or API version to move to, and describing that move."""

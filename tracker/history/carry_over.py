@@ -1,0 +1,101 @@
+"""Keeping findings open while the code that they are in cannot be read."""
+
+import re
+from collections.abc import Sequence
+from posixpath import dirname
+
+from msgspec.structs import replace
+
+from tracker.history.team_state import Failure, KnownFinding, TeamState, place_key
+from tracker.history.waivers import IN_CONFIG
+from tracker.model.findings import Finding, urgency
+from tracker.model.report import Report, Waived, Waiver
+from tracker.model.usage import Unresolved
+
+
+def find_hidden(
+    memory: TeamState, report: Report, failures: Sequence[Failure]
+) -> dict[str, KnownFinding]:
+    """The known findings that are missing from the report, but may well be in the code still."""
+    present = {finding.id for finding in report.findings}
+    known_places = {place_key(known.place) for known in memory.places}
+    places = {place_key(place): place for place in report.unresolved}
+    hidden = {}
+    for finding_id, known in memory.findings.items():
+        if finding_id in present:
+            continue
+        # A place that was unresolved while the finding was in view is not what hides it.
+        suspects = (places.keys() - known_places) | (places.keys() & known.hidden_by)
+        causes = sorted(key for key in suspects if _may_hide(places[key], known.finding))
+        files = [known.finding.root, *(location.file for location in known.finding.locations)]
+        if causes or any(_is_unread(file, failures) for file in files):
+            hidden[finding_id] = replace(known, hidden_by=tuple(causes) or known.hidden_by)
+    return hidden
+
+
+def vanished_files(memory: TeamState, report: Report) -> list[str]:
+    """Where the known findings were that the report lacks, but for files that it calls broken."""
+    present = {finding.id for finding in report.findings}
+    gone = (known.finding for key, known in memory.findings.items() if key not in present)
+    files = {location.file for finding in gone for location in finding.locations}
+    return sorted(files - {place.location.file for place in report.unresolved if place.broken})
+
+
+def carry_over(
+    memory: TeamState, report: Report, hidden: Sequence[KnownFinding], failures: Sequence[Failure]
+) -> Report:
+    """The report with the hidden findings, and the unread code's unresolved places, put back."""
+
+    def in_force(waiver: Waiver | None) -> Waiver | None:
+        # A comment cannot be read again now; the config's waivers are applied afresh.
+        holds = waiver and waiver.origin != IN_CONFIG and waiver.expires >= report.as_of
+        return waiver if holds else None
+
+    findings, unresolved, waived = [*report.findings], [*report.unresolved], [*report.waived]
+    for known in hidden:
+        if waiver := in_force(known.waiver):
+            waived.append(Waived(waiver, finding=known.finding))
+        else:
+            findings.append(known.finding)
+    present = {place_key(place) for place in report.unresolved}
+    for old in memory.places:
+        if place_key(old.place) not in present and _is_unread(old.place.location.file, failures):
+            if waiver := in_force(old.waiver):
+                waived.append(Waived(waiver, unresolved=old.place))
+            else:
+                unresolved.append(old.place)
+    note = f"Findings kept as last seen, because their code cannot be judged now: {len(hidden)}."
+    return replace(
+        report,
+        findings=tuple(sorted(findings, key=urgency)),
+        unresolved=tuple(unresolved),
+        waived=tuple(waived),
+        notes=(*report.notes, note) if hidden else report.notes,
+    )
+
+
+def _is_unread(file: str, failures: Sequence[Failure]) -> bool:
+    return any(failure.covers and _is_within(file, failure.covers) for failure in failures)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder}/")
+
+
+def _may_hide(place: Unresolved, finding: Finding) -> bool:
+    file, address = place.location.file, place.location.address
+    homes = {_folder(location.file) for location in finding.locations}
+    # Where a finding is reached through modules, any file may be on the way to it.
+    through_modules = not homes <= {finding.root, _folder(finding.root)}
+    near = _folder(file) in (finding.root, *homes) or _is_within(finding.root, file)
+    if place.broken:
+        return near or through_modules
+    if not address:
+        return near
+    # The declaration itself, or a module call above it.
+    leads_to = re.compile(re.escape(address) + r"(?![\w-])").match
+    return (near or through_modules) and any(leads_to(at.address) for at in finding.locations)
+
+
+def _folder(file: str) -> str:
+    return dirname(file) or "."

@@ -1,0 +1,59 @@
+"""Storing runs, each team's memory, and its events."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, func, insert, select, update
+
+from tracker.catalog.database import Database
+from tracker.history.records import from_json, to_json
+from tracker.history.tables import events, runs, teams
+from tracker.history.team_state import TeamState
+from tracker.model.teams import Event
+
+
+class HistoryStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._connection = database.connection
+
+    def state_of(self, team: str) -> TeamState | None:
+        text = self._connection.scalar(select(teams.c.memory).where(teams.c.name == team))
+        return from_json(text, TeamState, self._database.path) if text else None
+
+    def record(self, team: str, memory: TeamState, noticed: Sequence[Event]) -> None:
+        """In one transaction, so that no change is remembered without its event."""
+        rows = [{"team": team, "reported": False, "body": to_json(event)} for event in noticed]
+        with self._database.writing() as connection:
+            row = {"name": team, "memory": to_json(memory)}
+            connection.execute(insert(teams).prefix_with("OR REPLACE"), row)
+            if rows:
+                connection.execute(insert(events), rows)
+
+    def last_event(self) -> int:
+        return self._connection.scalar(select(func.max(events.c.id))) or 0
+
+    def events_after(self, team: str, event_id: int) -> list[Event]:
+        return self._events(events.c.team == team, events.c.id > event_id)
+
+    def unreported(self, team: str) -> list[Event]:
+        """Those of runs that ended before they wrote the report."""
+        return self._events(events.c.team == team, ~events.c.reported)
+
+    def mark_reported(self, names: Iterable[str]) -> None:
+        shown = update(events).where(events.c.team.in_(names), ~events.c.reported)
+        self._connection.execute(shown.values(reported=True))
+
+    def finish_run(self, config: str) -> None:
+        self._connection.execute(insert(runs).values(config=config, finished_at=datetime.now(UTC)))
+
+    def last_run(self, config: str) -> datetime | None:
+        query = select(func.max(runs.c.finished_at)).where(runs.c.config == config)
+        finished: datetime | None = self._connection.scalar(query)
+        return finished.replace(tzinfo=UTC) if finished else None
+
+    def _events(self, *conditions: ColumnElement[bool]) -> list[Event]:
+        query = select(events.c.body).where(*conditions).order_by(events.c.id)
+        return [
+            from_json(body, Event, self._database.path) for body in self._connection.scalars(query)
+        ]

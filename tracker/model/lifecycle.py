@@ -1,0 +1,47 @@
+"""The life of a type, version, property, resource or argument."""
+
+from datetime import date
+from typing import Literal
+
+from tracker.model.base import Value
+from tracker.model.retirements import Precision
+
+Stage = Literal[
+    "preview",  # first in a preview API version
+    "stable",  # first in a stable API version
+    "dropped",  # gone from the API
+    "imported",  # that version entered the provider's SDK
+    "added",  # first in the tool
+    "deprecated",
+    "removed",  # gone from the tool
+    "returned",  # back in the tool, perhaps renamed
+    "announced",  # a retirement was announced, moved or withdrawn
+    "retires",  # the announced end
+    "estimated",  # the estimated end
+]
+
+
+class Milestone(Value, frozen=True):
+    on: date
+    stage: Stage
+    text: str
+    url: str | None = None
+    precision: Precision = "day"
+
+
+class VersionRange(Value, frozen=True):
+    """Consecutive releases in which a resource calls the same versions of its own type."""
+
+    first: str
+    last: str
+    api_versions: tuple[str, ...]
+
+
+class Lifecycle(Value, frozen=True):
+    name: str
+    kind: Literal["type", "version", "property", "resource", "argument"]
+    summary: str
+    """Where it stands on the day asked about."""
+    milestones: tuple[Milestone, ...]
+    """By date. Only `retires` and `estimated` can lie after the day asked about."""
+    ranges: tuple[VersionRange, ...] = ()

@@ -1,0 +1,14 @@
+"""Reading ARM resource ids."""
+
+
+def type_in_id(resource_id: str) -> str | None:
+    """The resource type in an id, or in a relative one such as `Microsoft.Web/sites/shop`.
+
+    After the last `providers` come a namespace, and then types and names by turns. The result is
+    only a namespace where no type follows, and None where there is no namespace.
+    """
+    parts = ["providers", *resource_id.strip("/").split("/")]
+    for start in range(len(parts) - 1, 0, -1):
+        if parts[start - 1].lower() == "providers" and "." in parts[start]:
+            return "/".join([parts[start], *parts[start + 1 :: 2]])
+    return None

@@ -1,0 +1,93 @@
+"""The answer of `changes`."""
+
+from collections.abc import Iterator
+
+from tracker.model.phrases import count
+from tracker.model.query_results import Break, Switch, Upgrade
+from tracker.model.resources import Change
+from tracker.outputs.markdown import code, escape, link
+from tracker.outputs.terminal import bold, dim, where, wrap
+from tracker.outputs.text import unresolved_text
+
+_NO_WORDING = "Run `aztrack sync` for the changelog's wording."
+
+
+def upgrade_text(upgrade: Upgrade) -> Iterator[str]:
+    yield bold(_headline(upgrade))
+    for delta in upgrade.resources:
+        yield f"\n{bold(delta.resource)}"
+        yield from (wrap(_switch(switch), "  API: ") for switch in delta.switches)
+        for broken in delta.breaks:
+            yield wrap(broken.edit, "  breaks: ")
+            yield from (dim(f"    {where(place)}") for place in broken.locations[:3])
+        if delta.deprecated:
+            yield wrap(", ".join(delta.deprecated), "  deprecated: ")
+        yield from (
+            wrap(f"{_entry(entry)} {entry.url}", f"  {entry.release} {entry.kind}: ")
+            for entry in delta.entries
+        )
+    yield ""
+    if upgrade.unchanged:
+        yield wrap(", ".join(upgrade.unchanged), "unchanged: ")
+    yield from unresolved_text(upgrade.unresolved)
+    if _lacks_wording(upgrade):
+        yield f"note: {_NO_WORDING}"
+
+
+def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
+    yield f"## {escape(_headline(upgrade))}"
+    for delta in upgrade.resources:
+        yield f"\n### {code(delta.resource)}\n"
+        yield from (f"- **API:** {escape(_switch(switch))}" for switch in delta.switches)
+        yield from (
+            f"- **Breaks:** {escape(broken.edit)}{_places(broken)}" for broken in delta.breaks
+        )
+        if delta.deprecated:
+            yield f"- **Deprecated:** {', '.join(map(code, delta.deprecated))}"
+        yield from (
+            f"- {link(e.release, e.url)} {e.kind}: {escape(_entry(e))}" for e in delta.entries
+        )
+    if upgrade.unchanged:
+        yield f"\nUnchanged: {', '.join(map(code, upgrade.unchanged))}."
+    if upgrade.unresolved:
+        yield f"\n{count(len(upgrade.unresolved), 'place')} could not be worked out; see `aztrack inventory`."
+    if _lacks_wording(upgrade):
+        yield f"\n{_NO_WORDING}"
+
+
+def _headline(upgrade: Upgrade) -> str:
+    deltas = upgrade.resources
+    breaks = sum(len(delta.breaks) for delta in deltas)
+    moved = sum(bool(delta.switches) for delta in deltas)
+    fixes = sum(entry.kind == "fixed" for delta in deltas for entry in delta.entries)
+    return (
+        f"{upgrade.tool} {upgrade.before} to {upgrade.after}: {count(breaks, 'breaking change')}, "
+        f"{count(moved, 'resource')} with other API versions, {fixes} bug fix{'es' * (fixes != 1)}"
+    )
+
+
+def _switch(switch: Switch) -> str:
+    before, after = ", ".join(switch.before), ", ".join(switch.after)
+    move = (
+        f"{before} -> {after}"
+        if before and after
+        else f"now called, at {after}"
+        if after
+        else "no longer called"
+    )
+    return f"{switch.arm_type} {move}{' (side call)' * switch.side}" + (
+        f"; {switch.warning}" if switch.warning else ""
+    )
+
+
+def _entry(entry: Change) -> str:
+    return entry.text or " -> ".join(filter(None, (entry.argument, entry.successor))) or "see"
+
+
+def _places(broken: Break) -> str:
+    places = ", ".join(code(f"{place.file}:{place.line}") for place in broken.locations[:3])
+    return f" ({places})" if places else ""
+
+
+def _lacks_wording(upgrade: Upgrade) -> bool:
+    return any(not entry.text for delta in upgrade.resources for entry in delta.entries)

@@ -1,0 +1,81 @@
+"""Comparing a report with an earlier one, so that a pull request fails only for what it changes."""
+
+from collections import Counter
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from tracker.errors import UsageError
+from tracker.model.base import Value
+from tracker.model.findings import Finding, Severity, at_least
+from tracker.model.report import Report
+from tracker.model.rulebook import rule_named
+from tracker.model.usage import Unresolved
+from tracker.support.text import read_text
+
+
+class _KnownFinding(Value, frozen=True):
+    id: str
+    rule: str
+    severity: Severity
+    locations: tuple[object, ...]
+    retires_on: date | None = None
+    basis: str | None = None
+
+
+class _KnownPlace(Value, frozen=True):
+    file: str
+    reason: str
+
+
+class Baseline(Value, frozen=True):
+    """The part of `check --format json` that a comparison needs."""
+
+    format: int
+    findings: tuple[_KnownFinding, ...]
+    unresolved: tuple[_KnownPlace, ...] = ()
+
+    def mark(self, report: Report) -> Report:
+        known = {finding.id: finding for finding in self.findings}
+        findings = tuple(
+            replace(found, baseline=_compare(found, known.get(found.id)))
+            for found in report.findings
+        )
+        return replace(report, findings=findings)
+
+    def new_places(self, report: Report) -> list[Unresolved]:
+        """Lines move, so places are counted by file and reason."""
+        allowance = Counter(self.unresolved)
+        new = []
+        for place in report.unresolved:
+            key = _KnownPlace(place.location.file, place.explanation)
+            allowance[key] -= 1
+            if allowance[key] < 0:
+                new.append(place)
+        return new
+
+
+def load_baseline(file: Path) -> Baseline:
+    try:
+        return msgspec.json.decode(read_text(file, f"the baseline {file}"), type=Baseline)
+    except msgspec.DecodeError as error:
+        raise UsageError(
+            f"{file} is not the output of `aztrack check --format json`: {error}"
+        ) from None
+
+
+def _compare(now: Finding, then: _KnownFinding | None) -> Literal["new", "worse", "unchanged"]:
+    if then is None:
+        return "new"
+    announced = now.basis == "announced"
+    worse = (
+        not at_least(then.severity, now.severity)
+        or (rule_named(now.rule).stage == "retired" and now.rule != then.rule)
+        or (announced and then.basis != "announced")
+        or (announced and (now.retires_on or date.max) < (then.retires_on or date.max))
+        or len(now.locations) > len(then.locations)
+    )
+    return "worse" if worse else "unchanged"

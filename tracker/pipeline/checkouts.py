@@ -1,0 +1,136 @@
+"""Shallow clones of teams' repositories and of the Terraform modules that they call."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from tracker.config import Config
+from tracker.config.secrets import reveal
+from tracker.config.teams import ModuleSettings, Remote
+from tracker.errors import TrackerError
+from tracker.support.git_command import (
+    REMOTE,
+    clear_locks,
+    remote_config,
+    run_git,
+    without_credentials,
+)
+
+_FETCHED = "refs/aztrack/fetched"
+_NOT_FETCHED = "it has not been fetched yet (`aztrack run` fetches it, with --dry-run too)"
+# Nothing in a repository may make git run a program, such as a filter that the user has installed.
+_ATTRIBUTES = "* -filter -ident\n"
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "core.logAllRefUpdates": "false",
+}
+
+
+class Checkout(NamedTuple):
+    folder: Path
+    commit: str | None
+    """None where it has never been fetched."""
+    error: str | None = None
+    """Why it could not be brought up to date."""
+
+
+class Checkouts:
+    """Each is fetched at most once.
+
+    Unless `online`, only modules on this machine are fetched. The rest comes from the clones that
+    the last run left.
+    """
+
+    def __init__(self, config: Config, cache: Path, *, online: bool) -> None:
+        self._config = config
+        self._folder = cache / "clones"
+        self._online = online
+        self._done: dict[Path, Checkout] = {}
+
+    def get(
+        self, remote: Remote, version: str = "", ref: Callable[[], str] | None = None
+    ) -> Checkout:
+        """`ref` works out what to fetch for `version`, where the remote's own ref does not say."""
+        url = without_credentials(remote.url) if isinstance(remote.url, str) else remote.url
+        identity = repr((str(self._config.folder), url, remote.ref, version))
+        folder = self._folder / hashlib.sha256(identity.encode()).hexdigest()[:16]
+        if folder not in self._done:
+            error = None
+            if self._online or self._is_local_module(remote):
+                try:
+                    self._folder.mkdir(exist_ok=True)
+                    with FileLock(f"{folder}.lock"):  # Checks can run beside each other and a run.
+                        self._update(folder, remote, ref() if ref else remote.ref or "HEAD")
+                except TrackerError as failure:
+                    error = str(failure)
+                except OSError as failure:
+                    error = f"its clone cannot be written ({failure.strerror})"
+            commit = _head(folder)
+            self._done[folder] = Checkout(
+                folder, commit, error or (None if commit else _NOT_FETCHED)
+            )
+        return self._done[folder]
+
+    def tags(self, remote: Remote) -> list[str]:
+        listing = self._contact(remote, None, "ls-remote", "--tags", "--refs", REMOTE)
+        return re.findall(r"\trefs/tags/(.+)", listing.decode(errors="replace"))
+
+    def _is_local_module(self, remote: Remote) -> bool:
+        return isinstance(remote, ModuleSettings) and self._config.local_folder(remote) is not None
+
+    def _update(self, folder: Path, remote: Remote, ref: str) -> None:
+        git = folder / ".git"
+        if not _head(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            run_git("init", "--quiet", "--template=", str(folder))
+            (git / "info").mkdir(exist_ok=True)
+            (git / "info" / "attributes").write_text(_ATTRIBUTES)
+        clear_locks(git)
+        self._contact(
+            remote, git, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head",
+            "--recurse-submodules=no", REMOTE, f"+{ref}:{_FETCHED}",
+        )  # fmt: skip
+        for command in (
+            ("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", _FETCHED),
+            ("clean", "--quiet", "-ffdx"),
+            ("-c", "gc.auto=2000", "gc", "--auto", "--quiet", "--prune=now"),
+        ):
+            settings = _SETTINGS | {"gc.autoDetach": "false"}
+            run_git("-C", str(folder), "--work-tree=.", *command, folder=git, config=settings)
+
+    def _contact(self, remote: Remote, git: Path | None, *command: str) -> bytes:
+        """The URL and the token reach git through its environment, and are written nowhere."""
+        url = self._config.git_address(reveal(remote.url, self._config.folder))
+        token = remote.token and reveal(remote.token, self._config.folder)
+        settings = remote_config(url, (remote.username, token) if token else None)
+        try:
+            return run_git(*command, folder=git, config=_SETTINGS | settings)
+        except TrackerError as error:
+            cause = str(error)
+            if "could not read Username" in cause or "Authentication failed" in cause:
+                cause = "the server wants a valid token"
+            if not isinstance(remote.url, str):
+                cause = re.sub(r"\w+://[^\s']+", "its URL", cause.replace(url, "its URL"))
+            raise TrackerError(cause) from None
+
+
+def browsing_address(url: str, commit: str) -> str | None:
+    """Where a commit's files can be read, on the hosts whose layout is known."""
+    hosted = re.search(r"(?:^|[/@])(github\.com|gitlab\.com)[:/]([\w./-]+?)(?:\.git)?/?$", url)
+    return hosted and f"https://{hosted[1]}/{hosted[2]}/blob/{commit}/"
+
+
+def _head(folder: Path) -> str | None:
+    """HEAD is detached, and names a commit only once a checkout has been completed."""
+    try:
+        head = (folder / ".git" / "HEAD").read_text("ascii", "replace").strip()
+    except OSError:
+        return None
+    return head if re.fullmatch(r"[0-9a-f]{40,64}", head) else None

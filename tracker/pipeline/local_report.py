@@ -1,0 +1,85 @@
+"""Judging the paths that a command was given, each root as `run` judges it for its team."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from tracker.catalog.view import CatalogView
+from tracker.history.waivers import waive
+from tracker.model.findings import urgency
+from tracker.model.report import Report
+from tracker.pipeline.local_code import LocalCode
+from tracker.pipeline.owners import with_owners
+from tracker.pipeline.report import Policy, check, in_order
+from tracker.pipeline.workspace import Workspace
+from tracker.readers.tree import Tree
+
+if TYPE_CHECKING:
+    from tracker.pipeline.team_folders import TeamFolder
+
+T = TypeVar("T")
+
+
+def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy: Policy) -> Report:
+    """`policy` holds the command's own options, to which each team's settings are added."""
+    reports = [check((), view, policy)]  # So a wrong pin is refused even where there is no code.
+    for owner, readings in code.by_team():
+        report = check(
+            readings, view, policy.for_team(workspace.config, owner.team if owner else None)
+        )
+        if policy.findings:
+            report = _waived(with_owners(report, code.tree), owner, code.tree)
+        reports.append(report)
+    report = _combined(reports, code.notes)
+    return replace(report, incomplete=code.why_incomplete(report.unresolved))
+
+
+def _waived(report: Report, owner: "TeamFolder | None", tree: Tree) -> Report:
+    if owner is None:
+        return waive(report, tree.text_of)
+    name_in_config = partial(_name_in_config, owner, tree)
+    return waive(report, tree.text_of, owner.team.waivers, name_in_config=name_in_config)
+
+
+def _name_in_config(owner: "TeamFolder", tree: Tree, name: str) -> str:
+    path = tree.path(name)
+    # A remote module's files are named after its source, wherever the command is run.
+    return owner.name(path) if path.exists() else name
+
+
+def _combined(reports: Sequence[Report], notes: Iterable[str]) -> Report:
+    """What two teams share is open unless both waive it, and has the higher of their severities."""
+    worst_last = sorted((f for r in reports for f in r.findings), key=urgency, reverse=True)
+    findings = {finding.id: finding for finding in worst_last}
+    unresolved = {place for report in reports for place in report.unresolved}
+    waived = {
+        item.finding.id if item.finding else item.unresolved: item
+        for report in reports
+        for item in report.waived
+        if not (item.finding.id in findings if item.finding else item.unresolved in unresolved)
+    }
+    features = {f.finding_id: f for report in reports for f in report.preview_features}
+    combined = Report(
+        reports[0].as_of,
+        tuple(findings.values()),
+        _union(report.roots for report in reports),
+        tuple(unresolved),
+        _union([*(report.notes for report in reports), list(notes)]),
+        inventory=_union(report.inventory for report in reports),
+        preview_features=tuple(features.values()),
+        news=_union(report.news for report in reports),
+        waived=tuple(waived.values()),
+    )
+    return in_order(combined)
+
+
+def _union(groups: Iterable[Sequence[T]]) -> tuple[T, ...]:
+    """The items of all groups, without those that an earlier group has."""
+    items: list[T] = []
+    seen: set[T] = set()
+    for group in groups:
+        items += (item for item in group if item not in seen)
+        seen.update(group)
+    return tuple(items)

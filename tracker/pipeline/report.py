@@ -1,0 +1,167 @@
+"""Running the rules over what the readers found, to make a report."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from tracker.analysis.calls import resolve
+from tracker.analysis.pins import Pins, known_release
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
+from tracker.catalog.view import CatalogView
+from tracker.model.findings import Finding, Thresholds, urgency
+from tracker.model.report import (
+    Freshness,
+    InventoryItem,
+    PreviewFeature,
+    Report,
+    RootPin,
+    SourceState,
+)
+from tracker.model.usage import Note, Reading, Unresolved
+from tracker.queries.lifecycles_in_use import news_for, preview_features
+from tracker.rules.runner import judge, merge, recommend
+from tracker.sources.registry import SOURCES, SourceSettings, freshness
+
+if TYPE_CHECKING:
+    from tracker.catalog.store import Store
+    from tracker.config import Config
+    from tracker.config.teams import Team
+
+
+@dataclass(frozen=True)
+class Policy:
+    pins: Mapping[str, str] = field(default_factory=dict)
+    """Releases by tool, which override the files."""
+    upgrade_to: Mapping[str, str] = field(default_factory=dict)
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    findings: bool = True
+    inventory: bool = False
+    background: bool = False
+    """Add the lifecycles of the preview features in use, and the news."""
+
+    def for_team(self, config: "Config | None", team: "Team | None") -> Self:
+        """Add the config's thresholds and the team's own settings. Pins that are already set win."""
+        if config is None:
+            return self
+        if team is None:
+            return dataclasses.replace(self, thresholds=config.thresholds)
+        pins = {tool: release.removeprefix("v") for tool, release in team.pins.items()}
+        pins.update(self.pins)
+        return dataclasses.replace(self, pins=pins, thresholds=config.thresholds_of(team))
+
+
+Step = Scope | Unresolved | Note
+
+
+def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Report:
+    """The report, without `sources`: see `source_freshness`."""
+    for tool, release in policy.upgrade_to.items():
+        # Where a tool's packages are numbered apart, the release applies to those that have it.
+        if (line := view.releases(tool)).all:
+            known_release(line, tool, release)
+    findings: list[Finding] = []
+    roots: list[RootPin] = []
+    inventory: list[InventoryItem] = []
+    features: dict[str, PreviewFeature] = {}
+    unresolved: set[Unresolved] = set()
+    notes: dict[str, None] = {}
+    arm_types: set[str] = set()
+    for step in scopes(readings, view, policy):
+        if isinstance(step, Unresolved):
+            unresolved.add(step)
+        elif isinstance(step, Note):
+            notes[step.text] = None
+        else:
+            roots.append(_root(step, recommend(step) if policy.findings else None))
+            findings += judge(step) if policy.findings else ()
+            inventory += _inventory(step) if policy.inventory else ()
+            if policy.background:
+                features |= {feature.finding_id: feature for feature in preview_features(step)}
+                arm_types |= {
+                    call.arm_type for s in step.subjects for call in s.calls if not call.side
+                }
+
+    report = Report(
+        view.as_of,
+        tuple(merge(findings)),
+        tuple(roots),
+        tuple(unresolved),
+        tuple(notes),
+        inventory=tuple(inventory),
+        preview_features=tuple(features.values()),
+        news=tuple(news_for(arm_types, view)) if arm_types else (),
+    )
+    return in_order(report)
+
+
+def in_order(report: Report) -> Report:
+    return replace(
+        report,
+        findings=tuple(sorted(report.findings, key=urgency)),
+        roots=tuple(sorted(report.roots, key=lambda root: (root.path, root.tool, root.package))),
+        unresolved=tuple(sorted(report.unresolved, key=lambda p: (p.location, p.reason, p.detail))),
+        inventory=tuple(sorted(report.inventory, key=lambda item: (item.root, item.location))),
+        news=tuple(sorted(report.news, key=lambda post: (post.posted_on, post.id), reverse=True)),
+    )
+
+
+def scopes(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Iterator[Step]:
+    """Group each root's subjects by tool and pin. Unresolved places and notes come in between."""
+    pins = Pins(view, policy.pins)
+    for reading in readings:
+        yield from reading.unresolved
+        yield from map(Note, reading.notes)
+        groups: dict[object, list[Subject]] = defaultdict(list)
+        for step in resolve(reading.usages, view, pins):
+            if isinstance(step, Subject):
+                groups[step.root, step.tool, step.package, step.pin].append(step)
+            else:
+                yield step
+        for subjects in groups.values():
+            yield Scope(view, subjects, policy.thresholds, policy.upgrade_to)
+
+
+def source_freshness(
+    store: "Store", as_of: date, settings: Mapping[str, SourceSettings] | None = None
+) -> tuple[Freshness, ...]:
+    states = store.states()
+    return tuple(
+        freshness(source, states.get(source.name, SourceState(source.name)), as_of)
+        for source in SOURCES
+        if (settings or {}).get(source.name, SourceSettings()).enabled
+    )
+
+
+def _root(scope: Scope, recommended: str | None) -> RootPin:
+    subject = scope.subjects[0]
+    release, assumed = (subject.pin.release, subject.pin.assumed) if subject.pin else (None, False)
+    return RootPin(subject.root, subject.tool, release, assumed, recommended, subject.package)
+
+
+def _inventory(scope: Scope) -> Iterator[InventoryItem]:
+    for subject in scope.subjects:
+        release = subject.pin.release if subject.pin else None
+        calls = tuple(
+            sorted(subject.calls, key=lambda call: (not call.own, call.side, call.arm_type))
+        )
+        for usage, uses in subject.declarations:
+            arguments = {
+                use.setting.path: use.targets[0].path if use.targets else None
+                for use in uses
+                if not use.setting.defaulted
+            }
+            yield InventoryItem(
+                subject.tool,
+                subject.resource,
+                subject.root,
+                usage.location,
+                release,
+                calls,
+                tuple(arguments.items()),
+            )

@@ -1,0 +1,58 @@
+"""Judging all of a team's code, and its watch list."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from tracker.catalog.view import CatalogView
+from tracker.config import Config
+from tracker.config.teams import Team
+from tracker.errors import UsageError
+from tracker.history.team_state import Failure, RunResult
+from tracker.model.findings import urgency
+from tracker.model.report import Freshness
+from tracker.model.teams import WATCH_LIST
+from tracker.model.usage import Location, Unresolved
+from tracker.pipeline.owners import with_owners
+from tracker.pipeline.report import Policy, Step, check, scopes
+from tracker.pipeline.team_code import CodeReader, TeamCode
+from tracker.pipeline.workspace import Workspace
+from tracker.queries.explain import explain
+from tracker.queries.watch_list import judge_watched
+
+
+def judge_team(
+    config: Config, team: Team, code: TeamCode, view: CatalogView, sources: tuple[Freshness, ...]
+) -> RunResult:
+    policy = Policy(inventory=True, background=True).for_team(config, team)
+    thresholds = policy.thresholds
+    report = check(code.readings, view, policy)
+    findings = {finding.id: finding for finding in report.findings}
+    for tree in code.trees:
+        own = tuple(finding for finding in report.findings if code.tree_of(finding.root) is tree)
+        owned = with_owners(replace(report, findings=own), tree).findings
+        findings |= {finding.id: finding for finding in owned}
+    watched, failures = {}, list(code.failures)
+    for name in team.watch:
+        try:
+            watched[name] = explain(name, view)
+            findings |= {finding.id: finding for finding in judge_watched(name, view, thresholds)}
+        except UsageError as error:
+            failures.append(Failure(f"watch entry {name}", str(error), WATCH_LIST))
+    report = replace(
+        report, findings=tuple(sorted(findings.values(), key=urgency)), sources=sources
+    )
+    return RunResult(report, watched, tuple(failures))
+
+
+def steps_by_team(
+    workspace: Workspace, config: Config, view: CatalogView, pins: Mapping[str, str]
+) -> Iterator[tuple[str, list[Step]]]:
+    """Each team's name and its code, read offline. What could not be read is unresolved."""
+    reader = CodeReader(workspace, config, online=False)
+    for team in config.teams:
+        code = reader.read(team)
+        reason = f"some of {team.name}'s code could not be read"
+        unread = [Unresolved(Location(f.subject), reason, f.cause) for f in code.failures]
+        steps = scopes(code.readings, view, Policy(pins).for_team(config, team))
+        yield team.name, [*steps, *unread]

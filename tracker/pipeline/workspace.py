@@ -1,0 +1,92 @@
+"""The config, the database and the day that a command works with."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from tracker.catalog.notices import load_notices
+from tracker.catalog.view import CatalogView
+from tracker.errors import TrackerError, UsageError
+from tracker.sources.registry import SourceSettings
+from tracker.support.paths import cache_folder, default_database
+
+if TYPE_CHECKING:
+    from tracker.catalog.store import Store
+    from tracker.config import Config
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    config: "Config | None"
+    database: Path
+    as_of: date = field(default_factory=today)
+
+    @classmethod
+    def load(
+        cls, config_file: Path | None = None, db: Path | None = None, as_of: date | None = None
+    ) -> Self:
+        """A config is never searched for, so that a scanned repository cannot supply one."""
+        config = None
+        if named := config_file or os.environ.get("AZTRACK_CONFIG"):
+            from tracker.config import load_config
+
+            config = load_config(Path(named))
+        database = (
+            db or os.environ.get("AZTRACK_DB") or (config and config.database) or default_database()
+        )
+        return cls(config, Path(database).expanduser().absolute(), as_of or today())
+
+    def job_config(self) -> "Config":
+        """The config of `run` and `schedule`, which must have a team."""
+        if self.config is None or not self.config.teams:
+            file = self.config.path if self.config else "the config"
+            raise UsageError(f"{file}: there is no [[teams]] table, so there is nothing to check")
+        return self.config
+
+    @property
+    def git_mirror(self) -> str | None:
+        configured = self.config.git_mirror if self.config else None
+        return os.environ.get("AZTRACK_GIT_MIRROR") or configured
+
+    @property
+    def source_settings(self) -> Mapping[str, SourceSettings]:
+        return self.config.sources if self.config else {}
+
+    @property
+    def own_paths(self) -> list[Path]:
+        """What aztrack writes. It is not read as code where it lies in a scanned folder."""
+        database = self.database.resolve()
+        report = [self.config.resolve(self.config.report.folder).resolve()] if self.config else []
+        return [database, cache_folder(database), *report]
+
+    def code_cache(self) -> Path:
+        """The folder for clones and parse results, which only its owner may read."""
+        folder = cache_folder(self.database.resolve()) / "teams"
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise TrackerError(f"cannot create {folder}: {error.strerror}") from None
+        return folder
+
+    @contextmanager
+    def open_store(self) -> Iterator["Store"]:
+        from tracker.catalog.bundle import open_store
+
+        with open_store(self.database) as store:
+            yield store
+
+    @contextmanager
+    def open_catalog(self) -> Iterator[tuple["Store", CatalogView]]:
+        """One state of the catalog, whatever a sync does meanwhile."""
+        notices = load_notices(self.config.notices if self.config else ())
+        with self.open_store() as store, store.database.reading():
+            yield store, CatalogView(store, self.as_of, notices)

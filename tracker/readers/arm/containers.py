@@ -1,0 +1,82 @@
+"""Joining arrays and merging objects when some of them are undecided."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TypeGuard
+
+from tracker.readers.arm.operations import (
+    MAX_ITEMS,
+    UNKNOWN,
+    Array,
+    Field,
+    Record,
+    Value,
+    either,
+    elements,
+    options,
+)
+
+
+def join_arrays(parts: Sequence[Value]) -> Array:
+    items: list[Value] = []
+    for part in parts:
+        items += elements(part)
+        if len(items) > MAX_ITEMS:
+            return Array([*items[:MAX_ITEMS], UNKNOWN], exact=False)
+    return Array(items, all(part is None or (type(part) is Array and part.exact) for part in parts))
+
+
+def merge(parts: Sequence[Value], *, deep: bool) -> Record:
+    """Later parts win. A property that only some alternatives have keeps the earlier value too."""
+    fields: dict[str, Field] = {}
+    is_open = False
+    for part in parts:
+        if _is_certain(part) and not (deep and (is_open or fields.keys() & part.fields)):
+            fields.update(part.fields)
+            continue
+        alternatives = options(part)
+        records = [one for one in alternatives if type(one) is Record]
+        vague = UNKNOWN in alternatives or any(record.open for record in records)
+        written: dict[str, list[Field]] = {key: [] for key in fields} if vague else {}
+        for record in records:
+            for key, field in record.fields.items():
+                written.setdefault(key, []).append(field)
+        for key, newer in written.items():
+            certain = len(newer) == len(alternatives) and not any(one.optional for one in newer)
+            older = fields.get(key) or (Field(key, UNKNOWN, optional=True) if is_open else None)
+            shown = newer[0] if newer else fields[key]
+            fields[key] = Field(
+                shown.name,
+                partial(_overlay, older, newer, certain=certain, vague=vague, deep=deep),
+                shown.source,
+                shown.offset,
+                optional=not certain and (older is None or older.optional),
+            )
+        is_open |= vague
+    return Record(fields, is_open)
+
+
+def _is_certain(part: Value) -> TypeGuard[Record]:
+    return (
+        type(part) is Record
+        and not part.open
+        and not any(field.optional for field in part.fields.values())
+    )
+
+
+def _may_be_object(value: Value) -> bool:
+    return type(value) is Record or value is UNKNOWN
+
+
+def _overlay(
+    older: Field | None, newer: list[Field], *, certain: bool, vague: bool, deep: bool
+) -> Value:
+    values = [one for field in newer for one in options(field.value)]
+    if deep and older and any(map(_may_be_object, options(older.value))):
+        merged = [merge([older.value, one], deep=True) for one in values if _may_be_object(one)]
+        values = [*merged, *(one for one in values if type(one) is not Record)]
+    if not certain:
+        values.append(older.value if older else None)
+        if vague:
+            values.append(UNKNOWN)
+    return either(values)

@@ -1,0 +1,343 @@
+"""Evaluating expressions, lazily, within one deployment of one template."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from tracker.readers.arm import functions
+from tracker.readers.arm.containers import join_arrays, merge
+from tracker.readers.arm.expression_parser import is_expression
+from tracker.readers.arm.expressions import parse_expression
+from tracker.readers.arm.operations import (
+    UNKNOWN,
+    Array,
+    Either,
+    Field,
+    Link,
+    Record,
+    Value,
+    either,
+    elements,
+    member,
+    options,
+    truth,
+    weight,
+)
+from tracker.readers.arm.syntax import (
+    Access,
+    ArrayOf,
+    Builtin,
+    Invoke,
+    Lambda,
+    Loop,
+    Name,
+    Node,
+    ObjectOf,
+    Quoted,
+    Repeat,
+    Resource,
+    Spread,
+    Template,
+)
+
+_LONGEST_UNROLLED = 64
+_STEP_COST = 10
+"""A pass of a loop or a call of a function, in values."""
+
+
+class Host(Protocol):
+    """What evaluation needs from outside its template."""
+
+    def spend(self, values: int) -> None:
+        """Raises BadFile once too much has been spent."""
+
+    def imported(self, importer: Template, target: str) -> "Scope | None": ...
+
+    def data(self, importer: Template, target: str) -> Value: ...
+
+
+class Scope:
+    __slots__ = ("_arguments", "_globals", "_host", "_locals", "_unset", "template")
+
+    def __init__(self, template: Template, host: Host, arguments: Field, unset: Value) -> None:
+        """`unset` is the value of a parameter that has neither an argument nor a default."""
+        self.template = template
+        self._host = host
+        self._arguments = arguments
+        self._unset = unset
+        self._globals: dict[tuple[bool, str], Field] = {}
+        self._locals: dict[str, Value] = {}
+
+    def bind(self, names: Sequence[str], values: Sequence[Value]) -> "Scope":
+        inner = self._outermost()
+        inner._locals = self._locals | dict.fromkeys(names, UNKNOWN)
+        inner._locals.update(zip(names, values, strict=False))
+        return inner
+
+    def _outermost(self) -> "Scope":
+        """A copy without the names that loops and functions have bound."""
+        scope = Scope(self.template, self._host, self._arguments, self._unset)
+        scope._globals = self._globals
+        return scope
+
+    def evaluate(self, node: Node) -> Value:
+        method = _METHODS.get(type(node))
+        return method(self, node) if method else node  # type: ignore[return-value]
+
+    def passes(self, repeat: Repeat) -> tuple[list["Scope"], bool]:
+        """A scope for each pass of a loop, and whether those are exactly its passes."""
+        source = self.evaluate(repeat.source)
+        items = elements(source)
+        exact = type(source) is Array and source.exact and len(items) <= _LONGEST_UNROLLED
+        if len(items) > _LONGEST_UNROLLED:
+            items = [either(items)]
+        self._host.spend(len(items) * _STEP_COST)
+        names = repeat.item, repeat.index
+        scopes = [self.bind(names, (item, n if exact else UNKNOWN)) for n, item in enumerate(items)]
+        return scopes, exact or source is None
+
+    def enter(self, repeat: Repeat | None, condition: Node) -> "Scope | None":
+        """One scope for all the passes on which a declaration may deploy; None if there is none."""
+        if repeat is None:
+            return None if self.evaluate(condition) is False else self
+        live = [one for one in self.passes(repeat)[0] if one.evaluate(condition) is not False]
+        if len(live) < 2:
+            return live[0] if live else None
+        names = repeat.item, repeat.index
+        return self.bind(names, [either([one._locals[name] for one in live]) for name in names])
+
+    def _name(self, node: Name) -> Value:
+        name = node.name
+        if name in self._locals:
+            return self._locals[name]
+        return self._global(name, name in self.template.defaults)
+
+    def _global(self, name: str, is_parameter: bool) -> Value:
+        field = self._globals.get((is_parameter, name))
+        if field is None:
+            top = self._outermost() if self._locals else self
+            field = Field(name, partial(top._parameter if is_parameter else top._variable, name))
+            self._globals[is_parameter, name] = field
+        return field.value
+
+    def _parameter(self, name: str) -> Value:
+        if name not in self.template.defaults:
+            return UNKNOWN
+        given = member(self._arguments.value, name)
+        if None not in options(given):
+            return given
+        default = self.template.defaults[name]
+        fallback = self._unset if default is None else self.evaluate(default)
+        return either([fallback if one is None else one for one in options(given)])
+
+    def _variable(self, name: str) -> Value:
+        template = self.template
+        if name in template.variables:
+            return self.evaluate(template.variables[name])
+        if name in template.imports:
+            target, original = template.imports[name]
+            other = self._host.imported(template, target)
+            return other._export(original) if other else UNKNOWN
+        for declared in template.declarations:
+            if declared.symbol == name and isinstance(declared, Resource):
+                identifier = functions.call("resourceid", [self.evaluate(declared.type)])
+                return Record({"id": Field("id", identifier)}, open=True)
+        return UNKNOWN
+
+    def _export(self, name: str | None) -> Value:
+        if name is not None:
+            return self._global(name.lower() if self.template.tool == "arm" else name, False)
+        names = self.template.variables
+        return Record({one.lower(): Field(one, partial(self._export, one)) for one in names}, True)
+
+    def _access(self, node: Access) -> Value:
+        base = self.evaluate(node.base)
+        return base if base is UNKNOWN else member(base, self.evaluate(node.key))
+
+    def _object(self, node: ObjectOf) -> Value:
+        self._host.spend(len(node.entries))
+        source = self.template.source
+        parts: list[Value] = []
+        record = Record({})
+        for entry in node.entries:
+            if isinstance(entry, Spread):
+                parts += record, self.evaluate(entry.value)
+                record = Record({})
+                continue
+            key = entry.key if type(entry.key) is str else self.evaluate(entry.key)
+            if type(key) is str:
+                method = _METHODS.get(type(entry.value))
+                value: Any = partial(method, self, entry.value) if method else entry.value
+                record.fields[key.lower()] = Field(key, value, source, entry.offset)
+            else:
+                record.open = True
+        return merge([*parts, record], deep=False) if parts else record
+
+    def _array(self, node: ArrayOf) -> Value:
+        parts = [
+            self.evaluate(item.value) if isinstance(item, Spread) else Array([self.evaluate(item)])
+            for item in node.items
+        ]
+        return self._paid(join_arrays(parts))
+
+    def _loop(self, node: Loop) -> Value:
+        scopes, exact = self.passes(node.repeat)
+        items = []
+        for scope in scopes:
+            kept = truth(scope.evaluate(node.condition))
+            exact &= kept is not None
+            if kept is not False:
+                items.append(scope.evaluate(node.body))
+        return Array(items, exact)
+
+    def _quoted(self, node: Quoted) -> Value:
+        return self._unquote(node.value)
+
+    def _unquote(self, value: Value) -> Value:
+        if type(value) is str:
+            return self.evaluate(parse_expression(value)) if is_expression(value) else value
+        if type(value) is Array:
+            self._host.spend(len(value.items))
+            return Array([self._unquote(item) for item in value.items], value.exact)
+        if type(value) is Either:
+            return either([self._unquote(one) for one in value.options])
+        if type(value) is not Record:
+            return value
+        record = Record({}, value.open)
+        for key, field in value.fields.items():
+            if key == "copy" and type(field.value) is Array:
+                record.fields.update(self._copies(field.value))
+            elif type(name := self._unquote(field.name)) is str:
+                item = partial(self._unquote, field.value)
+                record.fields[name.lower()] = Field(name, item, field.source, field.offset)
+            else:
+                record.open = True
+        return record
+
+    def _copies(self, copies: Array) -> Iterator[tuple[str, Field]]:
+        """The properties that ARM's `copy` makes."""
+        for copy in copies.items:
+            named = copy.fields.get("name") if type(copy) is Record else None
+            if named and type(name := named.value) is str:
+                repeat = Repeat(Builtin("range", [UNKNOWN, Quoted(member(copy, "count"))]))
+                loop = partial(self._copy, repeat, Quoted(member(copy, "input")))
+                yield name.lower(), Field(name, loop, named.source, named.offset)
+
+    def _copy(self, repeat: Repeat, body: Node) -> Value:
+        # `copyIndex()` is unknown, so every pass gives the same.
+        scopes, exact = self.passes(repeat)
+        return Array([self.evaluate(body)] * len(scopes) if scopes else [], exact)
+
+    def _invoke(self, node: Invoke) -> Value:
+        home: Scope | None = self
+        name = node.name
+        owner = node.owner.name if isinstance(node.owner, Name) else None
+        if (owner or name) in self.template.imports:
+            target, original = self.template.imports[owner or name]
+            home, name = self._host.imported(self.template, target), original or name
+        elif node.owner is not None and owner not in ("sys", "az"):
+            return UNKNOWN
+        elif owner or name not in self.template.functions:
+            return self._builtin(Builtin(name.lower(), node.arguments))
+        function = home.template.functions.get(name) if home else None
+        if home is None or function is None:
+            return UNKNOWN
+        self._host.spend(_STEP_COST)
+        values = [self.evaluate(argument) for argument in node.arguments]
+        return home._outermost().bind(function.parameters, values).evaluate(function.body)
+
+    def _builtin(self, node: Builtin) -> Value:
+        if form := _FORMS.get(node.name):
+            return form(self, *node.arguments)
+        arguments = [self.evaluate(argument) for argument in node.arguments]
+        return self._paid(functions.call(node.name, arguments))
+
+    def _paid(self, value: Value) -> Value:
+        self._host.spend(weight(value))
+        return value
+
+    def _if(self, test: Node = UNKNOWN, yes: Node = UNKNOWN, no: Node = UNKNOWN, *_: Node) -> Value:
+        decided = truth(self.evaluate(test))
+        if decided is None:
+            return either([self.evaluate(yes), self.evaluate(no)])
+        return self.evaluate(yes if decided else no)
+
+    def _junction(self, *operands: Node, decisive: bool) -> Value:
+        result: Value = not decisive
+        for operand in operands:
+            decided = truth(self.evaluate(operand))
+            if decided is decisive:
+                return decisive
+            if decided is None:
+                result = UNKNOWN
+        return result
+
+    def _coalesce(self, *operands: Node) -> Value:
+        found: list[Value] = []
+        for operand in operands:
+            alternatives = options(self.evaluate(operand))
+            found += [one for one in alternatives if one is not None]
+            if None not in alternatives and UNKNOWN not in alternatives:
+                return either(found)
+        return either([*found, None])
+
+    def _by_name(self, name: Node = None, *_: Node, is_parameter: bool) -> Value:
+        return either(
+            [
+                self._named(one.lower(), is_parameter) if type(one) is str else UNKNOWN
+                for one in options(self.evaluate(name))
+            ]
+        )
+
+    def _named(self, name: str, is_parameter: bool) -> Value:
+        if is_parameter and name in self._locals:  # Within a function of the template's own.
+            return self._locals[name]
+        return self._global(name, is_parameter)
+
+    def _each(self, source: Node = UNKNOWN, function: Node = None, *_: Node, keep: bool) -> Value:
+        """`filter` with `keep`, else `map`."""
+        if not isinstance(function, Lambda) or not function.parameters:
+            return UNKNOWN
+        item = function.parameters[0]
+        repeat = Repeat(source, *function.parameters[:2])
+        loop = (
+            Loop(repeat, function.body, Name(item)) if keep else Loop(repeat, True, function.body)
+        )
+        return self._loop(loop)
+
+    def _deployment(self, *_: Node) -> Value:
+        source = self.template.source
+        value: Value = Link(source.path) if source else UNKNOWN
+        for key in ("uri", "templatelink", "properties"):
+            value = Record({key: Field(key, value)}, open=True)
+        return value
+
+    def _load_json(self, target: Node = None, *query: Node) -> Value:
+        known = isinstance(target, str) and not query
+        return self._host.data(self.template, str(target)) if known else UNKNOWN
+
+
+_METHODS: dict[type, Callable[[Scope, Any], Value]] = {
+    Name: Scope._name,
+    Access: Scope._access,
+    Builtin: Scope._builtin,
+    Invoke: Scope._invoke,
+    ObjectOf: Scope._object,
+    ArrayOf: Scope._array,
+    Loop: Scope._loop,
+    Quoted: Scope._quoted,
+    Lambda: lambda scope, node: UNKNOWN,
+}
+# Functions that need the scope, or must not evaluate all their arguments.
+_FORMS: dict[str, Callable[..., Value]] = {
+    "if": Scope._if,
+    "and": partial(Scope._junction, decisive=False),
+    "or": partial(Scope._junction, decisive=True),
+    "coalesce": Scope._coalesce,
+    "parameters": partial(Scope._by_name, is_parameter=True),
+    "variables": partial(Scope._by_name, is_parameter=False),
+    "map": partial(Scope._each, keep=False),
+    "filter": partial(Scope._each, keep=True),
+    "deployment": Scope._deployment,
+    "loadjsoncontent": Scope._load_json,
+}

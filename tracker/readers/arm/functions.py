@@ -1,0 +1,303 @@
+"""ARM's pure functions, which are Bicep's functions and operators too. Any other is unknown."""
+
+import operator
+import os
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from tracker.model.base import as_text
+from tracker.readers import jsonc
+from tracker.readers.arm.containers import join_arrays, merge
+from tracker.readers.arm.operations import (
+    HOLE,
+    MAX_ITEMS,
+    UNKNOWN,
+    Array,
+    Field,
+    Link,
+    Partial,
+    Record,
+    Value,
+    either,
+    elements,
+    from_json,
+    member,
+    options,
+)
+from tracker.readers.base import BadFile
+
+_MAX_COMBINATIONS = 64
+_MAX_TEXT = 100_000
+_MAX_INTEGER = 2**63
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})(:[^{}]*)?\}")
+_RESOURCE_TYPE = re.compile(r"\w+(?:\.\w+)+(?:/\w+)+/?")
+
+
+def call(name: str, arguments: list[Value]) -> Value:
+    if name == "concat" and _has(Array, arguments):
+        return join_arrays(arguments)
+    if whole := _ON_ALTERNATIVES.get(name):
+        return whole(arguments) if arguments or name.startswith("create") else UNKNOWN
+    if name not in _ON_EACH:
+        return UNKNOWN
+    function, fewest, most = _ON_EACH[name]
+    if not fewest <= len(arguments) <= most:
+        return UNKNOWN
+    choices = [options(argument) for argument in arguments]
+    count = prod(map(len, choices))
+    if count == 1:
+        return function(*arguments)
+    if count > max(_MAX_COMBINATIONS, *map(len, choices)):
+        return UNKNOWN
+    return either([function(*chosen) for chosen in product(*choices)])
+
+
+def _id_of(arm_type: str) -> Partial:
+    namespace, *types = arm_type.strip("/").split("/")
+    return Partial(f"{HOLE}/providers/{namespace}" + "".join(f"/{name}/{HOLE}" for name in types))
+
+
+def _has(kind: type, values: list[Value]) -> bool:
+    return any(type(one) is kind for value in values for one in options(value))
+
+
+def _text_of(value: Value) -> str:
+    if isinstance(value, Partial):
+        return value.text
+    return "" if value is None else str(value) if isinstance(value, str | int) else HOLE
+
+
+def _string(text: str) -> Value:
+    if len(text) > _MAX_TEXT:
+        return UNKNOWN
+    return Partial(text) if HOLE in text else text
+
+
+def _concat(*parts: Value) -> Value:
+    if isinstance(parts[0], Link):  # What follows is a query, such as a SAS token.
+        return parts[0]
+    texts = [_text_of(part) for part in parts]
+    if all(part is UNKNOWN for part in parts) or sum(map(len, texts)) > _MAX_TEXT:
+        return UNKNOWN
+    return _string("".join(texts))
+
+
+def _format(pattern: Value, *parts: Value) -> Value:
+    if not isinstance(pattern, str):
+        return UNKNOWN
+    texts = [_text_of(part) for part in parts]
+    if pattern.count("{") * max(map(len, texts), default=0) > _MAX_TEXT:
+        return UNKNOWN
+
+    def fill(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0][0]
+        return HOLE if match[2] or int(match[1]) >= len(texts) else texts[int(match[1])]
+
+    return _string(_PLACEHOLDER.sub(fill, pattern))
+
+
+def _replace(text: str, old: str, new: str) -> Value:
+    return text.replace(old, new) if old and text.count(old) * len(new) < _MAX_TEXT else UNKNOWN
+
+
+def _uri(base: Value, relative: Value) -> Value:
+    name = _text_of(relative).partition("?")[0].replace(f".json{HOLE}", ".json")  # A SAS token.
+    if not isinstance(base, Link) or not name or HOLE in name or ":" in name:
+        return UNKNOWN if isinstance(base, Link) else _concat(base, UNKNOWN)
+    return Link(Path(os.path.normpath(base.path.parent / name)))
+
+
+def _resource_id(*parts: Value) -> Value:
+    types = [part for part in parts if isinstance(part, str) and _RESOURCE_TYPE.fullmatch(part)]
+    return _id_of(types[0]) if types else Partial(HOLE)
+
+
+def _empty(value: Value) -> Value:
+    if isinstance(value, Array):
+        return not value.items if value.exact or not value.items else UNKNOWN
+    if isinstance(value, Record):
+        if any(not field.optional for field in value.fields.values()):
+            return False
+        return UNKNOWN if value.open or value.fields else True
+    if isinstance(value, Partial):
+        return False if value.text.strip(HOLE) else UNKNOWN
+    return not value if value is None or isinstance(value, str) else UNKNOWN
+
+
+def _length(value: Value) -> Value:
+    if isinstance(value, Array) and value.exact:
+        return len(value.items)
+    return len(value) if isinstance(value, str) else 0 if _empty(value) is True else UNKNOWN
+
+
+def _equals(left: Value, right: Value) -> Value:
+    if left is UNKNOWN or right is UNKNOWN:
+        return UNKNOWN
+    if left is None or right is None:
+        return left is right
+    if isinstance(left, str | int | float) and isinstance(right, str | int | float):
+        # A parameter's declared type may convert what it is given, so 1 may equal '1'.
+        alike = type(left) is not type(right) and as_text(left).lower() == as_text(right).lower()
+        return UNKNOWN if alike else left == right
+    empties = _empty(left), _empty(right)
+    if UNKNOWN in empties or not any(empties):
+        return UNKNOWN
+    return all(empties) and type(left) is type(right)
+
+
+def _contains(whole: Value, part: Value) -> Value:
+    if isinstance(whole, Array):
+        found = [call("equals", [item, part]) for item in whole.items]
+        if whole.exact and True in found:
+            return True
+        return False if all(one is False for one in found) else UNKNOWN
+    if isinstance(whole, Record) and isinstance(part, str):
+        field = whole.fields.get(part.lower())
+        return UNKNOWN if (field.optional if field else whole.open) else field is not None
+    return part in whole if isinstance(whole, str) and isinstance(part, str) else UNKNOWN
+
+
+def _bool(value: Value) -> Value:
+    if isinstance(value, str):
+        return {"true": True, "false": False}.get(value.lower(), UNKNOWN)
+    return bool(value) if isinstance(value, int) else UNKNOWN
+
+
+def _int(value: Value) -> Value:
+    text = _text_of(value)
+    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else UNKNOWN
+
+
+def _json(text: str) -> Value:
+    try:
+        return from_json(jsonc.parse(text).value, None)
+    except BadFile:
+        return UNKNOWN
+
+
+def _range(start: Value, count: Value) -> Value:
+    if type(count) is not int or count > _MAX_COMBINATIONS:
+        return Array([UNKNOWN], exact=False)
+    return Array([start + n if type(start) is int else UNKNOWN for n in range(count)])
+
+
+def _array(value: Value) -> Value:
+    return value if value is UNKNOWN or isinstance(value, Array) else Array([value])
+
+
+def _items(value: Value) -> Value:
+    if not isinstance(value, Record):
+        return UNKNOWN
+    pairs: list[Value] = [
+        Record({"key": Field("key", field.name), "value": Field("value", field.value)})
+        for _, field in sorted(value.fields.items())
+    ]
+    exact = not value.open and not any(field.optional for field in value.fields.values())
+    return Array([*pairs, UNKNOWN] if value.open else pairs, exact)
+
+
+def _union(parts: list[Value]) -> Value:
+    if _has(Array, parts):
+        return Array(join_arrays(parts).items, exact=False)  # Repeated items are dropped.
+    return merge(parts, deep=True) if _has(Record, parts) else UNKNOWN
+
+
+def _gather(combine: Callable[[list[Value]], Value], arguments: list[Value]) -> Value:
+    """For the functions that combine the items of one array."""
+    array = arguments[0]
+    if isinstance(array, Array) and array.exact:
+        return combine(array.items)
+    return combine([either([*elements(array), None])])
+
+
+def _create_object(parts: list[Value]) -> Value:
+    pairs = list(zip(parts[::2], parts[1::2], strict=False))
+    fields = {key.lower(): Field(key, value) for key, value in pairs if isinstance(key, str)}
+    return Record(fields, open=len(fields) < len(pairs))
+
+
+def _try_get(parts: list[Value]) -> Value:
+    value = parts[0]
+    for key in parts[1:]:
+        value = member(value, key)
+    return value
+
+
+def _only(kind: type, function: Callable[..., Any]) -> Callable[..., Value]:
+    """The function, for arguments that are all known and of one type."""
+
+    def apply(*arguments: Value) -> Value:
+        if any(type(argument) is not kind for argument in arguments):
+            return UNKNOWN
+        result: Value = function(*arguments)
+        return UNKNOWN if type(result) is int and abs(result) > _MAX_INTEGER else result
+
+    return apply
+
+
+def _split(text: Value, mark: Value) -> Value:
+    if mark == "/subnets/" and not isinstance(text, str):  # The usual way to a subnet's network.
+        return Array([_id_of("Microsoft.Network/virtualNetworks"), UNKNOWN])
+    if isinstance(text, str) and isinstance(mark, str) and mark and text.count(mark) < MAX_ITEMS:
+        return Array([*text.split(mark)])
+    return UNKNOWN
+
+
+_ON_ALTERNATIVES: dict[str, Callable[[list[Value]], Value]] = {
+    "createarray": Array,
+    "createobject": _create_object,
+    "any": lambda parts: parts[0],
+    "union": _union,
+    "shallowmerge": partial(_gather, partial(merge, deep=False)),
+    "flatten": partial(_gather, join_arrays),
+    "tryget": _try_get,
+    "first": lambda parts: member(parts[0], 0),
+    "last": lambda parts: member(parts[0], -1),
+    "readenvironmentvariable": lambda parts: either([*parts[1:], UNKNOWN]),
+}
+_MANY = 1000
+_ON_EACH: dict[str, tuple[Callable[..., Value], int, int]] = {
+    "true": (lambda: True, 0, 0),
+    "false": (lambda: False, 0, 0),
+    "null": (lambda: None, 0, 0),
+    "not": (_only(bool, operator.not_), 1, 1),
+    "equals": (_equals, 2, 2),
+    "less": (_only(int, operator.lt), 2, 2),
+    "lessorequals": (_only(int, operator.le), 2, 2),
+    "greater": (_only(int, operator.gt), 2, 2),
+    "greaterorequals": (_only(int, operator.ge), 2, 2),
+    "add": (_only(int, operator.add), 2, 2),
+    "sub": (_only(int, operator.sub), 2, 2),
+    "mul": (_only(int, operator.mul), 2, 2),
+    "empty": (_empty, 1, 1),
+    "length": (_length, 1, 1),
+    "contains": (_contains, 2, 2),
+    "bool": (_bool, 1, 1),
+    "int": (_int, 1, 1),
+    "string": (_concat, 1, 1),
+    "array": (_array, 1, 1),
+    "json": (_only(str, _json), 1, 1),
+    "range": (_range, 2, 2),
+    "items": (_items, 1, 1),
+    "concat": (_concat, 1, _MANY),
+    "format": (_format, 1, _MANY),
+    "tolower": (_only(str, str.lower), 1, 1),
+    "toupper": (_only(str, str.upper), 1, 1),
+    "trim": (_only(str, str.strip), 1, 1),
+    "replace": (_only(str, _replace), 3, 3),
+    "split": (_split, 2, 2),
+    "startswith": (_only(str, lambda text, part: text.lower().startswith(part.lower())), 2, 2),
+    "endswith": (_only(str, lambda text, part: text.lower().endswith(part.lower())), 2, 2),
+    "uri": (_uri, 2, 2),
+    "resourceid": (_resource_id, 1, _MANY),
+    "subscriptionresourceid": (_resource_id, 1, _MANY),
+    "managementgroupresourceid": (_resource_id, 1, _MANY),
+    "tenantresourceid": (_resource_id, 1, _MANY),
+    "extensionresourceid": (lambda _, *parts: _resource_id(*parts), 2, _MANY),
+}

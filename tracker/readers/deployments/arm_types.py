@@ -1,0 +1,59 @@
+"""Making out ARM types and API versions in evaluated values. None stands for not known."""
+
+import re
+
+from tracker.model.resource_ids import type_in_id
+from tracker.readers.arm.operations import HOLE, Partial, Value, options
+
+_TYPE = re.compile(r"[a-z][\w-]*(?:\.[\w-]+)+(?:/[\w.-]+)+", re.IGNORECASE | re.ASCII)
+_VERSION = re.compile(r"\d{4}-\d\d-\d\d[a-z0-9.-]{0,30}", re.ASCII)
+_PROVIDERS = re.compile("/providers/", re.IGNORECASE)
+# Bicep's extensions whose versions look like ARM's.
+_EXTENSIONS = ("applications.", "radius.", "aws.")
+
+
+def api_versions(value: Value) -> list[str | None]:
+    texts = (one.strip().lower() if isinstance(one, str) else "" for one in options(value))
+    return list(dict.fromkeys(text if _VERSION.fullmatch(text) else None for text in texts))
+
+
+def full_type(written: Value, parent: str | None) -> str | None:
+    if not isinstance(written, str):
+        return None
+    name = written.strip().strip("/")
+    if parent and "." not in name.partition("/")[0]:
+        name = f"{parent}/{name}"
+    return name if _TYPE.fullmatch(name) else None
+
+
+def is_attached(arm_type: str) -> bool:
+    """Whether it is spelled `Microsoft.Sql/servers/providers/locks`, its namespace in its name."""
+    return _PROVIDERS.search(arm_type) is not None
+
+
+def attached_type(arm_type: str, name: Value) -> str | None:
+    own = _PROVIDERS.split(arm_type)[-1]
+    if _TYPE.fullmatch(own):
+        return own
+    for one in options(name):
+        for part in reversed(_text(one).split("/")[:-1]):
+            if part.lower().startswith("microsoft.") and _TYPE.fullmatch(f"{part}/{own}"):
+                return f"{part}/{own}"
+    return None
+
+
+def referenced_type(resource_id: Value) -> str | None:
+    arm_type = type_in_id(_text(resource_id))
+    return full_type(arm_type, None) if arm_type and not is_attached(arm_type) else None
+
+
+def is_extension(arm_type: str, version: Value, has_extensions: bool) -> bool:
+    """Whether a Bicep resource is one of Graph, Kubernetes or the like, and so not ARM's."""
+    name = arm_type.lower()
+    return name.startswith("microsoft.graph/") or (
+        has_extensions and (name.startswith(_EXTENSIONS) or api_versions(version) == [None])
+    )
+
+
+def _text(value: Value) -> str:
+    return value if isinstance(value, str) else value.text if isinstance(value, Partial) else HOLE

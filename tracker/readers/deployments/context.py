@@ -1,0 +1,64 @@
+"""What the evaluation of one root shares: other files, and the limit on its work."""
+
+from pathlib import Path
+
+from tracker.model.usage import Unresolved
+from tracker.readers.arm.evaluate import Scope
+from tracker.readers.arm.operations import UNKNOWN, Field, Value
+from tracker.readers.arm.syntax import Template
+from tracker.readers.base import MAX_EXPANSION, BadFile
+from tracker.readers.bicep.registry import is_remote
+from tracker.readers.deployments.template_files import TemplateFiles
+from tracker.readers.includes import beside
+
+
+class TooLarge(BadFile):
+    """The whole root is refused."""
+
+
+class RootContext:
+    def __init__(self, templates: TemplateFiles) -> None:
+        self.templates = templates
+        self.problems: list[Unresolved] = []
+        """Imported and loaded files that are broken."""
+        self._left = MAX_EXPANSION
+        self._scopes: dict[Path, Scope] = {}
+        self._data: dict[Path, Value] = {}
+
+    def scope(
+        self, template: Template, arguments: Field | None = None, unset: Value = UNKNOWN
+    ) -> Scope:
+        return Scope(template, self, arguments or Field("", None), unset)
+
+    def spend(self, values: int) -> None:
+        self._left -= values
+        if self._left < 0:
+            raise TooLarge(f"it expands to more than {MAX_EXPANSION:,} values")
+
+    def imported(self, importer: Template, target: str) -> Scope | None:
+        if importer.source is None or is_remote(target):
+            return None
+        path = beside(importer.source.path, target)
+        if path not in self._scopes:
+            try:
+                self._scopes[path] = self.scope(self.templates.template(path))
+            except BadFile as error:
+                self._report(path, error)
+        return self._scopes.get(path)
+
+    def data(self, importer: Template, target: str) -> Value:
+        if importer.source is None:
+            return UNKNOWN
+        path = beside(importer.source.path, target)
+        if path not in self._data:
+            try:
+                self._data[path] = self.templates.json(path)
+            except BadFile as error:
+                self._data[path] = UNKNOWN
+                self._report(path, error)
+        return self._data[path]
+
+    def _report(self, path: Path, error: BadFile) -> None:
+        # One that is absent is often written by the pipeline, and hides only values.
+        if self.templates.absence(path) is None:
+            self.problems.append(self.templates.tree.broken(path, error))

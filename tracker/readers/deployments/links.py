@@ -1,0 +1,32 @@
+"""Where a deployment's `templateLink` leads."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tracker.readers.arm.operations import HOLE, Link, Partial, Source, Value, member, options
+from tracker.readers.includes import beside
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*", re.DOTALL)
+
+
+def link_targets(properties: Value, source: Source | None) -> Iterator[Path | str]:
+    """Each is a local file, or words for a remote one that hold no credentials."""
+    for link in options(member(properties, "templateLink")):
+        if link is None:
+            continue
+        if (relative := member(link, "relativePath")) is not None:
+            for one in options(relative):
+                yield beside(source.path, one) if source and type(one) is str else "linked template"
+        elif (uri := member(link, "uri")) is not None:
+            for one in options(uri):
+                yield one.path if isinstance(one, Link) else _address(one)
+        else:
+            yield "template spec"
+
+
+def _address(uri: Value) -> str:
+    text = uri.text if isinstance(uri, Partial) else uri
+    if not isinstance(text, str) or not text.lower().startswith(("https://", "http://")):
+        return "linked template"
+    return re.sub(f"{HOLE}+", "…", _CREDENTIALS.sub("", text))

@@ -1,0 +1,115 @@
+"""The template files of a tree: parsing them once, and which of them includes which."""
+
+import os
+import re
+from collections import OrderedDict
+from functools import cached_property
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from tracker.readers import jsonc
+from tracker.readers.arm.operations import Record, Source, Value, from_json
+from tracker.readers.arm.syntax import Template
+from tracker.readers.arm.template import is_template, read_policy, read_template
+from tracker.readers.base import BadFile
+from tracker.readers.bicep import parser
+from tracker.readers.bicep.references import included_files
+from tracker.readers.bicep.registry import Registries
+from tracker.readers.source import Positions
+from tracker.readers.tree import Tree
+
+_CACHED_CHARACTERS = 4_000_000
+# The Bicep and ARM readers both need it, and it takes reading every file.
+_INCLUDES: WeakKeyDictionary[Tree, dict[Path, list[Path]]] = WeakKeyDictionary()
+_ESCAPED = re.compile(r'(?<!\\)"(\[+)\[')
+
+
+class NotATemplate(BadFile):
+    pass
+
+
+def is_parameter_file(path: Path) -> bool:
+    return path.suffix.lower() == ".bicepparam"
+
+
+class TemplateFiles:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.registries = Registries(tree)
+        self._parsed: OrderedDict[Path, tuple[Template, int]] = OrderedDict()
+        self._characters = 0
+        self._faults: dict[Path, BadFile | None] = {}
+
+    def template(self, path: Path) -> Template:
+        """Raises BadFile."""
+        if path in self._parsed:
+            self._parsed.move_to_end(path)
+            return self._parsed[path][0]
+        if fault := self._faults.get(path):
+            raise fault.with_traceback(None)
+        try:
+            text = self.tree.text(path)
+            template = self._parse(path, text)
+        except RecursionError:
+            raise BadFile("it is nested too deeply") from None
+        except BadFile as error:
+            self._faults[path] = type(error)(error.cause, error.line, error.column)
+            raise
+        self._faults[path] = None
+        while self._parsed and self._characters + len(text) > _CACHED_CHARACTERS:
+            self._characters -= self._parsed.popitem(last=False)[1][1]
+        self._parsed[path] = template, len(text)
+        self._characters += len(text)
+        return template
+
+    def fault(self, path: Path) -> BadFile | None:
+        try:
+            if path not in self._faults:
+                self.template(path)
+        except BadFile as error:
+            return error
+        return self._faults[path]
+
+    def absence(self, path: Path) -> str | None:
+        """Why a file that a template names is not to be had, if it is not."""
+        if not self.tree.allows(path):
+            return "is outside the scanned tree"
+        return None if os.path.isfile(path) else "was not found"  # noqa: PTH113 - it never raises
+
+    def json(self, path: Path) -> Value:
+        """Raises BadFile."""
+        return self._json(path, self.tree.text(path))[0]
+
+    @cached_property
+    def bicep_includes(self) -> dict[Path, list[Path]]:
+        """For every .bicep and .bicepparam file being scanned."""
+        if self.tree not in _INCLUDES:
+            files = self.tree.files(".bicep", ".bicepparam")
+            _INCLUDES[self.tree] = {file: self._included_by(file) for file in files}
+        return _INCLUDES[self.tree]
+
+    def _included_by(self, file: Path) -> list[Path]:
+        try:
+            return included_files(file, self.tree.text(file))
+        except BadFile:
+            return []
+
+    def _parse(self, path: Path, text: str) -> Template:
+        if path.suffix.lower() in (".bicep", ".bicepparam"):
+            return parser.parse(text, Source(path, self.tree.name(path), Positions(text)))
+        json, source = self._json(path, text)
+        if isinstance(json, Record) and is_template(json):
+            return read_template(json, source)
+        policy = read_policy(json, source)
+        if policy and _ESCAPED.search(text):
+            # Policies meant to be pasted into a template are kept with their `[` doubled.
+            text = _ESCAPED.sub(lambda found: " " * len(found[1]) + '"[', text)
+            policy = read_policy(*self._json(path, text))
+        if policy is None:
+            raise NotATemplate("it is not a deployment template")
+        return policy
+
+    def _json(self, path: Path, text: str) -> tuple[Value, Source]:
+        document = jsonc.parse(text)
+        source = Source(path, self.tree.name(path), document.positions)
+        return from_json(document.value, source), source

@@ -1,0 +1,35 @@
+"""The requirements and replacements of a go.mod."""
+
+import re
+
+from tracker.model.releases import Pin
+from tracker.readers.packages.ranges import exactly
+
+_DIRECTIVE = re.compile(r"^\s*(require|replace)\s*(?:\(([^)]*)\)|(.*))", re.MULTILINE)
+
+
+class GoMod:
+    def __init__(self, text: str = "") -> None:
+        self._versions: dict[str, str] = {}
+        self._replacements: dict[str, list[str]] = {}
+        for verb, block, single in _DIRECTIVE.findall(re.sub(r'//.*|"', "", text)):
+            for line in (block or single).splitlines():
+                old, _, new = (side.split() for side in line.partition("=>"))
+                if verb == "require" and len(old) == 2:
+                    self._versions[old[0]] = old[1]
+                elif old and new:
+                    self._replacements[old[0]] = new
+
+    def replacement(self, package: str) -> str:
+        """The folder or module that stands in for a package's own; empty if none does."""
+        return self._replacements.get(self._module(package), [""])[0]
+
+    def pin(self, package: str) -> Pin | None:
+        module = self._module(package)
+        if replacement := self._replacements.get(module):
+            return exactly(replacement[1]) if len(replacement) == 2 else None
+        return exactly(self._versions.get(module, ""))
+
+    def _module(self, package: str) -> str:
+        modules = (*self._versions, *self._replacements)
+        return max((m for m in modules if f"{package}/".startswith(f"{m}/")), key=len, default="")

@@ -1,0 +1,127 @@
+"""Running scrapers and storing what they find, each apart from the others."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from importlib import import_module
+from typing import cast
+
+from filelock import FileLock, Timeout
+from msgspec.structs import replace
+
+from tracker.catalog.store import Row, Store
+from tracker.errors import TrackerError, UsageError, did_you_mean
+from tracker.model.report import SourceState
+from tracker.sources.base import Context, Scraper, SourceError
+from tracker.sources.registry import SOURCES, SourceInfo, SourceSettings
+from tracker.support.git_repository import GitHost
+from tracker.support.http import Http
+from tracker.support.paths import cache_folder
+
+# A harvest this much smaller than the last one means that upstream changed shape. Small
+# sources are exempt: they can halve for real.
+_SHRINK_LIMIT = 0.5
+_SMALL_SOURCE = 50
+
+
+def select_sources(
+    names: Sequence[str], settings: Mapping[str, SourceSettings]
+) -> list[SourceInfo]:
+    """The named sources, or else all that are enabled, with their configured URLs."""
+    known = [source.name for source in SOURCES]
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name, known) or " `aztrack status` lists them."
+            raise UsageError(f"there is no source {name!r}.{hint}")
+    configured = ((source, settings.get(source.name, SourceSettings())) for source in SOURCES)
+    return [
+        replace(source, url=setting.url or source.url)
+        for source, setting in configured
+        if (source.name in names if names else setting.enabled)
+    ]
+
+
+def sync(
+    store: Store,
+    sources: Sequence[SourceInfo],
+    *,
+    mirror: str | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+    full: bool = False,
+) -> Iterator[SourceState]:
+    """Sync each source and yield its new state; a failure is in `error`, and stops no other.
+
+    With `full`, nothing is skipped as unchanged and a much smaller harvest is accepted.
+    """
+    lock = FileLock(f"{store.database.path}.sync.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise TrackerError(f"another sync of {store.database.path} is running") from None
+    try:
+        with GitHost(cache_folder(store.database.path) / "sources", mirror) as git, Http() as http:
+            for source in sources:
+                last = store.states().get(source.name, SourceState(source.name))
+                try:
+                    state, rows = _harvest(source, last, store, git, http, progress, full)
+                except Exception as error:
+                    if os.environ.get("AZTRACK_DEBUG") and not isinstance(error, TrackerError):
+                        raise
+                    # The text of an error that nobody foresaw could quote a URL's token.
+                    unforeseen = f"its data could not be read ({type(error).__name__})"
+                    cause = str(error) if isinstance(error, TrackerError) else unforeseen
+                    state, rows = replace(last, error=cause, failed_at=_now()), None
+                with store.database.writing():
+                    store.save(state, rows)
+                yield state
+    finally:
+        lock.release()
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def _harvest(
+    source: SourceInfo,
+    last: SourceState,
+    store: Store,
+    git: GitHost,
+    http: Http,
+    progress: Callable[[str], None],
+    full: bool,
+) -> tuple[SourceState, list[Row] | None]:
+    scraper = cast(Scraper, import_module(f"tracker.sources.{source.module}"))
+    incremental = not full and last.parser == scraper.PARSER
+    harvest = scraper.harvest(
+        Context(
+            name=source.name,
+            url=source.url,
+            today=_now().date(),
+            git=git,
+            http=http,
+            catalog=store,
+            cursor=last.cursor if incremental else {},
+            progress=lambda message: progress(f"{source.name}: {message}"),
+        )
+    )
+    state = SourceState(
+        source.name,
+        synced_at=_now(),
+        upstream_on=harvest.upstream_on or last.upstream_on,
+        facts=last.facts,
+        parser=scraper.PARSER,
+        cursor=dict(harvest.cursor or last.cursor),
+        problems=last.problems,
+    )
+    if harvest.facts is None:
+        return state, None
+    count = len(harvest.facts)
+    if not count:
+        raise SourceError("upstream gave no facts")
+    if incremental and last.facts > _SMALL_SOURCE and count < last.facts * _SHRINK_LIMIT:
+        raise SourceError(
+            f"upstream gave {count} facts where it had {last.facts}; if that is right, sync with --full"
+        )
+    rows = [Row.of(fact) for fact in harvest.facts]
+    return replace(state, facts=count, problems=tuple(harvest.problems)), rows

@@ -1,0 +1,1 @@
+"""Text, files, dates, TOML, git and HTTP. Nothing here knows about Azure."""

@@ -1,0 +1,129 @@
+"""Running git so that it never prompts, hangs or shows a token."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+from tracker.errors import SourceError
+
+# A password may hold a slash that nobody escaped; an @ in the path alone is no login.
+_USERINFO = re.compile(r"(?<=://)([^/\s]+|[^/\s:\[]*:(?!\d+/)[^\s@]+)@")
+# In an error it is better to cut too much: all before the last @, and the query.
+_QUOTED_URL = re.compile(r"://(?:\S*@)?([^\s'?]*)(?:\?[^\s']*)?")
+_HTTP_HOST = re.compile(r"https?://[^/]+", re.IGNORECASE)
+_TIMEOUT = 1800
+_STALL_SECONDS = 60
+# Not `origin`, which a mirror that is read in place has already.
+REMOTE = "aztrack"
+# A repository with no config of its own refuses partial fetches unless its server is told otherwise.
+_LOCAL_SERVER = (
+    "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
+)
+
+
+class GitError(SourceError):
+    pass
+
+
+def environment() -> dict[str, str]:
+    """Git must never prompt, wait on a stalled transfer, or act on a hook's repository."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+    }
+    return (
+        {"GIT_SSH_COMMAND": f"ssh -o BatchMode=yes -o ConnectTimeout={_STALL_SECONDS}"}
+        | inherited
+        | {
+            "GIT_TERMINAL_PROMPT": "0",
+            "GIT_ASKPASS": "",
+            "SSH_ASKPASS": "",
+            "GCM_INTERACTIVE": "never",
+            "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+            "GIT_HTTP_LOW_SPEED_TIME": str(_STALL_SECONDS),
+            "LC_ALL": "C",
+        }
+    )
+
+
+def _config_variables(config: Mapping[str, str]) -> dict[str, str]:
+    """Settings as git reads them from the environment, after any that the user put there."""
+    inherited = os.environ.get("GIT_CONFIG_COUNT", "")
+    first = int(inherited) if inherited.isdecimal() else 0
+    variables = {"GIT_CONFIG_COUNT": str(first + len(config))}
+    for n, (key, value) in enumerate(config.items(), first):
+        variables |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
+    return variables
+
+
+def run_git(
+    *arguments: str,
+    folder: Path | None = None,
+    stdin: bytes = b"",
+    config: Mapping[str, str] | None = None,
+    timeout: float = _TIMEOUT,
+) -> bytes:
+    """Run git, on the git directory `folder` if given. Errors never hold a URL's credentials.
+
+    `config` stays off the command line, where every user of the machine could read a token.
+    """
+    where = ["--git-dir", str(folder)] if folder else []
+    try:
+        result = subprocess.run(
+            ["git", *where, "-c", "gc.auto=0", "-c", "maintenance.auto=false", *arguments],
+            input=stdin,
+            capture_output=True,
+            env=environment() | _config_variables(config or {}),
+            timeout=timeout,
+            start_new_session=True,  # With no terminal, not even the user's own ssh can prompt.
+        )
+    except FileNotFoundError:
+        raise GitError("git is not installed") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git did not finish in {timeout:g} s") from None
+    if result.returncode:
+        lines = result.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+        cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
+        raise GitError("git: " + _QUOTED_URL.sub(r"://\1", cause.removeprefix("fatal: ")))
+    return result.stdout
+
+
+def remote_config(url: str, login: tuple[str, str] | None = None) -> dict[str, str]:
+    """Git hands a URL to its HTTP helper as an argument, so credentials take another way.
+
+    `login`, a user name and a password, replaces the one in the URL.
+    """
+    if url.startswith("file://"):
+        return {f"remote.{REMOTE}.url": url, f"remote.{REMOTE}.uploadpack": _LOCAL_SERVER}
+    bare = without_credentials(url)
+    host, login = _HTTP_HOST.match(bare), login or _login_in(url)
+    if not (host and login):
+        return {f"remote.{REMOTE}.url": url}
+    return {
+        f"remote.{REMOTE}.url": bare,
+        "credential.helper": "",  # The user's own helpers would store the token.
+        # Scoped to the host, so that it does not follow a redirect to another.
+        f"credential.{host[0]}.helper": "!git config aztrack.login #",
+        "aztrack.login": f"username={login[0]}\npassword={login[1]}",
+    }
+
+
+def _login_in(url: str) -> tuple[str, str] | None:
+    if not (userinfo := _USERINFO.search(url)):
+        return None
+    user, _, password = userinfo[1].partition(":")
+    return unquote(user), unquote(password)
+
+
+def clear_locks(folder: Path) -> None:
+    """For a git directory that only the caller uses, so that any lock was left by a kill."""
+    for lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+        lock.unlink()
+
+
+def without_credentials(text: str) -> str:
+    return _USERINFO.sub("", text)

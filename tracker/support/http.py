@@ -1,0 +1,95 @@
+"""Fetching single documents: timeouts, bounded retries and conditional requests."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+from urllib.parse import urlsplit
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import BaseHTTPResponse, Retry
+from urllib3.exceptions import InvalidHeader
+
+from tracker.errors import SourceError
+from tracker.support.version import __version__
+
+_LONGEST_WAIT = 120
+_LARGEST_MB = 50
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+class NotFound(SourceError):
+    """The server says that the document does not exist."""
+
+
+class Document(NamedTuple):
+    text: str
+    validators: dict[str, str]
+    """Keep them in the cursor and pass them to the next `get`."""
+
+
+class _PatientRetry(Retry):
+    """Obeys `Retry-After`, and gives up rather than come back sooner than a long one asks."""
+
+    def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
+        try:
+            seconds = super().get_retry_after(response)
+        except InvalidHeader:
+            return None
+        if seconds and seconds > _LONGEST_WAIT:
+            raise SourceError(
+                f"HTTP {response.status}: the server asks for a wait of {seconds:.0f} s"
+            )
+        return seconds
+
+
+def _content(response: requests.Response, shown: str) -> bytearray:
+    content = bytearray()
+    for chunk in response.iter_content(1 << 16):
+        content += chunk
+        if len(content) > _LARGEST_MB << 20:
+            raise SourceError(f"{shown}: the answer is larger than {_LARGEST_MB} MB")
+    return content
+
+
+class Http:
+    def __init__(self, timeout: float = 30, retries: int = 3, backoff: float = 1) -> None:
+        self._timeout = timeout
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"aztrack/{__version__}"
+        retry = _PatientRetry(
+            total=retries,
+            backoff_factor=backoff,
+            status_forcelist=(408, 429, 500, 502, 503, 504),
+            raise_on_status=False,
+        )
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
+
+    def get(self, url: str, validators: Mapping[str, str] | None = None) -> Document | None:
+        """The document, or None if it has not changed since `validators` were given out."""
+        known = validators or {}
+        headers = {ask: known[name] for name, ask in _VALIDATORS.items() if name in known}
+        parts = urlsplit(url)
+        shown = f"{parts.hostname}{parts.path}"  # Credentials and queries stay out of errors.
+        try:
+            response = self._session.get(url, headers=headers, timeout=self._timeout, stream=True)
+            with response:
+                content = _content(response, shown)
+        except requests.RequestException as error:
+            cause = "timed out" if "timed out" in str(error) else type(error).__name__
+            raise SourceError(f"{shown}: no answer ({cause})") from None
+        if response.status_code == 304 and headers:
+            return None
+        if response.status_code != 200:
+            failure = NotFound if response.status_code in (404, 410) else SourceError
+            raise failure(f"{shown}: HTTP {response.status_code}")
+        return Document(
+            content.decode("utf-8-sig", errors="replace"),
+            {name: response.headers[name] for name in _VALIDATORS if name in response.headers},
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._session.close()

@@ -1,0 +1,24 @@
+"""Where the package's own files and the user's data live."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+
+DATA = PACKAGE / "data"
+
+
+def packaged(folder: str) -> Path:
+    """`migrations` or `templates`: inside the package in a wheel, beside it in a checkout."""
+    inside = PACKAGE / folder
+    return inside if inside.is_dir() else PACKAGE.parent / folder
+
+
+def default_database() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("aztrack", appauthor=False) / "aztrack.db"
+
+
+def cache_folder(database: Path) -> Path:
+    """Clones and other files that can be made again. Deleting them loses nothing."""
+    return database.with_name(database.name + ".cache")
