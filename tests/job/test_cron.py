@@ -52,3 +52,51 @@ def test_the_time_zone_is_followed_across_a_clock_change():
 def test_a_mistake_is_named(cron, zone, message):
     with pytest.raises(UsageError, match=message):
         cron_trigger(ScheduleSettings(cron, zone))
+
+
+@pytest.mark.parametrize(
+    ("cron", "same"),
+    [
+        ("0 6 * * mon-sun", "0 6 * * *"),
+        ("0 6 * * 1-0/2", "0 6 * * 1,3,5,7"),
+        ("0 6 * * sun-sun", "0 6 * * 0"),
+        ("0 6-6/2 * * *", "0 6 * * *"),
+        ("40/10 6 * * *", "40,50 6 * * *"),
+        ("0 6 30 feb mon", "0 6 * 2 1"),
+        ("0 6 1 */feb *", "0 6 1 */2 *"),
+        ("0\t\N{FULLWIDTH DIGIT SIX}  * * *", "0 6 * * *"),
+        ("@MIDNIGHT", "0 0 * * *"),
+        ("0 6 L 1,3,5 *", "0 6 31 * *"),
+    ],
+)
+def test_two_spellings_give_the_same_times(cron, same):
+    assert next_three(cron) == next_three(same)
+
+
+@pytest.mark.parametrize(
+    ("cron", "zone", "start", "times"),
+    [
+        ("30 2 * * *", "Europe/Rome", "03-29 00:00", "Sat 29 01:30, Sun 30 01:00, Mon 31 00:30"),
+        ("@daily", "Europe/Rome", "03-29 00:00", "Sat 29 23:00, Sun 30 22:00, Mon 31 22:00"),
+        ("30 2 * * *", "Europe/Rome", "10-25 00:00", "Sat 25 00:30, Sun 26 00:30, Mon 27 01:30"),
+        ("30 2 * * *", "Europe/Rome", "10-26 01:10", "Mon 27 01:30, Tue 28 01:30, Wed 29 01:30"),
+        ("@hourly", "Europe/Rome", "10-26 00:00", "Sun 26 00:00, Sun 26 01:00, Sun 26 02:00"),
+        ("*/30 2 * * *", "Europe/Rome", "03-30 00:00", "Sun 30 01:00, Mon 31 00:00, Mon 31 00:30"),
+        ("0 */6 * * *", "Australia/Lord_Howe", "10-04 13:00", "Sat 04 13:30, Sat 04 19:00, Sun 05 01:00"),
+    ],
+)  # fmt: skip
+def test_a_clock_change_neither_skips_nor_repeats_a_run(cron, zone, start, times):
+    assert next_three(cron, zone, datetime.fromisoformat(f"2025-{start}Z")) == times
+
+
+def test_the_scheduler_is_given_each_missed_time_in_turn():
+    trigger = cron_trigger(ScheduleSettings("@daily"))
+    previous = datetime(2025, 1, 1, tzinfo=UTC)
+    for now in (previous, previous + timedelta(days=9)):
+        assert trigger.get_next_fire_time(previous, now) == previous + timedelta(days=1)
+
+
+@pytest.mark.parametrize("cron", ["0 0 6 * * *", "@reboot", "0 6 32 * *", "0 6 * * fri-mon", ""])
+def test_a_refusal_names_the_key(cron):
+    with pytest.raises(UsageError, match=r"^schedule\.cron: (expected five|the day of)"):
+        cron_trigger(ScheduleSettings(cron))
