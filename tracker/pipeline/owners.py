@@ -12,12 +12,26 @@ from tracker.readers.tree import Tree, repository_of
 
 # In the order in which GitHub looks; GitLab's own place comes last.
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+# Patterns that the codeowners library would misread or refuse, and how to spell them for it.
+_RESPELLINGS = (
+    (r"(?<!\\)((?:\\\\)*)(\[|\\$)", r"\1\\\2"),  # As on GitHub, `[id]` is no character class.
+    (r"^/+$", "*"),  # A lone slash is the whole repository.
+    (r"//+$", "/"),
+    (r"(?<!\\)\*{3,}", "**"),
+    (r"(?<![^/])\*\*(?=[^/])", "**/*"),  # `infra/**.tf` reaches into subfolders,
+    (r"(?<=[^/\\])\*\*/(?=.)", "*/**/"),  # and so does `env-**/main.tf`.
+    (r"(?<![^/])(\*\*/)+", "**/"),  # Each repeat would multiply the time to match.
+)
+# In the library's regular expression: a `*`, and the text up to the next `*` of the same name.
+_STAR_BEFORE_STAR = r"\[\^/\]\*((?:\[\^/\](?!\*)|\\[^/Z]|[^\\/(\[])*)(?=\[\^/\]\*)"
 
 _Rules = list[tuple[re.Pattern[str], tuple[str, ...]]]
 
 
 def with_owners(report: Report, tree: Tree) -> Report:
+    """Return the report with each finding's owners. The last line that matches a file wins."""
+
     @cache
     def rules_for(folder: Path) -> tuple[Path, _Rules]:
         top = repository_of(folder) or tree.options.base.resolve()
@@ -36,10 +50,8 @@ def with_owners(report: Report, tree: Tree) -> Report:
     def owners_of(name: str) -> tuple[str, ...]:
         file = tree.path(name)
         top, rules = rules_for(file.parent)
-        path = file.relative_to(top).as_posix() if file.is_relative_to(top) else ""
-        return next(
-            (owners for pattern, owners in reversed(rules) if path and pattern.fullmatch(path)), ()
-        )
+        inside = file.is_relative_to(top)
+        return _owners_in(rules, file.relative_to(top).as_posix() if inside else "")
 
     findings = tuple(
         replace(
@@ -53,7 +65,17 @@ def with_owners(report: Report, tree: Tree) -> Report:
     return replace(report, findings=findings)
 
 
+def _owners_in(rules: _Rules, path: str) -> tuple[str, ...]:
+    matching = (owners for pattern, owners in reversed(rules) if path and pattern.search(path))
+    return next(matching, ())
+
+
 def _parse(text: str) -> _Rules:
+    """Return each line's pattern and owners, leaving out GitLab's sections and exclusions.
+
+    The library's own `CodeOwners` class cannot do this: it raises on `[Two words] @team`, takes
+    a name in a trailing comment for an owner, and reads a space in a path as a folder separator.
+    """
     rules = []
     for line in text.split("\n"):
         words = re.findall(r"(?:\\.|\S)+", re.sub(r"(^|\s)#.*", "", line))
@@ -63,11 +85,10 @@ def _parse(text: str) -> _Rules:
 
 
 def _pattern(glob: str) -> re.Pattern[str]:
-    """Like .gitignore, except that `docs/*` does not reach into the folders beneath `docs`."""
-    anchored = "/" in glob.rstrip("/")
-    parts = re.findall(r"\*\*+/|\*+|\\?.", glob.strip("/"))
-    body = "".join(
-        _WILDCARDS.get(re.sub(r"\*{3,}", "**", part)) or re.escape(part[-1]) for part in parts
-    )
-    beneath = "" if glob.endswith("/*") else "/.*" if glob.endswith("/") and body else "(?:/.*)?"
-    return re.compile(("" if anchored else "(?:.*/)?") + (body or ".*") + beneath)
+    """Return the regular expression that is found in the paths which a CODEOWNERS pattern covers."""
+    from codeowners import path_to_regex  # Only a repository with the file pays for the import.
+
+    for spelling, replacement in _RESPELLINGS:
+        glob = re.sub(spelling, replacement, glob)
+    # Without atomic groups, `*a*a*a*a*a*a*b` backtracks for minutes on a long file name.
+    return re.compile(re.sub(_STAR_BEFORE_STAR, r"(?>[^/]*?\1)", path_to_regex(glob).pattern))
