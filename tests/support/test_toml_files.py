@@ -110,3 +110,25 @@ def test_a_refusal_names_the_file_and_the_cause_but_no_value(load, content, mess
 def test_a_missing_file(tmp_path):
     with pytest.raises(UsageError, match=r"absent\.toml: cannot be read"):
         load_toml(tmp_path / "absent.toml", Settings)
+
+
+@pytest.mark.parametrize("days", ['"007"', '" 7 "', "7.0", '"7.0"'])
+def test_other_spellings_of_a_whole_number(load, days):
+    assert load(f"days = {days}").days == 7
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("owners.a = {}", "owners.a: the key name is missing"),
+        ('owners.a.name = ""', "owners.a: name is empty"),
+        ('owners.a = ["hunter2"]', "owners.a: expected a table of keys and values, not a list"),
+        (TIDY.replace("2027-09-03", '"null"'), "teams[1].until: expected a real date"),
+        (TIDY.replace("2027-09-03", "2027"), "teams[1].until: expected a real date"),
+    ],
+)
+def test_an_error_from_msgspec_is_reworded_with_its_whole_key(load, content, message):
+    with pytest.raises(UsageError) as refusal:
+        load(content)
+    assert message in str(refusal.value)
+    assert "hunter2" not in str(refusal.value)

@@ -6,8 +6,8 @@ from typing import Literal
 
 from tracker.model.arm import listed_or_before, within
 from tracker.model.base import Fact, Value
+from tracker.support.dates import Precision as Precision
 
-Precision = Literal["day", "month"]
 Attestation = Literal["official", "reported", "inferred"]
 """Microsoft's own page or feed; a notice quoted by someone else; or our reading of a related one."""
 

@@ -10,7 +10,7 @@ from tracker.model.retirements import Post
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.parsers.markdown import blocks, links, plain
 from tracker.sources.parsers.products import scopes_of
-from tracker.support.dates import parse_date, spelled_dates
+from tracker.support.dates import parse_typed_date, spelled_dates
 
 PARSER = 1
 
@@ -19,7 +19,7 @@ _URL = f"https://github.com/Azure/AKS/blob/master/{_FILE}"
 _PRODUCTS = ("Azure Kubernetes Service (AKS)",)
 _KEPT = timedelta(days=730)
 _LONGEST_TITLE = 200
-_RELEASE = re.compile(r"^## Release\D*(\d{4})-(\d\d)-(\d\d?)\b.*$", re.MULTILINE)
+_RELEASE = re.compile(r"^## Release\D*(\d{4}-\d\d-\d\d?)\b.*$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!]) (?=[A-Z])")
 _RETIRES = re.compile(
     r"\bretir(e|ing)|\bdeprecat|no longer (be )?support|end of (life|support)", re.IGNORECASE
@@ -49,11 +49,11 @@ def _releases(changelog: str) -> tuple[list[tuple[date, str]], list[str]]:
     """The recent ones, oldest first."""
     parts = _RELEASE.split(changelog)[1:]
     releases, problems = [], []
-    for year, month, day, notes in zip(*(parts[n::4] for n in range(4)), strict=True):
-        if dated := parse_date(f"{year}-{month}-{day:0>2}"):
-            releases.append((dated.day, notes))
+    for written, notes in zip(parts[::2], parts[1::2], strict=True):
+        if day := parse_typed_date(written):
+            releases.append((day, notes))
         else:
-            problems.append(f"release {year}-{month}-{day}: not a date")
+            problems.append(f"release {written}: not a date")
     releases.sort()
     return [(day, notes) for day, notes in releases if day >= releases[-1][0] - _KEPT], problems
 

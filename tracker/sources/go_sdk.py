@@ -6,6 +6,7 @@ from datetime import date
 
 from tracker.model.retirements import Deadline, FeatureRetirement
 from tracker.sources.base import Context, Harvest, SourceError
+from tracker.support.dates import parse_us_date
 
 PARSER = 1
 
@@ -30,10 +31,8 @@ def harvest(context: Context) -> Harvest:
         package = row["Package"].strip()
         if not (package.startswith("services/") and "/mgmt/" in package and row["EOLDate"]):
             continue
-        try:
-            month, day, year = map(int, row["EOLDate"].split("/"))
-            end = date(year, month, day)
-        except ValueError:
+        end = parse_us_date(row["EOLDate"])
+        if end is None:
             problems.append(f"{package}: the end of life is not a date")
             continue
         name = f"azure-sdk-for-go:{package}"

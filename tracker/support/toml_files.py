@@ -1,29 +1,40 @@
-"""Reading a TOML file that a person wrote into a typed record.
+"""Reading a TOML file that a person wrote into a msgspec Struct.
 
-Slips with one meaning are mended: letter case, stray spaces, a quoted number, one item where a
-list belongs. Any other is refused with the file and the key. No message quotes a value, since
-it may be a secret.
+msgspec checks the types and converts quoted numbers. This module first corrects the slips that
+have one meaning (letter case, stray spaces, one item where a list belongs), and then rewords
+msgspec's errors with the file and the key. No message quotes a value, since it may be a secret.
 """
 
 import re
 import tomllib
-from collections.abc import Callable
-from contextlib import suppress
 from datetime import date, datetime
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
-from msgspec import inspect as types
 
 from tracker.errors import UsageError, did_you_mean
+from tracker.support.dates import parse_typed_date
 from tracker.support.text import read_text
 
 T = TypeVar("T")
 
-_DATE_FORMATS = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_LISTS = (types.ListType, types.VarTupleType, types.SetType, types.FrozenSetType)
+_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}
+_REWORDED_ERRORS = (
+    (r"Object missing required field `(.*)`", r"the key \1 is missing"),
+    (r"(Expected `.*object.*`, got `array`)", r"\1, not a list: use single brackets"),
+    (r"Expected `.*object.*`, got `\w+`", "expected a table of keys and values"),
+    (r"Expected `str.*, got .*", "expected text in quotes"),
+    (r"Expected `int.*, got .*", "expected a whole number"),
+    (r"Expected `float.*, got .*", "expected a number"),
+    (r"Expected `bool.*, got .*", "expected true or false"),
+    (
+        r"(Expected `date|Invalid RFC).*",
+        "expected a real date with the year first, such as 2027-03-31",
+    ),
+)
 _SYNTAX_HINTS = (
     ("[“”„‘’]", "It has curly quotes; use straight ones."),  # noqa: RUF001
     (r'=\s*"[^"]*\\', "Put text with a backslash, such as a Windows path, in 'single quotes'."),
@@ -37,46 +48,32 @@ _SYNTAX_HINTS = (
 )
 
 
-class _Wrong(Exception):
+class _InvalidKey(Exception):
     def __init__(self, key: str, cause: str) -> None:
-        super().__init__(f"{key}: {cause}" if key else cause)
+        super().__init__(f"{key.removeprefix('.')}: {cause}" if key else cause)
 
 
 def load_toml(path: Path, kind: type[T]) -> T:
-    """Unknown keys are refused at every level. A `ValueError` from `__post_init__` gets its key."""
-    return convert(read_toml(path), kind, str(path))
-
-
-def read_toml(path: Path) -> dict[str, Any]:
+    """Return the file as a `kind`, or raise a UsageError as `convert` does."""
     text = read_text(path, f"{path}:")
     try:
-        return tomllib.loads(text)
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: not valid TOML: {error}.{_syntax_hint(text, error)}") from None
     except RecursionError:
         raise UsageError(f"{path}: not valid TOML: it is nested too deeply") from None
+    return convert(table, kind, str(path))
 
 
-def convert(table: dict[str, Any], kind: type[T], file: str) -> T:
-    """The second half of `load_toml`, for a caller that edits the table first."""
+def convert(table: dict[str, Any], kind: type[T], origin: str) -> T:
+    """Return the table as a `kind`, or raise a UsageError that starts with `origin` and the key.
+
+    Unknown keys are refused at every level. A `ValueError` from `__post_init__` gets its key too.
+    """
     try:
-        return msgspec.convert(_mend(table, types.type_info(kind), ""), kind)
-    except _Wrong as error:
-        raise UsageError(f"{file}: {error}") from None
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$")
-        key = re.sub(r"\[(\d+)\]", lambda index: f"[{int(index[1]) + 1}]", place.strip(".`"))
-        raise UsageError(f"{file}: {_Wrong(key, cause)}") from None
-
-
-def parse_day(text: str) -> date | None:
-    """A date in any spelling that has one meaning, which 03/04/2026 has not."""
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text.lower())
-    words = " ".join(re.split(r"[\s,./-]+", re.sub(r"\bsept\b", "sep", words))).strip()
-    for layout in _DATE_FORMATS:
-        with suppress(ValueError):
-            return datetime.strptime(words, layout).date()  # noqa: DTZ007
-    return None
+        return cast(T, _convert(table, kind, ""))
+    except _InvalidKey as error:
+        raise UsageError(f"{origin}: {error}") from None
 
 
 def _syntax_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
@@ -85,126 +82,87 @@ def _syntax_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
     return next((f" {hint}" for pattern, hint in _SYNTAX_HINTS if re.search(pattern, line)), "")
 
 
-def _mend(value: Any, wanted: types.Type, key: str) -> Any:
-    if isinstance(wanted, types.Metadata):
-        return _mend(value, wanted.type, key)
-    if isinstance(wanted, types.UnionType):
-        return _either(value, wanted, key)
-    if isinstance(wanted, types.StructType):
-        return _record(_table(value, key), wanted, key)
-    if isinstance(wanted, types.DictType):
-        return {
-            _mend(name, wanted.key_type, f"{key}.{name}"): _mend(
-                item, wanted.value_type, f"{key}.{name}"
-            )
-            for name, item in _table(value, key).items()
-        }
-    if isinstance(wanted, _LISTS):
-        items = value if isinstance(value, list) else [value]
-        return [_mend(item, wanted.item_type, f"{key}[{n}]") for n, item in enumerate(items, 1)]
-    if isinstance(wanted, types.LiteralType):
-        return _choice(value, wanted, key)
-    mend = _SCALARS.get(type(wanted))
-    return mend(value, key) if mend else value
-
-
-def _either(value: Any, wanted: types.UnionType, key: str) -> Any:
-    """Tries the member of the value's own shape first, so that its error is the one shown."""
-
-    def unlike(member: types.Type) -> bool:
-        if isinstance(value, dict):
-            return not isinstance(member, types.StructType | types.DictType)
-        return isinstance(value, list) != isinstance(member, _LISTS)
-
-    first, *others = sorted(
-        (member for member in wanted.types if not isinstance(member, types.NoneType)), key=unlike
-    )
+def _convert(value: Any, kind: Any, key: str) -> Any:
     try:
-        return _mend(value, first, key)
-    except _Wrong:
-        for member in others:
-            with suppress(_Wrong):
-                return _mend(value, member, key)
-        raise
+        return msgspec.convert(_corrected(value, kind, key), kind, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).partition(" - at `$")
+        path = re.sub(r"\[(\d+)\]", lambda index: f"[{int(index[1]) + 1}]", path.rstrip("`"))
+        for pattern, wording in _REWORDED_ERRORS:
+            cause = re.sub(f"^(?:{pattern})", wording, cause)
+        raise _InvalidKey(key + path, cause) from None
 
 
-def _table(value: Any, key: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        hint = ", not a list: use single brackets" if isinstance(value, list) else ""
-        raise _Wrong(key, f"expected a table of keys and values{hint}")
-    return value
+def _corrected(value: Any, kind: Any, key: str) -> Any:
+    """Return the value with its slips corrected. A value of a wrong type is left for msgspec."""
+    origin, parameters = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        members = [member for member in parameters if member is not NoneType]
+        fitting = [member for member in members if _is_table(member) == isinstance(value, dict)]
+        return _corrected(value, (fitting or members)[0], key)
+    if origin is Annotated:
+        return _corrected(value, parameters[0], key)
+    if origin is Literal:
+        # msgspec's own error would quote the value.
+        for choice in parameters:
+            if _folded(str(choice)) == _folded(str(value)):
+                return choice
+        raise _InvalidKey(key, f"expected one of {', '.join(map(str, parameters))}")
+    if origin in (list, tuple, set, frozenset):
+        items = value if isinstance(value, list) else [value]
+        return [_corrected(item, parameters[0], f"{key}[{n}]") for n, item in enumerate(items, 1)]
+    if not (_is_table(kind) and isinstance(value, dict)):
+        return _corrected_scalar(value, kind)
+    if origin is dict:
+        # Each entry is converted apart, since msgspec's error paths leave out a dict's keys.
+        return {
+            _corrected(name, parameters[0], key): _convert(item, parameters[1], f"{key}.{name}")
+            for name, item in value.items()
+        }
+    return _corrected_fields(value, kind, key)
 
 
-def _record(table: dict[str, Any], wanted: types.StructType, key: str) -> dict[str, Any]:
-    fields = {_plain(field.encode_name): field for field in wanted.fields}
-    record = {}
-    for name, value in table.items():
-        place = f"{key}.{name}" if key else name
-        field = fields.get(_plain(name))
-        if field is None:
-            known = [field.encode_name for field in wanted.fields]
-            hint = did_you_mean(name, known, 1) or f" The keys here are {', '.join(known)}."
-            raise _Wrong(place, f"unknown key.{hint}")
-        if field.encode_name in record:
-            raise _Wrong(place, f"{field.encode_name} is given twice")
-        record[field.encode_name] = _mend(value, field.type, place)
-    for field in wanted.fields:
-        if field.required and field.encode_name not in record:
-            raise _Wrong(key, f"the key {field.encode_name} is missing")
-    return record
+def _corrected_fields(
+    table: dict[str, Any], kind: type[msgspec.Struct], key: str
+) -> dict[str, Any]:
+    """Return the table under its fields' own names.
+
+    Unknown keys are refused here, since `forbid_unknown_fields` cannot name the nearest key.
+    """
+    types = {field.encode_name: field.type for field in msgspec.structs.fields(kind)}
+    names = {_folded(name): name for name in types}
+    corrected = {}
+    for written, value in table.items():
+        name = names.get(_folded(written))
+        if name is None:
+            hint = did_you_mean(written, types, 1) or f" The keys here are {', '.join(types)}."
+            raise _InvalidKey(f"{key}.{written}", f"unknown key.{hint}")
+        if name in corrected:
+            raise _InvalidKey(f"{key}.{written}", f"{name} is given twice")
+        corrected[name] = _corrected(value, types[name], f"{key}.{written}")
+    return corrected
 
 
-def _plain(name: str) -> str:
-    return name.strip().lower().replace("_", "").replace("-", "").replace(" ", "")
-
-
-def _choice(value: Any, wanted: types.LiteralType, key: str) -> Any:
-    for choice in wanted.values:
-        if _plain(str(choice)) == _plain(str(value)):
-            return choice
-    raise _Wrong(key, f"expected one of {', '.join(map(str, wanted.values))}")
-
-
-def _text(value: Any, key: str) -> str:
-    if isinstance(value, str):
-        return value.strip()
-    if type(value) in (bool, int, date):
+def _corrected_scalar(value: Any, kind: Any) -> Any:
+    if kind is str and type(value) in (bool, int, date):  # An unquoted 1.30 has already become 1.3.
         return str(value).lower()
-    # An unquoted 1.30 has already become 1.3.
-    raise _Wrong(key, "expected text in quotes")
+    if kind is date and isinstance(value, datetime):
+        return value.date()
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if kind is date:
+        return parse_typed_date(text) or ""  # msgspec would take "null" for no date.
+    if kind is bool:
+        return _BOOLEANS.get(text.lower(), text)
+    if kind in (int, float) and re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return str(Decimal(text))  # msgspec refuses leading zeros.
+    return text
 
 
-def _day(value: Any, key: str) -> date:
-    if isinstance(value, date):
-        return value.date() if isinstance(value, datetime) else value
-    if isinstance(value, str) and (day := parse_day(value)):
-        return day
-    raise _Wrong(key, "expected a real date with the year first, such as 2027-03-31")
+def _is_table(kind: Any) -> bool:
+    return get_origin(kind) is dict or hasattr(kind, "__struct_fields__")
 
 
-def _switch(value: Any, key: str) -> bool:
-    switch = _SWITCHES.get(str(value).strip().lower())
-    if switch is None:
-        raise _Wrong(key, "expected true or false")
-    return switch
-
-
-def _whole_number(value: Any, key: str) -> int:
-    if not (digits := re.fullmatch(r"\s*(-?\d{1,18})(\.0)?\s*", str(value))):
-        raise _Wrong(key, "expected a whole number")
-    return int(digits[1])
-
-
-def _number(value: Any, key: str) -> float:
-    if not re.fullmatch(r"\s*-?\d+(\.\d+)?\s*", str(value)):
-        raise _Wrong(key, "expected a number")
-    return float(value)
-
-
-_SCALARS: dict[type[types.Type], Callable[[Any, str], Any]] = {
-    types.StrType: _text,
-    types.DateType: _day,
-    types.BoolType: _switch,
-    types.IntType: _whole_number,
-    types.FloatType: _number,
-}
+def _folded(name: str) -> str:
+    return re.sub(r"[-_ ]", "", name.strip().lower())
