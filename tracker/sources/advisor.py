@@ -18,6 +18,7 @@ from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.parsers.markdown import tables
 from tracker.sources.parsers.products import scopes_of, short_name
 from tracker.support.dates import Dated, edited_on, parse_date
+from tracker.support.documents import document_text
 
 PARSER = 1
 
@@ -49,7 +50,7 @@ def harvest(context: Context) -> Harvest:
     problems: list[str] = []
     rows: dict[str, list[_Row]] = {}
     for path, blob in pages.items():
-        text = (repository.read(blob) or b"").decode("utf-8-sig", errors="replace")
+        text = document_text(repository.read(blob) or b"")
         for row in _rows(path, text, head.day, problems):
             rows.setdefault(_id(row.name), []).append(row)
     if not rows:

@@ -7,6 +7,7 @@ from tracker.model.retirements import Attestation, Condition, Deadline, FeatureR
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.parsers.markdown import tables
 from tracker.support.dates import Dated, find_dates
+from tracker.support.documents import document_text
 
 PARSER = 2
 
@@ -37,7 +38,7 @@ def harvest(context: Context) -> Harvest:
     ends: dict[tuple[int, bool], Dated] = {}
     problems: list[str] = []
     for commit, revision in revisions:
-        ends, problems = _ends((repository.read(revision) or b"").decode(errors="replace"))
+        ends, problems = _ends(document_text(repository.read(revision) or b""))
         for key, end in ends.items():
             words = calendar.setdefault(key, [])
             if not words or (words[-1].retires_on, words[-1].precision) != end:

@@ -17,6 +17,7 @@ from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.parsers.kql import Alternative, Comparison, case_branches
 from tracker.sources.parsers.products import scopes_of, short_name
 from tracker.support.dates import parse_date
+from tracker.support.documents import document_text
 from tracker.support.git_repository import Repository
 
 PARSER = 1
@@ -89,7 +90,7 @@ def _versions(repository: Repository, commit: str, path: str) -> list[tuple[date
         raise SourceError(f"{path} is missing")
     repository.prefetch(blob for _, blob in revisions if blob)
     return [
-        (change.day, (repository.read(blob) or b"").decode("utf-8-sig", errors="replace"))
+        (change.day, document_text(repository.read(blob) or b""))
         for change, blob in revisions
         if blob
     ]

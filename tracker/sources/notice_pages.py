@@ -8,6 +8,7 @@ from tracker.catalog.notices import ApiNotice, FeatureNotice, Notice, load_notic
 from tracker.model.base import Fact
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.support.dates import find_dates, spelled_dates
+from tracker.support.documents import document_text
 
 PARSER = 1
 
@@ -71,7 +72,7 @@ class _Pages:
             return last
         if not blob or (content := repository.read(blob)) is None:
             raise SourceError("the page is gone")
-        return NoticePage(page, _dates(content.decode(errors="replace")), {"blob": blob})
+        return NoticePage(page, _dates(document_text(content)), {"blob": blob})
 
 
 def harvest(context: Context) -> Harvest:

@@ -13,6 +13,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from tracker.support.documents import document_text
 from tracker.support.git_command import (
     REMOTE,
     GitError,
@@ -47,10 +48,6 @@ class Edit(NamedTuple):
 
 def _day(timestamp: str | bytes) -> date:
     return datetime.fromtimestamp(int(timestamp), UTC).date()
-
-
-def _decoded(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace")
 
 
 class Repository:
@@ -147,7 +144,7 @@ class Repository:
     def text(self, commit: str, path: str) -> str | None:
         blob = self.files(commit, path).get(path)
         content = self.read(blob) if blob else None
-        return None if content is None else _decoded(content)
+        return None if content is None else document_text(content)
 
     def required(self, blob: str, path: str) -> bytes:
         """For a file that a scraper cannot do without. `path` names it in the error."""
@@ -157,7 +154,7 @@ class Repository:
         return content
 
     def required_text(self, blob: str, path: str) -> str:
-        return _decoded(self.required(blob, path))
+        return document_text(self.required(blob, path))
 
     def close(self) -> None:
         if reader := self._reader:

@@ -10,6 +10,7 @@ from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import InvalidHeader
 
 from tracker.errors import SourceError
+from tracker.support.documents import document_text
 from tracker.support.version import __version__
 
 _LONGEST_WAIT = 120
@@ -42,13 +43,13 @@ class _PatientRetry(Retry):
         return seconds
 
 
-def _content(response: requests.Response, shown: str) -> bytearray:
+def _content(response: requests.Response, shown: str) -> bytes:
     content = bytearray()
     for chunk in response.iter_content(1 << 16):
         content += chunk
         if len(content) > _LARGEST_MB << 20:
             raise SourceError(f"{shown}: the answer is larger than {_LARGEST_MB} MB")
-    return content
+    return bytes(content)
 
 
 class Http:
@@ -84,7 +85,7 @@ class Http:
             failure = NotFound if response.status_code in (404, 410) else SourceError
             raise failure(f"{shown}: HTTP {response.status_code}")
         return Document(
-            content.decode("utf-8-sig", errors="replace"),
+            document_text(content),
             {name: response.headers[name] for name in _VALIDATORS if name in response.headers},
         )
 

@@ -12,6 +12,7 @@ from tracker.sources.base import Context, Harvest, SourceError
 from tracker.sources.changelogs.entries import Project, expand_patterns, release_changes, sections
 from tracker.sources.changelogs.guides import Subject, first_described, guide_changes, subject_of
 from tracker.sources.parsers.file_history import file_history
+from tracker.support.documents import document_text
 from tracker.support.git_repository import Commit, Repository
 
 PARSER = 2
@@ -78,7 +79,7 @@ def _described_on(
             if change.known_on and change.release == f"{major}.0.0"
         }
     revisions = (
-        (commit.day, content.decode(errors="replace"))
+        (commit.day, document_text(content))
         for commit, _, blob in file_history(repository, head.id, path)
         if blob and (content := repository.read(blob))
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.sources.base import SourceError
+from tracker.support.documents import document_text
 from tracker.support.git_repository import Repository
 
 
@@ -49,9 +50,7 @@ class Checkout:
     def texts(self, blobs: Sequence[str]) -> list[str | None]:
         """None for a file that the repository lacks."""
         contents = self._repository.read_many(blobs)
-        return [
-            None if content is None else content.decode(errors="replace") for content in contents
-        ]
+        return [None if content is None else document_text(content) for content in contents]
 
     def new_blobs(self, wanted: Callable[[str], bool], path: str = "") -> Iterator[str]:
         """The files of wanted packages, but for folders that an earlier call went through."""
