@@ -5,30 +5,35 @@ start-up is most of the time that a small check takes.
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
-from tracker.errors import TrackerError, UsageError
+from tracker.errors import TrackerError
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.query_results import Impact, Status, Upgrade
 from tracker.model.report import Report, SourceState
 from tracker.model.tools import require_tool
 from tracker.model.usage import Unresolved
+from tracker.pipeline import arguments
 from tracker.pipeline.baseline import load_baseline
 from tracker.pipeline.local_code import LocalCode, Selection
 from tracker.pipeline.local_report import judge_paths
 from tracker.pipeline.report import Policy, Step, scopes, source_freshness
 from tracker.pipeline.workspace import Workspace
 
-__all__ = ["Selection", "Workspace", "check"]
+__all__ = ["Selection", "Workspace", "arguments", "check"]
 
 StrPath = str | os.PathLike[str]
 Log = Callable[[str], None]
+
+# Alembic keeps its connection in a global, so threads must not migrate two databases at once.
+_MIGRATING = threading.Lock()
 
 
 def check(
@@ -52,18 +57,21 @@ def check(
     Raises `UsageError` for a wrong argument or config, and `TrackerError` if the database cannot be
     used. Code that cannot be read raises nothing: see `Report.incomplete` and `Report.unresolved`.
     """
-    workspace = Workspace.load(_path(config), _path(db), day_of(as_of))
     selection = Selection(
-        [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths],
-        [exclude] if isinstance(exclude, str) else list(exclude),
-        releases_by_tool(pins or {}),
-        team,
+        arguments.paths(paths),
+        arguments.patterns(exclude),
+        arguments.releases_by_tool("pins", pins),
+        arguments.team_name(team),
         parallel,
     )
-    if not selection.paths:
-        raise UsageError("give at least one path")
-    upgrade_to = releases_by_tool(upgrade_to or {})
-    return check_code(workspace, selection, upgrade_to, _path(baseline)).report
+    upgrade_to = arguments.releases_by_tool("upgrade_to", upgrade_to)
+    baseline_file = arguments.file("baseline", baseline)
+    workspace = Workspace.load(
+        arguments.file("config", config), arguments.file("db", db), arguments.day("as_of", as_of)
+    )
+    with _MIGRATING, workspace.open_store():
+        pass
+    return check_code(workspace, selection, upgrade_to, baseline_file).report
 
 
 class CheckResult(NamedTuple):
@@ -109,7 +117,7 @@ def explain(workspace: Workspace, name: str) -> Lifecycle:
 
 
 def changes(
-    workspace: Workspace, selection: Selection, name: str, before: str, after: str
+    workspace: Workspace, selection: Selection, name: str, before: str, after: str, on_note: Log
 ) -> Upgrade:
     """`name` is a tool or a registry module. With no paths, every resource is covered."""
     from tracker.queries.changes import pins_for_comparing, upgrade
@@ -121,7 +129,8 @@ def changes(
         if code is None:
             return upgrade(tool, package, before, after, None, view)
         pins = {**selection.pins, **pins_for_comparing(tool, view)}
-        result = upgrade(tool, package, before, after, _steps(workspace, code, view, pins), view)
+        steps = _steps(workspace, code, view, pins, on_note)
+        result = upgrade(tool, package, before, after, steps, view)
     return replace(result, incomplete=code.why_incomplete(result.unresolved))
 
 
@@ -129,8 +138,9 @@ def affected(
     workspace: Workspace,
     selection: Selection,
     text: str,
-    types: Sequence[str] = (),
-    activity_log: str | None = None,
+    types: Sequence[str],
+    activity_log: str | None,
+    on_note: Log,
 ) -> Impact:
     """`text` is a notice or an activity log. With no paths, every team's code is searched."""
     from tracker.queries.activity_log import is_activity_log, read_activity_log
@@ -152,7 +162,9 @@ def affected(
                 parts.append(impact_on(steps, retiring, team))
         elif selection.paths or not has_log:
             code = LocalCode(workspace, selection)
-            parts.append(impact_on(_steps(workspace, code, view, selection.pins), retiring))
+            impact = impact_on(_steps(workspace, code, view, selection.pins, on_note), retiring)
+            # Code that two teams list is read for each of them.
+            parts.append(replace(impact, hits=tuple(dict.fromkeys(impact.hits))))
             if reason := code.why_incomplete(()):
                 raise TrackerError(reason)
     return combined(retiring, parts)
@@ -252,31 +264,12 @@ def schedule(workspace: Workspace, log: Log, *, offline: bool) -> None:
     run_on_schedule(workspace, log, offline=offline)
 
 
-def day_of(as_of: date | str | None) -> date | None:
-    """The day that `--as-of` names."""
-    if as_of is None or isinstance(as_of, datetime):
-        return as_of and as_of.date()
-    try:
-        day = date.fromisoformat(as_of.strip()) if isinstance(as_of, str) else as_of
-    except ValueError:
-        raise UsageError(f"--as-of takes a date such as 2026-03-31, not {as_of!r}") from None
-    if not 2000 <= day.year < 3000:
-        raise UsageError(f"--as-of {as_of} is out of range")
-    return day
-
-
-def releases_by_tool(releases: Mapping[str, str]) -> dict[str, str]:
-    """The value of `--pin` or `--upgrade-to`, spelled as the catalog spells it."""
-    return {require_tool(tool): release.removeprefix("v") for tool, release in releases.items()}
-
-
-def _path(path: StrPath | None) -> Path | None:
-    return None if path is None else Path(path)
-
-
 def _steps(
-    workspace: Workspace, code: LocalCode, view: CatalogView, pins: Mapping[str, str]
+    workspace: Workspace, code: LocalCode, view: CatalogView, pins: Mapping[str, str], on_note: Log
 ) -> Iterator[Step]:
+    """Yield the code's scopes and unresolved places, and then pass its notes to `on_note`."""
     for owner, readings in code.by_team():
         policy = Policy(pins).for_team(workspace.config, owner.team if owner else None)
         yield from scopes(readings, view, policy)
+    for note in code.notes:
+        on_note(note)

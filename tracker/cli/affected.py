@@ -49,7 +49,7 @@ def command(
     """
     text = _read(text) if text == "-" or os.path.isfile(text) else text  # noqa: PTH113 - pathlib's raises on long text
     log = _read(activity_log) if activity_log else None
-    impact = api.affected(workspace, selection, text, types, log)
+    impact = api.affected(workspace, selection, text, types, log, options.print_note)
     options.echo_lines([dump(impact_document(impact))] if output == "json" else impact_text(impact))
     raise click.exceptions.Exit(_EXIT_CODES[impact.answer])
 

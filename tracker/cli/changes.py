@@ -27,7 +27,7 @@ def command(
 
     For a registry module, TOOL is its path, such as avm/res/key-vault/vault.
     """
-    upgrade = api.changes(workspace, selection, tool, before, after)
+    upgrade = api.changes(workspace, selection, tool, before, after, options.print_note)
     if output == "json":
         click.echo(dump(upgrade_document(upgrade)))
     else:

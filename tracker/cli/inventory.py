@@ -19,6 +19,8 @@ def command(workspace: api.Workspace, selection: api.Selection, output: str) -> 
         click.echo(dump(inventory_document(report)))
     elif output == "csv":
         click.echo(inventory_csv(report), nl=False)
+        for note in report.notes:
+            options.print_note(note)
     else:
         options.echo_lines(inventory_text(report))
     options.fail_if_incomplete(report.incomplete)

@@ -9,6 +9,7 @@ import click
 
 from tracker import api
 from tracker.errors import TrackerError, UsageError
+from tracker.outputs.terminal import safe
 
 Command = Callable[..., Any]
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -25,7 +26,7 @@ def releases_by_tool(
                 f"{option.opts[0]} takes TOOL=RELEASE, such as azurerm=4.46.0, not {pair!r}"
             )
         releases[tool] = release
-    return api.releases_by_tool(releases)
+    return api.arguments.releases_by_tool(option.opts[0], releases)
 
 
 job_config_option = click.option(
@@ -97,7 +98,9 @@ def with_workspace(
                 raise UsageError(
                     f"{config_file} does not exist. Give --config, or write one with `aztrack init`."
                 )
-            workspace = api.Workspace.load(config_file, db, api.day_of(as_of or None))
+            workspace = api.Workspace.load(
+                config_file, db, api.arguments.day("--as-of", as_of or None)
+            )
             return command(workspace=workspace, **rest)
 
         config = job_config_option if job else _CONFIG
@@ -130,6 +133,11 @@ def _with_options(command: Command, options: Iterable[Callable[[Command], Comman
 
 def echo_lines(lines: Iterable[str]) -> None:
     click.echo("\n".join(lines))
+
+
+def print_note(note: str) -> None:
+    """Print a note to stderr, for output that has no place for it."""
+    click.echo(f"note: {safe(note)}", err=True)
 
 
 def fail_if_incomplete(reason: str | None) -> None:
