@@ -91,20 +91,35 @@ class _Matcher:
         return None
 
     def place(self, subject: Finding | Unresolved, location: Location) -> Waiver | None:
-        endings = []
+        """Return the first waiver in force at a location. With none, note why each has ended."""
+        notes = []
         for terms, origin in (*self.comments.beside(location), *self._configured):
-            rename = self._name_in_config if origin == IN_CONFIG else str
-            if not _selects(terms, subject, location, rename):
-                continue
+            if not _selects(terms, subject, location, self._name_in_config):
+                if not (terms.id or terms.file) or not _selects(terms, subject, location, str):
+                    continue
+                # It fits the names of this report only. In the config it would mean other code
+                # from each working directory, and nothing to `run`.
+                if origin == IN_CONFIG:
+                    notes.append(self._misnamed(terms, subject, location))
+                    continue
             waiver = Waiver(terms.reason, terms.owner, terms.expires, origin)
-            ending = next(self._endings(terms, waiver, subject), None)
-            if not ending:
+            ended = next(self._reasons_ended(terms, waiver, subject), None)
+            if not ended:
                 return waiver
-            endings.append(f"The waiver by {terms.owner} in {origin} {ending}.")
-        self.notes += endings
+            notes.append(f"The waiver by {terms.owner} in {origin} {ended}.")
+        self.notes += notes
         return None
 
-    def _endings(
+    def _misnamed(self, terms: WaiverTerms, subject: Finding | Unresolved, at: Location) -> str:
+        name = self._name_in_config(at.file)
+        if terms.id and isinstance(subject, Finding):
+            name = f"{_id_in_config(subject, self._name_in_config)} in {name}"
+        return (
+            f"The waiver by {terms.owner} in {IN_CONFIG} does not cover {at.file}: "
+            f"the config goes by the names of `aztrack run`, which calls it {name}."
+        )
+
+    def _reasons_ended(
         self, terms: WaiverTerms, waiver: Waiver, subject: Finding | Unresolved
     ) -> Iterator[str]:
         if self._today > waiver.expires:
@@ -124,18 +139,23 @@ def _selects(
 ) -> bool:
     if isinstance(subject, Finding):
         rule, name = subject.rule, subject.resource
-        # The id in the config can come from the output of `run` or of `check`.
-        ids = (subject.id, id_of(rename(subject.root), subject.cause)) if terms.id else ()
+        finding_id = _id_in_config(subject, rename) if terms.id else None
     else:
-        rule, name, ids = UNRESOLVED, subject.detail, ()
+        rule, name, finding_id = UNRESOLVED, subject.detail, None
     folder = (terms.file or "").replace("\\", "/").removeprefix("./").rstrip("/")
     file = rename(location.file) if folder else ""
     return (
-        (not terms.id or terms.id.lower() in ids)
+        (not terms.id or terms.id.lower() == finding_id)
         and (not terms.rule or terms.rule.lower() == rule)
         and (not terms.resource or _is_named(terms.resource, name, location.address))
         and (not folder or _fits(file, folder) or _fits(file, f"{folder}/*"))
     )
+
+
+def _id_in_config(finding: Finding, rename: Callable[[str], str]) -> str:
+    """A finding from the history has no `cause`, and its id is already the one that `run` gave."""
+    root = rename(finding.root)
+    return finding.id if root == finding.root else id_of(root, finding.cause)
 
 
 def _is_named(pattern: str, *names: str) -> bool:

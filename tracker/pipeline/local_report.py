@@ -1,5 +1,6 @@
 """Judging the paths that a command was given, each root as `run` judges it for its team."""
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -8,8 +9,8 @@ from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
 from tracker.history.waivers import waive
-from tracker.model.findings import urgency
-from tracker.model.report import Report
+from tracker.model.findings import Finding, urgency
+from tracker.model.report import Report, Waived
 from tracker.pipeline.local_code import LocalCode
 from tracker.pipeline.owners import with_owners
 from tracker.pipeline.report import Policy, check, in_order
@@ -23,7 +24,7 @@ T = TypeVar("T")
 
 
 def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy: Policy) -> Report:
-    """`policy` holds the command's own options, to which each team's settings are added."""
+    """Return one report for all the code. Each team's settings are added to `policy` for its part."""
     reports = [check((), view, policy)]  # So a wrong pin is refused even where there is no code.
     for owner, readings in code.by_team():
         report = check(
@@ -46,27 +47,25 @@ def _waived(report: Report, owner: "TeamFolder | None", tree: Tree) -> Report:
 def _name_in_config(owner: "TeamFolder", tree: Tree, name: str) -> str:
     path = tree.path(name)
     # A remote module's files are named after its source, wherever the command is run.
-    return owner.name(path) if path.exists() else name
+    return owner.name(path) if os.path.exists(path) else name  # noqa: PTH110 - never raises
 
 
-def _combined(reports: Sequence[Report], notes: Iterable[str]) -> Report:
-    """What two teams share is open unless both waive it, and has the higher of their severities."""
-    worst_last = sorted((f for r in reports for f in r.findings), key=urgency, reverse=True)
-    findings = {finding.id: finding for finding in worst_last}
+def _combined(reports: Sequence[Report], notes: Sequence[str]) -> Report:
+    """Merge the teams' reports. What two teams share is open unless both waive it."""
+    findings = _merged(finding for report in reports for finding in report.findings)
     unresolved = {place for report in reports for place in report.unresolved}
-    waived = {
-        item.finding.id if item.finding else item.unresolved: item
-        for report in reports
-        for item in report.waived
-        if not (item.finding.id in findings if item.finding else item.unresolved in unresolved)
-    }
+    waived: dict[object, Waived] = {}
+    for item in (item for report in reports for item in report.waived):
+        key = item.finding.id if item.finding else item.unresolved
+        if key not in findings and key not in unresolved:
+            waived[key] = min(waived.get(key, item), item, key=lambda w: w.waiver.expires)
     features = {f.finding_id: f for report in reports for f in report.preview_features}
     combined = Report(
         reports[0].as_of,
         tuple(findings.values()),
         _union(report.roots for report in reports),
         tuple(unresolved),
-        _union([*(report.notes for report in reports), list(notes)]),
+        _union([notes, *(report.notes for report in reports)]),
         inventory=_union(report.inventory for report in reports),
         preview_features=tuple(features.values()),
         news=_union(report.news for report in reports),
@@ -75,8 +74,21 @@ def _combined(reports: Sequence[Report], notes: Iterable[str]) -> Report:
     return in_order(combined)
 
 
+def _merged(findings: Iterable[Finding]) -> dict[str, Finding]:
+    """Keep the most urgent finding of each id, with the locations and owners of all of them."""
+    merged: dict[str, Finding] = {}
+    for finding in sorted(findings, key=urgency):
+        if (first := merged.setdefault(finding.id, finding)) is not finding:
+            merged[finding.id] = replace(
+                first,
+                locations=tuple(sorted({*first.locations, *finding.locations})),
+                owners=_union([first.owners, finding.owners]),
+            )
+    return merged
+
+
 def _union(groups: Iterable[Sequence[T]]) -> tuple[T, ...]:
-    """The items of all groups, without those that an earlier group has."""
+    """Return the items of all groups, without those that an earlier group has."""
     items: list[T] = []
     seen: set[T] = set()
     for group in groups:

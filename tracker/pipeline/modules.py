@@ -37,11 +37,14 @@ class Modules:
     ) -> tuple[list[Reading], dict[ModuleCall, Checkout]]:
         """Read a tree with the modules that it calls. Those `expected` are fetched first."""
         checkouts = {call: self.get(call) for call in expected}
+        given = tree
         # Which modules are called is learned by reading, and a module may call others.
         for _ in range(MAX_MODULE_DEPTH):
             folders = {call: found.folder for call, found in checkouts.items() if found.commit}
             if folders:
-                tree = Tree(tree.paths, replace(tree.options, modules=folders))
+                tree = Tree(given.paths, replace(given.options, modules=folders))
+                tree.bounds = tuple({*tree.bounds, *given.bounds})
+                tree.problems = given.problems
             readings = list(scan(tree, parallel=parallel))
             calls = {at.module for reading in readings for at in reading.unresolved if at.module}
             new = [call for call in sorted(calls - checkouts.keys()) if self._knows(call)]

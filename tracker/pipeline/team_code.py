@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tracker.config import Config
@@ -12,10 +12,10 @@ from tracker.history.team_state import Failure
 from tracker.model.usage import Reading
 from tracker.pipeline.checkouts import Checkout, Checkouts, browsing_address
 from tracker.pipeline.modules import ModuleCall, Modules, module_failures
+from tracker.pipeline.own_files import OwnFiles
 from tracker.pipeline.parse_cache import ParseCache, Parsed, fingerprint, without_secrets
 from tracker.pipeline.workspace import Workspace
 from tracker.readers.base import BadFile
-from tracker.readers.ignores import patterns_for
 from tracker.readers.tree import ScanOptions, Tree
 
 _NOTHING = "it holds nothing that aztrack can read"
@@ -63,10 +63,8 @@ class CodeReader:
     def read(self, team: Team) -> TeamCode:
         code = TeamCode(links={"": _as_folder(team.link)} if team.link else {})
         if team.paths:
-            base = self._config.folder
-            own = patterns_for(self._own, base)
             options = ScanOptions(
-                base, exclude=(*team.exclude, *own), withheld=self._config.secret_files
+                self._config.folder, exclude=team.exclude, withheld=self._config.secret_files
             )
             self._read_paths(
                 code, [self._config.resolve(path) for path in team.paths], options, None
@@ -106,7 +104,7 @@ class CodeReader:
                 present.append(path)
         if not present:
             return
-        tree = Tree(present, options)
+        tree = Tree(present, replace(options, skip=OwnFiles.beneath(present, self._own)))
         try:
             readings, checkouts = self._parse(tree, commit or fingerprint(tree.bounds, self._own))
         except Exception as error:  # noqa: BLE001 - one team's odd file must not stop the others

@@ -1,81 +1,127 @@
-"""Finding which teams of a config own a path on this machine."""
+"""Finding which teams of a config own the files on this machine."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from tracker.config import Config
-from tracker.config.teams import Team
-from tracker.errors import UsageError, did_you_mean
+from tracker.config.teams import RepositorySettings, Team
+from tracker.errors import TrackerError, UsageError, did_you_mean
+from tracker.pipeline.modules import module_address
 from tracker.readers.ignores import Ignores, ignores_in, is_ignored, with_slash
 from tracker.readers.tree import repository_of
+from tracker.support.git_command import run_git
 
 
 @dataclass(frozen=True, eq=False)
 class TeamFolder:
-    """One of a team's paths, or a local copy of one of its repositories."""
+    """Code that `run` reads in one scan: a team's `paths`, or one of its repositories."""
 
     team: Team
-    path: Path
+    paths: Sequence[Path]
     base: Path
+    """The config's folder, or the top of the repository."""
     prefix: str = ""
 
     def name(self, path: Path) -> str:
-        """The name that `run` gives to a path, which is the one that the team's waivers use."""
+        """Return the name that `run` gives to a path, which is the one that waivers use."""
         relative = os.path.relpath(path, self.base).replace(os.sep, "/")
         return (self.prefix + relative).removesuffix("/.")
 
+    def lists(self, file: str) -> bool:
+        return with_slash(file).startswith(self._listed)
+
+    def excludes(self, path: str) -> bool:
+        """Whether the team's `exclude` matches a path. A folder's must end in a separator."""
+        return is_ignored(path, self._excludes)
+
+    def overlap(self, paths: Sequence[Path]) -> list[Path]:
+        """Return the files and folders that are in both these paths and the team's."""
+        inside = [path for path in paths if self.lists(str(path))]
+        below = [own for own in self.paths if any(path in own.parents for path in paths)]
+        return [*inside, *filter(os.path.exists, below)]
+
     @cached_property
-    def excludes(self) -> Ignores:
-        return ignores_in([self.base, self.path], self.team.exclude)
+    def _listed(self) -> tuple[str, ...]:
+        return tuple(map(with_slash, self.paths))
+
+    @cached_property
+    def _excludes(self) -> Ignores:
+        return ignores_in([self.base, *sorted(self.paths)], self.team.exclude)
 
 
 class TeamFolders:
+    """The teams' folders that overlap the paths being checked.
+
+    With `team_name`, that team gets all the code but what only other teams list.
+    """
+
     def __init__(self, config: Config, paths: Sequence[Path], team_name: str | None) -> None:
-        """`paths` are those being checked. With `team_name`, they all belong to that team."""
+        self.notes: list[str] = []
+        self._config = config
         self._paths = paths
-        self._teams = [_team_named(config, team_name)] if team_name else config.teams
-        self._listed: dict[Path, list[TeamFolder]] = defaultdict(list)
-        for team in self._teams:
-            for folder in _listed_folders(config, team):
-                self._listed[folder.path].append(folder)
-        self._assigned = [_as_copy(self._teams[0], path) for path in paths if team_name]
+        self._chosen = _team_named(config, team_name) if team_name else None
+        self._listed = [f for team in config.teams for f in _listed_folders(config, team)]
+        self._assigned: list[TeamFolder] = []
+        if self._chosen:
+            for top in dict.fromkeys(_checkout_top(self._chosen, path) for path in paths):
+                self._assign(self._chosen, top)
+        self._listed = [folder for folder in self._listed if folder.overlap(paths)]
 
-    @property
-    def have_settings(self) -> bool:
-        """Whether it matters to a check which team owns the code."""
-        return any(t.waivers or t.pins or t.thresholds or t.exclude for t in self._teams)
+    def divide(self, files: Iterable[str]) -> dict[TeamFolder | None, set[str]]:
+        """Group files by owner, with None for no team. A file that all its teams exclude is dropped."""
+        groups: dict[TeamFolder | None, set[str]] = defaultdict(set)
+        for file in files:
+            for owner in self.owners(file):
+                groups[owner].add(file)
+        return groups
 
-    def owners(self, path: Path) -> tuple[TeamFolder, ...]:
-        """One folder for each team that owns a file or a root."""
-        found = [f for above in (path, *path.parents) for f in self._listed.get(above, ())]
-        found = found or self._owners_of_files.get(path, [])
-        found = found or [f for f in self._assigned if path.is_relative_to(f.path)]
-        return tuple({folder.team.name: folder for folder in found or self._assigned}.values())
+    def owners(self, file: str) -> Sequence[TeamFolder | None]:
+        """Return the folders for which a file is read, or `[None]` if no team lists it."""
+        folders = [folder for folder in self._listed if folder.lists(file)]
+        folders = [folder for folder in folders if folder.team is self._chosen] or folders
+        folders = folders or [folder for folder in self._assigned if folder.lists(file)][:1]
+        if not folders:
+            return [None]
+        reading = [folder for folder in folders if not folder.excludes(file)]
+        return reading or [folder for folder in folders if self._was_asked_for(file, folder)]
 
-    def excludes(self, file: str) -> bool:
-        """Whether every team that owns a file excludes it. A path that was asked for is read."""
-        owners = self.owners(Path(file))
-        if not owners or not all(is_ignored(file, owner.excludes) for owner in owners):
-            return False
-        asked_for = (
-            with_slash(path) if path.is_dir() else str(path)
+    def _was_asked_for(self, file: str, folder: TeamFolder) -> bool:
+        """Someone who gives an excluded file or folder as PATH wants it read."""
+        return any(
+            folder.excludes(with_slash(path) if path.is_dir() else str(path))
             for path in self._paths
-            if Path(file).is_relative_to(path)
+            if with_slash(file).startswith(with_slash(path))
         )
-        return not any(is_ignored(path, owners[0].excludes) for path in asked_for)
 
-    @cached_property
-    def _owners_of_files(self) -> dict[Path, list[TeamFolder]]:
-        """A team can list single files of a root that is a folder."""
-        owners: dict[Path, list[TeamFolder]] = defaultdict(list)
-        for path, folders in self._listed.items():
-            if path.is_file():
-                owners[path.parent] += folders
-        return owners
+    def _assign(self, team: Team, top: Path) -> None:
+        """Give a checkout to the team of `--team`, under the names that `run` would use."""
+        known = [folder for folder in self._listed if folder.overlap([top])]
+        if own := next((f for f in known if f.team is team and f.base == top), None):
+            self._assigned.append(TeamFolder(team, [top], top, own.prefix))
+            return
+        repository = _recognise(team, top)
+        if not repository and not known and len(team.repositories) == 1:
+            repository = team.repositories[0]
+        if repository:
+            # Several teams can each list their own folders of one repository.
+            self._listed += (
+                _repository_folder(owner, listed, top)
+                for owner in self._config.teams
+                for listed in owner.repositories
+                if listed is repository or _address(listed) == _address(repository)
+            )
+            self._assigned.append(TeamFolder(team, [top], top, f"{repository.label}/"))
+            return
+        self._assigned.append(TeamFolder(team, [top], self._config.folder if known else top))
+        if team.repositories and team.waivers and not known:
+            self.notes.append(
+                f"Neither the origin nor the name of {top.name} is that of a repository of "
+                f"{team.name}, so waivers that give an id or a file may not apply."
+            )
 
 
 def _team_named(config: Config, name: str) -> Team:
@@ -87,17 +133,42 @@ def _team_named(config: Config, name: str) -> Team:
 
 
 def _listed_folders(config: Config, team: Team) -> Iterator[TeamFolder]:
-    for path in team.paths:
-        yield TeamFolder(team, Path(os.path.realpath(config.resolve(path))), config.folder)
+    if team.paths:
+        paths = [Path(os.path.realpath(config.resolve(path))) for path in team.paths]
+        yield TeamFolder(team, paths, config.folder)
     for repository in team.repositories:
         if top := config.local_folder(repository):
-            for path in repository.paths:
-                yield TeamFolder(team, top / path, top, f"{repository.label}/")
+            yield _repository_folder(team, repository, top)
 
 
-def _as_copy(team: Team, path: Path) -> TeamFolder:
-    """Take a path as part of the team's repository of that name, or of its only one."""
-    top = repository_of(path) or (path if path.is_dir() else path.parent)
-    labels = [repository.label for repository in team.repositories]
-    label = top.name if top.name in labels else labels[0] if len(labels) == 1 else None
-    return TeamFolder(team, top, top, f"{label}/" if label else "")
+def _repository_folder(team: Team, repository: RepositorySettings, top: Path) -> TeamFolder:
+    return TeamFolder(team, [top / path for path in repository.paths], top, f"{repository.label}/")
+
+
+def _checkout_top(team: Team, path: Path) -> Path:
+    """Without `.git`, the top is a folder named like one of the repositories, or else the path."""
+    folder = path if path.is_dir() else path.parent
+    labels = {repository.label for repository in team.repositories}
+    named = (above for above in (folder, *folder.parents) if above.name in labels)
+    return repository_of(folder) or next(named, folder)
+
+
+def _recognise(team: Team, top: Path) -> RepositorySettings | None:
+    """Return the team's repository that a checkout is a copy of, by its origin or else its name."""
+    origin = _origin(top) if team.repositories else None
+    by_origin = (r for r in team.repositories if origin and _address(r) == origin)
+    by_name = (r for r in team.repositories if r.label == top.name)
+    return next(by_origin, None) or next(by_name, None)
+
+
+def _origin(top: Path) -> str | None:
+    try:
+        url = run_git("config", "--local", "--get", "remote.origin.url", folder=top / ".git")
+    except TrackerError:
+        return None
+    return module_address(url.decode(errors="replace").strip())
+
+
+def _address(repository: RepositorySettings) -> object:
+    """Return a value that is equal for two spellings of one URL. A secret URL is not read."""
+    return module_address(repository.url) if isinstance(repository.url, str) else repository.url

@@ -1,7 +1,6 @@
 """Patterns in the syntax of .gitignore, each relative to a folder."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,9 +39,3 @@ def _patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
         return GitIgnoreSpec(
             [p for line in lines if len(lines) > 1 for p in _patterns([line]).patterns]
         )
-
-
-def patterns_for(paths: Iterable[Path], base: Path) -> list[str]:
-    """Patterns that match exactly these paths, for those that are inside `base`."""
-    inside = (path.relative_to(base).as_posix() for path in paths if base in path.parents)
-    return ["/" + re.sub(r"([*?\[\\])", r"\\\1", path) for path in inside]
