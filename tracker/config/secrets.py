@@ -1,4 +1,4 @@
-"""Secrets, which the config names and never holds."""
+"""References to secrets: the config names an environment variable or a file, never the value."""
 
 import os
 import re
@@ -23,7 +23,7 @@ class Secret(Value, frozen=True):
             raise ValueError("give either env or file")
 
     def reveal(self, folder: Path) -> str:
-        """Read when needed, so that a missing one stops only what depends on it."""
+        """Return the secret. It is read only when needed, so a missing one stops only what uses it."""
         if self.env:
             origin, text = f"the environment variable {self.env}", os.environ.get(self.env, "")
         else:

@@ -1,4 +1,4 @@
-"""The config file as a whole."""
+"""The top-level tables of the config file, and loading it."""
 
 import os
 from email.utils import parseaddr
@@ -29,7 +29,7 @@ from tracker.support.toml_files import load_toml
 class ReportSettings(Value, frozen=True):
     folder: str = "report"
     url: str | None = None
-    """Where the folder is published."""
+    """The address at which the report folder is published."""
 
     def __post_init__(self) -> None:
         check_web_address("url", self.url)
@@ -97,7 +97,7 @@ class Config(_ConfigFile, frozen=True, kw_only=True):
         return self.path.parent
 
     def resolve(self, path: str) -> Path:
-        """A path from the config, which is relative to the config's own folder."""
+        """Return the location of a path in the config, which is relative to the config's folder."""
         return self.folder / os.path.expanduser(path)  # noqa: PTH111 - pathlib's raises on ~unknown
 
     @property
@@ -110,7 +110,7 @@ class Config(_ConfigFile, frozen=True, kw_only=True):
 
     @property
     def secret_files(self) -> list[Path]:
-        """The config is one, since a repository's URL can hold a token."""
+        """Return the files that may hold secrets. The config is one: a URL in it can hold a token."""
         remotes = [*self.modules, *(remote for team in self.teams for remote in team.repositories)]
         values = [
             self.smtp.password if self.smtp else None,
@@ -125,11 +125,11 @@ class Config(_ConfigFile, frozen=True, kw_only=True):
         return self.git_address(self.mirror) if self.mirror else None
 
     def git_address(self, address: str) -> str:
-        """A URL as it is; a path made absolute."""
+        """Return a URL unchanged, or a local path made absolute."""
         return address if ":" in address.partition("/")[0][2:] else str(self.resolve(address))
 
     def local_folder(self, remote: Remote) -> Path | None:
-        """Where a repository is, if its `url` is a path on this machine and not a secret."""
+        """Return a repository's folder, or None unless its `url` is a local path and not a secret."""
         address = self.git_address(remote.url) if isinstance(remote.url, str) else ""
         if address.startswith("file://"):
             address = unquote(urlsplit(address).path)

@@ -43,7 +43,7 @@ def check_days(days: dict[str, int]) -> None:
 
 
 class Remote(Value, frozen=True, kw_only=True):
-    """A git repository."""
+    """The address, credentials and ref of a git repository."""
 
     url: Secret | str
     token: Secret | str | None = None
@@ -74,7 +74,7 @@ class RepositorySettings(Remote, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        """What its files' paths start with."""
+        """Return the repository's name, with which its files' paths start in reports."""
         if self.name or not isinstance(self.url, str):
             return self.name
         return re.split(r"[/:\\]", urlsplit(self.url).path.rstrip("/"))[-1].removesuffix(".git")
@@ -107,7 +107,7 @@ class Team(Value, frozen=True):
     exclude: tuple[str, ...] = ()
     pins: dict[str, str] = {}
     thresholds: dict[str, int] = {}
-    """Only those that differ from the config's."""
+    """The day counts that this team overrides; the others come from the top-level table."""
     watch: tuple[str, ...] = ()
     waivers: tuple[WaiverTerms, ...] = ()
     digest: DigestSettings = DigestSettings()

@@ -1,4 +1,4 @@
-"""Waivers written beside the code:
+"""Reading the waivers that are written as comments in a team's code, such as this one:
 
 # aztrack: waive api-retiring owner=platform expires=2027-01-31 reason="Upgrade is planned"
 """
@@ -13,8 +13,8 @@ from tracker.model.waivers import WaiverTerms
 _MARK = re.compile(r"(?:^|\s)(?:#|//|/\*)\s*aztrack\s*:\s*waive\b(.*?)(?:\*/|$)", re.IGNORECASE)
 _TERM = re.compile(r"""(?:(\w+)\s*=\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _FINDING_ID = re.compile(r"[0-9a-f]{12}")
-# What may stand between a comment and the line that it is about: comments and Bicep's decorators.
-_LEAD_IN = ("#", "//", "/*", "*", "@")
+# Only these may stand between a waiver and the line that it applies to.
+_COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@")
 
 
 class CommentWaivers:
@@ -24,12 +24,12 @@ class CommentWaivers:
         self._files: dict[str, tuple[list[str], dict[int, WaiverTerms]]] = {}
 
     def beside(self, location: Location) -> Iterator[tuple[WaiverTerms, str]]:
-        """Those on or above this line or a block around it, each with its own place."""
+        """Yield the waivers on or above this line or an enclosing block, each with its `file:line`."""
         if location.file not in self._files:
             self._files[location.file] = self._read(location.file)
         lines, waivers = self._files[location.file]
         if waivers and location.line <= len(lines):
-            for index in _governing(lines, location.line - 1):
+            for index in _waiver_lines(lines, location.line - 1):
                 if index in waivers:
                     yield waivers[index], f"{location.file}:{index + 1}"
 
@@ -46,25 +46,29 @@ class CommentWaivers:
         return lines, waivers
 
 
-def _parse(text: str, complaint: str) -> WaiverTerms:
+def _parse(text: str, error_prefix: str) -> WaiverTerms:
     from tracker.support.toml_files import convert
 
     table: dict[str, str] = {}
     for key, *spellings in _TERM.findall(text):
         value = "".join(spellings)
         if not key and table:
-            raise UsageError(f"{complaint}: put a value that has spaces in quotes")
+            raise UsageError(f"{error_prefix}: put a value that has spaces in quotes")
         table[key or ("id" if _FINDING_ID.fullmatch(value) else "rule")] = value
-    return convert(table, WaiverTerms, complaint)
+    return convert(table, WaiverTerms, error_prefix)
 
 
-def _governing(lines: list[str], start: int) -> Iterator[int]:
-    """The line, each less indented line above it, and the comments that lead up to those."""
+def _waiver_lines(lines: list[str], start: int) -> Iterator[int]:
+    """Yield the indexes of the lines on which a waiver applies to line `start`.
+
+    These are the line itself, each less indented line above it, and the comments directly above any
+    of them.
+    """
     depth, leading = len(lines[start]) + 1, False
     for index in range(start, -1, -1):
         code = lines[index].lstrip()
         indent = len(lines[index]) - len(code)
-        if index != start and code.startswith(_LEAD_IN):
+        if index != start and code.startswith(_COMMENT_OR_DECORATOR):
             if leading:
                 yield index
             continue

@@ -40,9 +40,10 @@ def keep_running(
     last_run: datetime | None,
     log: Callable[[str], None],
 ) -> None:
-    """Each run is a process of its own, so it reads the config afresh and can crash alone.
+    """Run the command whenever the trigger fires, until SIGTERM or SIGINT.
 
-    However many runs were missed, or fell due during a long one, one run makes up for them.
+    Each run is a process of its own, so it reads the config afresh and can crash alone. However
+    many runs were missed, or fell due during a long one, one run makes up for them.
     """
     signals: SimpleQueue[str] = SimpleQueue()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -51,20 +52,20 @@ def keep_running(
     scheduler = BackgroundScheduler(timezone=UTC)
     scheduler.add_job(signals.put, trigger, [_DUE], coalesce=True, misfire_grace_time=None)
     scheduler.start()
-    owed = last_run is None or trigger.get_next_fire_time(None, last_run) <= datetime.now(UTC)
+    run_due = last_run is None or trigger.get_next_fire_time(None, last_run) <= datetime.now(UTC)
     try:
         while True:
-            if not owed:
+            if not run_due:
                 upcoming = trigger.get_next_fire_time(None, datetime.now(UTC))
                 log(f"next run at {upcoming:%Y-%m-%d %H:%M %Z}")
-                while not (heard := _listen(signals, _WAKE_SECONDS)):
+                while not (received := _next_signal(signals, _WAKE_SECONDS)):
                     scheduler.wakeup()
-                if heard == _STOP:
+                if received == _STOP:
                     return
-            heard_meanwhile = _run(command, signals, log)
-            if _STOP in heard_meanwhile:
+            received_during_run = _run(command, signals, log)
+            if _STOP in received_during_run:
                 return
-            owed = _DUE in heard_meanwhile
+            run_due = _DUE in received_during_run
     finally:
         scheduler.shutdown()
         log("stopped")
@@ -73,13 +74,14 @@ def keep_running(
 def _run(
     command: Sequence[str], signals: SimpleQueue[str], log: Callable[[str], None]
 ) -> set[str | None]:
+    """Run the command to its end or until told to stop, and return the signals that came meanwhile."""
     log("run started")
-    heard: set[str | None] = set()
+    received: set[str | None] = set()
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0) as child:
-        while child.poll() is None and _STOP not in heard:
-            heard.add(_listen(signals, 0.2))
+        while child.poll() is None and _STOP not in received:
+            received.add(_next_signal(signals, 0.2))
         if child.poll() is None:
-            # The whole group, so that no worker outlives the run.
+            # The whole process group is stopped, so that no worker outlives the run.
             if hasattr(os, "killpg"):
                 os.killpg(child.pid, signal.SIGTERM)
             else:
@@ -89,10 +91,10 @@ def _run(
         if child.returncode < 0
         else f"run ended with exit code {child.returncode}"
     )
-    return heard
+    return received
 
 
-def _listen(signals: SimpleQueue[str], seconds: float) -> str | None:
+def _next_signal(signals: SimpleQueue[str], seconds: float) -> str | None:
     try:
         return signals.get(timeout=seconds)
     except Empty:

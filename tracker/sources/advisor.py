@@ -55,22 +55,24 @@ def harvest(context: Context) -> Harvest:
             rows.setdefault(_id(row.name), []).append(row)
     if not rows:
         raise SourceError(f"{_FOLDER} has no table of retiring features")
-    said = {feature.id: feature.deadlines for feature in context.previous(FeatureRetirement)}
+    earlier_deadlines = {
+        feature.id: feature.deadlines for feature in context.previous(FeatureRetirement)
+    }
     facts: list[Fact] = []
-    for id_, namesakes in rows.items():
+    for id_, same_name in rows.items():
         # When a date moves, the old month's page can keep its row for a while.
-        row = max(namesakes, key=lambda row: (row.revised_on, row.ends))
+        row = max(same_name, key=lambda row: (row.revised_on, row.ends))
         post = _post(id_, row, before, head.day)
         facts.append(post)
-        if len({namesake.ends for namesake in namesakes}) > 1:
+        if len({duplicate.ends for duplicate in same_name}) > 1:
             problems.append(f"{row.name}: listed under several dates")
             continue
         for feature in listed:
             if _id(feature.name) == id_:
-                words = said.get(feature.id, ())
-                if not words or words[-1].retires_on != row.ends.day:
-                    words += (Deadline(post.posted_on, *row.ends),)
-                facts.append(replace(feature, deadlines=words, url=row.url))
+                deadlines_so_far = earlier_deadlines.get(feature.id, ())
+                if not deadlines_so_far or deadlines_so_far[-1].retires_on != row.ends.day:
+                    deadlines_so_far += (Deadline(post.posted_on, *row.ends),)
+                facts.append(replace(feature, deadlines=deadlines_so_far, url=row.url))
     return Harvest(facts, cursor, head.day, problems)
 
 
@@ -96,7 +98,11 @@ def _rows(path: str, text: str, latest: date, problems: list[str]) -> Iterator[_
 
 
 def _post(id_: str, row: _Row, before: dict[str, Post], latest: date) -> Post:
-    """The repository is too large to read its history, so at first a page's own date must do."""
+    """Return a row as a post.
+
+    The repository's history is too large to read, so the first sync dates a post by its page's
+    `ms.date`.
+    """
     old = before.get(id_)
     if old and old.effective_on == row.ends.day:
         posted_on = old.posted_on

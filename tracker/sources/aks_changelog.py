@@ -46,7 +46,7 @@ def harvest(context: Context) -> Harvest:
 
 
 def _releases(changelog: str) -> tuple[list[tuple[date, str]], list[str]]:
-    """The recent ones, oldest first."""
+    """Return the last two years' releases with their notes, oldest first, and any problems."""
     parts = _RELEASE.split(changelog)[1:]
     releases, problems = [], []
     for written, notes in zip(parts[::2], parts[1::2], strict=True):

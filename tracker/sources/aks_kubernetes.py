@@ -19,7 +19,7 @@ _ON_LTS = Condition("properties.supportPlan", values=("AKSLongTermSupport",))
 _CALENDAR = re.compile(r"^\|.*end of life.*\n(?:\|.*\n?)+", re.IGNORECASE | re.MULTILINE)
 
 _Calendar = dict[tuple[int, bool], list[Deadline]]
-"""By minor version, and whether the date is that of long-term support."""
+"""End-of-life dates, by minor version and by whether the date is that of long-term support."""
 
 
 def harvest(context: Context) -> Harvest:
@@ -38,17 +38,17 @@ def harvest(context: Context) -> Harvest:
     ends: dict[tuple[int, bool], Dated] = {}
     problems: list[str] = []
     for commit, revision in revisions:
-        ends, problems = _ends(document_text(repository.read(revision) or b""))
+        ends, problems = _end_of_life_dates(document_text(repository.read(revision) or b""))
         for key, end in ends.items():
-            words = calendar.setdefault(key, [])
-            if not words or (words[-1].retires_on, words[-1].precision) != end:
-                words.append(Deadline(commit.day, *end))
+            deadlines = calendar.setdefault(key, [])
+            if not deadlines or (deadlines[-1].retires_on, deadlines[-1].precision) != end:
+                deadlines.append(Deadline(commit.day, *end))
     if not ends:
         raise SourceError(f"{_PAGE} no longer has an end-of-life table")
     return Harvest(list(_features(calendar)), {"page": blob}, head.day, problems)
 
 
-def _ends(page: str) -> tuple[dict[tuple[int, bool], Dated], list[str]]:
+def _end_of_life_dates(page: str) -> tuple[dict[tuple[int, bool], Dated], list[str]]:
     ends, problems = {}, []
     # The rest of the page is long, and there are many revisions of it.
     for table in tables("\n".join(_CALENDAR.findall(page))):
@@ -58,7 +58,8 @@ def _ends(page: str) -> tuple[dict[tuple[int, bool], Dated], list[str]]:
             for lts, column in columns.items():
                 if column is None:
                     continue
-                # `Jan,15 2025`; and a cell can go on with a remark that has dates of its own.
+                # The page has typos such as `Jan,15 2025`, and a cell can go on with a remark that
+                # has dates of its own.
                 dates = list(find_dates(re.sub(r"(?<=[a-z]),(?=\d)", " ", row.cells[column])))
                 if version and dates and dates[0][1][0] == 0:
                     ends[int(version[1]), lts] = dates[0][0]
@@ -70,18 +71,18 @@ def _ends(page: str) -> tuple[dict[tuple[int, bool], Dated], list[str]]:
 def _features(calendar: _Calendar) -> Iterator[FeatureRetirement]:
     oldest = min(minor for minor, _ in calendar)
     first_lts = min((minor for minor, lts in calendar if lts), default=oldest)
-    for (minor, lts), words in sorted(calendar.items()):
+    for (minor, lts), deadlines in sorted(calendar.items()):
         name = f"Kubernetes 1.{minor}" + (" with long-term support" if lts else "")
         remedy = "Upgrade to a supported Kubernetes version"
         if not lts and (later := calendar.get((minor, True))):
-            # With its date, since that may have passed too.
+            # The remedy gives the end of long-term support, since that may have passed too.
             remedy += f", or use long-term support until {later[-1].retires_on:%B %Y}"
         # A node pool declared apart does not show its cluster's plan, so it gets the later date.
         pools = lts or minor < first_lts
         id_ = f"aks-kubernetes-1.{minor}" + ("-lts" if lts else "")
-        yield from _places(id_, name, [minor], words, f"{remedy}.", lts=lts, pools=pools)
+        yield from _retirements(id_, name, [minor], deadlines, f"{remedy}.", lts=lts, pools=pools)
     if (oldest, False) in calendar:
-        yield from _places(
+        yield from _retirements(
             "aks-kubernetes-older",
             f"Kubernetes before 1.{oldest}",
             range(oldest),
@@ -92,19 +93,20 @@ def _features(calendar: _Calendar) -> Iterator[FeatureRetirement]:
         )
 
 
-def _places(
+def _retirements(
     id_: str,
     name: str,
     minors: Sequence[int],
-    words: list[Deadline],
+    deadlines: list[Deadline],
     remedy: str,
     *,
     lts: bool = False,
     pools: bool = True,
     attested: Attestation = "official",
 ) -> Iterator[FeatureRetirement]:
+    """Yield one retirement for each ARM property in which a Kubernetes version can be set."""
     pattern = rf"v?1\.({'|'.join(map(str, minors))})(\.\d+)?"
-    if words[-1].precision == "month":
+    if deadlines[-1].precision == "month":
         remedy += " Support lasts to the end of the month."
     places = [(_CLUSTER, path, (_ON_LTS,)) for path in _IN_CLUSTER]
     on_pools = [(f"{_CLUSTER}/agentPools", "properties.orchestratorVersion", ())] if pools else []
@@ -113,7 +115,7 @@ def _places(
             id_,
             name,
             arm_type,
-            tuple(words),
+            tuple(deadlines),
             _URL,
             conditions=(Condition(path, "matches", (pattern,)), *(plan if lts else ())),
             unless=() if lts else plan,

@@ -34,15 +34,18 @@ class _Row:
     deadlines: list[Deadline] = field(default_factory=list)
     gone_on: date | None = None
 
-    def say(self, word: Deadline) -> None:
-        """Of several words on one day the last counts, and a repeated one is no news."""
-        if self.deadlines and self.deadlines[-1].known_on == word.known_on:
+    def record(self, deadline: Deadline) -> None:
+        """Add a deadline unless it repeats the last date. Of several on one day, the last is kept."""
+        if self.deadlines and self.deadlines[-1].known_on == deadline.known_on:
             self.deadlines.pop()
-        if not self.deadlines or self.deadlines[-1].retires_on != word.retires_on:
-            self.deadlines.append(word)
+        if not self.deadlines or self.deadlines[-1].retires_on != deadline.retires_on:
+            self.deadlines.append(deadline)
 
     def history(self) -> tuple[Deadline, ...]:
-        """A row that vanishes after its date stays retired; before it, it is withdrawn."""
+        """Return the row's deadlines.
+
+        A row removed before its date is withdrawn; one removed after it stays retired.
+        """
         end = self.deadlines[-1].retires_on
         if self.gone_on and end and self.gone_on < end:
             return (*self.deadlines, Deadline(self.gone_on, withdrawn=True))
@@ -65,26 +68,28 @@ def harvest(context: Context) -> Harvest:
     facts: list[Fact] = []
     for number, row in rows.items():
         id_, deadlines = f"eol-{number}", row.history()
-        places = dict.fromkeys(p for way in branches.get(number, ()) for p in _places(way, types))
+        places = dict.fromkeys(
+            p for alternative in branches.get(number, ()) for p in _places(alternative, types)
+        )
         facts += (
             FeatureRetirement(id_, row.name, arm_type, deadlines, row.url, conditions, rank=0)
             for arm_type, conditions in places
         )
         if number in branches and not places and not row.gone_on:
             problems.append(f"{id_} ({row.name}): its condition cannot be decided from code")
-        if not (word := deadlines[-1]).withdrawn:
+        if not (deadline := deadlines[-1]).withdrawn:
             scopes = tuple(dict.fromkeys(arm_type for arm_type, _ in places))
             facts.append(
                 Post(
-                    id_, "retirement", row.name, row.url, word.known_on, (row.service,),
-                    scopes or scopes_of([row.service]), word.retires_on, word.precision,
+                    id_, "retirement", row.name, row.url, deadline.known_on, (row.service,),
+                    scopes or scopes_of([row.service]), deadline.retires_on, deadline.precision,
                 )
             )  # fmt: skip
     return Harvest(facts, cursor, head.day, problems)
 
 
 def _versions(repository: Repository, commit: str, path: str) -> list[tuple[date, str]]:
-    """A file's texts, oldest first."""
+    """Return the date and text of each revision of a file, oldest first."""
     revisions = repository.revisions(commit, path)
     if not revisions or revisions[-1][1] is None:
         raise SourceError(f"{path} is missing")
@@ -97,7 +102,10 @@ def _versions(repository: Repository, commit: str, path: str) -> list[tuple[date
 
 
 def _entries(text: str) -> list[dict[str, str]]:
-    """The list has been wrapped in an object at times, and `Id` spelled `id`."""
+    """Return the list's rows with lower-case keys.
+
+    Some revisions wrap the list in an object, or spell `Id` as `id`.
+    """
     try:
         document = json.loads(text)
     except ValueError:
@@ -127,7 +135,7 @@ def _rows(versions: Sequence[tuple[date, str]]) -> tuple[dict[str, _Row], list[s
             row = rows.setdefault(number, _Row())
             row.service, row.name = service, short_name(service, entry.get("retiringfeature", ""))
             row.url = link if (link := entry.get("link", "")).startswith("https://") else _HOME
-            row.say(Deadline(day, *dated))
+            row.record(Deadline(day, *dated))
         if listed := {entry["id"] for entry in entries if "id" in entry}:
             for number, row in rows.items():
                 row.gone_on = None if number in listed else row.gone_on or day
@@ -137,18 +145,21 @@ def _rows(versions: Sequence[tuple[date, str]]) -> tuple[dict[str, _Row], list[s
 def _branches(
     versions: Sequence[tuple[date, str]], rows: dict[str, _Row]
 ) -> dict[str, list[Alternative]]:
-    """Today's conditions, and the last ones of rows that have left the list."""
+    """Return the query's conditions by row id. A removed row keeps the last ones that it had."""
     current = case_branches(versions[-1][1])
     if not current:
         raise SourceError(f"{_QUERY} no longer has a case expression")
-    past = {n: ways for _, text in versions[:-1] for n, ways in case_branches(text).items()}
-    return {n: ways for n, ways in past.items() if n in rows and rows[n].gone_on} | current
+    past = {n: branch for _, text in versions[:-1] for n, branch in case_branches(text).items()}
+    return {n: branch for n, branch in past.items() if n in rows and rows[n].gone_on} | current
 
 
-def _places(way: Alternative, types: list[ArmType]) -> Iterator[tuple[str, tuple[Condition, ...]]]:
-    tests = [test for test in way if test]
+def _places(
+    alternative: Alternative, types: list[ArmType]
+) -> Iterator[tuple[str, tuple[Condition, ...]]]:
+    """Yield each ARM type that a branch of the query selects, with its property conditions."""
+    tests = [test for test in alternative if test]
     on_type = [test for test in tests if test.field == "type"]
-    if len(tests) < len(way) or not on_type:
+    if len(tests) < len(alternative) or not on_type:
         return
     # The first condition is shown as the cause, and an exact one names it best.
     others = sorted((test for test in tests if test.field != "type"), key=lambda t: not t.exact)
@@ -159,7 +170,10 @@ def _places(way: Alternative, types: list[ArmType]) -> Iterator[tuple[str, tuple
 
 
 def _types_named(test: Comparison, types: list[ArmType]) -> dict[str, ArmType | None]:
-    """The query writes `contains` for one type, or for a family of them such as a namespace."""
+    """Return the ARM types that a test of `type` selects.
+
+    The query uses `contains` both for one type and for a family, such as a namespace.
+    """
     by_name = {known.name.lower(): known for known in types}
     found: dict[str, ArmType | None] = {}
     for value in map(str.lower, test.values):

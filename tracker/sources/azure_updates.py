@@ -55,7 +55,7 @@ def harvest(context: Context) -> Harvest:
     before = {post.id: post for post in context.previous(Post)}
     since = context.cursor.get("modified")
     oldest = context.today - _NEWS_KEPT
-    # Not `gt`: several posts can share a timestamp.
+    # The filter uses `ge` and not `gt`, since several posts can share a timestamp.
     wanted = f"modified ge {since or f'{oldest}T00:00:00Z'}"
     if not since:
         wanted = f"(tags/any(f:f eq 'Retirements') or {wanted})"
@@ -85,7 +85,10 @@ def harvest(context: Context) -> Harvest:
 
 
 def _fetch(context: Context, wanted: str) -> Iterator[msgspec.Raw]:
-    """Newest first, so that a post edited meanwhile makes another repeat, not go missing."""
+    """Yield the feed's items, newest first.
+
+    In that order, a post edited during paging makes another repeat, and none go missing.
+    """
     query = {"$filter": wanted, "$select": _FIELDS, "$orderby": "modified desc", "$count": "true"}
     base = context.url + ("&" if "?" in context.url else "?")
     read, link, last = 0, None, None
@@ -104,7 +107,7 @@ def _fetch(context: Context, wanted: str) -> Iterator[msgspec.Raw]:
         context.progress(f"{read} posts")
         if not page.value or (page.count is not None and read >= page.count):
             return
-        # The feed can name the host behind its front door. `$skip` gets the same page from ours.
+        # The next link can name a backend host. `$skip` gets the same page from the configured one.
         link = page.next_link and urljoin(url, page.next_link)
         if link and urlsplit(link)[:2] != urlsplit(context.url)[:2]:
             link = None

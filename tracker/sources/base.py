@@ -1,4 +1,4 @@
-"""What a scraper is given, and what it gives back."""
+"""The interface of a source's scraper: the `Context` that it gets and the `Harvest` that it returns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,14 +30,18 @@ class Context:
     http: "Http"
     catalog: FactReader
     cursor: Mapping[str, str]
-    """From the last harvest. Empty at first, and after `PARSER` has changed: do everything."""
+    """The cursor that the last harvest returned.
+
+    It is empty on the first sync and after `PARSER` has changed, and then the scraper reads
+    everything.
+    """
     progress: Callable[[str], None]
 
     def repository(self) -> "Repository":
         return self.git.open(self.url)
 
     def previous(self, kind: type[F]) -> list[F]:
-        """This source's last good facts."""
+        """Return this source's facts from its last successful sync."""
         return self.catalog.all(kind, self.name)
 
 
@@ -49,13 +53,13 @@ class Harvest:
     upstream_on: date | None = None
     """The day of upstream's newest commit or post."""
     problems: Sequence[str] = ()
-    """Rows that were not understood. With unchanged facts, the old problems stay."""
+    """Messages about rows that could not be parsed. If `facts` is None, the old ones are kept."""
 
 
 class Scraper(Protocol):
     """A module under `tracker.sources`."""
 
     PARSER: int
-    """Raise it when the same upstream would give other facts."""
+    """The scraper's version. Raise it when the same upstream would give other facts."""
 
     def harvest(self, context: Context) -> Harvest: ...

@@ -15,7 +15,7 @@ PARSER = 1
 _GITHUB = "https://github.com"
 _RAW = "https://raw.githubusercontent.com"
 # Even one commit's file listing is too much to fetch for a page or two.
-_READ_SINGLY = {"MicrosoftDocs/azure-docs"}
+_READ_OVER_HTTP = {"MicrosoftDocs/azure-docs"}
 
 
 class NoticePage(Fact, frozen=True):
@@ -23,7 +23,7 @@ class NoticePage(Fact, frozen=True):
 
     page: str
     dates: tuple[date, ...]
-    """Those that it spells out in words."""
+    """The dates that the page gives with the month in words."""
     version: dict[str, str]
     """The blob id or the HTTP validators of the text that was read."""
 
@@ -33,7 +33,7 @@ class NoticePage(Fact, frozen=True):
 
 
 class _Pages:
-    """Reads each repository's head once, whether or not it answers."""
+    """A reader of notice pages that asks for each repository's head once, even if that fails."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -41,10 +41,10 @@ class _Pages:
         self.newest: date | None = None
 
     def read(self, page: str, last: NoticePage | None) -> NoticePage | None:
-        """None where this network offers no way to the page."""
+        """Return the page's dates, or None if the configured mirror or URL cannot serve the page."""
         owner, name, path = page.split("/", 2)
         repository = f"{owner}/{name}"
-        if repository not in _READ_SINGLY:
+        if repository not in _READ_OVER_HTTP:
             return self._from_git(page, repository, path, last)
         base = self._context.url.rstrip("/")
         if base == _GITHUB and not self._context.git.mirror:
@@ -100,7 +100,7 @@ def harvest(context: Context) -> Harvest:
 
 
 def _dates(text: str) -> tuple[date, ...]:
-    """A bare month is too vague."""
+    """Return the full dates that a page spells out. A month with no day is too vague to compare."""
     spelled = spelled_dates(text.replace("*", ""))
     return tuple(sorted({dated.day for dated in spelled if dated.precision == "day"}))
 
@@ -115,7 +115,7 @@ def _mismatch(notice: Notice, page: NoticePage) -> Iterator[str]:
     for day in days:
         if day not in page.dates:
             yield f"the page no longer says {day}"
-    # A page that puts a date off tends to name the old one too.
+    # A page that postpones a date tends to name the old one too.
     explained = {dated.day for dated, _ in find_dates(advice or "")}
     for day in page.dates:
         if day not in explained and (not days or day > days[-1]):

@@ -22,7 +22,7 @@ def harvest(context: Context) -> Harvest:
     published = context.catalog.all(PublishedVersion)
     if not published:
         raise SourceError("its services are named after the specs; sync specs-index or specs first")
-    # New specs can place an import that could not be placed before.
+    # New specs can give the namespace of an import that had none before.
     specs = str(len(published))
     if (repository.tip(), specs) == (context.cursor.get("commit"), context.cursor.get("specs")):
         return Harvest(None)
@@ -57,7 +57,7 @@ def harvest(context: Context) -> Harvest:
 
 
 def _imports(repository: Repository, blob: str | None) -> set[tuple[str, str]]:
-    """Each service's folder in the specs, with each of its imported versions."""
+    """Return the pairs of a service's folder in the specs and an API version that the config imports."""
     config = repository.required_text(blob, _CONFIG) if blob else ""
     return {
         (team.lower(), version)
@@ -76,7 +76,7 @@ class _Namespaces:
             self._versions[fact.service.partition("/")[0]][namespace].add(fact.version)
 
     def of(self, team: str, version: str) -> list[str]:
-        """The team's namespaces that have this version, or else its only one."""
+        """Return the namespaces in a specs folder that have this version, or else its only namespace."""
         owned = self._versions[team]
         having = sorted(namespace for namespace, versions in owned.items() if version in versions)
         return having or (list(owned) if len(owned) == 1 else [])

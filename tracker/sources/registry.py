@@ -1,4 +1,4 @@
-"""Every source, as data, so that listing them imports no scraper."""
+"""The list of sources. It is plain data, so that listing them imports no scraper."""
 
 from datetime import date
 
@@ -12,11 +12,11 @@ _AZURE_DOCS = "https://raw.githubusercontent.com/MicrosoftDocs/azure-docs/main"
 class SourceInfo(Value, frozen=True):
     name: str
     module: str
-    """Under `tracker.sources`; it follows `base.Scraper`."""
+    """The scraper's module under `tracker.sources`, which implements `base.Scraper`."""
     url: str
     stale_days: int = 14
     busy: bool = True
-    """Upstream changes well within `stale_days`, so an old newest commit means a lagging mirror."""
+    """Whether upstream changes well within `stale_days`, so that an old commit means a lagging mirror."""
 
 
 _AKS_DOCS = f"{_GITHUB}/MicrosoftDocs/azure-aks-docs"

@@ -1,4 +1,4 @@
-"""Running scrapers and storing what they find, each apart from the others."""
+"""Running the scrapers and storing their facts, so that one source's failure stops no other."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,7 +27,7 @@ _SMALL_SOURCE = 50
 def select_sources(
     names: Sequence[str], settings: Mapping[str, SourceSettings]
 ) -> list[SourceInfo]:
-    """The named sources, or else all that are enabled, with their configured URLs."""
+    """Return the named sources, or else all that are enabled, with their configured URLs."""
     known = [source.name for source in SOURCES]
     for name in names:
         if name not in known:

@@ -16,7 +16,7 @@ _QUOTED_URL = re.compile(r"://(?:\S*@)?([^\s'?]*)(?:\?[^\s']*)?")
 _HTTP_HOST = re.compile(r"https?://[^/]+", re.IGNORECASE)
 _TIMEOUT = 1800
 _STALL_SECONDS = 60
-# Not `origin`, which a mirror that is read in place has already.
+# The remote is not called `origin`, since a mirror that is read in place already has one.
 REMOTE = "aztrack"
 # A repository with no config of its own refuses partial fetches unless its server is told otherwise.
 _LOCAL_SERVER = (
@@ -29,7 +29,7 @@ class GitError(SourceError):
 
 
 def environment() -> dict[str, str]:
-    """Git must never prompt, wait on a stalled transfer, or act on a hook's repository."""
+    """Return an environment in which git never prompts, stalls, or acts on a hook's repository."""
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -51,7 +51,7 @@ def environment() -> dict[str, str]:
 
 
 def _config_variables(config: Mapping[str, str]) -> dict[str, str]:
-    """Settings as git reads them from the environment, after any that the user put there."""
+    """Return git settings as environment variables, numbered after any that the user has set."""
     inherited = os.environ.get("GIT_CONFIG_COUNT", "")
     first = int(inherited) if inherited.isdecimal() else 0
     variables = {"GIT_CONFIG_COUNT": str(first + len(config))}
@@ -93,8 +93,9 @@ def run_git(
 
 
 def remote_config(url: str, login: tuple[str, str] | None = None) -> dict[str, str]:
-    """Git hands a URL to its HTTP helper as an argument, so credentials take another way.
+    """Return the git settings for fetching from `url`, with credentials moved to a helper.
 
+    Git passes the URL to its HTTP helper as a command-line argument, which other users can read.
     `login`, a user name and a password, replaces the one in the URL.
     """
     if url.startswith("file://"):
@@ -120,7 +121,7 @@ def _login_in(url: str) -> tuple[str, str] | None:
 
 
 def clear_locks(folder: Path) -> None:
-    """For a git directory that only the caller uses, so that any lock was left by a kill."""
+    """Delete the lock files of a killed git. No other process may be using the directory."""
     for lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
         lock.unlink()
 

@@ -36,11 +36,11 @@ _BATCH = 60
 class Commit(NamedTuple):
     id: str
     day: date
-    """When it was committed, in UTC."""
+    """The commit date, in UTC."""
 
 
 class Edit(NamedTuple):
-    """A file's blob ids on either side of a commit; None where it does not exist."""
+    """A file's blob ids before and after a commit, with None where the file does not exist."""
 
     before: str | None
     after: str | None
@@ -54,7 +54,7 @@ class Repository:
     """A repository on this machine. Call `fetch` and `prefetch` as if it were remote."""
 
     in_place = True
-    """History costs no transfer."""
+    """Whether the repository is read where it is, so that its history needs no download."""
 
     def __init__(self, folder: Path, url: str) -> None:
         self.folder = folder
@@ -65,20 +65,20 @@ class Repository:
         return run_git(*arguments, folder=self.folder, stdin=stdin)
 
     def tip(self) -> str:
-        """The id of the default branch's newest commit. Nothing is fetched."""
+        """Return the id of the default branch's newest commit, without fetching anything."""
         listed = self._list_refs("HEAD").get("HEAD")
         if not listed:
             raise GitError("the repository has no default branch")
         return listed
 
     def head(self, *, history: bool = False) -> Commit:
-        """The default branch's newest commit, fetched; with `history`, all its ancestors too."""
+        """Fetch and return the default branch's newest commit. `history` fetches its ancestors too."""
         listed = self.tip()
         self.fetch([listed], history=history)
         return self.commit(listed)
 
     def tags(self, pattern: str) -> dict[str, str]:
-        """Commit ids by tag name, for the names that the regular expression matches in full."""
+        """Return commit ids by tag name, for the names that the regular expression matches in full."""
         refs = self._list_refs("refs/tags/*")
         names = {ref: ref.removeprefix("refs/tags/") for ref in refs}
         wanted = re.compile(pattern)
@@ -102,13 +102,13 @@ class Repository:
         return Commit(commit, _day(stamp[1]))
 
     def files(self, commit: str, *paths: str) -> dict[str, str]:
-        """Object ids by path, for everything beneath `paths`. A submodule gives its commit."""
+        """Return object ids by path for everything beneath `paths`. A submodule gives its commit."""
         listing = self.git("ls-tree", "-r", "-z", commit, "--", *paths).decode(errors="replace")
         entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
         return {path: about.rpartition(" ")[2] for about, _, path in entries}
 
     def log(self, commit: str, *paths: str) -> Iterator[tuple[Commit, dict[str, Edit]]]:
-        """The main line's commits that touch `paths`, oldest first, with their edits by path.
+        """Yield the first-parent commits that touch `paths`, oldest first, with their edits by path.
 
         Needs the commit's history. A merged change counts from its merge, when it went public.
         `commit` may be a range, such as `ID^!` for one commit.
@@ -129,15 +129,15 @@ class Repository:
             yield Commit(commit_id, _day(stamp)), edits
 
     def revisions(self, commit: str, path: str) -> list[tuple[Commit, str | None]]:
-        """Each state of a file in `log`: its blob id, or None once deleted."""
+        """Return each commit that changed a file, with the new blob id, or None for a deletion."""
         return [(at, edits[path].after) for at, edits in self.log(commit, path) if path in edits]
 
     def read(self, blob: str) -> bytes | None:
-        """None where the repository lacks it, as mirrors that drop large files do."""
+        """Return a blob, or None if the repository lacks it, as mirrors that drop large files do."""
         return self._object(blob)
 
     def read_many(self, blobs: Sequence[str]) -> Iterator[bytes | None]:
-        """In order, with one round trip to git for each batch. It fetches nothing: `prefetch`."""
+        """Yield the blobs in order, asking git in batches. Nothing is fetched: call `prefetch` first."""
         for start in range(0, len(blobs), _BATCH):
             yield from self._objects(blobs[start : start + _BATCH])
 
@@ -147,7 +147,7 @@ class Repository:
         return None if content is None else document_text(content)
 
     def required(self, blob: str, path: str) -> bytes:
-        """For a file that a scraper cannot do without. `path` names it in the error."""
+        """Return a blob, or raise a GitError that names `path` if it is missing."""
         content = self.read(blob)
         if content is None:
             raise GitError(f"{path} is listed, but its content ({blob[:12]}) is missing")
@@ -200,7 +200,10 @@ class Repository:
 
 
 class _CachedRepository(Repository):
-    """The URL is passed to each fetch and never written down, since it may hold a token."""
+    """A blobless local cache of a remote repository.
+
+    The URL is passed to each fetch and never written to disk, since it may hold a token.
+    """
 
     in_place = False
 
@@ -234,7 +237,11 @@ class _CachedRepository(Repository):
         return content
 
     def _fetch_blobs(self, blobs: Sequence[str]) -> None:
-        """One blob that the server lacks fails the whole request, so halve it until that is alone."""
+        """Fetch the blobs that the server has.
+
+        One missing blob fails a whole request, so a failed request is halved until that blob is
+        alone.
+        """
         try:
             self._transfer(blobs, negotiate=False)
         except GitError as error:

@@ -25,11 +25,11 @@ class NotFound(SourceError):
 class Document(NamedTuple):
     text: str
     validators: dict[str, str]
-    """Keep them in the cursor and pass them to the next `get`."""
+    """The ETag and Last-Modified headers, to keep in the cursor and pass to the next `get`."""
 
 
-class _PatientRetry(Retry):
-    """Obeys `Retry-After`, and gives up rather than come back sooner than a long one asks."""
+class _BoundedRetry(Retry):
+    """A retry policy that obeys `Retry-After`, and fails if the wait asked for is too long."""
 
     def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
         try:
@@ -57,7 +57,7 @@ class Http:
         self._timeout = timeout
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"aztrack/{__version__}"
-        retry = _PatientRetry(
+        retry = _BoundedRetry(
             total=retries,
             backoff_factor=backoff,
             status_forcelist=(408, 429, 500, 502, 503, 504),
@@ -67,7 +67,7 @@ class Http:
             self._session.mount(scheme, HTTPAdapter(max_retries=retry))
 
     def get(self, url: str, validators: Mapping[str, str] | None = None) -> Document | None:
-        """The document, or None if it has not changed since `validators` were given out."""
+        """Return the document, or None if it has not changed since the server sent `validators`."""
         known = validators or {}
         headers = {ask: known[name] for name, ask in _VALIDATORS.items() if name in known}
         parts = urlsplit(url)

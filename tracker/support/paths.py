@@ -8,7 +8,7 @@ DATA = PACKAGE / "data"
 
 
 def packaged(folder: str) -> Path:
-    """`migrations` or `templates`: inside the package in a wheel, beside it in a checkout."""
+    """Return the `migrations` or `templates` folder: in the package in a wheel, else beside it."""
     inside = PACKAGE / folder
     return inside if inside.is_dir() else PACKAGE.parent / folder
 
@@ -20,5 +20,5 @@ def default_database() -> Path:
 
 
 def cache_folder(database: Path) -> Path:
-    """Clones and other files that can be made again. Deleting them loses nothing."""
+    """Return the folder for clones and other files that can be made again, and so safely deleted."""
     return database.with_name(database.name + ".cache")

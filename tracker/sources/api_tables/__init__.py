@@ -45,7 +45,7 @@ def _from_git(context: Context, service: Service) -> Harvest:
     origin = last.get("origin", history[0].commit.id)
     if origin == history[0].commit.id:
         timeline = Timeline(service, context.today)
-    else:  # Upstream rewrote its history, so ours is the longer one.
+    else:  # Upstream rewrote its history, so the stored one is longer.
         timeline = Timeline(service, context.today, previous)
         history = [revision for revision in history if str(revision.commit.day) >= last["day"]]
     _replay(repository, service, history or [newest], timeline)
@@ -80,10 +80,10 @@ def _from_http(context: Context, service: Service) -> Harvest:
     page = read_page(document.text)
     previous = context.previous(ApiRetirement)
     edited = edited_on(document.text)
-    # A row may have left before its date though we only see that after it. The page's own
-    # date tells, provided that the edit moved it.
-    said = [str(deadline.known_on) for fact in previous for deadline in fact.deadlines]
-    before = max([context.cursor.get("edited", ""), *said])
+    # A row may have been removed before its retirement date, though this sync comes after it.
+    # The page's `ms.date` says when, provided that the edit updated it.
+    known_dates = [str(deadline.known_on) for fact in previous for deadline in fact.deadlines]
+    before = max([context.cursor.get("edited", ""), *known_dates])
     day = edited if edited and before and before < str(edited) else context.today
     timeline = Timeline(service, context.today, previous)
     timeline.observe(page, min(day, context.today), service.url)

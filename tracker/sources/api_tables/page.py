@@ -27,12 +27,12 @@ class Entry(NamedTuple):
 class Page:
     entries: dict[str, Entry] = field(default_factory=dict)
     unread: set[str] = field(default_factory=set)
-    """Versions still listed, in a way that was not understood. They have not vanished."""
+    """The versions that are still listed but could not be parsed. They do not count as removed."""
     problems: list[str] = field(default_factory=list)
 
 
 def read_page(text: str) -> Page:
-    """Raises SourceError for a page that has changed shape."""
+    """Return the page's versions and dates, or raise SourceError if its layout has changed."""
     page = Page()
     for table in tables(text):
         if any(_versions(cell) for row in table.rows for cell in row.cells):

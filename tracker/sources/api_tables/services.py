@@ -11,11 +11,14 @@ _LEARN = "https://learn.microsoft.com/azure"
 class Service(NamedTuple):
     scopes: tuple[str, ...]
     path: str
-    """The page, in its repository."""
+    """The path of the page in its repository."""
     url: str
-    """Where people read it."""
+    """The address of the published page."""
     repository: str | None = None
-    """On GitHub. Without it the page is read singly over HTTP, so its history starts with ours."""
+    """The GitHub `owner/name`.
+
+    Without it only the current page is fetched, over HTTP, so its history starts at the first sync.
+    """
     deleted: bool = False
     """The page is known to be gone, so its absence is no failure."""
     lifespan: Lifespan | None = None

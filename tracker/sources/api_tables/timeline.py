@@ -1,4 +1,4 @@
-"""What a page has said about each version, revision by revision."""
+"""The retirement dates that a page has given for each API version, across its revisions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,16 +13,16 @@ from tracker.sources.api_tables.services import Service
 
 
 @dataclass
-class _Story:
+class _VersionHistory:
     deadlines: list[Deadline]
     url: str
     first_shown: date | None = None
-    """Unknown for a story taken over from earlier facts."""
+    """The day the version was first listed, or None if it was carried over from earlier facts."""
 
-    def say(self, deadline: Deadline) -> None:
+    def record(self, deadline: Deadline) -> None:
         last = self.deadlines[-1]
         if replace(deadline, known_on=last.known_on) != last:
-            # Commit dates can run backwards, and the later word must still win.
+            # Commit dates can run backwards, and the later revision must still win.
             self.deadlines.append(replace(deadline, known_on=max(deadline.known_on, last.known_on)))
 
 
@@ -32,43 +32,45 @@ class Timeline:
     ) -> None:
         self._today = today
         self._service = service
-        self._stories = {
-            fact.versions[0]: _Story(list(fact.deadlines), fact.url) for fact in earlier
+        self._histories = {
+            fact.versions[0]: _VersionHistory(list(fact.deadlines), fact.url) for fact in earlier
         }
 
     def observe(self, page: Page, day: date, url: str) -> None:
         """Take in the next revision. A row that later leaves the page keeps `url` as evidence."""
         for version, entry in page.entries.items():
             self._listed(version, entry, day).url = url
-        for version in self._stories.keys() - page.entries.keys() - page.unread:
-            story = self._stories[version]
-            retires_on = story.deadlines[-1].retires_on
+        for version in self._histories.keys() - page.entries.keys() - page.unread:
+            history = self._histories[version]
+            retires_on = history.deadlines[-1].retires_on
             if retires_on is None or day < retires_on:
-                story.say(Deadline(day, withdrawn=True))
+                history.record(Deadline(day, withdrawn=True))
 
     def facts(self, current: Page | None) -> list[ApiRetirement]:
-        """`current` is the page as it stands, if it still exists."""
+        """Return a retirement for each version ever listed. `current` is today's page, if it exists."""
         return [
             ApiRetirement(
                 self._service.scopes,
-                tuple(self._stories[version].deadlines),
+                tuple(self._histories[version].deadlines),
                 self._service.url
                 if current and version in current.entries
-                else self._stories[version].url,
+                else self._histories[version].url,
                 versions=(version,),
             )
-            for version in sorted(self._stories, key=version_order)
+            for version in sorted(self._histories, key=version_order)
         ]
 
-    def _listed(self, version: str, entry: Entry, day: date) -> _Story:
+    def _listed(self, version: str, entry: Entry, day: date) -> _VersionHistory:
         deadline = Deadline(day, *entry.ends) if entry.ends else Deadline(day)
-        story = self._stories.setdefault(version, _Story([deadline], "", first_shown=day))
-        story.say(deadline)
+        history = self._histories.setdefault(
+            version, _VersionHistory([deadline], "", first_shown=day)
+        )
+        history.record(deadline)
         # Until the date moves, a new announcement date corrects the old one. One that is still
         # to come must not hide a row that is public today.
-        if len(story.deadlines) == 1 and story.first_shown and entry.announced_on:
+        if len(history.deadlines) == 1 and history.first_shown and entry.announced_on:
             known_on = (
-                entry.announced_on if entry.announced_on <= self._today else story.first_shown
+                entry.announced_on if entry.announced_on <= self._today else history.first_shown
             )
-            story.deadlines[0] = replace(deadline, known_on=known_on)
-        return story
+            history.deadlines[0] = replace(deadline, known_on=known_on)
+        return history

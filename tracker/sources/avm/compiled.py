@@ -1,4 +1,4 @@
-"""The parts of a template that Bicep compiled."""
+"""Reading the resources and parameters of an ARM template that Bicep compiled."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -13,7 +13,7 @@ parse = lru_cache(maxsize=50_000)(expression_parser.parse)
 
 
 def resources_of(template: Json) -> list[Json]:
-    """Those that are ARM's: not Microsoft Graph's, say."""
+    """Return the template's ARM resources, without those of extensions such as Microsoft Graph."""
     listed = template["resources"]
     resources = listed.values() if isinstance(listed, dict) else listed
     return [
@@ -22,7 +22,7 @@ def resources_of(template: Json) -> list[Json]:
 
 
 def members_of(holder: Json) -> dict[str, Any]:
-    """An object's members, where one that `copy` makes is shown by the item that it repeats."""
+    """Return an object's members. A `copy` loop becomes a list of the one item that it repeats."""
     members = dict(holder)
     if isinstance(members.get("copy"), list):
         members |= {copy["name"]: [copy["input"]] for copy in members.pop("copy")}
@@ -30,7 +30,7 @@ def members_of(holder: Json) -> dict[str, Any]:
 
 
 def parameters_of(template: Json) -> dict[str, Json]:
-    """Each parameter's declaration, with that of the type that it names."""
+    """Return each parameter's declaration, merged with the type definition that it refers to."""
     parameters: dict[str, Json] = {}
     for name, declared in template.get("parameters", {}).items():
         named = template.get("definitions", {}).get(declared.get("$ref", "").rpartition("/")[2], {})

@@ -13,7 +13,7 @@ class Flow(NamedTuple):
     parameter: str
     path: str
     always: bool
-    """It is under no condition, so the parameter's default arrives too."""
+    """Whether the value is passed unconditionally, so that the parameter's default is sent too."""
 
 
 def flows_into(resource: Json, template: Json) -> Iterator[Flow]:

@@ -11,17 +11,17 @@ from tracker.readers.arm.expression_parser import ACCESS, Expression, Function
 from tracker.sources.avm.compiled import Json, is_required, parameters_of, parse, resources_of
 
 Gate = frozenset[str]
-"""Dotted argument paths, any of which may open it. An empty gate is always open."""
+"""The dotted paths of arguments, any of which may enable a resource. Empty means always deployed."""
 
 _ANY = object()
 
 
 class _Result(NamedTuple):
     value: Any = _ANY
-    """An object's members are results themselves."""
+    """The value, or `_ANY` if it is unknown. An object's members are results themselves."""
     unless: Gate = frozenset()
     argument: str | None = None
-    """The argument that it is, as opposed to being computed from."""
+    """The module argument that this value is a plain copy of, if any."""
 
 
 _UNKNOWN = _Result()
@@ -39,7 +39,7 @@ _PURE: dict[str, Callable[..., Any]] = {
 
 
 def gated_resources(template: Json) -> Iterator[tuple[Json, Gate]]:
-    """Every resource that may be deployed, through nested templates."""
+    """Yield every resource that may be deployed, with its gate, including nested templates."""
     given = {
         name: _Result(_ANY if is_required(declared) else None, frozenset([name]), name)
         for name, declared in parameters_of(template).items()
@@ -57,10 +57,16 @@ class _Scope:
     def resources(self, outer: Gate) -> Iterator[tuple[Json, Gate]]:
         for resource in resources_of(self._template):
             tests = resource.get("condition", True), resource.get("copy", {}).get("count", 1)
-            shut = [result.unless for result in map(self._json, tests) if not result.value]
-            if not all(shut):
+            disabled_unless = [
+                result.unless for result in map(self._json, tests) if not result.value
+            ]
+            if not all(disabled_unless):
                 continue
-            gate = min([*shut, outer] if outer else shut, key=_narrowness, default=frozenset())
+            gate = min(
+                [*disabled_unless, outer] if outer else disabled_unless,
+                key=_narrowness,
+                default=frozenset(),
+            )
             yield resource, gate
             properties = resource.get("properties")
             if resource["type"].lower() == "microsoft.resources/deployments" and properties:
@@ -69,9 +75,8 @@ class _Scope:
                     yield from _Scope(nested, given).resources(gate)
 
     def _passed(self, entry: Any) -> _Result:
-        if isinstance(
-            entry, str
-        ):  # Bicep's `a ? b : c` becomes if(a, createObject('value', b), …).
+        if isinstance(entry, str):
+            # Bicep's `a ? b : c` becomes if(a, createObject('value', b), …).
             return self._evaluate(_unwrapped(parse(entry)))
         if "copy" in entry:
             return self._copy(entry["copy"][0])
@@ -169,7 +174,7 @@ def _object(*parts: _Result) -> _Result:
 
 
 def _join(*parts: _Result) -> _Result:
-    """All that conditions ask of joined arrays or objects is whether they are empty."""
+    """Evaluate `union` or `concat` only as far as conditions need: whether the result is empty."""
     return _UNKNOWN if any(part.value for part in parts) else _Result([], _union(*parts))
 
 
@@ -182,7 +187,8 @@ def _contains(whole: _Result, key: _Result) -> _Result:
     return _UNKNOWN if whole.value else _Result(False, whole.unless)
 
 
-def _junction(decisive: bool, *results: _Result) -> _Result:
+def _and_or(decisive: bool, *results: _Result) -> _Result:
+    """Evaluate `and` or `or`. `decisive` is the operand value that settles the result."""
     deciding = [result for result in results if result.value is decisive]
     if deciding:
         return _Result(decisive, min((result.unless for result in deciding), key=len))
@@ -211,8 +217,8 @@ _COMBINE: Mapping[str, Callable[..., _Result]] = {
     ACCESS: _member,
     "tryget": _member,
     "contains": _contains,
-    "and": lambda *results: _junction(False, *results),
-    "or": lambda *results: _junction(True, *results),
+    "and": lambda *results: _and_or(False, *results),
+    "or": lambda *results: _and_or(True, *results),
     "if": _choose,
     "coalesce": _coalesce,
     "createobject": _object,

@@ -1,4 +1,4 @@
-"""One release of one module: its calls and its arguments."""
+"""The ARM calls and the arguments of one release of an Azure Verified Module."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,8 @@ from tracker.sources.avm.flows import Flow, flows_into
 from tracker.sources.avm.gates import Gate, gated_resources
 
 _DEPLOYMENTS = "microsoft.resources/deployments"
-# What every module offers beside its own resources.
-_INCIDENTAL = (
+# Every module can deploy these beside its own resources.
+_COMMON_TYPES = (
     _DEPLOYMENTS,
     "microsoft.authorization/locks",
     "microsoft.authorization/roleassignments",
@@ -38,7 +38,7 @@ def shape_of(module: str, template: Json) -> Shape:
 
 
 def _own_type(module: str, template: Json, resources: list[Json]) -> str | None:
-    """Patterns and utilities stand for no one resource."""
+    """Return the ARM type that a resource module deploys, or None for a pattern or utility module."""
     types: list[str] = [
         one["type"]
         for one in resources
@@ -48,7 +48,7 @@ def _own_type(module: str, template: Json, resources: list[Json]) -> str | None:
         return None
     output = template.get("outputs", {}).get("resourceId", {}).get("value", "")
     named = [name for name in _TYPE_IN_ID.findall(output) if name in types]
-    main = [name for name in types if name.lower() not in _INCIDENTAL]
+    main = [name for name in types if name.lower() not in _COMMON_TYPES]
     return named[-1] if named else (main or types)[0]
 
 
@@ -65,7 +65,7 @@ def _calls(
     for (arm_type, version), found in sorted(gates.items()):
         is_own = arm_type == own and (arm_type, version) in deployed
         foreign = own is not None and namespace_of(arm_type) != namespace_of(own)
-        side = not is_own and (foreign or arm_type.lower() in _INCIDENTAL)
+        side = not is_own and (foreign or arm_type.lower() in _COMMON_TYPES)
         if not all(found):
             yield Call(arm_type, version, side, is_own)
             continue
@@ -84,11 +84,11 @@ def _argument(name: str, declared: Json, own: str, flows: list[Flow]) -> Argumen
         isinstance(default, str) and default != "" and parse(default) == default
     )
     # A default that is sent only under some condition must not be taken to be in use.
-    arrives = all(flow.always for flow in flows)
+    always_sent = all(flow.always for flow in flows)
     return Argument(
         name,
         required=is_required(declared),
         values=tuple(as_text(one) for one in declared.get("allowedValues", ()) if one is not None),
-        default=as_text(declared["defaultValue"]) if constant and arrives else None,
+        default=as_text(declared["defaultValue"]) if constant and always_sent else None,
         bindings=tuple(Binding(own, path, "dataflow") for path in sorted({f.path for f in flows})),
     )

@@ -1,4 +1,4 @@
-"""The shape of every resource, release after release. Only what a release changed is redone."""
+"""Finding each resource's calls and arguments in a release, redoing only what the release changed."""
 
 from typing import NamedTuple
 
@@ -21,22 +21,22 @@ from tracker.support.git_repository import Repository
 
 
 class UnclearRelease(SourceError):
-    """It is not known which resources a release has."""
+    """The list of resources that a release registers could not be worked out."""
 
 
 class Analysis(NamedTuple):
     shapes: dict[str, Shape]
     files: dict[str, str]
-    """Where each resource is defined."""
+    """The Go file that defines each resource."""
     problems: set[str]
 
 
 class _Result(NamedTuple):
     shape: Shape
     gave_up: bool
-    rests_on: set[Question]
-    lacked: frozenset[str]
-    """The packages in which something was looked for and not found."""
+    depends_on: set[Question]
+    incomplete_packages: frozenset[str]
+    """The Go packages in which a declaration was looked up and not found."""
 
 
 class Analyser:
@@ -48,7 +48,7 @@ class Analyser:
     def analyse(self, commit: str) -> Analysis:
         program = self._program
         changed = program.move_to(commit)
-        earlier = {e: r for e, r in self._results.items() if r.rests_on.isdisjoint(changed)}
+        earlier = {e: r for e, r in self._results.items() if r.depends_on.isdisjoint(changed)}
         self._results = earlier
         program.asked = set()
         registry = Registry(program)
@@ -70,7 +70,7 @@ class Analyser:
         try:
             shape, gave_up = self._interpret(entry)
         except (AssertionError, LookupError, RecursionError, ValueError):
-            # Go that this interpreter has never met must not hold back the other resources.
+            # Go code that the interpreter cannot handle must not stop the other resources.
             shape, gave_up = Shape(outline=Outline(arguments_known=False)), True
         return _Result(shape, gave_up, self._program.asked, self._program.lacking())
 
@@ -108,6 +108,6 @@ class Analyser:
                 problems.add(f"the arguments of {entry.resource} are not all known")
             if not result.shape.calls and not result.shape.outline.data_plane:
                 problems.add(f"no call of {entry.resource} was found")
-            for package in result.lacked & missing.keys():
+            for package in result.incomplete_packages & missing.keys():
                 problems.update(f"{file} is not in the repository" for file in missing[package])
         return problems

@@ -1,4 +1,4 @@
-"""Weighing the flows found in requests, to say which ARM property each argument sets."""
+"""Choosing which ARM property each argument sets, from the flows found in a resource's requests."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -16,7 +16,7 @@ _STRENGTH = {"dataflow": 0, "address": 0, "derived": 1, "branch": 1, "name": 2}
 _MOST_BINDINGS = 4
 
 _Place = tuple[str, str]
-"""An ARM type and a property."""
+"""An ARM type and the path of one of its properties."""
 
 
 class Binder:
@@ -33,7 +33,7 @@ class Binder:
         self._types = types
 
     def bind(self, flows: Sequence[tuple[str, Flow]]) -> tuple[Argument, ...]:
-        """`flows` come with the ARM type of their request."""
+        """Return the arguments with their bindings. Each flow is paired with its request's ARM type."""
         found: dict[str, dict[_Place, list[Flow]]] = defaultdict(lambda: defaultdict(list))
         # An argument that names the parent ends up in many ids, without being what sets them.
         parents = {f.argument for t, f in flows if not f.property and t == self._own_type}
@@ -45,9 +45,11 @@ class Binder:
                 found[name][arm_type, flow.property].append(flow)
         ranked = {name: self._ranked(name, places) for name, places in found.items()}
         taken = {(best.arm_type, best.property) for best, *_ in ranked.values()}
-        bindings = {name: _kept(name, candidates, taken) for name, candidates in ranked.items()}
+        bindings = {
+            name: _bindings_to_keep(name, candidates, taken) for name, candidates in ranked.items()
+        }
         bindings |= self._of_blocks(bindings)
-        # What reaches a request is not needless, whatever its deprecation message says.
+        # An argument that is sent to Azure has an effect, whatever its deprecation message says.
         return tuple(
             replace(argument, bindings=bindings[name], needless=())
             if name in bindings
@@ -56,7 +58,7 @@ class Binder:
         )
 
     def _leaf_at(self, path: str) -> str | None:
-        """A key of a map argument stands for the map."""
+        """Return the non-block argument at a path. A key of a map argument resolves to the map."""
         argument = self._arguments.get(path) or self._arguments.get(path.rpartition(".")[0])
         return argument.name if argument and not argument.block else None
 
@@ -74,16 +76,16 @@ class Binder:
             method,
             values=tuple(sorted(pair for pair in values.items() if pair[0] != pair[1])),
         )
-        unfounded = path == "properties" or (
-            method == "branch" and not values and not _alike(name, binding)
+        weak_evidence = path == "properties" or (
+            method == "branch" and not values and not _named_alike(name, binding)
         )
         if all(flow.guessed for flow in flows):
             listed = self._types.lists(arm_type, path)
-            return replace(binding, method="name", doubtful=unfounded or not listed)
-        return replace(binding, doubtful=unfounded or (spelt is None and bool(self._types)))
+            return replace(binding, method="name", doubtful=weak_evidence or not listed)
+        return replace(binding, doubtful=weak_evidence or (spelt is None and bool(self._types)))
 
     def _values(self, name: str, flows: Sequence[Flow]) -> dict[str, str]:
-        """What each value of the argument becomes, where the branches agree."""
+        """Return the ARM value that is sent for each value of the argument, where the branches agree."""
         outcomes: dict[str, set[str]] = defaultdict(set)
         fallbacks = set()
         for flow in flows:
@@ -119,7 +121,7 @@ class Binder:
     def _of_blocks(
         self, leaves: Mapping[str, tuple[Binding, ...]]
     ) -> dict[str, tuple[Binding, ...]]:
-        """A block stands for the object that holds all of its arguments and no others."""
+        """Bind each block to the ARM object that holds all of the block's arguments and no others."""
         sure = {name: found[0] for name, found in leaves.items() if not found[0].doubtful}
         blocks: dict[str, tuple[Binding, ...]] = {}
         for block in (name for name, argument in self._arguments.items() if argument.block):
@@ -128,7 +130,7 @@ class Binder:
             if len(arm_types) != 1:
                 continue
             arm_type = arm_types.pop()
-            holder = _holder([binding.property for binding in inside.values()])
+            holder = _common_parent([binding.property for binding in inside.values()])
             shared = any(
                 binding.arm_type == arm_type and binding.property.startswith(f"{holder}.")
                 for name, binding in sure.items()
@@ -140,28 +142,30 @@ class Binder:
         return blocks
 
 
-def _kept(name: str, ranked: Sequence[Binding], taken: Collection[_Place]) -> tuple[Binding, ...]:
-    """The best, and other places that get the value itself and are no other argument's best."""
+def _bindings_to_keep(
+    name: str, ranked: Sequence[Binding], taken: Collection[_Place]
+) -> tuple[Binding, ...]:
+    """Return the best binding, then others that get the value unchanged and are no argument's best."""
     best, *rest = ranked
-    if best.method == "branch" and rest and not _alike(name, best):
-        # A switch that sets several constants, none named like it, points at no one of them.
+    if best.method == "branch" and rest and not _named_alike(name, best):
+        # A bool that sets several constants, none named like it, maps to none of them for sure.
         return (replace(best, doubtful=True),)
     seen = {best.arm_type}
     others = []
     for other in rest:
         free = (other.arm_type, other.property) not in taken
         if other.method == "dataflow" and not other.doubtful and free:
-            if other.arm_type not in seen or _alike(name, other):
+            if other.arm_type not in seen or _named_alike(name, other):
                 others.append(other)
             seen.add(other.arm_type)
     return (best, *others)[:_MOST_BINDINGS]
 
 
-def _holder(paths: Sequence[str]) -> str:
-    """The innermost object that holds all of these properties."""
+def _common_parent(paths: Sequence[str]) -> str:
+    """Return the path of the innermost object that holds all of these properties."""
     levels = zip(*(path.split(".")[:-1] for path in paths), strict=False)
     return ".".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
-def _alike(name: str, binding: Binding) -> bool:
+def _named_alike(name: str, binding: Binding) -> bool:
     return likeness(name.rpartition(".")[2], ".".join(binding.property.split(".")[-2:])) > 0

@@ -23,12 +23,14 @@ _DEEPEST = 14
 
 
 class Flow(NamedTuple):
+    """One way in which a Terraform argument reaches a property of a request."""
+
     argument: str
     property: str
-    """Empty for a part of the URL that names a parent."""
+    """The property's dotted path. It is empty for a part of the URL that names a parent resource."""
     method: Method
     test: Test | None = None
-    """For a branch: where this holds, the property gets `value`."""
+    """For a branch, the test under which the property gets `value`."""
     value: Constant = None
     otherwise: Constant = None
     guessed: bool = False
@@ -101,5 +103,5 @@ def _conventional_name(field: str) -> str:
 
 
 def _only_read(part: Thing, owner: Thing) -> bool:
-    """A part of something computed inherits its sources, which says nothing about that part."""
+    """Return whether a field merely inherited its owner's sources, which says nothing about it."""
     return bool(owner.sources) and part.sources is owner.sources

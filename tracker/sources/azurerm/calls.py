@@ -1,4 +1,4 @@
-"""From the URLs that a resource requests to ARM types, and which of those is its own."""
+"""Finding the ARM types in the URLs that a resource requests, and which type it manages."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from tracker.sources.azurerm.names import likeness
 from tracker.sources.azurerm.tracing import Request
 
 _RESOURCES = "Microsoft.Resources"
-_VARIES = "{}"
+_PLACEHOLDER = "{}"
 _NAMESPACE_ACTION = re.compile(r"/providers/[\w.]+/(locations/[^/]+/)?\w+$")
 
 
@@ -27,23 +27,33 @@ def with_types(requests: Sequence[Request], types: KnownTypes) -> list[tuple[str
     # A URL that is nothing but an id is of the type that the same client creates.
     created = {each.api_version: name for name, each in typed if each.verb == "PUT"}
     return [
-        (created.get(each.api_version, name) if paths[each.path] == [_VARIES] else name, each)
+        (created.get(each.api_version, name) if paths[each.path] == [_PLACEHOLDER] else name, each)
         for name, each in typed
     ]
 
 
 def _filled_in(segments: list[str], others: Iterable[list[str]]) -> list[str]:
-    """A record's type is a constant when it is created, and later comes out of its stored id."""
+    """Return the most specific of the requested URLs that fits these segments.
+
+    A DNS record's type, for one, is a constant on creation and is later read from the stored id.
+    """
     fitting = (
         other
         for other in others
         if len(other) == len(segments)
-        and all(mine in (theirs, _VARIES) for mine, theirs in zip(segments, other, strict=True))
+        and all(
+            mine in (theirs, _PLACEHOLDER) for mine, theirs in zip(segments, other, strict=True)
+        )
     )
-    return min(fitting, key=lambda other: other.count(_VARIES))
+    return min(fitting, key=lambda other: other.count(_PLACEHOLDER))
 
 
 def _arm_type(segments: list[str], verb: str, types: KnownTypes) -> str:
+    """Return the ARM type that a request URL acts on.
+
+    Unlike the resource ids that `type_in_id` reads, a URL can end in an action or a list, and can
+    have placeholders where types belong.
+    """
     starts = [
         position + 1
         for position, segment in enumerate(segments[:-2])
@@ -52,7 +62,7 @@ def _arm_type(segments: list[str], verb: str, types: KnownTypes) -> str:
     if not starts:
         return _built_in_type([segment.lower() for segment in segments])
     namespace, *rest = segments[starts[-1] :]
-    names = list(takewhile(lambda name: name != _VARIES, rest[::2]))
+    names = list(takewhile(lambda name: name != _PLACEHOLDER, rest[::2]))
     lineage = ["/".join([namespace, *names[:depth]]) for depth in range(len(names), 0, -1)]
     if len(lineage) > 1 and len(rest) == 2 * len(names) - 1:
         # A last segment with no name after it is an action, unless it lists a known type.
@@ -66,7 +76,7 @@ def _arm_type(segments: list[str], verb: str, types: KnownTypes) -> str:
 
 
 def _built_in_type(segments: list[str]) -> str:
-    """Resource Manager's own URLs name no namespace."""
+    """Return the `Microsoft.Resources` type for a URL that names no namespace."""
     if segments[0] == "tenants":
         return f"{_RESOURCES}/tenants"
     if "providers" in segments[:3]:
@@ -79,21 +89,23 @@ def _built_in_type(segments: list[str]) -> str:
 def summarise(
     resource: str, requests: Sequence[tuple[str, Request]], *, uses_data_plane: bool
 ) -> tuple[Call, ...]:
-    """`requests` come with their ARM types."""
+    """Return a resource's distinct calls. Each request is paired with its ARM type."""
     if not requests:
         return ()
     uses: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for arm_type, request in requests:
         uses[arm_type].add((request.phase, request.verb))
-    main = max(uses, key=lambda arm_type: _claim(resource, arm_type, uses[arm_type]))
-    # What lives on a data plane only looks its parent up through ARM.
-    stands_for_it = not uses_data_plane or _weight(uses[main]) > 1 or _named_after(resource, main)
+    main = max(uses, key=lambda arm_type: _own_type_rank(resource, arm_type, uses[arm_type]))
+    # A data-plane resource calls ARM only to look up its parent.
+    manages_main = (
+        not uses_data_plane or _lifecycle_score(uses[main]) > 1 or _named_after(resource, main)
+    )
     return tuple(
         Call(
             arm_type,
             version,
             side=namespace_of(arm_type) != namespace_of(main),
-            own=stands_for_it and arm_type == main,
+            own=manages_main and arm_type == main,
         )
         for arm_type, version in sorted(_without_namespace_actions(requests, main))
     )
@@ -102,7 +114,11 @@ def summarise(
 def _without_namespace_actions(
     requests: Sequence[tuple[str, Request]], main: str
 ) -> set[tuple[str, str]]:
-    """An action such as `checkNameAvailability` is on no type. It is kept only for its version."""
+    """Return the types and API versions that are called.
+
+    An action such as `checkNameAvailability` belongs to no type, so it is kept only if no other
+    call to its namespace has that API version.
+    """
     pairs = {(arm_type, request.api_version) for arm_type, request in requests}
     actions = {
         (arm_type, request.api_version)
@@ -113,8 +129,9 @@ def _without_namespace_actions(
     return pairs - {pair for pair in actions if (namespace_of(pair[0]), pair[1]) in shown}
 
 
-def _weight(uses: set[tuple[str, str]]) -> int:
-    created = 3 if ("Create", "PUT") in uses else 2 * (("Create", "PATCH") in uses)
+def _lifecycle_score(uses: set[tuple[str, str]]) -> int:
+    """Return a score for how much of a type's create, read and delete the resource performs."""
+    created = 3 if ("Create", "PUT") in uses else 2 if ("Create", "PATCH") in uses else 0
     deleted = 3 if ("Delete", "DELETE") in uses else 0
     return created + deleted + any(phase == "Read" for phase, _ in uses)
 
@@ -123,10 +140,10 @@ def _named_after(resource: str, arm_type: str) -> bool:
     return likeness(resource.rpartition("_")[2], arm_type.rpartition("/")[2]) > 0
 
 
-def _claim(resource: str, arm_type: str, uses: set[tuple[str, str]]) -> tuple[float, ...]:
-    """How well a type fits as the one that the resource stands for; of equals, the first used."""
+def _own_type_rank(resource: str, arm_type: str, uses: set[tuple[str, str]]) -> tuple[float, ...]:
+    """Return a sort key for how likely the resource is to manage this type. Ties go to the first used."""
     return (
-        _weight(uses),
+        _lifecycle_score(uses),
         not arm_type.startswith(_RESOURCES) or _named_after(resource, arm_type),
         _named_after(resource, arm_type),
         likeness(resource, arm_type.partition(".")[2]),

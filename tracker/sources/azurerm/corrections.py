@@ -17,11 +17,14 @@ class _Correction(Value, frozen=True, forbid_unknown_fields=True):
     needless: tuple[str, ...] = ()
     renamed: dict[str, str] = {}
     prefix: str = ""
-    """What the provider puts before each value that it sends."""
+    """The text that the provider puts before each value that it sends."""
 
 
 def corrected(resource: str, argument: Argument) -> Argument:
-    """A correction never adds or moves a mapping; it only says more about one that was derived."""
+    """Return the argument with its correction applied, if it has one.
+
+    A correction never adds or moves a mapping; it only adds detail to a derived one.
+    """
     correction = _corrections().get((resource, argument.name))
     if correction is None:
         return argument

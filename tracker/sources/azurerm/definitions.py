@@ -9,7 +9,10 @@ INPUT_TAG = "tfschema"
 
 
 class Definer(Interpreter):
-    """Calls into libraries are kept as `Applied`, so a validator's list can be read off."""
+    """An interpreter for schema code.
+
+    Library calls are kept as `Applied`, so that a validator's list of values can be read.
+    """
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, INPUT_TAG)
@@ -24,7 +27,7 @@ class Definer(Interpreter):
         return Applied(function, arguments)
 
     def select(self, owner: Value, name: str) -> Value:
-        """Options that a literal leaves out are off."""
+        """Return a field's value. A bool that a struct literal leaves out is false."""
         omitted = type(owner) is Thing and owner.complete and name not in owner.fields
         value = super().select(owner, name)
         if omitted and type(owner) is Thing and type(value) is Thing and value.type.name == "bool":

@@ -23,8 +23,8 @@ def says_it_does_nothing(message: str) -> bool:
     return bool(_NO_EFFECT.search(message))
 
 
-def _offers(message: str) -> list[tuple[str, list[str]]]:
-    """Each phrase that introduces a replacement, with the names in the rest of its sentence."""
+def _suggested_replacements(message: str) -> list[tuple[str, list[str]]]:
+    """Return each phrase that introduces a replacement, with the names in the rest of its sentence."""
     offers = []
     for cue in _CUE.finditer(message):
         sentence = _SENTENCE_END.split(message[cue.end() :], maxsplit=1)[0]
@@ -34,18 +34,21 @@ def _offers(message: str) -> list[tuple[str, list[str]]]:
 
 
 def successor_resource(resource: str, message: str) -> str | None:
-    """None where several are offered, since the right one then depends on the use."""
+    """Return the resource that the message recommends.
+
+    It is None if several are named, since the right one then depends on the use.
+    """
     prefix, dot, own_name = resource.rpartition(".")
-    for _, names in _offers(message):
+    for _, names in _suggested_replacements(message):
         if others := {name for name in names if name.startswith("azurerm_")} - {own_name}:
             return prefix + dot + others.pop() if len(others) == 1 else None
     return None
 
 
 def successor_argument(argument: str, message: str, arguments: Collection[str]) -> str | None:
-    """An argument, or a resource of its own. None where several are offered."""
+    """Return the argument or resource that the message recommends, or None if it names several."""
     block, dot, own_name = argument.rpartition(".")
-    for cue, names in _offers(message):
+    for cue, names in _suggested_replacements(message):
         if any(name.startswith("azurerm_") for name in names):
             return names[0] if len(names) == 1 else None
         names = [name for name in names if name not in (argument, block)]
@@ -61,7 +64,7 @@ def successor_argument(argument: str, message: str, arguments: Collection[str]) 
 
 
 def _locate(name: str, argument: str, arguments: Collection[str]) -> str | None:
-    """The argument of that name which is nearest to `argument`."""
+    """Return the path of the argument called `name` that is nearest to `argument`."""
     parents = argument.split(".")[:-1]
     for depth in range(len(parents), -1, -1):
         path = ".".join([*parents[:depth], name])

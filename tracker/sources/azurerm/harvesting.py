@@ -27,7 +27,7 @@ class _Cursor(msgspec.Struct):
     """The start of the commit id that each release was analysed at."""
     problems: dict[str, list[str]] = {}
     checked: bool = False
-    """The catalog had ARM types to check the bindings against."""
+    """Whether the catalog had ARM types to check the bindings against."""
 
 
 def harvest(context: Context) -> Harvest:
@@ -50,7 +50,7 @@ def harvest(context: Context) -> Harvest:
     # A release that was not understood is tried again next time.
     new = {release: new[release] for outcome in outcomes for release in outcome.releases}
     if not new:
-        raise SourceError(_worded(*next(iter(_problems(outcomes).items()))))
+        raise SourceError(_problem_message(*next(iter(_problems(outcomes).items()))))
     # A release stays when its tag goes: teams have it pinned, and a mirror may merely lag.
     kept = [release for release in cursor.commits if release not in new]
     if kept:
@@ -68,7 +68,7 @@ def harvest(context: Context) -> Harvest:
         [*releases, *_merged(outcomes)],
         {"state": msgspec.json.encode(_Cursor(analysed, problems, bool(types))).decode()},
         upstream_on=upstream_on,
-        problems=[_worded(problem, affected) for problem, affected in problems.items()],
+        problems=[_problem_message(problem, affected) for problem, affected in problems.items()],
     )
 
 
@@ -110,7 +110,7 @@ def _last_release(history: ResourceHistory) -> tuple[object, ...]:
 
 
 def _problems(outcomes: Sequence[Outcome]) -> dict[str, list[str]]:
-    """The releases that have each problem, the latest problems first."""
+    """Return the releases that have each problem, with the latest problems first."""
     merged: dict[str, list[str]] = defaultdict(list)
     for outcome in outcomes:
         for problem, releases in outcome.problems.items():
@@ -122,7 +122,7 @@ def _problems(outcomes: Sequence[Outcome]) -> dict[str, list[str]]:
     return {text: found[text] for text in latest}
 
 
-def _worded(problem: str, releases: Sequence[str]) -> str:
+def _problem_message(problem: str, releases: Sequence[str]) -> str:
     if len(releases) == 1:
         return f"{releases[0]}: {problem}"
     return f"{len(releases)} releases from {releases[0]} to {releases[-1]}: {problem}"

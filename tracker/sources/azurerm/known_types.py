@@ -1,4 +1,4 @@
-"""The catalog's ARM types, as far as they are needed to check what the source seems to say."""
+"""Looking up the catalog's ARM types, to check the types and properties found in the Go source."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ class KnownTypes:
         return bool(self._types)
 
     def name(self, arm_type: str) -> str | None:
-        """In the catalog's spelling."""
+        """Return the type's name as the catalog spells it, or None if it is unknown."""
         known = self._types.get(arm_type.lower())
         return known.name if known else None
 
@@ -23,7 +23,7 @@ class KnownTypes:
         return known is not None and path.lower() in self._spellings(known)
 
     def property(self, arm_type: str, path: str) -> str | None:
-        """In the catalog's spelling; None where no version of the type can have it."""
+        """Return the path as the catalog spells it, or None if no version of the type can have it."""
         known = self._types.get(arm_type.lower())
         if known is None:
             return None

@@ -14,6 +14,6 @@ def _words(name: str) -> frozenset[str]:
 
 
 def likeness(one: str, other: str) -> float:
-    """From 0, for no word in common, to 1."""
+    """Return the share of words that two names have in common, from 0 to 1."""
     first, second = _words(one), _words(other)
     return len(first & second) / len(first | second) if first & second else 0.0

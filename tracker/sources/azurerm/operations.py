@@ -24,10 +24,10 @@ _DEEPEST = 4
 class Operation(NamedTuple):
     verb: str
     path: str
-    """With `{parameter}` or `{parameter.Field}` for each part that varies."""
+    """The URL path, with `{parameter}` or `{parameter.Field}` for each part that varies."""
     api_version: str
     body: str | None = None
-    """The parameter that is sent."""
+    """The name of the method's parameter that is sent as the body."""
 
 
 DATA_PLANE = Operation("", "", "")
@@ -40,7 +40,7 @@ class _Request(NamedTuple):
 
 
 def find_operation(program: Program, package: str, name: str, depth: int = 0) -> Operation | None:
-    """What a method sends, itself or through other methods of its client."""
+    """Return the request that a method sends, itself or through other methods of its client."""
     if _DATA_PLANE_PACKAGE.search(package):
         return DATA_PLANE
     found = program.ask(_request_or_delegates, package, name)

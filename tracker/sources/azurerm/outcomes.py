@@ -1,4 +1,4 @@
-"""What an analysis of some releases is given, and what it gives back."""
+"""The input and the output of analysing a range of azurerm releases."""
 
 from tracker.model.arm import ArmType
 from tracker.model.base import Value
@@ -8,14 +8,14 @@ from tracker.model.resources import ResourceHistory
 class Job(Value, frozen=True):
     folder: str
     commits: dict[str, str]
-    """By release, in number order."""
+    """Commit ids by release, in version order."""
     types: list[ArmType]
 
 
 class Outcome(Value, frozen=True):
     releases: list[str]
-    """Those that were understood."""
+    """The releases that could be analysed."""
     histories: list[ResourceHistory]
-    """Their spans count only `releases`."""
+    """The history of each resource. Its spans cover only `releases`."""
     problems: dict[str, list[str]]
     """The releases that have each problem."""

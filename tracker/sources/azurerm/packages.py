@@ -11,7 +11,7 @@ _NEVER_READ = re.compile(
 _GENERATED = re.compile(
     r"^vendor/(?!.*azure-helpers)|/services/.*/(sdk|legacysdk)/|/(parse|commonids)$"
 )
-_PLUMBING = re.compile(
+_PLUGIN_HELPERS = re.compile(
     r"internal/(sdk|locks|timeouts|common|tf/(pluginsdk|validation|suppress))$|helpers/(tf|suppress)$"
     r"|/(resourceids|recaser|response|pointer)$"
 )
@@ -32,14 +32,17 @@ def is_read(package: str) -> bool:
 
 @cache
 def is_interpreted(package: str, name: str) -> bool:
-    """Generated clients and the plugin's plumbing are known by their signatures alone."""
-    if _PLUMBING.search(package):
+    """Return whether a function's body is run.
+
+    For generated clients and the plugin SDK's helpers, only the signature is used.
+    """
+    if _PLUGIN_HELPERS.search(package):
         return False
     return not _GENERATED.search(package) or bool(_SIMPLE_GENERATED.fullmatch(name))
 
 
 @cache
 def is_conversion(package: str, name: str) -> bool:
-    """Whether a function gives its one argument back in another Go type."""
+    """Return whether a function only converts its one argument to another Go type."""
     found = _CONVERSION.search(whole := f"{package}.{name}")
     return found is not None and found.end() == len(whole)

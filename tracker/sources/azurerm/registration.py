@@ -31,12 +31,12 @@ class Entry(NamedTuple):
     style: Style
     package: str
     name: str
-    """Of the function that returns an untyped resource, or else of the resource's type."""
+    """The name of the function that returns an untyped resource, or else of the resource's Go type."""
     arguments: tuple[Constant, ...] = ()
 
 
 class Registry(Definer):
-    """Evaluates the lists of resources, but not the resources in them."""
+    """An interpreter that evaluates the provider's lists of resources, but not the resources."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)

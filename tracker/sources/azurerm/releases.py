@@ -12,12 +12,13 @@ _HOME = "https://github.com/hashicorp/terraform-provider-azurerm"
 
 
 def tagged_commits(repository: Repository) -> dict[str, str]:
-    """By release, in number order, from 2.0.0."""
+    """Return commit ids by release, in version order, from 2.0.0 on."""
     return tags.release_tags(repository, r"v(?![01]\.)\d+\.\d+\.\d+")
 
 
 def dated_releases(repository: Repository, commits: Mapping[str, str]) -> list[Release]:
-    # The changelog's headings are in American time, so a third of them precede their commit.
+    # The changelog's dates are not used: they are in US time, so a third of them precede their
+    # commit.
     return list(tags.dated_releases(repository, TOOL, _HOME, commits).values())
 
 

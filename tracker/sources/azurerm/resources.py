@@ -1,4 +1,4 @@
-"""The provider's three styles of resource, brought to one form."""
+"""Reading untyped, typed and plugin-framework resources into one form."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -117,7 +117,7 @@ def _accepted_by(schema: Thing) -> tuple[str, ...]:
 
 
 def _accepted(validator: Value) -> set[str]:
-    """Empty unless the validator admits nothing outside a list that is fully known."""
+    """Return the values that a validator allows, or an empty set unless they are a fully known list."""
     if type(validator) is not Applied or not validator.arguments:
         return set()
     name, listed = validator.function.name, validator.arguments[0]

@@ -31,7 +31,7 @@ from tracker.sources.azurerm.packages import is_conversion, is_interpreted, is_r
 _PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 _LAST_PLACEHOLDER = re.compile(r"\{([\w.]+)\}/?$")
 _INDEX = re.compile(r"\.(?:\d+|#)(?=\.|$)")
-_GATEWAY = re.compile(r"Client|ResourceData|ResourceDiff|MetaData|Metadata")
+_CLIENT_OR_CONFIG = re.compile(r"Client|ResourceData|ResourceDiff|MetaData|Metadata")
 _DOWNCAST = re.compile(r"\bAs[A-Z]\w+$")
 _CONTEXT = Type("context", "Context")
 _MAY_REQUEST = {_CONTEXT, ANY}
@@ -55,7 +55,7 @@ class Tracer(Interpreter):
         self.requests: list[Request] = []
         self.uses_data_plane = False
         self.lost_track = "Read" not in handlers
-        """Something that was not followed may have made a request."""
+        """Whether some code that was not followed may have made a request."""
         self._read = handlers.get("Read")
         for self._phase, handler in handlers.items():
             if self._phase != "Update" or not _same(handler, handlers.get("Create")):
@@ -128,15 +128,15 @@ class Tracer(Interpreter):
         return [(name, self.memory.index(thing, name)) for name in names] or None
 
     def _call_back(self, arguments: list[Value]) -> None:
-        """Retry loops and pollers run the functions that they are given."""
-        self.doubts += 1
+        """Run the functions that were passed as arguments, as retry loops and pollers would."""
+        self.open_branches += 1
         for argument in arguments:
             for option in options(argument):
                 if type(option) is Closure or type(option) is Named:
                     self._start(option)
                 elif type(option) is Thing and option.built and self.has_member(option, "Poll"):
                     self._start(self.memory.select(option, "Poll"))
-        self.doubts -= 1
+        self.open_branches -= 1
 
     def _read_input(self, method: str, arguments: list[Value]) -> Value:
         if method == "ResourceMetaData.Decode":
@@ -197,7 +197,7 @@ def _same(one: Value, other: Value) -> bool:
 
 
 def _only_reshapes(given: list[Value]) -> bool:
-    """Whether a function gets fetched data and nothing to make a request with or from.
+    """Return whether a function gets only fetched data, and no client or argument for a request.
 
     Such are the provider's many `flatten` functions, which need not even be parsed.
     """
@@ -208,7 +208,11 @@ def _only_reshapes(given: list[Value]) -> bool:
                 return False
             fetched = True
         elif type(value) is Thing:
-            if value.input is not None or value.sources or _GATEWAY.search(value.type.name):
+            if (
+                value.input is not None
+                or value.sources
+                or _CLIENT_OR_CONFIG.search(value.type.name)
+            ):
                 return False
             if value.built and (value.fields or value.items):
                 return False

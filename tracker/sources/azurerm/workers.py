@@ -1,10 +1,11 @@
-"""Analysing runs of releases, in processes of their own where there are many.
+"""Analysing ranges of releases, in separate processes where there are many.
 
 A worker is this module run as a program. Unlike `multiprocessing`, that neither forks a process
 that may have threads nor imports the caller's main module again.
 """
 
 import gc
+import math
 import os
 import subprocess
 import sys
@@ -37,12 +38,12 @@ class _Message(Value, frozen=True):
 
 
 def analyse(job: Job, finished: Callable[[str], None]) -> list[Outcome]:
-    """Outcomes in number order. `finished` hears of each release, on any thread."""
+    """Return the outcomes in version order. `finished` is called for each release, on any thread."""
     releases = list(job.commits)
     count = min(_MOST_PROCESSES, os.cpu_count() or 1, len(releases) // SHORTEST_RUN)
     if count < 2:
         return [_run(job, finished)]
-    size = -(-len(releases) // count)
+    size = math.ceil(len(releases) / count)
     runs = [releases[start : start + size] for start in range(0, len(releases), size)]
     return _in_processes(
         [Job(job.folder, {r: job.commits[r] for r in run}, job.types) for run in runs], finished
@@ -109,7 +110,7 @@ def _serve() -> None:
         sys.stdout.buffer.write(msgspec.json.encode(message) + b"\n")
         sys.stdout.buffer.flush()
 
-    # Nearly all that is allocated lives for many releases; looking through it often is wasted.
+    # Nearly every object lives for many releases, so frequent garbage collection is wasted.
     gc.set_threshold(200_000, 20, 50)
     try:
         job = msgspec.json.decode(sys.stdin.buffer.read(), type=Job)

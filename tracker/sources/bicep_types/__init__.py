@@ -31,34 +31,34 @@ def harvest(context: Context) -> Harvest:
     previous = context.previous(ArmType)
     context.progress(f"fetching {len(wanted)} of {len(files)} files")
     repository.prefetch(wanted.values())
-    reading = _Reading(repository)
+    reader = _TypeFileReader(repository)
     for n, (path, blob) in enumerate(wanted.items()):
         if n % 250 == 0:
             context.progress(f"reading file {n + 1} of {len(wanted)}")
-        reading.add(path, blob)
-    if reading.misplaced and unchanged:
+        reader.add(path, blob)
+    if reader.misplaced and unchanged:
         return harvest(replace(context, cursor={}))
 
-    types = {name: builder.build() for name, builder in reading.builders.items()}
+    types = {name: builder.build() for name, builder in reader.builders.items()}
     # A type with a version missing would make stable properties look preview-only.
-    kept = unchanged | {_folder_namespace(path) for path in reading.missing}
+    kept = unchanged | {_folder_namespace(path) for path in reader.missing}
     types |= {fact.name.lower(): fact for fact in previous if namespace_of(fact.name) in kept}
-    whole = not (reading.missing or reading.misplaced)
+    whole = not (reader.missing or reader.misplaced)
     return Harvest(
         [types[name] for name in sorted(types)],
         {"commit": head.id, "reusable": head.id if whole else ""},
         head.day,
-        [f"{path} is missing from the repository" for path in reading.missing],
+        [f"{path} is missing from the repository" for path in reader.missing],
     )
 
 
-class _Reading:
+class _TypeFileReader:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.builders: dict[str, TypeBuilder] = defaultdict(TypeBuilder)
         self.missing: list[str] = []
         self.misplaced = False
-        """A type lies outside its namespace's folders, so these cannot be reused one by one."""
+        """Whether a type lies outside its namespace's folders, so that none can be reused alone."""
 
     def add(self, path: str, blob: str) -> None:
         content = self._repository.read(blob)
@@ -80,7 +80,7 @@ def _type_files(repository: Repository, commit: str) -> dict[str, str]:
 
 
 def _folder_namespace(path: str) -> str:
-    """Of `generated/SERVICE/NAMESPACE/VERSION/types.json`."""
+    """Return the lower-case namespace in `generated/SERVICE/NAMESPACE/VERSION/types.json`."""
     return posixpath.basename(posixpath.dirname(posixpath.dirname(path))).lower()
 
 

@@ -1,4 +1,4 @@
-"""One `types.json`: a graph of types, flattened into each resource's property paths."""
+"""Flattening the graph of types in one `types.json` into each resource's property paths."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 STEP = "\0"
-"""Not a dot, which names such as `@odata.type` contain."""
+"""The separator in property paths. It is not a dot, since names such as `@odata.type` contain one."""
 
 _READ_ONLY = 2
 _ENVELOPE = ("id", "name", "type", "apiVersion")
@@ -44,7 +44,7 @@ _decode = msgspec.json.Decoder(list[_Node]).decode
 
 @dataclass
 class Surface:
-    """What one version of a resource type accepts. Each part of a path starts with `STEP`."""
+    """The properties and values that one API version accepts. Each part of a path starts with `STEP`."""
 
     paths: set[str] = field(default_factory=set)
     values: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -53,7 +53,10 @@ class Surface:
 
 
 def resource_types(content: bytes) -> Iterator[tuple[str, str, Surface]]:
-    """Each type's name, version and surface. Raises ValueError or IndexError on another shape."""
+    """Yield each resource type's name, API version and properties.
+
+    A file with another layout raises ValueError or IndexError.
+    """
     nodes = _decode(content)
     for node in nodes:
         if node.kind == "ResourceType":

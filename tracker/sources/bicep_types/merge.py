@@ -1,4 +1,4 @@
-"""Folding the versions of one resource type into a fact, whatever their letter case."""
+"""Merging the API versions of one resource type into one fact, ignoring letter case."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,7 +9,11 @@ from tracker.sources.bicep_types.graph import STEP, Surface
 
 
 class TypeBuilder:
-    """Masks are in order of arrival until `build`. The newest version's spellings win."""
+    """A collector of one type's API versions, in which the newest version's spellings win.
+
+    Until `build` sorts them, the bits of a version mask are in the order in which the versions were
+    added.
+    """
 
     def __init__(self) -> None:
         self._bits: dict[str, int] = {}
@@ -74,7 +78,10 @@ def _merge_case(masks: dict[str, int], in_order: Callable[[int], int]) -> dict[s
 
 
 def _share_spacing(masks: dict[str, int]) -> dict[str, int]:
-    """`SystemAssigned, UserAssigned` is one value with or without its space, and code has both."""
+    """Give the same versions to values that differ only in a space after a comma.
+
+    Code has `SystemAssigned, UserAssigned` both ways.
+    """
     keys = {value: value.lower().replace(", ", ",") for value in masks}
     shared: dict[str, int] = defaultdict(int)
     for value, mask in masks.items():
@@ -83,7 +90,10 @@ def _share_spacing(masks: dict[str, int]) -> dict[str, int]:
 
 
 def _dotted(paths: dict[str, int]) -> dict[str, str]:
-    """Each path's spelling by its lower case, agreeing with its parent's. Parents come first."""
+    """Map each lower-case path to a dotted spelling that agrees with its parent's.
+
+    Parents must come first in `paths`.
+    """
     dotted = {"": ""}
     for path in paths:
         parent, _, name = path.rpartition(STEP)

@@ -54,7 +54,7 @@ def harvest(context: Context) -> Harvest:
 def _analyse(
     context: Context, repository: Repository, tags: Mapping[str, str]
 ) -> Iterator[tuple[str, dict[str, Shape], str]]:
-    """Each release with its resources and its notes."""
+    """Yield each release's version, its resources and its release notes."""
     listings = {version: repository.files(commit, *_FOLDERS) for version, commit in tags.items()}
     # Notes are merged to the main branch and are often missing from their own tag.
     notes = {path: blob for listing in listings.values() for path, blob in listing.items()}

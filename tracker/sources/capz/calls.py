@@ -13,7 +13,7 @@ _CLUSTERS = "Microsoft.ContainerService/managedClusters"
 
 class _Service(NamedTuple):
     folder: str
-    """Under azure/services."""
+    """The service's folder under azure/services."""
     arm_type: str
     when: str | None = None
 
@@ -83,7 +83,7 @@ _PROPERTIES = {
 
 
 def calls_of(kind: str, code: Mapping[str, str]) -> tuple[Call, ...]:
-    """Empty where no import names the version of the kind's own type."""
+    """Return a kind's ARM calls, or none if no import names the API version of its own type."""
     services = MANAGED_KINDS.get(kind.removesuffix("Template"), ())
     calls = tuple(
         call

@@ -17,7 +17,7 @@ _CREDIT = re.compile(r"\s*\(#\d+,[^)]*\)$")
 
 
 def changes(notes: str, release: str, kinds: Container[str], url: str) -> Iterator[Change]:
-    """One for each kind that an entry names. Entries about docs, tests and cleanup are left out."""
+    """Yield a change for each kind that an entry names, skipping docs, tests and cleanup entries."""
     for block in blocks(notes):
         headings = (heading.lower() for heading in block.headings)
         kind = next((_KINDS[heading] for heading in headings if heading in _KINDS), None)

@@ -25,7 +25,7 @@ class Crd(NamedTuple):
     stored: str
     """The version that the others are converted to."""
     versions: tuple[CrdVersion, ...]
-    """Those that are served."""
+    """The versions that the CRD marks as served."""
 
 
 def parse_crd(text: str) -> Crd:

@@ -12,7 +12,7 @@ _REFUSAL = re.compile(
 
 
 def gates_of(kind: str, code: Mapping[str, str]) -> tuple[str | None, dict[str, str]]:
-    """The gate of the whole kind, and those of its fields by lower-case path."""
+    """Return the feature gate of the whole kind, and those of its fields by lower-case path."""
     off = _OFF_BY_DEFAULT.findall(code.get("feature/feature.go", ""))
     own = (f"/{kind.lower()}_webhook.go", f"/{kind.lower()}_validation.go")
     gates = {

@@ -71,7 +71,11 @@ def _read_changelogs(
 def _described_on(
     context: Context, repository: Repository, head: Commit, path: str, major: int
 ) -> dict[Subject, date]:
-    """From the guide's history where that needs no transfer, else from the last sync."""
+    """Return the day on which each change entered an upgrade guide.
+
+    The days come from the guide's git history in a local repository, and otherwise from the last
+    sync.
+    """
     if not repository.in_place:
         return {
             subject_of(change): change.known_on
@@ -89,7 +93,7 @@ def _described_on(
 def _dated(
     entries: list[Change], days: Mapping[Subject, date], released_on: date, today: date
 ) -> Iterator[Change]:
-    """An entry is known from its release at the latest."""
+    """Yield the entries, with `known_on` set on those that the guide listed before their release."""
     for entry in entries:
         day = days.get(subject_of(entry), today)
         yield replace(entry, known_on=day) if day < released_on else entry

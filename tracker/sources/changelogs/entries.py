@@ -37,16 +37,16 @@ _SWITCH = re.compile(r"updat|upgrad|downgrad|switch|migrat|\bus(e|ing)\b|revert"
 
 class Project(NamedTuple):
     tool: str
-    """Its resources are named `{tool}_…`."""
+    """The provider's name, with which its resources' names start: `{tool}_…`."""
     repository: str
-    """`owner/name` on GitHub."""
+    """The repository's `owner/name` on GitHub."""
 
     @property
     def home(self) -> str:
         return f"https://github.com/{self.repository}"
 
     def resources(self, source: str) -> list[str]:
-        """The resources, data sources and `*` patterns that inline Markdown names."""
+        """Return the resources, data sources and `*` patterns that inline Markdown names."""
         return re.findall(rf"`\s*((?:data\.)?{self.tool}_[a-z0-9_*]+)\s*`", source)
 
     def owns(self, name: str | None) -> bool:
@@ -63,7 +63,7 @@ class Section(NamedTuple):
 
 
 def sections(changelog: str) -> list[Section]:
-    """One for each release heading, in the page's order. Unreleased work is left out."""
+    """Return a section for each release heading, in the page's order, without unreleased work."""
     found: list[Section] = []
     body: list[Block] = []
     for block in blocks(changelog):
@@ -82,7 +82,7 @@ def sections(changelog: str) -> list[Section]:
 def release_changes(
     project: Project, release: str, body: Iterable[Block], url: str
 ) -> list[Change]:
-    """The changes in one release's notes. `url` is for entries that name no pull request."""
+    """Return the changes in one release's notes. `url` is for entries that name no pull request."""
     changes: list[Change] = []
     label = ""
     parent: list[str] = []
@@ -110,7 +110,10 @@ def release_changes(
 def change_of(
     project: Project, release: str, resource: str, claim: Claim, url: str, text: str
 ) -> Change:
-    """A resource is succeeded only by a resource; an argument, by either."""
+    """Return a claim as a Change.
+
+    A resource's successor must be a resource; an argument's may be an argument or a resource.
+    """
     successor = claim.successor
     if claim.argument is None and not project.owns(successor):
         successor = None
@@ -126,12 +129,15 @@ def data_source(name: str) -> str:
 
 
 def entry_text(source: str) -> str:
-    """Plain text, with names still in backticks."""
+    """Return an entry as plain text, with names still in backticks."""
     return plain(re.sub(r"`([^`]+)`", r"`` `\1` ``", source))
 
 
 def expand_patterns(changes: Iterable[Change]) -> Iterator[Change]:
-    """Gives an entry about `azurerm_lb_*` to each such resource named so far. Oldest first."""
+    """Repeat an entry about `azurerm_lb_*` for each matching resource named before it.
+
+    `changes` must be oldest first.
+    """
     named: set[str] = set()
     for change in changes:
         if "*" in change.resource:
@@ -143,7 +149,7 @@ def expand_patterns(changes: Iterable[Change]) -> Iterator[Change]:
 
 
 def _split_subject(project: Project, source: str) -> tuple[list[str], str]:
-    """The resources that an entry is about, and what it says of them."""
+    """Return the resources that an entry is about, and the rest of its text."""
     opening = _SUBJECT.match(source)
     subject = opening[0] if opening else ""
     if names := project.resources(subject):
@@ -174,7 +180,7 @@ def _claims(project: Project, source: str, rest: str, specific: bool, label: str
     if _ITSELF.match(re.sub(r"^ (resource|data source)", "", rest)):
         return resource_claims(rest)
     claims = [claim for claim in argument_claims(rest) if not project.owns(claim.argument)]
-    # A fix often tells of a block that the user removed, or of a value that is now exported.
+    # A bug fix often mentions a block that the user removed, or a value that is now exported.
     if claims and (not fixed or claims[0].kind in ("deprecated", "renamed")):
         return claims
     arguments = [name for name in mentioned_arguments(rest) if not project.owns(name)]

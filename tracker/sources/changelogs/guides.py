@@ -15,7 +15,7 @@ from tracker.sources.changelogs.wording import (
 from tracker.sources.parsers.markdown import Block, blocks
 
 _NAMES_ITS_RESOURCES = re.compile(r" (?:from|in) the (`.+`) resources?( and data source)?\.?$")
-_ABOUT_THE_WHOLE = re.compile(
+_ABOUT_WHOLE_RESOURCE = re.compile(
     r"\b(?:this|the) (?:deprecated )?(?:`\w+` )?(?:resource|data source) (?:`\w+` )?(?:has|is|will)\b",
     re.IGNORECASE,
 )
@@ -24,7 +24,7 @@ Subject = tuple[str, str, str | None]
 
 
 def subject_of(change: Change) -> Subject:
-    """What stays the same while an entry is reworded."""
+    """Return the key that identifies a guide's entry even after it is reworded."""
     return change.resource, change.kind, change.argument
 
 
@@ -47,7 +47,7 @@ def guide_changes(project: Project, major: int, guide: str, url: str) -> list[Ch
 def first_described(
     project: Project, major: int, revisions: Iterable[tuple[date, str]]
 ) -> dict[Subject, date]:
-    """When each subject entered the guide. A section is parsed again only when it has changed."""
+    """Return the day each subject entered the guide. Only changed sections are parsed again."""
     days: dict[Subject, date] = {}
     seen: set[str] = set()
     for day, guide in revisions:
@@ -84,7 +84,7 @@ def _claims(project: Project, major: int, source: str) -> list[Claim]:
     if claims and claims[0].kind != "added":
         return claims
     arguments = [name for name in mentioned_arguments(source) if not project.owns(name)]
-    whole = _ABOUT_THE_WHOLE.search(source)
+    whole = _ABOUT_WHOLE_RESOURCE.search(source)
     if whole and not mentioned_arguments(source[: whole.start()]):
         return resource_claims(source[whole.start() :], major) or [Claim("changed", None)]
     # Names after the first only explain the change.

@@ -1,6 +1,6 @@
-"""What an entry's English says happened to which arguments.
+"""Parsing a changelog sentence for the arguments that it adds, deprecates, removes or renames.
 
-It reads inline Markdown, where upstream puts every name in backticks.
+The input is inline Markdown, where upstream puts every name in backticks.
 """
 
 import re
@@ -17,7 +17,10 @@ _DROPPED = r"(?:removed|renamed|deprecated|superseded|replaced)"
 
 
 def _pattern(source: str) -> re.Pattern[str]:
-    """Words in any case; names in lower case only, which sets them apart from most values."""
+    """Compile a pattern that ignores case except in names.
+
+    Names are lower case, which sets them apart from most values.
+    """
     return re.compile(source.replace(_NAME, f"(?-i:{_NAME})"), re.IGNORECASE)
 
 
@@ -60,14 +63,14 @@ class Claim(NamedTuple):
 
 
 def argument_claims(source: str, major: int | None = None) -> list[Claim]:
-    """Arguments added, deprecated, removed or renamed.
+    """Return the arguments that a sentence says are added, deprecated, removed or renamed.
 
     `major` is the release that a guide describes, in which `will be removed` comes true.
     """
     text = _qualified(source)
     if "renam" in text.lower() and len(pairs := _RENAMING.findall(text)) > 1:
         return [Claim("renamed", old[1:-1], new[1:-1]) for old, new in pairs]
-    # Where both voices take the same names, the first verb is an adjective.
+    # Where the active and passive patterns match the same names, the first verb is an adjective.
     by_names = {m.end("names"): m for voice in (_ACTIVE, _PASSIVE) for m in voice.finditer(text)}
     found = [by_names[end] for end in sorted(by_names)]
     claims: list[Claim] = []
@@ -82,7 +85,7 @@ def argument_claims(source: str, major: int | None = None) -> list[Claim]:
 
 
 def resource_claims(source: str, major: int | None = None) -> list[Claim]:
-    """The end of a whole resource, where `source` is known to be about one."""
+    """Return the deprecation, removal or renaming in a sentence that is about a whole resource."""
     verb = re.search(_DROPPED, source, re.IGNORECASE)
     if not verb:
         return []
@@ -92,7 +95,10 @@ def resource_claims(source: str, major: int | None = None) -> list[Claim]:
 
 
 def mentioned_arguments(source: str) -> list[str]:
-    """A single word counts only where it is called a property or the like: it may be a value."""
+    """Return the arguments that a sentence names.
+
+    A single word may be a value, so it counts only if it is called a property or the like.
+    """
     names = (
         name
         for match in _MENTION.finditer(_qualified(source))
@@ -119,7 +125,7 @@ def _qualified(source: str) -> str:
 
 
 def _within_block(claim: Claim, source: str) -> Claim:
-    """A block that the sentence names in words holds the successor too."""
+    """Put the successor in the argument's block, where the sentence says "the `a` block"."""
     block = (claim.argument or "").rpartition(".")[0]
     bare = claim.successor and "." not in claim.successor and claim.successor != block
     if bare and f"`{block}` block" in source and not re.search("top.level|` resource", source):
@@ -137,7 +143,10 @@ def _kind(from_verb: str, clause: str, major: int | None) -> ChangeKind:
 
 
 def _pair(kind: ChangeKind, old: list[str] | list[None], new: list[str]) -> Iterator[Claim]:
-    """Lists of equal length pair up in order. Otherwise each new name succeeds each old one."""
+    """Yield a claim for each old name and its successor.
+
+    Lists of equal length pair up in order; otherwise each new name succeeds each old one.
+    """
     for n, name in enumerate(old):
         successors = [new[n]] if len(old) == len(new) else new
         yield from [Claim(kind, name, successor) for successor in successors] or [Claim(kind, name)]

@@ -1,4 +1,4 @@
-"""A file's revisions in git, through its moves."""
+"""Listing a file's revisions in git, following renames."""
 
 from posixpath import basename
 from typing import NamedTuple
@@ -10,11 +10,11 @@ class Revision(NamedTuple):
     commit: Commit
     path: str
     blob: str | None
-    """None once the file is deleted."""
+    """The blob id, or None if the commit deleted the file."""
 
 
 def file_history(repository: Repository, head: str, path: str) -> list[Revision]:
-    """Oldest first. `path` may be any of the names that the file has had."""
+    """Return a file's revisions, oldest first. `path` may be any of the names that it has had."""
     history = _revisions(repository, head, path)
     if not history:
         return []
@@ -36,7 +36,7 @@ def _revisions(repository: Repository, commits: str, path: str) -> list[Revision
 
 
 def _other_name(repository: Repository, revision: Revision) -> str | None:
-    """Where a file came from as it was added, or went as it was deleted.
+    """Return the path that an added file was moved from, or that a deleted file was moved to.
 
     Git's own rename detection would fetch every file of the commit, so this goes by content
     that is identical, or else by the name.

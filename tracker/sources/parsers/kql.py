@@ -20,18 +20,18 @@ _Group = list["str | _Group"]
 
 class Comparison(NamedTuple):
     field: str
-    """Dotted."""
+    """The dotted path of the field that is compared."""
     values: tuple[str, ...]
     exact: bool
-    """The field equals one of the values; otherwise it contains the one value."""
+    """Whether the field must equal one of the values. Otherwise it must contain the one value."""
 
 
 Alternative = tuple[Comparison | None, ...]
-"""All of these must hold."""
+"""The comparisons that must all hold for one branch to be taken."""
 
 
 def case_branches(query: str) -> dict[str, list[Alternative]]:
-    """For each positive number that the first `case` can give, the ways to reach it."""
+    """Return the alternatives that lead to each positive number that the first `case` can give."""
     tokens = iter(token for token in _TOKEN.findall(query) if not token.startswith("//"))
     branches: dict[str, list[Alternative]] = {}
     if "case" in tokens and next(tokens, "") == "(":

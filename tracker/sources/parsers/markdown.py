@@ -13,14 +13,14 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n.*?\n---[ \t]*(?=\r?\n|\Z)", re.
 
 class Block(NamedTuple):
     kind: Literal["heading", "item", "paragraph"]
-    """Only the first paragraph of a list item is an `item`."""
+    """The kind of block. Only the first paragraph of a list item is an `item`."""
     source: str
     """Inline Markdown, on one line."""
     line: int
     headings: tuple[str, ...]
-    """The plain headings above it, outermost first. A heading is its own last."""
+    """The headings above the block as plain text, outermost first. A heading includes itself."""
     depth: int
-    """How many list items enclose it."""
+    """The number of list items that enclose the block."""
 
 
 class Row(NamedTuple):
@@ -37,23 +37,23 @@ class Table(NamedTuple):
     headings: tuple[str, ...]
 
     def column(self, pattern: str) -> int | None:
-        """The first column in whose title the regular expression is found, in any letter case."""
+        """Return the index of the first column whose title matches `pattern`, ignoring case."""
         found = (n for n, title in enumerate(self.columns) if re.search(pattern, title, re.I))
         return next(found, None)
 
 
 def tables(page: str) -> list[Table]:
-    """Those inside quotes and lists too."""
+    """Return the page's tables, including those inside quotes and lists."""
     return [part for part in _parts(page) if isinstance(part, Table)]
 
 
 def blocks(page: str) -> list[Block]:
-    """Everything but front matter, tables, code and HTML blocks."""
+    """Return the page's headings, list items and paragraphs: no front matter, tables, code or HTML."""
     return [part for part in _parts(page) if isinstance(part, Block)]
 
 
 def plain(source: str) -> str:
-    """Inline Markdown without its markup, and with single spaces."""
+    """Return inline Markdown without its markup, and with single spaces."""
     words = (
         token.content if token.type in ("text", "code_inline") else " "
         for token in _parser().parseInline(source)[0].children or ()
@@ -63,7 +63,7 @@ def plain(source: str) -> str:
 
 
 def links(source: str) -> list[str]:
-    """The targets of the links in inline Markdown."""
+    """Return the targets of the links in inline Markdown."""
     tokens = _parser().parseInline(source)[0].children or ()
     return [str(token.attrs["href"]) for token in tokens if token.type == "link_open"]
 
@@ -77,7 +77,7 @@ def _parser(*, inline: bool = True) -> "MarkdownIt":
 
 
 def _parts(page: str) -> Iterator[Block | Table]:
-    """A table is yielded at its header, and filled as the walk goes on."""
+    """Yield the page's blocks and tables. A table is yielded at its header, and gains its rows later."""
     body = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), page)
     tokens = _parser(inline=False).parse(body)
     titles: dict[str, str] = {}

@@ -12,19 +12,23 @@ _ASIDE = re.compile(r"\s*\([^)]*\)")
 
 
 def scopes_of(products: Iterable[str]) -> tuple[str, ...]:
-    """The namespaces and types of those products that the table knows."""
+    """Return the ARM namespaces and types of the products that `products.toml` lists."""
     known = _table()
     return tuple(dict.fromkeys(s for product in products for s in known.get(_key(product), ())))
 
 
 def scopes_named_in(text: str) -> tuple[str, ...]:
-    """Those of every product whose name stands in running text."""
+    """Return the ARM namespaces and types of every product that the text names."""
     words = f" {_key(text.replace('(', ' '))} "
     return scopes_of(name for name in _table() if f" {name} " in words)
 
 
 def short_name(service: str, feature: str) -> str:
-    """`Azure Maps (Gen1 price tier)`. Names are bundled, so a sentence is left out."""
+    """Return a name such as `Azure Maps (Gen1 price tier)`.
+
+    Names go into the bundled catalog, which holds no upstream prose, so a whole sentence is left
+    out.
+    """
     feature = re.sub(r"(?i)^support for | retirement$", "", feature.strip())
     if "(" in feature and len(service + feature) > _LONGEST_NAME:
         feature = _ASIDE.sub("", feature)

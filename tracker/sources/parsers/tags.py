@@ -11,7 +11,7 @@ from tracker.support.git_repository import Repository
 
 
 def release_tags(repository: Repository, pattern: str = r"v\d+\.\d+\.\d+") -> dict[str, str]:
-    """Commits by release, in number order. The usual pattern leaves pre-releases out."""
+    """Return commit ids by release, in version order. The default pattern skips pre-releases."""
     tags = repository.tags(pattern)
     if not tags:
         raise SourceError("the repository has no release tags")
@@ -21,7 +21,7 @@ def release_tags(repository: Repository, pattern: str = r"v\d+\.\d+\.\d+") -> di
 def dated_releases(
     repository: Repository, tool: str, home: str, commits: Mapping[str, str]
 ) -> dict[str, Release]:
-    """Fetches the commits, for their days. `home` is the project's page on GitHub."""
+    """Fetch the commits and return releases dated by them. `home` is the project's GitHub page."""
     repository.fetch(commits.values())
     return {
         version: Release(
@@ -32,5 +32,5 @@ def dated_releases(
 
 
 def digest(value: object) -> str:
-    """Short enough for a cursor."""
+    """Return a hash of the value that is short enough to store in a cursor."""
     return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]

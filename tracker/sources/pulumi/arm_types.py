@@ -36,19 +36,19 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SCOPES = {"resourceGroupName", "subscriptionId", "managementGroupId", "managementGroupName"}
 _SCOPES |= {"scope", "resourceScope", "resourceUri"}
 _TYPE_PARAMETERS = {"recordType", "endpointType", "parentResourcePath"}
-"""These stand for a part of the type itself, so the resource has no one type."""
-_UNTELLING = {"id", "name", "type", "apiversion", "azureapiversion", "systemdata", "properties"}
-_UNTELLING |= {"etag", "kind", "provisioningstate"}
+"""URL parameters that hold a part of the type itself, so that the resource has no single type."""
+_COMMON_PROPERTIES = {"id", "name", "type", "apiversion", "azureapiversion", "systemdata"}
+_COMMON_PROPERTIES |= {"properties", "etag", "kind", "provisioningstate"}
 _NO_EVIDENCE = 0.7
 _LEAST_SCORE = 3.6
-_LEAST_SCORE_ELSEWHERE = 5.5
-"""For a module that is not named after a namespace, and so may be matched in any."""
+_LEAST_SCORE_ANY_NAMESPACE = 5.5
+"""The lowest score for a module that is not named after a namespace, and so may match in any."""
 _LEAST_LEAD = 0.25
 
 
 class TypeMatcher:
     def __init__(self, types: Iterable[ArmType], namespaces: Iterable[str]) -> None:
-        """`namespaces` may have some that the types lack, as those of retired services."""
+        """Index the types. `namespaces` may include some with no types, such as retired services."""
         self._by_version: dict[str, list[ArmType]] = defaultdict(list)
         self._fields: dict[tuple[str, bool], list[tuple[str, int]]] = {}
         self._matches: dict[tuple[Member, frozenset[str]], str | None] = {}
@@ -60,12 +60,13 @@ class TypeMatcher:
         self._modules = set(self._namespaces)
 
     def types(self, resources: Mapping[Member, frozenset[str]]) -> dict[Member, str]:
-        """For one module's resources, each given with the inputs that make up its URL."""
+        """Return the ARM types of one module's resources, each given with the inputs in its URL."""
         for key in resources.items():
             if key not in self._matches:
                 self._matches[key] = self._match(*key)
         found = {key[0]: name for key in resources.items() if (name := self._matches[key])}
-        # Every service has private endpoint connections: a lone match elsewhere is chance.
+        # Every service has private endpoint connections, so a lone match in another namespace is
+        # chance.
         if 2 * len(found) < len(resources):
             return {
                 member: name for member, name in found.items() if member.modules & self._modules
@@ -73,13 +74,13 @@ class TypeMatcher:
         return found
 
     def namespace(self, module: str, types: Iterable[str]) -> str | None:
-        """A module's only namespace, given the types found in it."""
+        """Return a module's namespace, given the types found in it, or None unless it has just one."""
         modules = {_module_of(name) for name in types} or {module}
         return self._namespaces.get(modules.pop()) if len(modules) == 1 else None
 
     def _match(self, member: Member, parameters: frozenset[str]) -> str | None:
         ranked = [] if parameters & _TYPE_PARAMETERS else self._rank(member, parameters)
-        least = _LEAST_SCORE if member.modules & self._modules else _LEAST_SCORE_ELSEWHERE
+        least = _LEAST_SCORE if member.modules & self._modules else _LEAST_SCORE_ANY_NAMESPACE
         if not ranked or ranked[0][0] < least:
             return None
         contested = len(ranked) > 1 and ranked[0][0] - ranked[1][0] < _LEAST_LEAD
@@ -104,7 +105,7 @@ class TypeMatcher:
         segments = [_stems(segment) for segment in arm_type.name.split("/")[1:]] or [("",)]
         return (
             2 * _name_fit(words, segments)
-            - _misfit(parameters, words, segments)
+            - _url_penalty(parameters, words, segments)
             + _version_fit(member, arm_type)
             + 3 * self._property_fit(member, arm_type)
         )
@@ -120,8 +121,8 @@ class TypeMatcher:
         wanted = {member.api_version} & set(arm_type.versions) or member.versions
         bits = sum(1 << n for n, version in enumerate(arm_type.versions) if version in wanted)
         theirs = {field for field, mask in self._fields[arm_type.name, flattened] if mask & bits}
-        theirs -= _UNTELLING
-        ours = {output.lower() for output in member.outputs} - _UNTELLING
+        theirs -= _COMMON_PROPERTIES
+        ours = {output.lower() for output in member.outputs} - _COMMON_PROPERTIES
         if not ours or not theirs:  # Such as a map of settings, or a link with no body.
             return _NO_EVIDENCE
         # A type with several kinds has the properties of them all, so its extras count for little.
@@ -136,7 +137,7 @@ def _module_of(arm_type: str) -> str:
 
 @cache
 def _stems(name: str) -> tuple[str, ...]:
-    """A name's words, cut so that singular and plural agree."""
+    """Return a name's words, cut so that singular and plural agree."""
     words = (word.lower() for word in _WORD.findall(name))
     return tuple(re.sub(r"(?<=..)(ies|y|ves|f|s*e?s*)$", "", word) for word in words) or ("",)
 
@@ -151,7 +152,10 @@ def _words_of(module: str, name: str) -> tuple[str, ...]:
 
 @cache
 def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
-    """The share of letters in shared words. Some URLs run their words together."""
+    """Return the share of letters in shared words.
+
+    Letters are counted since some URLs run their words together.
+    """
     left, right = "".join(ours), "".join(theirs)
     shared = max(
         sum(len(word) for word in ours if word in right),
@@ -161,17 +165,23 @@ def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
 
 
 def _name_fit(words: tuple[str, ...], segments: Sequence[tuple[str, ...]]) -> float:
-    """A name ends with its type's last segment, and may start with words of the others."""
+    """Score a resource's name against a type.
+
+    A name ends with its type's last segment, and may start with words of the others.
+    """
     leaf = max(_likeness(words[start:], segments[-1]) for start in range(len(words)))
     path = "".join(word for segment in segments for word in segment)
-    exact = "".join(words) == "".join(segments[-1])
-    return (leaf + sum(word in path for word in words) / len(words)) / 2 + 0.15 * exact
+    exact_bonus = 0.15 if "".join(words) == "".join(segments[-1]) else 0
+    return (leaf + sum(word in path for word in words) / len(words)) / 2 + exact_bonus
 
 
-def _misfit(
+def _url_penalty(
     parameters: frozenset[str], words: tuple[str, ...], segments: Sequence[tuple[str, ...]]
 ) -> float:
-    """How much of the URL is unaccounted for: a segment has a parameter, usually named after it."""
+    """Return a penalty for URL parameters and type segments that do not pair up.
+
+    Each segment normally has a parameter that is named after it.
+    """
     names = [_stems(re.sub(r"(?<=.)(Name|Id)$", "", name)) for name in sorted(parameters)]
     pairs = [
         (_likeness(name, segment), n, s)
@@ -184,12 +194,13 @@ def _misfit(
             paired[s] = n, likeness
     spelled = "".join(words)
     # An extension resource has parameters for whatever it extends, however many.
-    misfit = 1.25 * (len(names) > len(paired)) + 0.3 * sum(not fit for _, fit in paired.values())
+    penalty = 1.25 if len(names) > len(paired) else 0.0
+    penalty += 0.3 * sum(not fit for _, fit in paired.values())
     for s, segment in enumerate(segments):
         named = sum(word in spelled for word in segment) / len(segment)
         # A singleton, such as `blobServices/default`, has no parameter.
-        misfit += 0.75 * (1 - max(named, paired[s][1])) if s in paired else 1 - 0.7 * named
-    return misfit
+        penalty += 0.75 * (1 - max(named, paired[s][1])) if s in paired else 1 - 0.7 * named
+    return penalty
 
 
 def _version_fit(member: Member, arm_type: ArmType) -> float:

@@ -13,7 +13,7 @@ from tracker.sources.base import SourceError
 
 T = TypeVar("T")
 Renames = tuple[tuple[str, str], ...]
-"""Pulumi's own name for the last part of each of these argument paths."""
+"""Pairs of an argument's path and the name that Pulumi gives its last part."""
 
 _KEY = re.compile(r'(\t*)(?:prov\.\w+[(\[])?"(\w+)"(?::\s+\{|,|\] =)')
 _NAME = re.compile(r'(?:^\t*|\{)Name: +"(\w+)"')
@@ -66,7 +66,10 @@ class Naming(Value, frozen=True):
     renames: Renames
 
     def among(self, paths: Set[str]) -> Self:
-        """For a resource with these arguments: a list keeps its name where the plural is taken."""
+        """Return the naming for a resource with these arguments.
+
+        A list keeps its singular name if another argument has the plural.
+        """
         return replace(self, lists=frozenset(p for p in self.lists if _plural(p) not in paths))
 
     def argument(self, path: str) -> str:
@@ -88,14 +91,17 @@ def _plural(name: str) -> str:
 
 
 def entries(metadata: bytes) -> dict[str, bytes]:
-    """Each resource's part of bridge-metadata.json, unparsed, since few differ between releases."""
+    """Return each resource's part of bridge-metadata.json, unparsed, since few differ by release."""
     aliasing = _decode(metadata, _Metadata).auto_aliasing
     data_sources = {f"data.{name}": raw for name, raw in aliasing.datasources.items()}
     return {name: bytes(raw) for name, raw in (aliasing.resources | data_sources).items()}
 
 
 def naming(entry: bytes, legacy: bytes | None, renames: Renames) -> Naming:
-    """`legacy` is the entry of the resource's former token, which the bridge lists on its own."""
+    """Return a resource's Pulumi names.
+
+    `legacy` is the entry of its former token, which the bridge lists separately.
+    """
     current = _decode(entry, _Entry)
     old = [alias.name for alias in current.past if alias.in_codegen]
     if legacy:
@@ -107,7 +113,7 @@ def naming(entry: bytes, legacy: bytes | None, renames: Renames) -> Naming:
 
 
 def renames(source: str) -> dict[str, Renames]:
-    """The `Name:` overrides in the provider's resources.go, which gofmt indents by depth."""
+    """Return the `Name:` overrides in resources.go by resource, reading nesting from gofmt's indents."""
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     keys: list[tuple[int, str]] = []
     prefix = ""
@@ -130,7 +136,7 @@ def _decode(content: bytes, kind: type[T]) -> T:
 
 
 def _short(token: str) -> str:
-    """`azure:core/resourceGroup:ResourceGroup` without its file, which no program names."""
+    """Return a token without its file, which no program names: `azure:core:ResourceGroup`."""
     return re.sub(r"/[^:]*", "", token)
 
 

@@ -19,7 +19,10 @@ PARSER = 1
 _AZURERM = "https://github.com/hashicorp/terraform-provider-azurerm"
 _HOME = "https://github.com/pulumi/pulumi-azure"
 _FIRST = release_order("5.44.0")
-"""Earlier releases were built on a fork of azurerm, and do not record their names."""
+"""The first release that is read.
+
+Earlier ones were built on a fork of azurerm, and do not record their names.
+"""
 _SUBMODULE = "upstream"
 _METADATA = "provider/cmd/pulumi-resource-azure/bridge-metadata.json"
 _OVERRIDES = ("provider/resources.go", "provider/resource.go")
@@ -78,7 +81,7 @@ def _objects(repository: Repository, version: str, commit: str) -> _Objects:
 
 
 def _wraps(context: Context, objects: Mapping[str, _Objects]) -> tuple[dict[str, str], list[str]]:
-    """The azurerm release behind each of Pulumi's, and the problems in finding them."""
+    """Return the azurerm release that each Pulumi release wraps, and any problems in finding them."""
     tags = release_tags(context.git.open(_AZURERM))
     by_commit = {commit: version for version, commit in tags.items()}
     wraps, problems, last = {}, [], None
@@ -94,7 +97,7 @@ def _wraps(context: Context, objects: Mapping[str, _Objects]) -> tuple[dict[str,
 def _namings(
     repository: Repository, releases: Sequence[_Objects]
 ) -> dict[str, dict[bridge.Naming, int]]:
-    """Each azurerm resource's namings, with a mask of the releases that use each."""
+    """Return each azurerm resource's namings, with a bit mask of the releases that use each."""
     masks: dict[tuple[str, str], int] = defaultdict(int)
     for index, release in enumerate(releases):
         masks[release.metadata, release.overrides] |= 1 << index

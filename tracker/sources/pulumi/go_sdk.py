@@ -26,11 +26,14 @@ class Member(Value, frozen=True):
     module: str
     name: str
     api_version: str | None
-    """None for the few that the provider implements itself, such as blobs."""
+    """The default API version.
+
+    It is None for the few members that the provider implements itself, such as blobs.
+    """
     versions: frozenset[str] = frozenset()
-    """Every version that it is known at."""
+    """Every API version that the SDK mentions for this member."""
     modules: frozenset[str] = frozenset()
-    """Its own and those that it was moved from."""
+    """The member's module and the modules that it was moved from."""
     required: frozenset[str] = frozenset()
     """The inputs that are text and must be given."""
     outputs: frozenset[str] = frozenset()
@@ -46,7 +49,7 @@ class Member(Value, frozen=True):
 
 
 def parse_member(source: str) -> Member | None:
-    """None for a file that registers nothing."""
+    """Return the resource or function that a Go file registers, or None if it registers neither."""
     token, declaration = _TOKEN.search(source), _DECLARATION.search(source)
     if not token or not declaration:
         return None

@@ -18,7 +18,7 @@ TOOL = "pulumi-azure-native"
 _HOME = "https://github.com/pulumi/pulumi-azure-native"
 _DOCS = "https://www.pulumi.com/registry/packages/azure-native/api-docs"
 _NOT_MEMBERS = ("init.go", "pulumiTypes", "pulumiEnums", "pulumiUtilities")
-# These are told their type by the program, so their default version belongs to no service.
+# These take their ARM type as an input, so their default version belongs to no service.
 _GENERIC = {"azure-native:resources:Resource", "azure-native:resources:getResource"}
 # Other members with no default version do call ARM, at a version that the SDK does not show.
 _WITHOUT_ARM = {
@@ -61,7 +61,7 @@ def harvest(context: Context) -> Harvest:
         [*(releases[version] for version in tags), *histories],
         cursor,
         max(release.released_on for release in releases.values()),
-        list(_gaps(histories, max(tags, key=release_order))),
+        list(_unknown_type_problems(histories, max(tags, key=release_order))),
     )
 
 
@@ -70,7 +70,7 @@ class _Links(dict[str, str]):
         return f"{_DOCS}/{'/'.join(token.lower().split(':')[1:])}/"
 
 
-def _gaps(histories: Iterable[ResourceHistory], newest: str) -> Iterator[str]:
+def _unknown_type_problems(histories: Iterable[ResourceHistory], newest: str) -> Iterator[str]:
     shapes = [(history.resource, shape) for history in histories if (shape := history.at(newest))]
     gaps = [
         token
@@ -85,7 +85,7 @@ def _gaps(histories: Iterable[ResourceHistory], newest: str) -> Iterator[str]:
 
 
 class _Sdk:
-    """Reads releases in turn. Most files and modules are the same as in the release before."""
+    """A reader of releases in turn, which reuses the files and modules that have not changed."""
 
     def __init__(self, repository: Repository, matcher: TypeMatcher) -> None:
         self._repository = repository
@@ -108,7 +108,7 @@ class _Sdk:
         return {token: shape for found in self._modules.values() for token, shape in found.items()}
 
     def _listing(self, commit: str) -> list[dict[str, str]]:
-        """Each module's own Go files. Its versioned packages, nine tenths of the tree, are left out."""
+        """Return each module's Go files, without its versioned packages (nine tenths of the tree)."""
         git = self._repository.git
         folders = git("ls-tree", "-d", "--name-only", commit).decode().split()
         listing = git("ls-tree", commit, "--", *(f"{folder}/" for folder in folders)).decode()
@@ -142,7 +142,7 @@ class _Sdk:
 
 
 def _parameters(resource: Member, members: Mapping[str, Member]) -> frozenset[str]:
-    """The inputs that make up a resource's URL: those that it is looked up by."""
+    """Return the inputs that make up a resource's URL, which are those that its getter requires."""
     if getter := members.get(f"get{resource.name}") or members.get(f"list{resource.name}"):
         return getter.required
     # Pulumi makes up the resource's own name, so that input is not among the required.
@@ -150,7 +150,7 @@ def _parameters(resource: Member, members: Mapping[str, Member]) -> frozenset[st
 
 
 def _owners(function: Member, resources: Mapping[Member, frozenset[str]]) -> list[Member]:
-    """The resources at whose URL a function may act, narrowed by name where it bears one."""
+    """Return the resources whose URL a function may act on, preferring one that it is named after."""
     names = {name for name in function.required if name.endswith("Name")}
     subject = function.name.removeprefix("get").removeprefix("list")
     fitting = [
@@ -164,7 +164,7 @@ def _owners(function: Member, resources: Mapping[Member, frozenset[str]]) -> lis
 
 
 def _shape(member: Member, arm_type: str | None) -> Shape:
-    """Where the type is unknown, `arm_type` may be its namespace."""
+    """Return a member's call and outline. `arm_type` may be only a namespace if the type is unknown."""
     called = "" if member.token in _GENERIC else arm_type or ""
     return Shape(
         (Call(called, member.api_version, own=True),) if member.api_version else (),

@@ -19,7 +19,10 @@ TOOL = "pulumi-azure"
 
 _DOCS = "https://www.pulumi.com/registry/packages/azure/api-docs"
 _FILLED_IN = ("name", "location")
-"""Pulumi makes up a name, and takes a location from its config or the resource group."""
+"""Arguments that Pulumi does not require.
+
+It generates a name, and takes a location from its config or the resource group.
+"""
 
 T = TypeVar("T")
 _Part = Outline | Call | Argument
@@ -71,7 +74,7 @@ class Translation:
             )
 
     def changes(self, changes: Iterable[Change]) -> Iterator[Change]:
-        """Each of azurerm's changes in the first release that has it, then Pulumi's own renames."""
+        """Yield each azurerm change in the first Pulumi release that has it, then Pulumi's renames."""
         first_with = cache(self._first_with)
         for change in changes:
             if (index := first_with(change.release)) is None:
@@ -80,7 +83,7 @@ class Translation:
             if not change.resource:
                 yield moved
                 continue
-            # What a release removed has its names in the one before.
+            # What a release removed is named as in the release before it.
             before = self._naming(change.resource, (1 << index) - 1)
             after = self._naming(change.resource, 1 << index) or before
             if after:
@@ -120,7 +123,7 @@ class Translation:
             yield translated, mask
 
     def _renames(self, resource: str) -> Iterator[Change]:
-        """Names that Pulumi changed by itself, as when a list became a single block."""
+        """Yield the names that Pulumi changed by itself, as when a list became a single block."""
         namings = self._namings[resource]
         history = self._histories[resource]
         for new, mask in namings.items():
@@ -164,7 +167,10 @@ class Translation:
         return tuple(sorted(entries, key=lambda entry: repr(entry.item)))
 
     def _first_with(self, azurerm: str) -> int | None:
-        """A change to 3.117.0 is in no release: Pulumi went from 3.116.0 to 4.x."""
+        """Return the index of the first Pulumi release with the changes of an azurerm release.
+
+        The result is None for a release such as 3.117.0, since Pulumi went from 3.116.0 to 4.x.
+        """
         order = release_order(azurerm)
         for index, release in enumerate(self._releases):
             theirs = release_order(_wrapped(release))
@@ -173,7 +179,7 @@ class Translation:
         return None
 
     def _naming(self, resource: str, within: int) -> Naming | None:
-        """The newest among these releases."""
+        """Return the resource's naming in the newest of the releases in the mask `within`."""
         masks = {mask & within: naming for naming, mask in self._namings.get(resource, {}).items()}
         return masks[max(masks)] if any(masks) else None
 
@@ -182,7 +188,7 @@ class Translation:
         return naming.token if naming else None
 
     def _mention(self, resource: str, naming: Naming, name: str | None) -> str | None:
-        """An argument as upstream's prose names it, which may be only the end of its path."""
+        """Return Pulumi's name for an argument in a changelog, which may give only its path's end."""
         if not name:
             return None
         paths = self._paths[resource]

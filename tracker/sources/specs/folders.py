@@ -1,4 +1,4 @@
-"""From paths in azure-rest-api-specs to versions. Both sources share it, so that they agree."""
+"""Turning paths in azure-rest-api-specs into API versions. Both specs sources use it, so they agree."""
 
 import re
 from collections import defaultdict
@@ -25,13 +25,13 @@ class Folder(NamedTuple):
     team: str
     namespace: str
     service: str
-    """Empty in the old layout."""
+    """The service's subfolder. It is empty in the repository's old layout, which has none."""
     version: str
     preview: bool
 
 
 def spec_file(path: str) -> tuple[Folder, str] | None:
-    """The version folder of an ARM spec, and its name there. None for any other file."""
+    """Return an ARM spec's version folder and its name there, or None for any other file."""
     if "/examples/" in path.lower() or not (match := _SPEC.fullmatch(path)):
         return None
     folder = Folder(
@@ -48,7 +48,7 @@ def spec_file(path: str) -> tuple[Folder, str] | None:
 def published_versions(
     dated: Iterable[tuple[Folder, date | None]], previous: Sequence[PublishedVersion]
 ) -> list[PublishedVersion]:
-    """One fact for each version of each service.
+    """Return one fact for each API version of each service.
 
     Upstream moves folders, which resets their dates, and deletes versions that are still served.
     Neither undoes what `previous` knows.
@@ -85,7 +85,7 @@ def _identity(fact: PublishedVersion) -> tuple[str, str, str]:
 
 
 def _split_namespaces(folders: Iterable[Folder]) -> set[tuple[str, str]]:
-    """Where one team has several services in a namespace.
+    """Return the pairs of team and namespace that hold several services.
 
     Elsewhere the team names the service, so the move to the new layout does not rename it.
     """
@@ -101,6 +101,9 @@ def _split_namespaces(folders: Iterable[Folder]) -> set[tuple[str, str]]:
 
 
 def _earliest(days: Iterable[date | None], version: str) -> date | None:
-    """A day before the one in the name is often a renamed folder's, so any other is preferred."""
+    """Return the earliest day, preferring those from the date in the version's name on.
+
+    An earlier day often belongs to a folder that was renamed.
+    """
     named = named_date(version) or date.min
     return min(filter(None, days), key=lambda day: (day < named, day), default=None)

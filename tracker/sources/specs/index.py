@@ -37,7 +37,10 @@ def harvest(context: Context) -> Harvest:
 
 
 def _dated_folders(text: str, problems: list[str]) -> Iterator[tuple[Folder, date | None]]:
-    """The `Version` and `VersionType` columns are sometimes wrong, so the paths decide."""
+    """Yield each version folder with its creation date.
+
+    The `Version` and `VersionType` columns are sometimes wrong, so the paths decide.
+    """
     rows = csv.DictReader(io.StringIO(text, newline=""), restval="")
     if lacking := [name for name in _COLUMNS if name not in (rows.fieldnames or ())]:
         raise SourceError(f"{_INDEX} has no column {', '.join(lacking)}")

@@ -33,7 +33,10 @@ def harvest(context: Context) -> Harvest:
 def _from_history(
     repository: Repository, head: Commit, specs: Sequence[tuple[Folder, str]]
 ) -> Iterator[tuple[Folder, date | None]]:
-    """A file is known by its name and version, which moves between folders leave alone."""
+    """Yield each spec's folder with the day on which the file was added.
+
+    A file is identified by its name and version, which a move between folders does not change.
+    """
     added: dict[tuple[str, str, str], date | None] = {}
     for n, (commit, changes) in enumerate(repository.log(head.id, "specification")):
         for folder, name in filter(None, map(spec_file, changes)):
@@ -52,7 +55,10 @@ def _from_last_sync(
     specs: Sequence[tuple[Folder, str]],
     previous: Sequence[PublishedVersion],
 ) -> Iterator[tuple[Folder, date | None]]:
-    """The history is too large to fetch, but what a recent sync lacked has only just appeared."""
+    """Yield each spec's folder, dated by the head commit if a recent sync did not have it.
+
+    This is for a remote repository, whose history is too large to fetch.
+    """
     recent = last_day and (head.day - date.fromisoformat(last_day)).days <= _RECENT_DAYS
     known = {(fact.namespace.lower(), fact.version) for fact in previous}
     for folder, _ in specs:

@@ -1,1 +1,1 @@
-"""Just enough Go, with no toolchain, to follow values through a program at each of its commits."""
+"""A partial Go interpreter that traces values through a program at any commit, with no toolchain."""

@@ -1,4 +1,4 @@
-"""The folders of one commit at a time. What two commits share is read once."""
+"""Reading the folders of one commit at a time. A folder that two commits share is read once."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,7 @@ from tracker.support.git_repository import Repository
 class Folder(NamedTuple):
     folders: dict[str, str]
     files: dict[str, str]
-    """Go sources other than tests, and `go.mod`."""
+    """Blob ids by name, for `go.mod` and the Go sources that are not tests."""
 
 
 _EMPTY = Folder({}, {})
@@ -48,12 +48,12 @@ class Checkout:
         return self._trees[tree]
 
     def texts(self, blobs: Sequence[str]) -> list[str | None]:
-        """None for a file that the repository lacks."""
+        """Return the text of each blob, or None for one that the repository lacks."""
         contents = self._repository.read_many(blobs)
         return [None if content is None else document_text(content) for content in contents]
 
     def new_blobs(self, wanted: Callable[[str], bool], path: str = "") -> Iterator[str]:
-        """The files of wanted packages, but for folders that an earlier call went through."""
+        """Yield the blob ids of the wanted packages, skipping folders that an earlier call listed."""
         key = f"{path} {self.tree_id(path)}"
         if key in self._listed:
             return

@@ -23,7 +23,7 @@ class Declaration:
 
     @cached_property
     def imports(self) -> dict[str, str]:
-        """Packages by the name that this declaration may know them under."""
+        """Return the imported packages that this declaration may use, by their local names."""
         return {name: path for name, path in self._file_imports.items() if f"{name}." in self.text}
 
     def same_as(self, other: "Declaration | None") -> bool:
@@ -35,7 +35,10 @@ class Declaration:
 def split(
     source: str, package: str, file: str, locate: Callable[[str], str]
 ) -> Iterator[tuple[str, Declaration]]:
-    """A method is named `Type.Method`. `locate` turns an import path into a package."""
+    """Yield a file's declarations by name, with a method as `Type.Method`.
+
+    `locate` turns an import path into a package.
+    """
     imports: dict[str, str] = {}
     for chunk in _START.split(source.replace("\r\n", "\n"))[1:]:
         head = _HEAD.match(chunk)

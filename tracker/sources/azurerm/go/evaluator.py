@@ -1,4 +1,4 @@
-"""Evaluating expressions."""
+"""Evaluating Go expressions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Frame:
     variables: dict[int, Variable]
     returned: list[Value] = field(default_factory=list)
     tests: tuple[Test, ...] = ()
-    """What the innermost branch on an input says about it."""
+    """The tests on inputs that hold in the innermost branch that depends on an input."""
 
     def picked(self, value: Value) -> Value:
         if self.tests and value is not None and is_constant(value):

@@ -1,4 +1,4 @@
-"""Running statements. Both sides of an undecided branch run, and their effects add up."""
+"""Running Go statements. Both sides of an undecided branch run, and their effects are merged."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,14 +20,14 @@ from tracker.sources.azurerm.go.values import (
 )
 
 Exit = str | None
-"""`return`, `break` or `continue` where a block is sure to end that way."""
+"""The keyword (`return`, `break` or `continue`) with which a block is sure to end, if any."""
 
 
 class Executor(Evaluator):
     def __init__(self, program: Program, input_tag: str) -> None:
         super().__init__(program, input_tag)
-        self.doubts = 0
-        """How many undecided branches are open."""
+        self.open_branches = 0
+        """The number of undecided branches around the statement that is running."""
 
     def execute(self, block: go.Block, frame: Frame) -> Exit:
         for node in block:
@@ -36,20 +36,22 @@ class Executor(Evaluator):
         return None
 
     def entries_of(self, thing: Thing) -> list[tuple[go.Constant, Value]] | None:
-        """None unless they are all known."""
+        """Return the keys and values of a slice or map, or None unless they are all known."""
         return [*enumerate(thing.items), *thing.fields.items()] if thing.complete else None
 
-    def _perhaps(self, block: go.Block, frame: Frame, tests: tuple[Test, ...] = ()) -> Exit:
+    def _execute_undecided(
+        self, block: go.Block, frame: Frame, tests: tuple[Test, ...] = ()
+    ) -> Exit:
         outer = frame.tests
         frame.tests = tests or outer
-        self.doubts += 1
+        self.open_branches += 1
         leaving = self.execute(block, frame)
-        self.doubts -= 1
+        self.open_branches -= 1
         frame.tests = outer
         return leaving
 
     def _define(self, node: go.Define, frame: Frame) -> None:
-        frame.variables[node.slot] = Variable(self.evaluate(node.value, frame), self.doubts)
+        frame.variables[node.slot] = Variable(self.evaluate(node.value, frame), self.open_branches)
 
     def _assign(self, node: go.Assign, frame: Frame) -> None:
         if len(node.targets) > len(node.values):
@@ -73,20 +75,22 @@ class Executor(Evaluator):
 
     def _store(self, target: go.Node, value: Value, frame: Frame) -> None:
         if type(target) is go.Fresh:
-            frame.variables[target.slot] = Variable(value, self.doubts)
+            frame.variables[target.slot] = Variable(value, self.open_branches)
         elif type(target) is go.Local:
-            variable = frame.variables.setdefault(target.slot, Variable(None, self.doubts))
+            variable = frame.variables.setdefault(target.slot, Variable(None, self.open_branches))
             if variable.pointed_at:
                 self.memory.set_index(variable.pointed_at, None, value, certain=False)
-            if self.doubts > variable.doubts:
+            if self.open_branches > variable.open_branches:
                 value = join([variable.value, frame.picked(value)])
             variable.value = value
         elif type(target) is go.Select:
             owner = self.evaluate(target.operand, frame)
-            self.memory.set_field(owner, target.name, frame.picked(value), certain=not self.doubts)
+            self.memory.set_field(
+                owner, target.name, frame.picked(value), certain=not self.open_branches
+            )
         elif type(target) is go.Index:
             owner, key = self.evaluate(target.operand, frame), self.evaluate(target.key, frame)
-            self.memory.set_index(owner, key, frame.picked(value), certain=not self.doubts)
+            self.memory.set_index(owner, key, frame.picked(value), certain=not self.open_branches)
 
     def _return(self, node: go.Return, frame: Frame) -> Exit:
         values = [frame.picked(self.evaluate(value, frame)) for value in node.values]
@@ -98,10 +102,10 @@ class Executor(Evaluator):
         condition = as_condition(self.evaluate(node.condition, frame))
         if isinstance(condition, bool):
             return self.execute(node.then if condition else node.otherwise, frame)
-        then = self._perhaps(node.then, frame, condition.if_true)
+        then = self._execute_undecided(node.then, frame, condition.if_true)
         if not node.otherwise:
             return None
-        otherwise = self._perhaps(node.otherwise, frame, condition.if_false)
+        otherwise = self._execute_undecided(node.otherwise, frame, condition.if_false)
         return then if then == otherwise else None
 
     def _switch(self, node: go.Switch, frame: Frame) -> Exit:
@@ -115,7 +119,7 @@ class Executor(Evaluator):
         entries = self.entries_of(operand) if type(operand) is Thing else None
         if entries is None:
             self._enter(node, self.memory.key(operand), self.memory.element(operand), frame)
-            self._perhaps(node.body, frame)
+            self._execute_undecided(node.body, frame)
             return None
         for key, value in entries:
             self._enter(node, key, value, frame)

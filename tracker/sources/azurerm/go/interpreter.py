@@ -1,4 +1,4 @@
-"""Calling functions. A subclass decides which are entered, and what the others stand for."""
+"""Calling Go functions. A subclass decides which are interpreted, and what the others return."""
 
 from tracker.sources.azurerm.go import syntax as go
 from tracker.sources.azurerm.go.evaluator import Frame
@@ -28,16 +28,16 @@ class Interpreter(Executor):
     def __init__(self, program: Program, input_tag: str) -> None:
         super().__init__(program, input_tag)
         self.gave_up = False
-        """Some code that was reached did not parse, or was too much to follow."""
+        """Whether some code that was reached did not parse, or exceeded the limits on calls."""
         self._running: list[int] = []
         self._calls = 0
 
     def call_named(self, function: Named, arguments: list[Value]) -> Value:
-        """A declared function that is not in the standard library."""
+        """Return the result of calling a declared function that is not in the standard library."""
         raise NotImplementedError
 
     def call_undeclared(self, receiver: Thing, name: str, arguments: list[Value]) -> Value:
-        """A method of a type whose source is not read."""
+        """Return the result of calling a method of a type whose source is not read."""
         return derived([receiver, *arguments])
 
     def invoke(self, node: go.Invoke, frame: Frame) -> Value:
@@ -67,14 +67,15 @@ class Interpreter(Executor):
         things = [option for option in options(receiver) if type(option) is Thing]
         if not things:
             return derived(arguments)
-        self.doubts += len(things) > 1
+        undecided = 1 if len(things) > 1 else 0
+        self.open_branches += undecided
         results = [
             self.call(self.memory.select(thing, name), arguments)
             if self.has_member(thing, name)
             else self.call_undeclared(thing, name, arguments)
             for thing in things
         ]
-        self.doubts -= len(things) > 1
+        self.open_branches -= undecided
         return _any_of(results)
 
     def has_member(self, thing: Thing, name: str) -> bool:
@@ -87,14 +88,14 @@ class Interpreter(Executor):
             if function.package:
                 return self.call_named(function, arguments)
             if function.name == "delete":
-                self.memory.delete(arguments[0], arguments[1], certain=not self.doubts)
+                self.memory.delete(arguments[0], arguments[1], certain=not self.open_branches)
             return arguments[0] if len(arguments) == 1 else Thing()
         if type(function) is Closure:
             return self._run(function.function, dict(function.variables), arguments)
         if type(function) is Choice:
-            self.doubts += 1
+            self.open_branches += 1
             results = [self.call(option, arguments) for option in function.options]
-            self.doubts -= 1
+            self.open_branches -= 1
             return _any_of(results)
         returns = function.type.element if type(function) is Thing else None
         return derived(arguments, returns or go.ANY)
@@ -106,11 +107,11 @@ class Interpreter(Executor):
             return Thing()
         variables = {}
         if function.receiver is not None:
-            variables[function.receiver] = Variable(named.receiver, self.doubts)
+            variables[function.receiver] = Variable(named.receiver, self.open_branches)
         return self._run(function, variables, arguments)
 
     def unknown_results(self, signature: go.Signature, arguments: list[Value]) -> Value:
-        """What a function that is not entered returns: its types, computed from its arguments."""
+        """Return unknown values of a function's result types, marked as derived from its arguments."""
         sources = sources_of(arguments)
         results: list[Value] = [Thing(kind, sources=sources) for kind in signature.results]
         return Results(results) if len(results) > 1 else results[0] if results else None
@@ -134,7 +135,7 @@ class Interpreter(Executor):
         for position, slot in enumerate(function.parameters):
             kind = signature.types[position]
             value = arguments[position] if position < len(arguments) else Thing(kind)
-            variables[slot] = Variable(_typed(value, kind), self.doubts)
+            variables[slot] = Variable(_typed(value, kind), self.open_branches)
         frame = Frame(variables)
         self._running.append(id(function))
         self.execute(function.body, frame)
@@ -143,7 +144,7 @@ class Interpreter(Executor):
 
 
 def _typed(value: Value, kind: go.Type) -> Value:
-    """A declared type tells what an unknown value is."""
+    """Return the value, with the declared type filled in if its type was unknown."""
     if type(value) is Thing and value.type == go.ANY:
         value.type = kind
     return value

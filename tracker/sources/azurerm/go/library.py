@@ -20,7 +20,7 @@ _VERB = re.compile(r"%(?:\[(\d+)\])?[+#]?([a-zA-Z%])")
 
 
 def _append(arguments: list[Value]) -> Value:
-    """The caller has spread any `...` argument."""
+    """Evaluate `append`. The caller has already spread any `...` argument."""
     start, *added = arguments
     bases = [base for base in options(start) if type(base) is Thing]
     result = Thing(bases[0].type if bases else Type("", "[]"), built=True)

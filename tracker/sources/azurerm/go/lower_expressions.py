@@ -1,4 +1,4 @@
-"""From tree-sitter's types and expressions to ours."""
+"""Converting tree-sitter's Go types and expressions to the nodes in `syntax`."""
 
 import ast
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def children(node: Parsed) -> list[Parsed]:
 
 
 def specs(node: Parsed) -> list[Parsed]:
-    """The lines of a `var` or `const` declaration."""
+    """Return the individual specs of a `var` or `const` declaration."""
     parts = children(node)
     return children(parts[0]) if parts and parts[0].type == "var_spec_list" else parts
 

@@ -1,4 +1,7 @@
-"""From tree-sitter's statements to ours. Each variable gets a slot, so scopes end here."""
+"""Converting tree-sitter's Go statements to the nodes in `syntax`.
+
+Each variable gets a numbered slot, so the interpreter needs no scopes.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import reduce
@@ -71,7 +74,7 @@ class StatementLowering(ExpressionLowering):
         return (go.Assign((), self.expressions(node)),)
 
     def _declared(self, names: Iterable[Parsed]) -> tuple[go.Node, ...]:
-        """`:=` reuses a variable of the same scope, and hides one of an outer scope."""
+        """Return the targets of `:=`, which reuses a variable of its scope and shadows an outer one."""
         return tuple(
             go.Local(self.scope[name])
             if self.scope.get(name) != self._outer.get(name)
@@ -104,7 +107,8 @@ class StatementLowering(ExpressionLowering):
             values = (go.Binary(operator, targets[0], values[0]),)
         written = zip(targets, children(child(node, "left")), strict=True)
         pointers = [target for target, part in written if part.type == "unary_expression"]
-        # With pointers erased, others see what is stored through one only as a part of its old value.
+        # Pointers are erased, so a store through one is also added to the old value, which is all
+        # that other holders of the pointer see.
         olds = [go.Define(next(self._slots), pointer) for pointer in pointers]
         stores = [
             go.Assign((go.Index(go.Local(old.slot), go.Unknown()),), (old.value,)) for old in olds
@@ -137,7 +141,7 @@ class StatementLowering(ExpressionLowering):
             test = clause.child_by_field_name("condition")
         else:
             test = None if clause.type == "block" else clause
-        # One pass stands for all, so it starts with the counter already changed.
+        # The body runs once for all iterations, so the counter is updated before it.
         update = self._statement(clause.child_by_field_name("update"))
         condition = self.expression(test) if test else go.Literal(True)
         once = (*update, go.Assign((), (condition,)), *self._statement(body))

@@ -1,4 +1,4 @@
-"""Reading and writing the parts of things."""
+"""Reading and writing the fields and elements of Go structs, slices and maps."""
 
 import re
 from functools import cache
@@ -21,7 +21,7 @@ from tracker.sources.azurerm.go.values import (
 
 @cache
 def tag_name(tag: str, key: str) -> str | None:
-    """The name that a struct tag gives a field under `json`, say."""
+    """Return the name that a struct tag gives a field under a key such as `json`."""
     found = re.search(rf'\b{key}:"([^",]*)', tag)
     return found[1] if found else None
 
@@ -107,7 +107,7 @@ class Memory:
                 value.complete = False
 
     def element(self, value: Value) -> Value:
-        """Any one of the values in a slice or map."""
+        """Return a value that stands for any element of a slice or map."""
         if type(value) is not Thing:
             return join(self.element(o) for o in options(value) if type(o) is Thing)
         if value.built and (value.items or value.fields):
@@ -122,7 +122,7 @@ class Memory:
         return join(value.items)
 
     def key(self, value: Value) -> Value:
-        """Any one of the keys of a slice or map."""
+        """Return a value that stands for any key of a slice or map."""
         maps = [o for o in options(value) if type(o) is Thing and o.type.name != "[]"]
         names: list[Constant] = [name for each in maps if each.built for name in each.fields]
         return join([*names, Thing(sources=sources_of(maps, depth=0))])

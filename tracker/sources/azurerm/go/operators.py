@@ -96,7 +96,7 @@ def _equals(value: Value, other: Value) -> bool | Condition:
 
 
 def _input_in(value: Value) -> Thing | None:
-    """The one input that a value is, leaving aside the constants that it may fall back on."""
+    """Return the single input that a value can be, ignoring constants that it may fall back on."""
     if type(value) is Choice:
         inputs = {o.input: o for o in value.options if type(o) is Thing and o.input}
         return next(iter(inputs.values())) if len(inputs) == 1 else None

@@ -23,7 +23,8 @@ _PARSER = tree_sitter.Parser(tree_sitter.Language(tree_sitter_go.language()))
 _HEADER = re.compile(r".*?(?= \{(?:\n| //| return | ?\}))", re.DOTALL)
 # Since Go 1.26 `new` takes a value too, which the grammar accepts only under another name.
 _NEW = re.compile(r"new(?<![\w.]new)\((?!\[|map\[|struct\b|interface\b|chan\b)")
-# A declaration is asked several questions in a row; the program keeps the answers.
+# Queries about one declaration come together, and `Program` caches their answers, so a small cache
+# is enough.
 _RECENT = 2048
 
 
@@ -42,7 +43,7 @@ def signature(declaration: Declaration) -> Signature | None:
 
 @lru_cache(256)
 def function(declaration: Declaration) -> Function | None:
-    """None where it does not parse."""
+    """Return the parsed function, or None if it has a syntax error or no body."""
     node = _parse(declaration.text)
     if node.has_error or node.child_by_field_name("body") is None:
         return None

@@ -1,4 +1,4 @@
-"""Questions about a Go module's declarations, and which answers change from commit to commit.
+"""Cached queries about a Go module's declarations, and which answers change between commits.
 
 Each question is about one declaration. It is narrow (one field, a signature) so that most edits
 change few answers, and work that rests on the others need not be done again.
@@ -18,7 +18,7 @@ from tracker.sources.base import SourceError
 T = TypeVar("T")
 
 Question = tuple[Callable[[Declaration, str], Any], str, str, str]
-"""How to answer, the package, the declaration's name, and a detail."""
+"""A query: the function that answers it, the package, the declaration's name and a detail."""
 
 _EMBEDDING_DEPTH = 5
 
@@ -35,7 +35,7 @@ class _Package:
 class Program:
     def __init__(self, checkout: Checkout, readable: Callable[[str], bool]) -> None:
         self.asked: set[Question] = set()
-        """Grows with each question; replace it to learn what a piece of work rests on."""
+        """The questions asked so far. Reset it before a piece of work to learn what that depends on."""
         self._checkout = checkout
         self._readable = readable
         self._module = ""
@@ -43,7 +43,7 @@ class Program:
         self._answers: dict[Question, Any] = {}
 
     def move_to(self, commit: str) -> set[Question]:
-        """Returns the questions asked so far whose answers are now different."""
+        """Switch to a commit, and return the questions asked so far whose answers are now different."""
         self._checkout.move_to(commit)
         blob = self._checkout.folder("").files.get("go.mod")
         [manifest] = self._checkout.texts([blob]) if blob else [None]
@@ -61,7 +61,7 @@ class Program:
     def ask(
         self, answer: Callable[[Declaration, str], T], package: str, name: str, detail: str = ""
     ) -> T | None:
-        """None where there is no such declaration."""
+        """Return the cached result of `answer` for a declaration, or None if it does not exist."""
         question = (answer, package, name, detail)
         self.asked.add(question)
         if question not in self._answers:
@@ -87,7 +87,7 @@ class Program:
         return self.ask(_underlying, named.package, named.name, named.name)
 
     def route_to(self, owner: Type, name: str, depth: int = 0) -> tuple[Field, ...] | None:
-        """The embedded fields that lead to a member, then its own field unless it is a method."""
+        """Return the embedded fields that lead to a member, then its own field unless it is a method."""
         if not owner.package or depth > _EMBEDDING_DEPTH:
             return None
         if found := self.ask(_field, owner.package, owner.name, f"{owner.name}.{name}"):
@@ -101,7 +101,7 @@ class Program:
         return self.route_to(underlying, name, depth + 1) if underlying else None
 
     def declarer(self, owner: Type, method: str) -> Type:
-        """The type that declares a method which `route_to` found, through any aliases."""
+        """Return the type that declares a method which `route_to` found, following any aliases."""
         if self.keyword(owner.package, f"{owner.name}.{method}"):
             return owner
         underlying = self.underlying(owner)
@@ -112,7 +112,7 @@ class Program:
         return f"{package}/{declaration.file}" if declaration else package
 
     def lacking(self) -> frozenset[str]:
-        """The packages that lacked a declaration which `asked` is about."""
+        """Return the packages in which a declaration named in `asked` was not found."""
         return frozenset(
             package
             for _, package, name, _ in self.asked
@@ -120,7 +120,7 @@ class Program:
         )
 
     def missing_files(self) -> dict[str, tuple[str, ...]]:
-        """By package, among those read so far: files that are listed but cannot be had."""
+        """Return the files that git lists but has no content for, by package, among those read so far."""
         return {path: known.missing for path, known in self._packages.items() if known.missing}
 
     def _tree_of(self, path: str) -> str | None:

@@ -9,16 +9,16 @@ Constant = str | int | float | bool | None
 
 class Type(NamedTuple):
     package: str
-    """Its folder in the repository; empty for what is built into the language."""
+    """The package's folder in the repository. It is empty for a built-in type."""
     name: str
-    """`[]` for a slice, `map` for a map and `func` for a function."""
+    """The type's name: `[]` for a slice, `map` for a map and `func` for a function."""
     element: "Type | None" = None
-    """What a slice or map holds, or what a function returns first."""
+    """The element type of a slice or map, or the first result type of a function."""
 
 
 ANY = Type("", "any")
 NEW = "new_"
-"""What the built-in `new` is called where it may be given a value."""
+"""The name that the built-in `new` is parsed under, so that it may take a value."""
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -34,7 +34,7 @@ class Local(Node, frozen=True):
 
 
 class Address(Node, frozen=True):
-    """Of a local variable."""
+    """The address of a local variable."""
 
     slot: int
 
@@ -103,7 +103,7 @@ class Function(Node, frozen=True):
 
 
 class Define(Node, frozen=True):
-    """Brings a variable into being; `Assign` can then set it."""
+    """The declaration of a variable, which `Assign` can then set."""
 
     slot: int
     value: Node
@@ -135,13 +135,13 @@ class If(Node, frozen=True):
 
 
 class Switch(Node, frozen=True):
-    """Its cases as a chain of `If`, which `break` leaves."""
+    """A `switch`, with its cases as a chain of `If` that `break` leaves."""
 
     body: Block
 
 
 class Range(Node, frozen=True):
-    """Any other loop ranges over something unknown."""
+    """A `for … range` loop. Any other loop is represented as a range over an unknown value."""
 
     targets: tuple[Node, ...]
     operand: Node

@@ -14,8 +14,8 @@ _CONSTANT_TYPES = frozenset({str, int, float, bool, type(None)})
 class Thing:
     """A struct, slice or map, or any value that is not known.
 
-    Parts of an unknown thing come into being when they are first used, and stay. So an edit to
-    something that was fetched can be found later, like an edit to something that was built.
+    The fields of an unknown value are created on first use and then kept. So an edit to a model
+    that was fetched from Azure is traced like an edit to one that the code built.
     """
 
     __slots__ = ("built", "complete", "fields", "input", "items", "sources", "type")
@@ -30,13 +30,13 @@ class Thing:
     ) -> None:
         self.type = kind
         self.input = input
-        """The dotted path of the program's input that this is, unchanged."""
+        """The dotted path of the input (a Terraform argument) that this value is a copy of."""
         self.sources = sources
         """The inputs that this was computed from."""
         self.built = built
-        """The interpreted code made it."""
+        """Whether the interpreted code constructed this value."""
         self.complete = built
-        """Its keys and items are exactly those listed."""
+        """Whether `fields` and `items` list all of its contents."""
         self.fields: dict[Constant, Value] = {}
         self.items: list[Value] = []
 
@@ -67,16 +67,18 @@ class Picked:
 
 @dataclass(slots=True, eq=False)
 class Choice:
+    """A value that may be any one of several."""
+
     options: "list[Value]"
 
 
 @dataclass(slots=True, eq=False)
 class Variable:
     value: "Value"
-    doubts: int
-    """How many undecided branches were open at its declaration."""
+    open_branches: int
+    """The number of undecided branches that were open at the variable's declaration."""
     pointed_at: Thing | None = None
-    """The slice that it held when its address was taken, which must show later appends."""
+    """The slice that the variable held when its address was taken, which must show later appends."""
 
 
 @dataclass(slots=True, eq=False)
@@ -96,7 +98,7 @@ class Named:
 
 @dataclass(slots=True, eq=False)
 class Applied:
-    """A call that was noted and not made."""
+    """A function call that is recorded with its arguments and not evaluated."""
 
     function: Named
     arguments: "list[Value]"
@@ -104,6 +106,8 @@ class Applied:
 
 @dataclass(slots=True, eq=False)
 class Results:
+    """The results of a function that returns several."""
+
     values: "list[Value]"
 
 
@@ -127,7 +131,7 @@ def first(value: Value) -> Value:
 
 
 def join(values: Iterable[Value]) -> Value:
-    """One value that may be any of these."""
+    """Return one value that may be any of these."""
     found: list[Value] = []
     blank = False
     for value in values:
@@ -163,7 +167,7 @@ def _is_blank(thing: Thing) -> bool:
 
 
 def sources_of(values: Iterable[Value], depth: int = 4) -> frozenset[str]:
-    """The inputs that went into these values."""
+    """Return the inputs that these values were computed from."""
     found = NO_SOURCES
     for value in values:
         if type(value) is Thing:
