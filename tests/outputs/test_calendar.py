@@ -8,7 +8,7 @@ from tests.helpers.sample_report import TODAY, finding, team
 from tracker.model.report import Report
 from tracker.model.teams import TeamReport
 from tracker.outputs.calendar import calendar
-from tracker.outputs.deadlines import Ending
+from tracker.outputs.deadlines import EndOfLife
 
 
 def events(text):
@@ -74,4 +74,4 @@ def test_text_cannot_add_a_line_or_overrun_one(text):
     ],
 )
 def test_distance_is_no_more_precise_than_the_date(day, precision, distance):
-    assert Ending(day, "", "", precision, estimated=False).distance(TODAY) == distance
+    assert EndOfLife(day, "", "", precision, estimated=False).distance(TODAY) == distance

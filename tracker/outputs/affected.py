@@ -1,4 +1,4 @@
-"""The answer of `affected`."""
+"""The text output of `aztrack affected`."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,8 @@ def impact_text(impact: Impact) -> Iterator[str]:
     yield ""
     for hit in impact.hits:
         team = f"{hit.team}: " if hit.team else ""
-        release = " ".join(filter(None, (hit.tool, hit.release, "(assumed)" * hit.assumed)))
+        assumed = "(assumed)" if hit.assumed else None
+        release = " ".join(filter(None, (hit.tool, hit.release, assumed)))
         yield f"{bold(f'{team}{hit.arm_type}@{hit.api_version}')}  {dim(release)}"
         yield from (f"  --> {where(place)}  {dim(place.address)}" for place in hit.locations)
         yield wrap(hit.fix.summary, "  fix: ")
@@ -41,7 +42,7 @@ def impact_text(impact: Impact) -> Iterator[str]:
 
 
 def _question(retiring: Retiring) -> str:
-    """The notice as it was understood, so that a misreading shows."""
+    """Describe what was looked for, so that the user can see if the notice was misread."""
     floor = [f"every version before {retiring.before}"] if retiring.before else []
     versions = ", ".join([*retiring.versions, *floor]) or "every version with an announced end"
     return f"{versions}, in {', '.join(retiring.scopes) or 'any service (narrow it with --type)'}"

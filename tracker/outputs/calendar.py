@@ -8,7 +8,7 @@ from datetime import date
 
 from tracker.model.retirements import show_date
 from tracker.model.teams import TeamReport
-from tracker.outputs.deadlines import Exposure, exposures
+from tracker.outputs.deadlines import DeadlineFindings, group_deadlines
 from tracker.outputs.links import web_url
 
 _LINE_OCTETS = 75
@@ -17,56 +17,56 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def calendar(name: str, teams: Sequence[TeamReport]) -> str:
-    """One all-day event for each feature, or group of API versions, that ends."""
+    """Return a calendar with an all-day event for each feature, or group of API versions, that ends."""
     lines = [
         "BEGIN:VCALENDAR",
         "VERSION:2.0",
         "PRODID:-//aztrack//Azure deadlines//EN",
         f"X-WR-CALNAME:{_text(name)}",
     ]
-    seen: Counter[str] = Counter()
-    for exposure in exposures(teams):
+    occurrences: Counter[str] = Counter()
+    for deadline in group_deadlines(teams):
         # The UID leaves the date out, so that a moved deadline moves its event.
-        what = repr((name, exposure.ending.scope, exposure.ending.subject, exposure.versions[:1]))
-        seen[what] += 1
-        uid = hashlib.sha256(f"{what}{seen[what]}".encode()).hexdigest()[:24]
-        lines += _event(exposure, uid, max(team.report.as_of for team in teams))
-    if not seen:
-        # The grammar wants at least one component.
+        what = repr((name, deadline.end.scope, deadline.end.subject, deadline.versions[:1]))
+        occurrences[what] += 1
+        uid = hashlib.sha256(f"{what}{occurrences[what]}".encode()).hexdigest()[:24]
+        lines += _event(deadline, uid, max(team.report.as_of for team in teams))
+    if not occurrences:
+        # RFC 5545 requires at least one component, so an empty calendar gets a time zone.
         lines += ["BEGIN:VTIMEZONE", "TZID:UTC", "BEGIN:STANDARD", "DTSTART:19700101T000000"]
         lines += ["TZOFFSETFROM:+0000", "TZOFFSETTO:+0000", "END:STANDARD", "END:VTIMEZONE"]
     return "".join(f"{_fold(line)}\r\n" for line in [*lines, "END:VCALENDAR"])
 
 
-def _event(exposure: Exposure, uid: str, today: date) -> Iterator[str]:
-    ending = exposure.ending
-    summary = f"{'Estimated end' if ending.estimated else 'Retires'}: {exposure.title}"
-    if ending.precision == "month":
-        summary += f" (in {show_date(ending.day, 'month')}, day not given)"
+def _event(deadline: DeadlineFindings, uid: str, today: date) -> Iterator[str]:
+    end = deadline.end
+    summary = f"{'Estimated end' if end.estimated else 'Retires'}: {deadline.title}"
+    if end.precision == "month":
+        summary += f" (in {show_date(end.day, 'month')}, day not given)"
     yield "BEGIN:VEVENT"
     yield f"UID:{uid}@aztrack"
     yield f"DTSTAMP:{today:%Y%m%d}T000000Z"
-    yield f"DTSTART;VALUE=DATE:{ending.day:%Y%m%d}"
+    yield f"DTSTART;VALUE=DATE:{end.day:%Y%m%d}"
     yield "DURATION:P1D"
     yield f"SUMMARY:{_text(summary)}"
-    yield f"DESCRIPTION:{_text(_description(exposure))}"
-    yield f"STATUS:{'TENTATIVE' if ending.estimated else 'CONFIRMED'}"
+    yield f"DESCRIPTION:{_text(_description(deadline))}"
+    yield f"STATUS:{'TENTATIVE' if end.estimated else 'CONFIRMED'}"
     yield "TRANSP:TRANSPARENT"
-    links = (web_url(link) for finding in exposure.findings for link in finding.evidence)
+    links = (web_url(link) for finding in deadline.findings for link in finding.evidence)
     if url := next(filter(None, links), None):
         yield f"URL:{url}"
     yield "END:VEVENT"
 
 
-def _description(exposure: Exposure) -> str:
+def _description(deadline: DeadlineFindings) -> str:
     entries = [
         f"{team.name}: {finding.resource} in {finding.root}\n{finding.fix.summary}"
-        for team, findings in exposure.teams
+        for team, findings in deadline.teams
         for finding in findings
     ]
     more = len(entries) - _MOST_LISTED
     rest = [f"And {more} more in the report."] if more > 0 else []
-    return "\n\n".join([exposure.findings[0].message, *entries[:_MOST_LISTED], *rest])
+    return "\n\n".join([deadline.findings[0].message, *entries[:_MOST_LISTED], *rest])
 
 
 def _text(text: str) -> str:

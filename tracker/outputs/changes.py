@@ -1,4 +1,4 @@
-"""The answer of `changes`."""
+"""The text and Markdown output of `aztrack changes`."""
 
 from collections.abc import Iterator
 
@@ -60,24 +60,22 @@ def _headline(upgrade: Upgrade) -> str:
     breaks = sum(len(delta.breaks) for delta in deltas)
     moved = sum(bool(delta.switches) for delta in deltas)
     fixes = sum(entry.kind == "fixed" for delta in deltas for entry in delta.entries)
+    bug_fixes = "bug fix" if fixes == 1 else "bug fixes"
     return (
         f"{upgrade.tool} {upgrade.before} to {upgrade.after}: {count(breaks, 'breaking change')}, "
-        f"{count(moved, 'resource')} with other API versions, {fixes} bug fix{'es' * (fixes != 1)}"
+        f"{count(moved, 'resource')} with other API versions, {fixes} {bug_fixes}"
     )
 
 
 def _switch(switch: Switch) -> str:
     before, after = ", ".join(switch.before), ", ".join(switch.after)
-    move = (
-        f"{before} -> {after}"
-        if before and after
-        else f"now called, at {after}"
-        if after
-        else "no longer called"
-    )
-    return f"{switch.arm_type} {move}{' (side call)' * switch.side}" + (
-        f"; {switch.warning}" if switch.warning else ""
-    )
+    if before and after:
+        move = f"{before} -> {after}"
+    else:
+        move = f"now called, at {after}" if after else "no longer called"
+    side = " (side call)" if switch.side else ""
+    warning = f"; {switch.warning}" if switch.warning else ""
+    return f"{switch.arm_type} {move}{side}{warning}"
 
 
 def _entry(entry: Change) -> str:

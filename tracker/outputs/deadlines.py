@@ -1,4 +1,4 @@
-"""Dated findings, gathered by what ends and when."""
+"""Grouping dated findings by what retires and when."""
 
 import hashlib
 from collections import defaultdict
@@ -14,14 +14,14 @@ from tracker.model.teams import TeamReport
 _API = "API"
 
 
-class Ending(NamedTuple):
-    """A feature, or the API versions of one type that end together, and the day they do."""
+class EndOfLife(NamedTuple):
+    """The announced or estimated end of a feature, or of one type's API versions that end together."""
 
     day: date
     scope: str
-    """The top-level ARM type, or the tool's resource where there is none."""
+    """The scope is the top-level ARM type, or the tool's resource where there is none."""
     subject: str
-    """What of it ends: a feature's name, or its API."""
+    """The subject is the name of the feature that ends, or `API`."""
     precision: Precision
     estimated: bool
 
@@ -33,7 +33,7 @@ class Ending(NamedTuple):
         return self.day <= today
 
     def distance(self, today: date) -> str:
-        """How far off it is, with no more precision than its date has."""
+        """Return a phrase such as `in 3 months`, with no more precision than the date has."""
         months = (self.day.year - today.year) * 12 + self.day.month - today.month
         days = (self.day - today).days
         if self.precision == "day" and abs(days) <= 90:
@@ -48,10 +48,10 @@ class Ending(NamedTuple):
         return f"in {span}" if amount > 0 else f"{span} ago"
 
 
-class Exposure(NamedTuple):
-    """An ending, and who has findings about it."""
+class DeadlineFindings(NamedTuple):
+    """An end of life, with each affected team and its findings about it."""
 
-    ending: Ending
+    end: EndOfLife
     teams: list[tuple[TeamReport, list[Finding]]]
 
     @property
@@ -60,43 +60,44 @@ class Exposure(NamedTuple):
 
     @property
     def versions(self) -> list[str]:
-        ending = self.findings if self.ending.subject == _API else []
-        return sorted({finding.api_version for finding in ending if finding.api_version})
+        findings = self.findings if self.end.subject == _API else []
+        return sorted({finding.api_version for finding in findings if finding.api_version})
 
     @property
     def subject(self) -> str:
         versions = self.versions
         if len(versions) > 2:
             return f"{len(versions)} API versions, {versions[0]} to {versions[-1]}"
-        return f"{self.ending.subject} {' and '.join(versions)}".strip()
+        return f"{self.end.subject} {' and '.join(versions)}".strip()
 
     @property
     def title(self) -> str:
-        return f"{self.ending.scope} {self.subject}".strip()
+        return f"{self.end.scope} {self.subject}".strip()
 
     @property
     def severity(self) -> Severity:
         return min((found[0].severity for _, found in self.teams), key=SEVERITIES.index)
 
 
-def ending_of(finding: Finding) -> Ending | None:
+def end_of_life(finding: Finding) -> EndOfLife | None:
+    """Return what ends for a finding, or None if the finding has no date."""
     if not finding.retires_on:
         return None
     scope = "/".join((finding.arm_type or finding.resource).split("/")[:2])
     subject = finding.feature or _API
-    return Ending(
+    return EndOfLife(
         finding.retires_on, scope, subject, finding.precision or "day", finding.basis == "estimated"
     )
 
 
-def exposures(teams: Iterable[TeamReport]) -> list[Exposure]:
-    """Every ending that touches these teams, earliest first."""
-    touched: dict[Ending, list[tuple[TeamReport, list[Finding]]]] = defaultdict(list)
+def group_deadlines(teams: Iterable[TeamReport]) -> list[DeadlineFindings]:
+    """Return every end of life that affects these teams, earliest first."""
+    affected: dict[EndOfLife, list[tuple[TeamReport, list[Finding]]]] = defaultdict(list)
     for team in teams:
-        by_ending = defaultdict(list)
+        by_end = defaultdict(list)
         for finding in sorted(team.report.findings, key=urgency):
-            if ending := ending_of(finding):
-                by_ending[ending].append(finding)
-        for ending, findings in by_ending.items():
-            touched[ending].append((team, findings))
-    return [Exposure(ending, touched[ending]) for ending in sorted(touched)]
+            if end := end_of_life(finding):
+                by_end[end].append(finding)
+        for end, findings in by_end.items():
+            affected[end].append((team, findings))
+    return [DeadlineFindings(end, affected[end]) for end in sorted(affected)]

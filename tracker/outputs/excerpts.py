@@ -18,7 +18,7 @@ _YAML = re.compile(
 
 
 def excerpt(line: str, finding: Finding, place: Location) -> str:
-    """The line, with every literal masked that is not a name or a value that the finding names."""
+    """Return the line with every literal masked, except the names and values that the finding gives."""
     named = {
         finding.resource,
         finding.arm_type,
@@ -56,7 +56,7 @@ def excerpt(line: str, finding: Finding, place: Location) -> str:
         else:
             result += f"{token['quote']}{_MASK}{token['quote']}{token['key'] or ''}"
             if "{" in text:
-                break  # Quotes inside an interpolation would turn the rest inside out.
+                break  # After quotes in an interpolation, strings could be taken for code.
     else:
         result += line[position:]
     result = result.rstrip()

@@ -1,4 +1,4 @@
-"""The answer of `explain`."""
+"""The text output of `aztrack explain`."""
 
 from collections.abc import Iterator
 
@@ -8,23 +8,23 @@ from tracker.model.rulebook import RULEBOOK
 from tracker.outputs.terminal import bold, dim, safe, table, wrap
 
 
-def lifecycle_text(story: Lifecycle) -> Iterator[str]:
-    yield bold(story.name)
-    yield wrap(story.summary, "")
+def lifecycle_text(lifecycle: Lifecycle) -> Iterator[str]:
+    yield bold(lifecycle.name)
+    yield wrap(lifecycle.summary, "")
     yield ""
-    dates = [show_date(step.on, step.precision) for step in story.milestones]
+    dates = [show_date(milestone.on, milestone.precision) for milestone in lifecycle.milestones]
     width = max(map(len, dates), default=0)
-    for day, step in zip(dates, story.milestones, strict=True):
-        yield f"  {day:{width}}  {safe(step.text)}"
-        if step.url:
-            yield dim(f"  {'':{width}}  {step.url}")
-    if story.ranges:
+    for day, milestone in zip(dates, lifecycle.milestones, strict=True):
+        yield f"  {day:{width}}  {safe(milestone.text)}"
+        if milestone.url:
+            yield dim(f"  {'':{width}}  {milestone.url}")
+    if lifecycle.ranges:
         rows = [
             (
                 span.first if span.first == span.last else f"{span.first} to {span.last}",
                 ", ".join(span.api_versions),
             )
-            for span in story.ranges
+            for span in lifecycle.ranges
         ]
         yield ""
         yield from table([("Releases", "API version"), *rows], "  ")

@@ -1,4 +1,4 @@
-"""Grouping that every format for people shares."""
+"""Grouping findings and unresolved places for the text, Markdown and HTML reports."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from tracker.model.findings import Finding
 from tracker.model.phrases import some
+from tracker.model.rulebook import rule_named
 from tracker.model.usage import Location, Unresolved
 
 
 class UnresolvedGroup(NamedTuple):
     reason: str
     details: dict[str, list[Unresolved]]
-    """By detail, such as a remote module's source; the largest first."""
+    """The places are grouped by detail, such as a remote module's source, largest group first."""
 
     @property
     def places(self) -> list[Unresolved]:
@@ -20,7 +21,7 @@ class UnresolvedGroup(NamedTuple):
 
 
 def group_unresolved(places: Iterable[Unresolved]) -> list[UnresolvedGroup]:
-    """By reason: files that could not be parsed first, then the largest."""
+    """Group places by reason. Files that could not be parsed come first, then the largest groups."""
     reasons: dict[str, dict[str, list[Unresolved]]] = defaultdict(lambda: defaultdict(list))
     for place in places:
         reasons[place.reason][place.detail].append(place)
@@ -32,7 +33,7 @@ def group_unresolved(places: Iterable[Unresolved]) -> list[UnresolvedGroup]:
 
 
 class Cause(NamedTuple):
-    """Findings that a reader needs to hear of once: one cause in several roots, or one notice."""
+    """Findings that are shown as one item: one cause in several roots, or those of one notice."""
 
     findings: list[Finding]
 
@@ -46,14 +47,16 @@ class Cause(NamedTuple):
 
     @property
     def others(self) -> list[str]:
-        """What else the first finding's notice covers here."""
+        """The other `type@version` pairs in use that the first finding's notice retires."""
         return list(
-            dict.fromkeys(f"{f.arm_type}@{f.api_version}" for f in self.findings if _one_notice(f))
+            dict.fromkeys(
+                f"{f.arm_type}@{f.api_version}" for f in self.findings if _is_api_retirement(f)
+            )
         )[1:]
 
     @property
     def places(self) -> list[tuple[Finding, Location]]:
-        """Each line once, the first finding's first."""
+        """The findings' locations, one for each line, starting with those of the first finding."""
         lines: dict[tuple[str, int], tuple[Finding, Location]] = {}
         for finding in self.findings:
             for place in finding.locations:
@@ -62,7 +65,10 @@ class Cause(NamedTuple):
 
     @property
     def fixes(self) -> list[tuple[str, str]]:
-        """Each fix, with where it applies unless it is the only one."""
+        """Pairs of where a fix applies and its summary.
+
+        Where there is only one fix, the first is empty.
+        """
         by_summary: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             by_summary[finding.fix.summary].append(finding)
@@ -82,17 +88,18 @@ class Cause(NamedTuple):
 
 
 def group_causes(findings: Iterable[Finding]) -> list[Cause]:
-    """In the order of each one's first finding."""
+    """Group findings by cause, in the order of each group's first finding."""
     groups: dict[object, list[Finding]] = defaultdict(list)
     for f in findings:
         what = (
             f.evidence[:1]
-            if _one_notice(f)
+            if _is_api_retirement(f)
             else (f.resource, f.arm_type, f.argument or f.property or f.api_version, f.value)
         )
         groups[f.severity, f.rule, f.tool, f.retires_on, f.baseline, what].append(f)
     return [Cause(group) for group in groups.values()]
 
 
-def _one_notice(finding: Finding) -> bool:
-    return finding.rule in ("api-retired", "api-retiring")
+def _is_api_retirement(finding: Finding) -> bool:
+    rule = rule_named(finding.rule)
+    return rule.family == "api" and rule.stage is not None

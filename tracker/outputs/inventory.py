@@ -21,7 +21,8 @@ def inventory_text(report: Report) -> Iterator[str]:
             tool = f"{item.tool} {item.release or ''}".strip()
             yield f"  {where(place)}  {safe(place.address or item.resource)}  {dim(tool)}"
             for call in item.calls:
-                yield f"      {safe(call.arm_type)}@{safe(call.api_version)}{dim('  side call') * call.side}"
+                side = dim("  side call") if call.side else ""
+                yield f"      {safe(call.arm_type)}@{safe(call.api_version)}{side}"
         yield ""
     yield from unresolved_text(report.unresolved, everything=True)
     yield from notes_text(report.notes, 0)
@@ -29,7 +30,7 @@ def inventory_text(report: Report) -> Iterator[str]:
 
 
 def inventory_csv(report: Report) -> str:
-    """A row for each call, and one for each unresolved place."""
+    """Return CSV with a row for each ARM call and for each unresolved place."""
     out = io.StringIO()
     writer = csv.DictWriter(out, _COLUMNS.split(), lineterminator="\n")
     writer.writeheader()
@@ -56,14 +57,14 @@ def inventory_csv(report: Report) -> str:
             }
             for call in item.calls
         ] or [usage]
-    for gap in report.unresolved:
-        place = gap.location
+    for unresolved in report.unresolved:
+        place = unresolved.location
         rows.append(
             {
                 "file": place.file,
                 "line": place.line,
                 "address": place.address,
-                "unresolved": gap.explanation,
+                "unresolved": unresolved.explanation,
             }
         )
     writer.writerows({column: _as_text(str(cell)) for column, cell in row.items()} for row in rows)
@@ -71,6 +72,6 @@ def inventory_csv(report: Report) -> str:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Put `'` before a cell that starts like a formula, so that a spreadsheet does not run it."""
     cell = safe(cell)
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -14,7 +14,7 @@ from tracker.model.usage import Unresolved
 
 S = TypeVar("S", bound=msgspec.Struct)
 Document = dict[str, Any]
-"""Plain values, ready for any JSON encoder."""
+"""A JSON document as plain values, ready for any JSON encoder."""
 
 
 def dump(document: Document) -> str:
@@ -40,8 +40,8 @@ def inventory_document(report: Report) -> Document:
     )
 
 
-def lifecycle_document(story: Lifecycle, as_of: date) -> Document:
-    return _document(printed.Lifecycle, story, as_of=as_of)
+def lifecycle_document(lifecycle: Lifecycle, as_of: date) -> Document:
+    return _document(printed.Lifecycle, lifecycle, as_of=as_of)
 
 
 def rule_document(name: str) -> Document:
@@ -84,7 +84,11 @@ def status_document(status: Status) -> Document:
 
 
 def _fill(kind: type[S], source: object, /, **given: object) -> S:
-    """Fields that are not given are read from `source` by name, at every depth. A missing one raises."""
+    """Build a printed object from the `given` fields and from `source`.
+
+    Fields that are not given are read from `source` by name, at every depth, and a missing one
+    raises.
+    """
     values = {
         key: given[name] if name in given else getattr(source, name)
         for name, key in zip(kind.__struct_fields__, kind.__struct_encode_fields__, strict=True)

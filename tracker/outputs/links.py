@@ -1,4 +1,4 @@
-"""Addresses that are safe to make into links."""
+"""Checking and building the URLs that the report links to."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\x00-\x20\x7f-\x9f\\]+", re.IGNORECASE)
 
 
 def web_url(url: str | None) -> str | None:
-    """The address without any credentials, or None unless it is plain http or https."""
+    """Return the URL without any credentials, or None unless it is plain http or https."""
     if not url or not _WEB_ADDRESS.fullmatch(url):
         return None
     try:
@@ -22,7 +22,7 @@ def web_url(url: str | None) -> str | None:
 
 
 def file_url(location: Location, links: Mapping[str, str]) -> str | None:
-    """Where a line can be read on the web. See `TeamReport.links`."""
+    """Return the URL at which a line can be read, or None if no prefix in `TeamReport.links` fits."""
     prefix = max((p for p in links if location.file.startswith(p)), key=len, default=None)
     if prefix is None:
         return None

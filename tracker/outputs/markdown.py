@@ -1,4 +1,4 @@
-"""A summary for a pull request."""
+"""The Markdown summary of a report, for a pull request."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _FEW = 5
 
 
 def escape(text: str) -> str:
-    """Text that stays text: no markup, no HTML, and nobody is mentioned."""
+    """Escape text so that it gives no markup or HTML, and mentions no user."""
     escaped = re.sub(r"[\\`*_\[\]<>|~&#!$]", r"\\\g<0>", safe(text))
     return re.sub(r"(?<![A-Za-z0-9])@", "@&#8203;", escaped)
 
@@ -33,8 +33,8 @@ def link(label: str, url: str) -> str:
 
 def report_markdown(report: Report) -> Iterator[str]:
     yield f"## aztrack: {tally(report)}\n"
-    fresh = [finding for finding in report.findings if finding.baseline != "unchanged"]
-    groups = group_causes(finding for finding in fresh if finding.severity != "info")
+    not_in_baseline = [finding for finding in report.findings if finding.baseline != "unchanged"]
+    groups = group_causes(finding for finding in not_in_baseline if finding.severity != "info")
     room = _ROOM_FOR_FINDINGS
     for number, group in enumerate(groups):
         section = "\n".join(_cause(group))
@@ -49,11 +49,11 @@ def report_markdown(report: Report) -> Iterator[str]:
         yield f"- {escape(unresolved.reason)} ({count(len(unresolved.places), 'place')})"
         for detail, places in list(unresolved.details.items())[:_FEW]:
             place = places[0].location
-            more = f" and {len(places) - 1} more" * (len(places) > 1)
+            more = f" and {len(places) - 1} more" if len(places) > 1 else ""
             yield f"  - {code(f'{place.file}:{place.line}')}{more} {escape(detail[:120])}".rstrip()
     folded = {
-        "info": sum(finding.severity == "info" for finding in fresh),
-        "in the baseline": len(report.findings) - len(fresh),
+        "info": sum(finding.severity == "info" for finding in not_in_baseline),
+        "in the baseline": len(report.findings) - len(not_in_baseline),
         "waived": len(report.waived),
     }
     if any(folded.values()):
@@ -67,13 +67,13 @@ def _cause(cause: Cause) -> Iterator[str]:
     first = cause.first
     change = f", {first.baseline}" if first.baseline else ""
     yield f"### {first.severity.capitalize()}{change}: {first.rule} in {code(first.resource)}\n"
-    likewise = f" Likewise {some([code(other) for other in cause.others], _FEW)}." * bool(
-        cause.others
-    )
+    others = [code(other) for other in cause.others]
+    likewise = f" Likewise {some(others, _FEW)}." if others else ""
     yield f"{escape(first.message)}{likewise}\n"
     yield f"- **Where:** {some([code(f'{place.file}:{place.line}') for _, place in cause.places], _FEW)}"
     for applies, summary in cause.fixes[:_FEW]:
-        yield f"- **Fix:** {f'({escape(applies)}) ' * bool(applies)}{escape(summary)}"
+        scope = f"({escape(applies)}) " if applies else ""
+        yield f"- **Fix:** {scope}{escape(summary)}"
     if cause.owners:
         yield f"- **Owners:** {some([code(owner) for owner in cause.owners], _FEW)}"
     if first.evidence:

@@ -1,4 +1,4 @@
-"""Lines for a terminal: wrapped, coloured, and with no control character from elsewhere."""
+"""Wrapping and colouring text for a terminal, and removing control characters from it."""
 
 import re
 import shutil
@@ -14,6 +14,7 @@ COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 
 
 def safe(text: str) -> str:
+    """Replace control characters, so that text from a scanned file cannot control the terminal."""
     return _CONTROLS.sub(lambda control: " " if control[0].isspace() else "\ufffd", text)
 
 
@@ -26,7 +27,7 @@ def dim(text: str) -> str:
 
 
 def wrap(text: str, lead: str = "  ") -> str:
-    """A paragraph whose first line starts with `lead`, and whose others line up after it."""
+    """Wrap a paragraph so that its first line starts with `lead` and the others line up after it."""
     width = min(shutil.get_terminal_size((100, 24)).columns, 120)
     return textwrap.fill(
         safe(text),

@@ -1,4 +1,4 @@
-"""A report for the terminal: what needs action first, one cause once, and info as a count."""
+"""The text report. What needs action comes first, each cause is shown once, and info is counted."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,10 +23,10 @@ def report_text(report: Report, text_of: TextOf, *, everything: bool = False) ->
     def lines_of(file: str) -> list[str]:
         return (text_of(file) or "").split("\n")
 
-    fresh = [
+    not_in_baseline = [
         finding for finding in report.findings if everything or finding.baseline != "unchanged"
     ]
-    shown = [finding for finding in fresh if everything or finding.severity != "info"]
+    shown = [finding for finding in not_in_baseline if everything or finding.severity != "info"]
     for group in group_causes(shown):
         yield from _cause(group, lines_of, most)
         yield ""
@@ -36,11 +36,11 @@ def report_text(report: Report, text_of: TextOf, *, everything: bool = False) ->
     yield from notes_text(report.notes if everything else report.notes[:10], len(report.notes))
 
     if folded := Counter(
-        finding.rule for finding in fresh if finding.severity == "info" and not everything
+        finding.rule for finding in not_in_baseline if finding.severity == "info" and not everything
     ):
         rules = ", ".join(f"{number} {rule}" for rule, number in folded.most_common())
         yield wrap(f"{rules}. List them with --all.", "info: ")
-    if known := len(report.findings) - len(fresh):
+    if known := len(report.findings) - len(not_in_baseline):
         yield f"{count(known, 'finding')} in the baseline. List them with --all."
     if age := catalog_age(report.sources):
         yield wrap(age, "catalog: ")
@@ -48,6 +48,7 @@ def report_text(report: Report, text_of: TextOf, *, everything: bool = False) ->
 
 
 def tally(report: Report) -> str:
+    """Return the report's last line, with the counts by severity."""
     counts = Counter(finding.severity for finding in report.findings)
     parts = [count(counts[s], s) if s != "info" else f"{counts[s]} info" for s in SEVERITIES]
     parts += [f"{len(report.unresolved)} unresolved"] if report.unresolved else []
@@ -56,7 +57,7 @@ def tally(report: Report) -> str:
 
 
 def catalog_age(sources: Sequence[Freshness]) -> str:
-    """A warning where the catalog may be blind; empty if all is fresh."""
+    """Return a warning about stale, failing and never synced sources, or "" if all are fresh."""
     old = [source.updated for source in sources if source.stale and source.updated]
     never = sum(source.updated is None for source in sources)
     failing = sum(bool(source.error) for source in sources)
@@ -89,13 +90,13 @@ def notes_text(notes: Sequence[str], total: int) -> Iterator[str]:
 def _cause(cause: Cause, lines_of: Callable[[str], list[str]], most: int | None) -> Iterator[str]:
     first, places, fixes = cause.first, cause.places, cause.fixes
     change = f" ({first.baseline})" if first.baseline else ""
-    roots = f" in {cause.roots} roots" * (cause.roots > 1)
+    roots = f" in {cause.roots} roots" if cause.roots > 1 else ""
     yield f"{bold(first.severity, COLOURS[first.severity])} {bold(first.rule)}{roots}{change}"
     yield wrap(first.message)
     if cause.others:
         yield wrap(f"Likewise {some(cause.others, most)}.")
     for finding, place in places[:most]:
-        pin = f"  ({finding.tool} {finding.release})" * (finding.release != first.release)
+        pin = f"  ({finding.tool} {finding.release})" if finding.release != first.release else ""
         yield f"  --> {where(place)}  {dim(place.address + pin)}"
         for line in lines_of(place.file)[place.line - 1 : place.line]:
             if quoted := excerpt(line, finding, place):
@@ -108,7 +109,7 @@ def _cause(cause: Cause, lines_of: Callable[[str], list[str]], most: int | None)
         yield dim(f"       and {len(fixes) - most} more. List them with --all.")
     if cause.owners:
         yield wrap(some(cause.owners, most), "  owners: ")
-    yield from (dim(f"  see: {link}") for link in first.evidence[: most and 2])
+    yield from (dim(f"  see: {link}") for link in first.evidence[: 2 if most else None])
 
 
 def _recommendations(report: Report, most: int | None) -> Iterator[str]:

@@ -8,12 +8,12 @@ from tracker.errors import UsageError
 from tracker.model.teams import TeamReport
 from tracker.outputs.calendar import calendar
 from tracker.outputs.html.folder import publish
-from tracker.outputs.html.pages import Pages, beside
+from tracker.outputs.html.pages import Pages, team_file
 from tracker.outputs.json import report_document
 
 
 def write_report(folder: Path, teams: Sequence[TeamReport]) -> None:
-    """With one team, `index.html` is that team's page."""
+    """Write the report folder. With one team, `index.html` is that team's page."""
     names: dict[str, str] = {}
     for team in teams:
         if team.page in names:
@@ -25,13 +25,13 @@ def write_report(folder: Path, teams: Sequence[TeamReport]) -> None:
 
 
 def _files(teams: Sequence[TeamReport]) -> Iterator[tuple[str, str]]:
-    """Each file comes after those that it links to."""
+    """Yield each file's name and text. A file comes after the files that it links to."""
     pages = Pages()
     page = ""
     for team in teams:
         page = pages.team(team, alone=len(teams) == 1)
-        yield beside(team, "json"), json.dumps(report_document(team.report)) + "\n"
-        yield beside(team, "ics"), calendar(f"Azure deadlines: {team.name}", [team])
+        yield team_file(team, "json"), json.dumps(report_document(team.report)) + "\n"
+        yield team_file(team, "ics"), calendar(f"Azure deadlines: {team.name}", [team])
         yield team.page, page
     yield "deadlines.ics", calendar("Azure deadlines", teams)
     yield "index.html", page if len(teams) == 1 else pages.overview(teams)

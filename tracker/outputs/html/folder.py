@@ -1,4 +1,4 @@
-"""Replacing the files of a folder that people may be reading, and may keep their own files in."""
+"""Updating the report folder, which people may be reading and may keep their own files in."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _TEAM_FILE = re.compile(r"team-[a-z0-9-]*\.(?:html|json|ics)")
 
 
 def publish(folder: Path, files: Iterable[tuple[str, str]]) -> None:
-    """Write each name's text, then remove the team files that only an earlier report had."""
+    """Write each file atomically, then remove the team files that only an earlier report had."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         manifest = folder / _MANIFEST

@@ -14,11 +14,12 @@ from tracker.model.phrases import count
 from tracker.model.report import InventoryItem, PreviewFeature
 from tracker.model.resources import Call
 from tracker.model.retirements import show_date
+from tracker.model.rulebook import rule_named
 from tracker.model.teams import TeamReport
 from tracker.model.usage import Location
-from tracker.outputs.deadlines import ending_of
+from tracker.outputs.deadlines import end_of_life
 from tracker.outputs.grouping import group_unresolved
-from tracker.outputs.html.strips import steps
+from tracker.outputs.html.strips import strip_cells
 from tracker.outputs.html.team_summary import TeamSummary
 from tracker.outputs.html.timeline import Scale
 from tracker.outputs.links import file_url, web_url
@@ -51,11 +52,11 @@ class Pages:
             ),
             "version": __version__,
             "Scale": Scale,
-            "beside": beside,
-            "ending_of": ending_of,
+            "team_file": team_file,
+            "end_of_life": end_of_life,
             "file_url": file_url,
             "show_date": show_date,
-            "steps": steps,
+            "strip_cells": strip_cells,
             "web_url": web_url,
         }
 
@@ -76,7 +77,7 @@ class Pages:
             dated_roots={
                 (finding.root, finding.tool, finding.release)
                 for finding in report.findings
-                if finding.retires_on and finding.rule.startswith("api-")
+                if finding.retires_on and rule_named(finding.rule).family == "api"
             },
             owners=sorted({owner for finding in report.findings for owner in finding.owners}),
             features=_features(report.preview_features),
@@ -85,13 +86,13 @@ class Pages:
         )
 
 
-def beside(team: TeamReport, ending: str) -> str:
-    """The name of a team's JSON or calendar."""
-    return team.page.removesuffix("html") + ending
+def team_file(team: TeamReport, extension: str) -> str:
+    """Return the name of a team's JSON or calendar file."""
+    return team.page.removesuffix("html") + extension
 
 
-class _Kind(NamedTuple):
-    """Declarations that make the same calls."""
+class _InventoryRow(NamedTuple):
+    """What the declarations in one row of the inventory share."""
 
     tool: str
     resource: str
@@ -99,15 +100,17 @@ class _Kind(NamedTuple):
     calls: tuple[Call, ...]
 
 
-def _inventory(items: Iterable[InventoryItem]) -> list[tuple[_Kind, list[Location]]]:
+def _inventory(items: Iterable[InventoryItem]) -> list[tuple[_InventoryRow, list[Location]]]:
     places = defaultdict(list)
     for item in items:
-        places[_Kind(item.tool, item.resource, item.release, item.calls)].append(item.location)
+        places[_InventoryRow(item.tool, item.resource, item.release, item.calls)].append(
+            item.location
+        )
     return sorted(places.items(), key=lambda row: (row[0].tool, row[0].resource.lower()))
 
 
 def _features(features: Iterable[PreviewFeature]) -> list[list[PreviewFeature]]:
-    """The uses of each feature together; those that are still previews first."""
+    """Group the uses of each feature, with the features that are still in preview first."""
     uses = defaultdict(list)
     for feature in features:
         uses[feature.stable, feature.story.name].append(feature)
@@ -119,11 +122,11 @@ def _hash(source: str) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Escaped text, with backticks as code, and no line break inside a date or an API version."""
+    """Escape text, show backticks as code, and keep a date or an API version on one line."""
     marked = _CODE.sub(r"<code>\1</code>", str(_breakable(text)))
     return Markup(_VERSION.sub(r'<span class="version">\g<0></span>', marked))
 
 
 def _breakable(name: str) -> Markup:
-    """A long name that wraps after its separators rather than inside a word."""
+    """Escape a long name, and let it wrap after its separators rather than inside a word."""
     return Markup(str(escape(name)).replace("/", "/<wbr>").replace("_", "_<wbr>"))

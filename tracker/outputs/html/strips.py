@@ -1,4 +1,4 @@
-"""A story as the steps of a lifecycle strip, with those that have not happened yet."""
+"""The strip that shows a lifecycle in the HTML report, one cell for each milestone."""
 
 from datetime import date
 from typing import Literal, NamedTuple
@@ -22,7 +22,7 @@ _LABELS: dict[Stage, str] = {
 _LOSSES = {"dropped", "deprecated", "removed", "retires", "estimated"}
 
 
-class Step(NamedTuple):
+class StripCell(NamedTuple):
     label: str
     when: str
     state: Literal["done", "lost", "ahead"]
@@ -30,23 +30,24 @@ class Step(NamedTuple):
     url: str | None = None
 
 
-def steps(story: Lifecycle, today: date) -> list[Step]:
+def strip_cells(lifecycle: Lifecycle, today: date) -> list[StripCell]:
+    """Return a cell for each milestone, and a `not yet` cell for a stage that is still awaited."""
     strip = [
-        Step(
+        StripCell(
             _LABELS[milestone.stage],
             show_date(milestone.on, milestone.precision),
             "ahead" if milestone.on > today else "lost" if milestone.stage in _LOSSES else "done",
             milestone.text,
             milestone.url,
         )
-        for milestone in story.milestones
-        # An SDK import is news only while it is the latest thing to have happened.
-        if milestone.stage != "imported" or milestone is story.milestones[-1]
+        for milestone in lifecycle.milestones
+        # An SDK import is shown only while it is the latest milestone.
+        if milestone.stage != "imported" or milestone is lifecycle.milestones[-1]
     ]
-    stages = [milestone.stage for milestone in story.milestones]
+    stages = [milestone.stage for milestone in lifecycle.milestones]
     in_tool = [stage for stage in stages if stage in ("added", "removed", "returned")]
-    if "preview" in stages and "stable" not in stages and story.kind != "version":
-        strip.append(Step(_LABELS["stable"], "not yet", "ahead"))
+    if "preview" in stages and "stable" not in stages and lifecycle.kind != "version":
+        strip.append(StripCell(_LABELS["stable"], "not yet", "ahead"))
     if in_tool[-1:] == ["removed"]:
-        strip.append(Step(_LABELS["returned"], "not yet", "ahead"))
+        strip.append(StripCell(_LABELS["returned"], "not yet", "ahead"))
     return strip

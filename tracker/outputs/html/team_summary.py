@@ -1,4 +1,4 @@
-"""How a team stands, and how far that can be trusted."""
+"""The totals, deadlines and gaps in coverage that the top of an HTML page shows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from tracker.model.findings import SEVERITIES
 from tracker.model.report import Freshness
 from tracker.model.rulebook import rule_named
 from tracker.model.teams import Event, TeamReport
-from tracker.outputs.deadlines import Exposure, exposures
+from tracker.outputs.deadlines import DeadlineFindings, group_deadlines
 
 
 class TeamSummary:
@@ -29,9 +29,11 @@ class TeamSummary:
             {source.name: source for report in reports for source in report.sources}.values()
         )
         self.doubtful_sources = [source for source in self.sources if source.stale or source.error]
-        self.exposures = exposures(teams)
-        self.passed = [e for e in self.exposures if e.ending.has_passed(self.today)]
-        self.ahead = self.exposures[len(self.passed) :]
+        self.deadlines = group_deadlines(teams)
+        self.passed = [
+            deadline for deadline in self.deadlines if deadline.end.has_passed(self.today)
+        ]
+        self.ahead = self.deadlines[len(self.passed) :]
         self.undated = sum(
             rule_named(finding.rule).stage == "retiring" and not finding.retires_on
             for report in reports
@@ -40,37 +42,45 @@ class TeamSummary:
 
     @property
     def empty(self) -> list[TeamReport]:
+        """The teams for which no Azure resource was read and nothing was found."""
         return [t for t in self.teams if not (t.report.inventory or t.report.findings)]
 
     @property
     def complete(self) -> bool:
-        """Whether an absence of findings means anything."""
+        """Whether everything was checked with fresh sources, so that no findings means no problems."""
         gaps = self.empty or self.failures or self.unresolved or self.doubtful_sources
         return bool(self.teams) and not gaps
 
     @cached_property
     def events(self) -> list[tuple[Event, list[TeamReport]]]:
-        """Gravest first. What several teams were told alike, such as a failing source, is one."""
-        told: dict[Event, list[TeamReport]] = defaultdict(list)
+        """Each event with its teams, most severe first.
+
+        An event that several teams share, such as a failing source, is listed once.
+        """
+        teams_by_event: dict[Event, list[TeamReport]] = defaultdict(list)
         for team in self.teams:
             for event in dict.fromkeys(team.events):
-                told[event].append(team)
-        return sorted(told.items(), key=lambda entry: SEVERITIES.index(entry[0].severity))
+                teams_by_event[event].append(team)
+        return sorted(teams_by_event.items(), key=lambda entry: SEVERITIES.index(entry[0].severity))
 
     @property
-    def retired(self) -> list[Exposure]:
-        return [exposure for exposure in self.passed if not exposure.ending.estimated]
+    def retired(self) -> list[DeadlineFindings]:
+        return [deadline for deadline in self.passed if not deadline.end.estimated]
 
     @property
     def rank(self) -> tuple[int, bool, int, date]:
-        """Sort key: whoever most needs attention first."""
-        soonest = self.ahead[0].ending.day if self.ahead else date.max
+        """A sort key that puts the team that most needs attention first."""
+        soonest = self.ahead[0].end.day if self.ahead else date.max
         return -self.counts["error"], not self.failures, -self.counts["warning"], soonest
 
-    def most_pressing(self, count: int) -> list[Exposure]:
-        """What is next, with a place kept for the gravest and latest of what has passed."""
+    def most_pressing(self, count: int) -> list[DeadlineFindings]:
+        """Return the next deadlines, with one place kept for the most severe and latest that has passed."""
         passed = sorted(
-            self.passed, key=lambda e: (SEVERITIES.index(e.severity), self.today - e.ending.day)
+            self.passed,
+            key=lambda deadline: (
+                SEVERITIES.index(deadline.severity),
+                self.today - deadline.end.day,
+            ),
         )
-        ahead = self.ahead[: count - bool(passed)]
-        return sorted(passed[: count - len(ahead)] + ahead, key=lambda e: e.ending)
+        ahead = self.ahead[: count - 1 if passed else count]
+        return sorted(passed[: count - len(ahead)] + ahead, key=lambda deadline: deadline.end)

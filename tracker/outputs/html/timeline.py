@@ -1,4 +1,4 @@
-"""Where dates fall on the chart, in percent of its width so that it fits any screen."""
+"""Placing dates on the timeline chart, in percent of its width so that it fits any screen."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -15,7 +15,7 @@ class Tick(NamedTuple):
 
 
 class Scale:
-    """Whole months around today and these days. Much older days are off the left edge."""
+    """The chart's axis: whole months around today and `days`. Much older days are off its left edge."""
 
     def __init__(self, days: Sequence[date], today: date) -> None:
         now = _month(today)
