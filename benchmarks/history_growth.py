@@ -13,8 +13,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from tracker.catalog.database import Database
-from tracker.history.compare_runs import advance
-from tracker.history.outbox import Outbox, Position
+from tracker.history.compare_runs import compare_run
+from tracker.history.outbox import DeliveryState, Outbox
 from tracker.history.store import HistoryStore
 from tracker.history.team_state import RunResult
 from tracker.model.findings import Finding, Fix
@@ -59,10 +59,10 @@ def run_days(path: Path, days: range, first_deadline: date) -> int:
         with Database(path) as database:
             journal = HistoryStore(database)
             for team in (f"Team {number}" for number in range(TEAMS)):
-                step = advance(journal.state_of(team), RunResult(Report(today, findings)))
-                journal.record(team, step.memory, step.events)
+                comparison = compare_run(journal.state_of(team), RunResult(Report(today, findings)))
+                journal.record(team, comparison.state, comparison.events)
                 journal.mark_reported([team])
-                Outbox(database, team).move({"slack": Position(journal.last_event(), today)})
+                Outbox(database, team).save({"slack": DeliveryState(journal.last_event(), today)})
             journal.finish_run("/etc/aztrack/aztrack.toml")
     return sum(file.stat().st_size for file in path.parent.iterdir())
 

@@ -75,11 +75,13 @@ def check(
 
 
 class CheckResult(NamedTuple):
+    """A report, with what `aztrack check` needs besides to print it and to choose its exit code."""
+
     report: Report
     new_unresolved: Sequence[Unresolved]
-    """The unresolved places that the baseline lacks. Without a baseline, all of them."""
+    """These unresolved places are not in the baseline. Without one, all are listed."""
     text_of: Callable[[str], str | None]
-    """The text of a file, by its name in the report."""
+    """This function returns the text of a file, given its name in the report."""
 
 
 def check_code(
@@ -90,6 +92,7 @@ def check_code(
     *,
     for_html: bool = False,
 ) -> CheckResult:
+    """Judge the selected code. `for_html` adds the inventory, the lifecycles and the news."""
     baseline = load_baseline(baseline_file) if baseline_file else None
     code = LocalCode(workspace, selection)
     policy = Policy(selection.pins, upgrade_to, inventory=for_html, background=for_html)
@@ -103,6 +106,7 @@ def check_code(
 
 
 def inventory(workspace: Workspace, selection: Selection) -> Report:
+    """Return a report of the selected code's declarations and ARM calls, with no findings."""
     code = LocalCode(workspace, selection)
     policy = Policy(selection.pins, findings=False, inventory=True)
     with workspace.open_catalog() as (_, view):
@@ -110,6 +114,7 @@ def inventory(workspace: Workspace, selection: Selection) -> Report:
 
 
 def explain(workspace: Workspace, name: str) -> Lifecycle:
+    """Return the dated lifecycle of a type, an API version, a property, a resource or an argument."""
     from tracker.queries import explain
 
     with workspace.open_catalog() as (_, view):
@@ -119,7 +124,10 @@ def explain(workspace: Workspace, name: str) -> Lifecycle:
 def changes(
     workspace: Workspace, selection: Selection, name: str, before: str, after: str, on_note: Log
 ) -> Upgrade:
-    """`name` is a tool or a registry module. With no paths, every resource is covered."""
+    """Return what an upgrade of `name`, a tool or a registry module, changes.
+
+    With no paths, every resource is covered. `on_note` gets what in the config could not be applied.
+    """
     from tracker.queries.changes import pins_for_comparing, upgrade
 
     tool = require_tool(name.partition("/")[0])
@@ -142,7 +150,11 @@ def affected(
     activity_log: str | None,
     on_note: Log,
 ) -> Impact:
-    """`text` is a notice or an activity log. With no paths, every team's code is searched."""
+    """Return where the API versions in `text`, a notice or an activity log, are in use.
+
+    With no paths and no team, every team's code is searched. `on_note` gets what in the config could
+    not be applied.
+    """
     from tracker.queries.activity_log import is_activity_log, read_activity_log
     from tracker.queries.affected import as_notice, combined, impact_on
     from tracker.queries.notice_text import known_scopes, read_notice
@@ -171,6 +183,7 @@ def affected(
 
 
 def status(workspace: Workspace) -> Status:
+    """Return each source's age and state, and the retirement posts that no notice covers."""
     from tracker.model.retirements import FeatureRetirement
     from tracker.queries.uncovered_posts import uncovered_posts
 
@@ -199,7 +212,7 @@ def sync(
 
 
 def export_catalog(workspace: Workspace, file: Path) -> list[str]:
-    """Return the names of the sources written."""
+    """Write a snapshot of the catalog, and return the names of the sources in it."""
     from tracker.catalog.bundle import export_snapshot
 
     with workspace.open_store() as store:
@@ -207,7 +220,7 @@ def export_catalog(workspace: Workspace, file: Path) -> list[str]:
 
 
 def import_catalog(workspace: Workspace, file: Path, *, force: bool = False) -> list[str]:
-    """Return the names of the sources taken."""
+    """Load the sources that are newer in a snapshot, or with `force` all, and return their names."""
     from tracker.catalog.bundle import import_snapshot
 
     with workspace.open_store() as store:
@@ -219,9 +232,13 @@ def build_catalog(
     file: Path,
     skip: Sequence[str],
     progress: Log,
-    watch: Callable[[Iterator[SourceState]], None],
+    consume_states: Callable[[Iterator[SourceState]], None],
 ) -> list[str]:
-    """Sync into an empty catalog and write its facts. If `watch` raises, nothing is written."""
+    """Sync into an empty catalog, write its facts to `file`, and return the sources' names.
+
+    `consume_states` must exhaust the iterator, which does the sync. If it raises, nothing is
+    written.
+    """
     from tempfile import TemporaryDirectory
 
     from tracker.catalog.bundle import export_snapshot
@@ -233,19 +250,20 @@ def build_catalog(
     sources = [s for s in select_sources((), workspace.source_settings) if s.name not in skipped]
     with TemporaryDirectory() as folder, Database(Path(folder, "catalog.db")) as database:
         store = Store(database)
-        watch(sync(store, sources, mirror=workspace.git_mirror, progress=progress))
+        consume_states(sync(store, sources, mirror=workspace.git_mirror, progress=progress))
         return export_snapshot(store, file, facts_only=True)
 
 
 class RunOutcome(NamedTuple):
     complete: bool
     written: Sequence[Path] = ()
-    """For a dry run, the files to look at."""
+    """After a dry run, these are the report's first page and the digests."""
 
 
 def run(
     workspace: Workspace, on_failure: Log, progress: Log, *, offline: bool, dry_run: bool
 ) -> RunOutcome:
+    """Sync, check every team, record the changes, write the report and send the digests."""
     from tracker.job.run import Run
 
     with workspace.open_store() as store:
@@ -258,7 +276,7 @@ def run(
 
 
 def schedule(workspace: Workspace, log: Log, *, offline: bool) -> None:
-    """Return on SIGTERM or SIGINT."""
+    """Do `run` at the times in the config, and return on SIGTERM or SIGINT."""
     from tracker.job.scheduler import run_on_schedule
 
     run_on_schedule(workspace, log, offline=offline)

@@ -32,9 +32,9 @@ class Team:
         if word:
             self._open.append(finding("2026-01-01", id=word, message=word))
         self._days.on(day, *self._open)
-        HistoryStore(self._database).record("A", self._days.memory, self._days.events)
+        HistoryStore(self._database).record("A", self._days.state, self._days.events)
         config = load_config(self._file)
-        return " ".join(Notifier(config, self._database).send(config.teams[0], self._days.seen))
+        return " ".join(Notifier(config, self._database).send(config.teams[0], self._days.result))
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tracker.digests.compose import Composer
 from tracker.digests.mail import mail_message
 from tracker.digests.ms_teams import teams_message
 from tracker.digests.slack import slack_message
-from tracker.history.finding_events import about
+from tracker.history.finding_events import finding_event
 from tracker.model.findings import Fix
 from tracker.model.teams import Event
 
@@ -22,7 +22,7 @@ MARKUP = "<!channel> <b>x</b> [a](https://example.com) {{DATE(1)}} &\r\nBcc: x@e
 
 
 def event(text, kind="new", **fields):
-    return about(finding(**{"id": text} | fields), kind, TODAY, text)
+    return finding_event(finding(**{"id": text} | fields), kind, TODAY, text)
 
 
 def mail(digest):

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from tracker.history.compare_runs import advance
+from tracker.history.compare_runs import compare_run
 from tracker.history.team_state import RunResult
 from tracker.model.findings import Finding, Fix
 from tracker.model.report import Report
@@ -31,14 +31,14 @@ class Days:
     def __init__(self, waivers=(), files=None):
         self.waivers = waivers
         self.files = files or {}
-        self.memory = None
+        self.state = None
 
     def on(self, day, *findings, failures=(), watched=None, **report):
         """The kinds of that day's events."""
-        seen = RunResult(
+        result = RunResult(
             Report(date.fromisoformat(day), findings, **report), watched or {}, failures
         )
-        self.seen, self.memory, self.events = advance(
-            self.memory, seen, self.waivers, self.files.get
+        self.result, self.state, self.events = compare_run(
+            self.state, result, self.waivers, self.files.get
         )
         return [event.kind for event in self.events]

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.helpers.history import Days, finding
-from tracker.history.coverage_events import without_relapses
+from tracker.history.coverage_events import without_outdated_recoveries
 from tracker.history.team_state import Failure
 from tracker.model.findings import Fix
 from tracker.model.lifecycle import Lifecycle, Milestone
@@ -140,7 +140,9 @@ def test_a_source_that_fails_again_has_not_recovered():
         team.on(f"2025-01-0{day}", sources=tuple(sources))
         told += team.events
     assert [
-        event.text for event in without_relapses(told, team.seen) if event.kind == "recovered"
+        event.text
+        for event in without_outdated_recoveries(told, team.result)
+        if event.kind == "recovered"
     ] == ["These sources work again: aks-docs."]
 
 
@@ -151,7 +153,7 @@ def test_an_unread_repository_keeps_its_findings_and_their_countdown():
     place = (Unresolved(Location("infra/main.tf"), "remote module"),)
     team.on("2025-01-01", kept, other, unresolved=place)
     assert team.on("2025-01-02", failures=down) == ["repository-failing", "resolved"]
-    assert (team.seen.report.findings, team.seen.report.unresolved) == ((kept,), place)
+    assert (team.result.report.findings, team.result.report.unresolved) == ((kept,), place)
     assert team.on("2025-05-28", failures=down) == ["countdown"]
     assert team.on("2025-05-29", kept, unresolved=place) == ["recovered"]
 
@@ -178,7 +180,7 @@ def test_a_finding_that_goes_out_of_view_is_not_resolved(known, place):
     team.on("2025-01-01", known)
     assert team.on("2025-01-02", unresolved=(place,)) == ["unresolved"]
     assert team.on("2025-01-03", unresolved=(place,)) == []
-    assert team.seen.report.findings == (known,)
+    assert team.result.report.findings == (known,)
     assert team.on("2025-01-04") == ["resolved"]
 
 

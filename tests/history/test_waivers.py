@@ -85,7 +85,7 @@ def test_a_finding_stays_open_until_all_its_places_are_covered():
 def test_a_waiver_in_the_config_needs_all_its_selectors_met(selectors, covered):
     team = Days([terms(rule="api-preview", **selectors)])
     team.on("2025-01-01", finding(address='module.a["x"].azurerm_key_vault.a'))
-    assert len(team.seen.report.waived) == covered
+    assert len(team.result.report.waived) == covered
 
 
 def test_a_waiver_is_silent_through_its_last_day():
@@ -109,17 +109,17 @@ def test_a_waiver_ends_early_only_when_the_facts_get_worse(before, after, kinds)
     team.on("2025-01-01", before)
     assert team.on("2025-01-02", after) == kinds
     assert team.on("2025-01-03", after) == []
-    assert len(team.seen.report.findings) == bool(kinds)
+    assert len(team.result.report.findings) == bool(kinds)
     team.waivers = [terms(id=before.id, reason="Seen the new date")]
     team.on("2025-01-04", after)
-    assert team.seen.report.findings == ()
+    assert team.result.report.findings == ()
 
 
 def test_unresolved_places_can_be_waived():
     team = Days([terms(rule="unresolved", resource="example/*")])
     places = (Unresolved(Location(FILE), "remote module", "example/aks/azurerm"),)
     assert team.on("2025-01-01", unresolved=places) == []
-    assert team.seen.report.waived[0].unresolved == places[0]
+    assert team.result.report.waived[0].unresolved == places[0]
     assert team.on("2025-07-01", unresolved=places) == ["waiver-expired"]
 
 

@@ -43,7 +43,10 @@ class _Commands(click.Group):
         )
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Every failure ends as one line. Exit code 1 means findings, so no failure may use it."""
+        """Run a command, and print any failure as one line.
+
+        Exit code 1 means findings, so no failure may use it.
+        """
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
@@ -67,7 +70,7 @@ def _describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    # Its message could quote a secret, so that waits for someone who asks for it.
+    # The error's message could quote a secret, so it is shown only with AZTRACK_DEBUG.
     return f"internal error ({type(error).__name__}). AZTRACK_DEBUG=1 shows the details to report."
 
 

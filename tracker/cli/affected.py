@@ -1,4 +1,4 @@
-"""`aztrack affected`."""
+"""`aztrack affected`, which says whether a retirement notice touches the code."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""`aztrack catalog`."""
+"""`aztrack catalog`, which exports, imports and builds snapshots of the catalog."""
 
 from pathlib import Path
 

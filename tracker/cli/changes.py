@@ -1,4 +1,4 @@
-"""`aztrack changes`."""
+"""`aztrack changes`, which shows what an upgrade of a provider or a module changes."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`aztrack explain`."""
+"""`aztrack explain`, which prints a lifecycle or describes a rule."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`aztrack init`."""
+"""`aztrack init`, which writes a starter config."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""`aztrack inventory`."""
+"""`aztrack inventory`, which lists the declarations and their ARM calls."""
 
 import click
 

@@ -141,6 +141,9 @@ def print_note(note: str) -> None:
 
 
 def fail_if_incomplete(reason: str | None) -> None:
-    """Call it after printing the results, which are of use even so."""
+    """Raise the error for exit code 3, if there is a reason.
+
+    Call it after printing the results, which are useful even when incomplete.
+    """
     if reason:
         raise TrackerError(reason)

@@ -1,4 +1,4 @@
-"""`aztrack run`."""
+"""`aztrack run`, which does the unattended job once."""
 
 import sys
 

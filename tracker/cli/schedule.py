@@ -1,4 +1,4 @@
-"""`aztrack schedule`."""
+"""`aztrack schedule`, which repeats the unattended job at the times in the config."""
 
 from datetime import UTC, datetime
 

@@ -1,4 +1,4 @@
-"""`aztrack status`."""
+"""`aztrack status`, which shows how fresh the catalog's sources are."""
 
 import click
 

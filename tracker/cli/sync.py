@@ -1,4 +1,4 @@
-"""`aztrack sync`."""
+"""`aztrack sync`, which refreshes the catalog from its upstreams."""
 
 from collections.abc import Iterable
 
@@ -38,7 +38,7 @@ def print_progress(message: str) -> None:
 
 
 def print_states(states: Iterable[SourceState], *, quiet: bool = False) -> None:
-    """Raises at the end if any source failed."""
+    """Print each source's result as it arrives, and raise at the end if any source failed."""
     failed = []
     for state in states:
         if state.error:

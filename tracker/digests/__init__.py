@@ -1,1 +1,1 @@
-"""Telling teams what has changed, by email, Slack and Teams."""
+"""Composing the digests of what has changed, and sending them by email, Slack and Microsoft Teams."""

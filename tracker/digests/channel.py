@@ -1,4 +1,4 @@
-"""What every way of sending a digest has in common."""
+"""The interface that email, Slack and Microsoft Teams each implement."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -8,18 +8,18 @@ from tracker.model.digests import Digest
 
 
 class NoAnswer(TrackerError):
-    """The channel may have taken the message or not."""
+    """The server did not answer, so it is unknown whether it accepted the message."""
 
 
 class Channel(Protocol):
     name: str
     suffix: str
-    """Of a file that holds what `render` gives."""
+    """This is the extension for a file that holds the output of `render`."""
 
     def render(self, digest: Digest, recipients: Sequence[str]) -> bytes: ...
 
     def send(self, digest: Digest, recipients: Sequence[str]) -> Mapping[str, str]:
-        """Returns each recipient that was refused, with the reason; all others have it.
+        """Send a digest, and return each refused recipient with the reason. All others received it.
 
-        Raises `NoAnswer`, or another `TrackerError` if nobody has it. No reason holds a secret.
+        Raises `NoAnswer`, or another `TrackerError` if nobody received it. No reason holds a secret.
         """

@@ -35,15 +35,15 @@ _LABELS: dict[EventKind, str] = {
     "watch": "Watch list",
     "news": "News",
 }
-# Besides a later event of its own kind, or the finding's end.
-_OVERTAKEN_BY: dict[EventKind, tuple[EventKind, ...]] = {
+# Every event is also superseded by a later one of its own kind, and by `resolved`.
+_SUPERSEDED_BY: dict[EventKind, tuple[EventKind, ...]] = {
     "resolved": ("new",),
     "date-announced": ("date-moved",),
     "countdown": ("date-moved", "retired"),
     "retired": ("date-moved",),
 }
-# The end of a waiver gives the finding's message, which says as much as these.
-_TOLD_WITH_WAIVER: tuple[EventKind, ...] = ("worse", "date-announced", "countdown", "retired")
+# A `waiver-expired` event repeats the finding's message, which already says what these would.
+_IMPLIED_BY_WAIVER_END: tuple[EventKind, ...] = ("worse", "date-announced", "countdown", "retired")
 _NOT_TEXT = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
@@ -52,24 +52,28 @@ class Composer:
     team: str
     today: date
     through: int
+    """This is the id of the last event that the digest covers."""
     report_url: str | None = None
-    """Where the report's folder is published."""
+    """This is the address at which the report's folder is published."""
     news: bool = True
 
-    def summary(self, standing: Sequence[Event]) -> Digest:
-        """The first digest. Info findings are only counted, and old news is cut short."""
-        counts = Counter(event.severity for event in standing if event.finding_id)
-        posts = [event for event in standing if event.kind == "news"][:_MOST_POSTS_IN_SUMMARY]
+    def summary(self, open_events: Sequence[Event]) -> Digest:
+        """Return a recipient's first digest.
+
+        Info findings are only counted, and old news is cut short.
+        """
+        counts = Counter(event.severity for event in open_events if event.finding_id)
+        posts = [event for event in open_events if event.kind == "news"][:_MOST_POSTS_IN_SUMMARY]
         listed = [
             event
-            for event in standing
+            for event in open_events
             if event.kind != "news" and not (event.finding_id and event.severity == "info")
         ]
         parts = [count(counts["error"], "error"), count(counts["warning"], "warning")]
         headline = ", ".join([*parts, f"{counts['info']} info"]) + " open"
-        if any(event.kind in ("repository-failing", "unresolved") for event in standing):
+        if any(event.kind in ("repository-failing", "unresolved") for event in open_events):
             headline += ", not all checked"
-        if any(event.kind == "source-failing" for event in standing):
+        if any(event.kind == "source-failing" for event in open_events):
             headline += ", catalog behind"
         entries = [
             replace(entry, label="Open") if entry.label == _LABELS["new"] else entry
@@ -79,8 +83,8 @@ class Composer:
         return self._digest(headline, intro, entries)
 
     def changes(self, events: Sequence[Event]) -> Digest | None:
-        """None where there is nothing to say. `events` are in the order recorded."""
-        entries = self._entries(_told_once(_still_true(events)))
+        """Return a digest of the events, given in the order recorded, or None if there is nothing to say."""
+        entries = self._entries(_without_implied(_without_superseded(events)))
         if not entries:
             return None
         sections = Counter(entry.section for entry in entries)
@@ -97,7 +101,7 @@ class Composer:
         return self._digest(headline, "This has changed since your last digest.", entries)
 
     def _entries(self, events: Sequence[Event]) -> list[Entry]:
-        """One cause with one remedy is one entry, however many roots and resources it touches."""
+        """Return one entry for each cause and remedy, however many roots and resources it touches."""
         groups: dict[object, list[Event]] = {}
         for event in sorted(events, key=event_urgency):
             if self.news or event.kind != "news":
@@ -110,19 +114,19 @@ class Composer:
     def _entry(self, alike: Sequence[Event]) -> Entry:
         event = alike[0]
         places = list(dict.fromkeys(place for each in alike for place in each.places))
-        where = some([_line(place, 160) for place in places], _MOST_PLACES)
+        where = some([_one_line(place, 160) for place in places], _MOST_PLACES)
         url = event.url if re.fullmatch(r"https?://[^\s<>|\"]{1,500}", event.url or "") else None
         if self._page and event.finding_id and event.kind not in ("resolved", "became-stable"):
             url = f"{self._page}#f-{event.finding_id}"
         section = "May affect you" if event.kind == "news" else _SECTIONS[event.severity]
-        text, action = _line(event.text, 700), _line(event.action, 700)
+        text, action = _one_line(event.text, 700), _one_line(event.action, 700)
         if len({each.text for each in alike}) > 1:
             text += f" The same notice and remedy apply to {count(len(alike) - 1, 'more finding')}."
         return Entry(section, _LABELS[event.kind], text, action, where, url)
 
     def _digest(self, headline: str, intro: str, entries: Sequence[Entry]) -> Digest:
         # The date keeps mail clients from folding one digest under another.
-        subject = f"aztrack, {_line(self.team, 50)}: {headline} ({self.today})"
+        subject = f"aztrack, {_one_line(self.team, 50)}: {headline} ({self.today})"
         kept = tuple(entries[:_MOST_ENTRIES])
         return Digest(
             uuid4().hex, self.today, self.through, subject, intro, kept, len(entries), self._page
@@ -150,32 +154,36 @@ def sections(digest: Digest) -> dict[str, list[Entry]]:
 
 
 def footer(digest: Digest) -> str:
-    """The words of the link to the report."""
+    """Return the text of the link to the report."""
     left_out = digest.total - len(digest.entries)
     return f"and {left_out} more in the report" if left_out else "See the full report"
 
 
-def _still_true(events: Sequence[Event]) -> list[Event]:
-    """Between two digests, a later event about a finding can overtake an earlier one."""
+def _without_superseded(events: Sequence[Event]) -> list[Event]:
+    """Drop each event that a later event about the same finding has made out of date."""
     kept: list[Event] = []
     later: dict[str, set[EventKind]] = {}
     for event in reversed(events):
         kinds = later.setdefault(event.finding_id, set()) if event.finding_id else set()
-        if kinds.isdisjoint((event.kind, "resolved", *_OVERTAKEN_BY.get(event.kind, ()))):
+        if kinds.isdisjoint((event.kind, "resolved", *_SUPERSEDED_BY.get(event.kind, ()))):
             kept.append(event)
         kinds.add(event.kind)
     return kept[::-1]
 
 
-def _told_once(events: Sequence[Event]) -> list[Event]:
-    uncovered = {(event.finding_id, event.on) for event in events if event.kind == "waiver-expired"}
+def _without_implied(events: Sequence[Event]) -> list[Event]:
+    """Drop each event that a `waiver-expired` event of the same finding and day already implies."""
+    ended_waivers = {
+        (event.finding_id, event.on) for event in events if event.kind == "waiver-expired"
+    }
     return [
         event
         for event in events
-        if event.kind not in _TOLD_WITH_WAIVER or (event.finding_id, event.on) not in uncovered
+        if event.kind not in _IMPLIED_BY_WAIVER_END
+        or (event.finding_id, event.on) not in ended_waivers
     ]
 
 
-def _line(text: str, limit: int) -> str:
+def _one_line(text: str, limit: int) -> str:
     line = _NOT_TEXT.sub(" ", text).strip()
     return line if len(line) <= limit else line[: limit - 1] + "…"

@@ -1,4 +1,4 @@
-"""Deciding what each recipient is owed, sending it, and marking it once it is accepted."""
+"""Deciding which digest each recipient is due, sending it, and recording that it was accepted."""
 
 import signal
 import threading
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tracker.config.teams import DigestSettings
 from tracker.digests.channel import Channel, NoAnswer
 from tracker.errors import TrackerError
-from tracker.history.outbox import Outbox, Position
+from tracker.history.outbox import DeliveryState, Outbox
 from tracker.model.digests import Digest, Weekday
 
 
@@ -23,26 +23,26 @@ class Dispatch:
     settings: DigestSettings
     today: date
     digest_after: Callable[[int | None], Digest | None]
-    """Composes what has happened since an event's id; for None, the summary."""
+    """This function composes the digest of the events after an id, or for None the first digest."""
 
     def deliver(self, channel: Channel, recipients: Sequence[str]) -> dict[str, str]:
-        """Returns why each recipient that is still owed something did not get it."""
+        """Send what is due, and return the cause for each recipient whose digest was not delivered."""
         failed: dict[str, str] = {}
-        for position, group in self.outbox.positions(recipients).items():
-            if position.sending:
-                failed |= self._send(channel, group, position, position.sending)
+        for state, group in self.outbox.states(recipients).items():
+            if state.sending:
+                failed |= self._send(channel, group, state, state.sending)
         waiting = [recipient for recipient in recipients if recipient not in failed]
-        for position, group in self.outbox.positions(waiting).items():
-            if not self._is_due(position):
+        for state, group in self.outbox.states(waiting).items():
+            if not self._is_due(state):
                 continue
-            if digest := self.digest_after(position.delivered_through):
-                failed |= self._send(channel, group, position, digest)
+            if digest := self.digest_after(state.delivered_through):
+                failed |= self._send(channel, group, state, digest)
             elif self.settings.frequency == "weekly":
-                self.outbox.move(dict.fromkeys(group, replace(position, settled_on=self.today)))
+                self.outbox.save(dict.fromkeys(group, replace(state, settled_on=self.today)))
         return failed
 
-    def _is_due(self, position: Position) -> bool:
-        last = position.settled_on
+    def _is_due(self, state: DeliveryState) -> bool:
+        last = state.settled_on
         if last is None or last > self.today or self.settings.frequency == "every-run":
             return True
         if self.settings.frequency == "daily":
@@ -51,34 +51,34 @@ class Dispatch:
         return last < self.today - timedelta(days_since)
 
     def _send(
-        self, channel: Channel, group: Sequence[str], position: Position, digest: Digest
+        self, channel: Channel, group: Sequence[str], state: DeliveryState, digest: Digest
     ) -> Mapping[str, str]:
-        with _finishing_first():
-            # Written down first, so that after a kill the very same message goes again.
-            self.outbox.move(dict.fromkeys(group, replace(position, sending=digest)))
+        with _sigterm_deferred():
+            # Save the digest first, so that after a kill the very same message is sent again.
+            self.outbox.save(dict.fromkeys(group, replace(state, sending=digest)))
             try:
                 refused = channel.send(digest, group)
             except NoAnswer as error:
                 return dict.fromkeys(group, str(error))
             except TrackerError as error:
                 refused = dict.fromkeys(group, str(error))
-            # Those refused go back to where they stood, and get one fresh digest later.
-            done = Position(digest.through, digest.on)
-            self.outbox.move({to: position if to in refused else done for to in group})
+            # Refused recipients keep their earlier state, and get one fresh digest later.
+            done = DeliveryState(digest.through, digest.on)
+            self.outbox.save({to: state if to in refused else done for to in group})
             return refused
 
 
 @contextmanager
-def _finishing_first() -> Iterator[None]:
-    """Hold SIGTERM back, so that a clean stop never falls between acceptance and marking."""
+def _sigterm_deferred() -> Iterator[None]:
+    """Delay SIGTERM, so that a clean stop never comes between sending a digest and recording that."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    held: list[int] = []
-    usual = signal.signal(signal.SIGTERM, lambda number, _: held.append(number))
+    received: list[int] = []
+    previous_handler = signal.signal(signal.SIGTERM, lambda number, _: received.append(number))
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, usual)
-        if held:
+        signal.signal(signal.SIGTERM, previous_handler)
+        if received:
             signal.raise_signal(signal.SIGTERM)

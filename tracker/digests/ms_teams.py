@@ -14,11 +14,11 @@ def teams_message(digest: Digest) -> bytes:
 
 def _render(digest: Digest) -> bytes:
     body = [
-        _paragraph(_run(digest.subject, size="Large", weight="Bolder")),
-        _paragraph(_run(digest.intro, isSubtle=True)),
+        _paragraph(_text_run(digest.subject, size="Large", weight="Bolder")),
+        _paragraph(_text_run(digest.intro, isSubtle=True)),
     ]
     for heading, entries in sections(digest).items():
-        body.append(_paragraph(_run(heading, size="Medium", weight="Bolder"), spacing="Large"))
+        body.append(_paragraph(_text_run(heading, size="Medium", weight="Bolder"), spacing="Large"))
         body += (paragraph for entry in entries for paragraph in _entry(entry))
     body.append(_paragraph(_link(footer(digest), digest.report_url), separator=True))
     card = {
@@ -34,12 +34,12 @@ def _render(digest: Digest) -> bytes:
 
 def _entry(entry: Entry) -> list[dict[str, object]]:
     link = [_link("Details", entry.url)] if entry.url else []
-    label = _run(f"{entry.label}: ", weight="Bolder")
+    label = _text_run(f"{entry.label}: ", weight="Bolder")
     details = {"What to do": entry.action, "Where": entry.where}
     return [
-        _paragraph(label, _run(f"{entry.text} "), *link, separator=True),
+        _paragraph(label, _text_run(f"{entry.text} "), *link, separator=True),
         *(
-            _paragraph(_run(f"{name}: {text}"), spacing="Small")
+            _paragraph(_text_run(f"{name}: {text}"), spacing="Small")
             for name, text in details.items()
             if text
         ),
@@ -51,9 +51,13 @@ def _paragraph(*runs: object, **style: object) -> dict[str, object]:
 
 
 def _link(words: str, url: str | None) -> dict[str, object]:
-    return _run(words, selectAction={"type": "Action.OpenUrl", "url": url}) if url else _run(words)
+    return (
+        _text_run(words, selectAction={"type": "Action.OpenUrl", "url": url})
+        if url
+        else _text_run(words)
+    )
 
 
-def _run(text: str, **style: object) -> dict[str, object]:
+def _text_run(text: str, **style: object) -> dict[str, object]:
     # Unlike a TextBlock, a TextRun is not read as Markdown. It does expand {{DATE(…)}}.
     return {"type": "TextRun", "text": text.replace("{{", "{\u200b{"), **style}

@@ -1,4 +1,4 @@
-"""Handing a digest to a mail server."""
+"""Sending a digest through an SMTP server."""
 
 import smtplib
 import ssl
@@ -18,7 +18,7 @@ _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
 class Mailer:
-    """One for a whole run."""
+    """The email channel. A run shares one instance, so that a server that is down is tried only once."""
 
     name = "email"
     suffix = ".eml"
@@ -45,14 +45,14 @@ class Mailer:
             try:
                 refused = server.sendmail(parseaddr(self._settings.sender)[1], recipients, message)
             except smtplib.SMTPRecipientsRefused as error:
-                # After a 421 the rest were not even tried.
+                # After a 421 reply, smtplib does not try the remaining recipients.
                 last = list(error.recipients.values())[-1]
                 refused = {to: error.recipients.get(to, last) for to in recipients}
             except smtplib.SMTPResponseException as error:
                 raise TrackerError(_cause(error)) from None
             except OSError as error:
                 raise NoAnswer(_cause(error)) from None
-            # The message is the server's now, however the goodbye goes.
+            # The server has accepted the message, so a failure of QUIT does not matter.
             with suppress(OSError):
                 server.putcmd("quit")
         return {to: _reply(*answer) for to, answer in refused.items()}
@@ -93,7 +93,7 @@ class Mailer:
 def _cause(error: Exception) -> str:
     match error:
         case smtplib.SMTPAuthenticationError():
-            # The server's own words could repeat what it was sent.
+            # The server's reply is left out, since it could repeat the password.
             return f"the login was refused ({error.smtp_code})"
         case smtplib.SMTPResponseException():
             return _reply(error.smtp_code, error.smtp_error)

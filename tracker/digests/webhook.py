@@ -22,14 +22,20 @@ _HEADERS = {"Content-Type": "application/json", "User-Agent": f"aztrack/{__versi
 
 
 class Poster:
-    """One for a whole run, since several teams may share a webhook."""
+    """Posts to webhooks within their rate limits.
+
+    A run shares one instance, since several teams may share a webhook.
+    """
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._not_before: dict[str, float] = {}
 
     def post(self, url: str, body: bytes) -> None:
-        """Only a 429 is tried again at once: after any other failure the message may be showing."""
+        """Post a message, or raise.
+
+        Only a 429 is retried, since after any other failure the message may have been posted.
+        """
         _require_https(url)
         for _ in range(_ATTEMPTS):
             wait = self._not_before.get(url, 0) - time.monotonic()
@@ -86,7 +92,7 @@ def _require_https(url: str) -> None:
 
 
 def _pause_after(response: requests.Response) -> float:
-    """Slack takes one message a second."""
+    """Return the seconds to wait before the next post: `Retry-After`, or Slack's limit of one a second."""
     try:
         return Retry().parse_retry_after(response.headers.get("Retry-After", "1"))
     except InvalidHeader:

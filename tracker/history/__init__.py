@@ -1,1 +1,1 @@
-"""What each team has been told: waivers, changes between runs, and the digest outbox."""
+"""What is kept between runs for each team: its findings, events, waivers and digest deliveries."""

@@ -14,40 +14,40 @@ from tracker.model.usage import Unresolved
 
 
 def find_hidden(
-    memory: TeamState, report: Report, failures: Sequence[Failure]
+    state: TeamState, report: Report, failures: Sequence[Failure]
 ) -> dict[str, KnownFinding]:
-    """The known findings that are missing from the report, but may well be in the code still."""
+    """Return the known findings that are missing from the report but may still be in the code."""
     present = {finding.id for finding in report.findings}
-    known_places = {place_key(known.place) for known in memory.places}
+    known_places = {place_key(known.place) for known in state.places}
     places = {place_key(place): place for place in report.unresolved}
     hidden = {}
-    for finding_id, known in memory.findings.items():
+    for finding_id, known in state.findings.items():
         if finding_id in present:
             continue
-        # A place that was unresolved while the finding was in view is not what hides it.
-        suspects = (places.keys() - known_places) | (places.keys() & known.hidden_by)
-        causes = sorted(key for key in suspects if _may_hide(places[key], known.finding))
+        # A place that was already unresolved while the finding was reported cannot be hiding it.
+        candidates = (places.keys() - known_places) | (places.keys() & known.hidden_by)
+        causes = sorted(key for key in candidates if _may_hide(places[key], known.finding))
         files = [known.finding.root, *(location.file for location in known.finding.locations)]
         if causes or any(_is_unread(file, failures) for file in files):
             hidden[finding_id] = replace(known, hidden_by=tuple(causes) or known.hidden_by)
     return hidden
 
 
-def vanished_files(memory: TeamState, report: Report) -> list[str]:
-    """Where the known findings were that the report lacks, but for files that it calls broken."""
+def vanished_files(state: TeamState, report: Report) -> list[str]:
+    """Return the files of the known findings that the report lacks, except files reported as broken."""
     present = {finding.id for finding in report.findings}
-    gone = (known.finding for key, known in memory.findings.items() if key not in present)
+    gone = (known.finding for key, known in state.findings.items() if key not in present)
     files = {location.file for finding in gone for location in finding.locations}
     return sorted(files - {place.location.file for place in report.unresolved if place.broken})
 
 
 def carry_over(
-    memory: TeamState, report: Report, hidden: Sequence[KnownFinding], failures: Sequence[Failure]
+    state: TeamState, report: Report, hidden: Sequence[KnownFinding], failures: Sequence[Failure]
 ) -> Report:
-    """The report with the hidden findings, and the unread code's unresolved places, put back."""
+    """Return the report with the hidden findings, and the unread code's unresolved places, put back."""
 
     def in_force(waiver: Waiver | None) -> Waiver | None:
-        # A comment cannot be read again now; the config's waivers are applied afresh.
+        # A waiver comment in unread code is kept. The config's waivers are applied again later.
         holds = waiver and waiver.origin != IN_CONFIG and waiver.expires >= report.as_of
         return waiver if holds else None
 
@@ -58,7 +58,7 @@ def carry_over(
         else:
             findings.append(known.finding)
     present = {place_key(place) for place in report.unresolved}
-    for old in memory.places:
+    for old in state.places:
         if place_key(old.place) not in present and _is_unread(old.place.location.file, failures):
             if waiver := in_force(old.waiver):
                 waived.append(Waived(waiver, unresolved=old.place))
@@ -83,16 +83,17 @@ def _is_within(path: str, folder: str) -> bool:
 
 
 def _may_hide(place: Unresolved, finding: Finding) -> bool:
+    """Whether an unresolved place could be the reason that a finding is no longer reported."""
     file, address = place.location.file, place.location.address
-    homes = {_folder(location.file) for location in finding.locations}
+    folders = {_folder(location.file) for location in finding.locations}
     # Where a finding is reached through modules, any file may be on the way to it.
-    through_modules = not homes <= {finding.root, _folder(finding.root)}
-    near = _folder(file) in (finding.root, *homes) or _is_within(finding.root, file)
+    through_modules = not folders <= {finding.root, _folder(finding.root)}
+    near = _folder(file) in (finding.root, *folders) or _is_within(finding.root, file)
     if place.broken:
         return near or through_modules
     if not address:
         return near
-    # The declaration itself, or a module call above it.
+    # The place must be the finding's own declaration, or a module call that leads to it.
     leads_to = re.compile(re.escape(address) + r"(?![\w-])").match
     return (near or through_modules) and any(leads_to(at.address) for at in finding.locations)
 

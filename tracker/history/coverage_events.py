@@ -1,4 +1,4 @@
-"""Changes in how much aztrack can see: sources, repositories and unresolved places."""
+"""Events about what aztrack could not check: failing sources, unread code and unresolved places."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ _MOST_NAMED = 4
 
 
 def unhealthy_sources(sources: Iterable[Freshness]) -> dict[str, SourceHealth]:
-    """A source that was never synced and never tried has not gone wrong."""
+    """Return the failing and stale sources. A source whose sync was never tried counts as neither."""
     return {
         source.name: "stale" if source.stale and source.updated else "failing"
         for source in sources
@@ -27,22 +27,25 @@ def unhealthy_sources(sources: Iterable[Freshness]) -> dict[str, SourceHealth]:
 def source_events(
     before: dict[str, SourceHealth], sources: Sequence[Freshness], today: date
 ) -> Iterator[Event]:
-    """One event for all the sources that took the same turn, as they do when the network fails."""
+    """Yield events for the sources that began to fail, went stale or recovered.
+
+    Sources with the same change share an event, since a network fault hits all of them at once.
+    """
     now = unhealthy_sources(sources)
     action = (
         "Until `aztrack sync` succeeds, newer retirements go unseen. `aztrack status` has more."
     )
-    turned = [source for source in sources if now.get(source.name) != before.get(source.name)]
-    if failing := [s for s in turned if now.get(s.name) == "failing"]:
+    changed = [source for source in sources if now.get(source.name) != before.get(source.name)]
+    if failing := [s for s in changed if now.get(s.name) == "failing"]:
         text = (
             f"These sources fail to sync: {_names(failing)}. {failing[0].name}: {failing[0].error}"
         )
         yield Event("source-failing", today, "warning", text, action)
-    if stale := [s for s in turned if now.get(s.name) == "stale"]:
+    if stale := [s for s in changed if now.get(s.name) == "stale"]:
         listed = some([f"{source.name} ({source.updated})" for source in stale], _MOST_NAMED)
         text = f"These sources are out of date: {listed}."
         yield Event("source-failing", today, "warning", text, action)
-    if recovered := [s for s in turned if s.name not in now]:
+    if recovered := [s for s in changed if s.name not in now]:
         text = f"These sources work again: {_names(recovered)}."
         yield Event("recovered", today, "info", text, subjects=tuple(s.name for s in recovered))
 
@@ -50,44 +53,49 @@ def source_events(
 def failure_events(
     before: Sequence[str], failures: Sequence[Failure], today: date
 ) -> Iterator[Event]:
+    """Yield an event for each part of the code that has begun or ceased to fail."""
     action = "Mend it or take it out of the config. Until then its findings stay as last seen."
     for failure in failures:
         if failure.subject not in before:
             yield Event("repository-failing", today, "error", f"The {failure}", action)
-    still = {failure.subject for failure in failures}
+    still_failing = {failure.subject for failure in failures}
     for subject in before:
-        if subject not in still:
+        if subject not in still_failing:
             yield Event(
                 "recovered", today, "info", f"The {subject} no longer fails.", subjects=(subject,)
             )
 
 
-def without_relapses(events: Iterable[Event], seen: RunResult) -> Iterator[Event]:
-    """A digest can span several runs, and must not say that something works which fails again."""
-    failing = {failure.subject for failure in seen.failures} | unhealthy_sources(
-        seen.report.sources
+def without_outdated_recoveries(events: Iterable[Event], result: RunResult) -> Iterator[Event]:
+    """Drop the `recovered` events of sources and code that fail again now.
+
+    A digest can span several runs, and must not say that these work.
+    """
+    failing = {failure.subject for failure in result.failures} | unhealthy_sources(
+        result.report.sources
     ).keys()
     return (event for event in events if failing.isdisjoint(event.subjects))
 
 
 def place_events(before: TeamState, after: TeamState) -> Iterator[Event]:
-    told = Counter(place_key(known.place) for known in before.places if not known.waiver)
+    """Yield events for the unresolved places that are new or whose waiver has ended."""
+    reported = Counter(place_key(known.place) for known in before.places if not known.waiver)
     waived = {place_key(known.place) for known in before.places if known.waiver}
     new: list[Unresolved] = []
-    uncovered: list[Unresolved] = []
+    no_longer_waived: list[Unresolved] = []
     for known in after.places:
         key = place_key(known.place)
         if not known.waiver:
-            told[key] -= 1
-            if told[key] < 0:
-                (uncovered if key in waived else new).append(known.place)
+            reported[key] -= 1
+            if reported[key] < 0:
+                (no_longer_waived if key in waived else new).append(known.place)
     yield from unresolved_events(new, after.as_of)
-    for event in unresolved_events(uncovered, after.as_of):
+    for event in unresolved_events(no_longer_waived, after.as_of):
         yield replace(event, kind="waiver-expired", text=f"A waiver has ended. {event.text}")
 
 
 def unresolved_events(places: Iterable[Unresolved], today: date) -> Iterator[Event]:
-    """One for each reason."""
+    """Yield one event for each reason, with all the places that have it."""
     groups: dict[str, list[Unresolved]] = defaultdict(list)
     for place in places:
         groups[place.reason].append(place)

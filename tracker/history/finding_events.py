@@ -1,4 +1,4 @@
-"""What happened to each finding since the last run."""
+"""Events about what has happened to each finding since the last run."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -15,11 +15,11 @@ from tracker.model.rulebook import rule_named
 from tracker.model.teams import WATCH_LIST, Event, EventKind
 from tracker.model.usage import Location
 
-_COUNTDOWN = (90, 30, 7, 0)
-_FROM_BAD_TO_WORSE = ("api-preview", "api-aging")
+_COUNTDOWN_DAYS = (90, 30, 7, 0)
+_PREVIEW_TO_AGING = ("api-preview", "api-aging")
 
 
-def about(
+def finding_event(
     finding: Finding,
     kind: EventKind,
     on: date,
@@ -28,6 +28,7 @@ def about(
     action: str | None = None,
     severity: Severity | None = None,
 ) -> Event:
+    """Return an event about a finding. Its action and severity default to the finding's own."""
     return Event(
         kind,
         on,
@@ -49,56 +50,59 @@ def _place(at: Location) -> str:
 def finding_events(
     before: TeamState, after: TeamState, stable: Mapping[str, PreviewFeature]
 ) -> Iterator[Event]:
-    """`stable` holds the features that have just become so, by finding id."""
+    """Yield the events for findings that are new, changed or gone.
+
+    `stable` holds the preview features that have just become stable, by finding id.
+    """
     today = after.as_of
     for finding_id, now in after.findings.items():
         old = before.findings.get(finding_id)
         if now.waiver:
             continue
         if old is None:
-            yield about(now.finding, "new", today, now.finding.message)
+            yield finding_event(now.finding, "new", today, now.finding.message)
         else:
             yield from _changes(old, now.finding, before.as_of, today)
     for finding_id, old in before.findings.items():
         gone = old.finding
         if feature := stable.get(finding_id):
-            yield _now_stable(gone, feature.story, today)
+            yield _became_stable(gone, feature.story, today)
         elif finding_id not in after.findings:
             text = f"{_subject(gone)}: {gone.rule} no longer applies."
-            yield about(gone, "resolved", today, text, action="", severity="info")
+            yield finding_event(gone, "resolved", today, text, action="", severity="info")
 
 
-def _now_stable(finding: Finding, story: Lifecycle, today: date) -> Event:
-    text = f"{_subject(finding)} is now in a stable API version. {story.summary}"
+def _became_stable(finding: Finding, lifecycle: Lifecycle, today: date) -> Event:
+    text = f"{_subject(finding)} is now in a stable API version. {lifecycle.summary}"
     action = "Move to a stable version, or to a release that has it on one."
-    event = about(finding, "became-stable", today, text, action=action, severity="info")
-    # The finding's own evidence is the preview.
-    links = (step.url for step in story.milestones if step.stage == "stable")
+    event = finding_event(finding, "became-stable", today, text, action=action, severity="info")
+    # The finding's evidence links to the preview, so link to the stable version instead.
+    links = (milestone.url for milestone in lifecycle.milestones if milestone.stage == "stable")
     return replace(event, url=next(links, None))
 
 
 def _changes(old: KnownFinding, finding: Finding, last_run: date, today: date) -> Iterator[Event]:
     if old.waiver:
-        text = f"{_end_of(old.waiver, today)} {finding.message}"
-        yield about(finding, "waiver-expired", today, text)
-    # A new date, a nearer date and a higher severity often come together, and are one turn.
-    turn = (
+        text = f"{_waiver_end_text(old.waiver, today)} {finding.message}"
+        yield finding_event(finding, "waiver-expired", today, text)
+    # A new date, a nearer date and a higher severity often come together, so they give one event.
+    change = (
         _new_date(old.finding, finding, today)
         or _countdown(finding, last_run, today)
         or _worsening(old.finding, finding, today)
     )
-    if turn:
-        yield turn
-    if _reach(finding.fix) > _reach(old.finding.fix):
+    if change:
+        yield change
+    if _fix_rank(finding.fix) > _fix_rank(old.finding.fix):
         fix = finding.fix
         where = f"{finding.tool} {fix.release}" if fix.release else fix.api_version or fix.argument
         text = f"{_subject(finding)} ({finding.rule}) now has a fix: {where}."
-        yield about(finding, "fix-shipped", today, text)
+        yield finding_event(finding, "fix-shipped", today, text)
 
 
-def _end_of(waiver: Waiver, today: date) -> str:
-    ending = f"expired on {waiver.expires}" if today > waiver.expires else "no longer covers this"
-    return f"The waiver by {waiver.owner} {ending}."
+def _waiver_end_text(waiver: Waiver, today: date) -> str:
+    outcome = f"expired on {waiver.expires}" if today > waiver.expires else "no longer covers this"
+    return f"The waiver by {waiver.owner} {outcome}."
 
 
 def _new_date(old: Finding, finding: Finding, today: date) -> Event | None:
@@ -107,42 +111,50 @@ def _new_date(old: Finding, finding: Finding, today: date) -> Event | None:
         return None
     if now is None:
         text = f"The retirement of {_subject(finding)} has been withdrawn."
-        return about(finding, "date-moved", today, text)
+        return finding_event(finding, "date-moved", today, text)
     if was is None or was == date.max:
-        return about(
+        return finding_event(
             finding, "retired" if now <= today else "date-announced", today, finding.message
         )
     text = f"The date has moved from {show_date(was, old.precision)}. {finding.message}"
-    return about(finding, "date-moved", today, text)
+    return finding_event(finding, "date-moved", today, text)
 
 
 def _countdown(finding: Finding, last_run: date, today: date) -> Event | None:
-    """Only for announced dates: counting down to an estimate would make it sound like one."""
+    """Return an event if the deadline has crossed one of `_COUNTDOWN_DAYS` since the last run.
+
+    Estimated dates get none, since a countdown would make them sound announced.
+    """
     end = announced_end(finding)
     if end is None:
         return None
     left = (end - today).days
-    if not any(left <= mark < (end - last_run).days for mark in _COUNTDOWN):
+    if not any(left <= mark < (end - last_run).days for mark in _COUNTDOWN_DAYS):
         return None
     when = ("in " if finding.precision == "month" else "on ") + show_date(end, finding.precision)
     if left <= 0:
         text = f"{_subject(finding)} has reached its announced retirement, {when}."
-        return about(finding, "retired", today, text)
+        return finding_event(finding, "retired", today, text)
     days = "1 day" if left == 1 else f"{left} days"
     away = f"as few as {days}" if finding.precision == "month" else days
     text = f"{_subject(finding)} retires {when}: {away} left on {today}."
-    return about(finding, "countdown", today, text)
+    return finding_event(finding, "countdown", today, text)
 
 
 def _worsening(old: Finding, finding: Finding, today: date) -> Event | None:
-    if at_least(old.severity, finding.severity) and (old.rule, finding.rule) != _FROM_BAD_TO_WORSE:
+    if at_least(old.severity, finding.severity) and (old.rule, finding.rule) != _PREVIEW_TO_AGING:
         return None
-    return about(finding, "worse", today, finding.message)
+    return finding_event(finding, "worse", today, finding.message)
 
 
-def _reach(fix: Fix) -> int:
-    """Which release or version is best drifts as new ones come out; only having one is news."""
-    return 2 if fix.release else int(fix.exists)
+def _fix_rank(fix: Fix) -> int:
+    """Rank a fix: a release, then any other fix, then none.
+
+    The best release or version changes as new ones come out, so only a higher rank is an event.
+    """
+    if fix.release:
+        return 2
+    return 1 if fix.exists else 0
 
 
 def _subject(finding: Finding) -> str:

@@ -1,4 +1,4 @@
-"""How far each recipient of a team's digests has got."""
+"""The record of which events each recipient of a team's digests has received."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -12,13 +12,13 @@ from tracker.model.base import Value
 from tracker.model.digests import Digest
 
 
-class Position(Value, frozen=True):
+class DeliveryState(Value, frozen=True):
     delivered_through: int | None = None
-    """The id of the last event that it has had; None before its first digest."""
+    """This is the id of the last event delivered, or None before the first digest."""
     settled_on: date | None = None
-    """The day of its last digest, or of the last weekly one that had nothing to say."""
+    """This is the day of the last digest, or of the last weekly one that was skipped as empty."""
     sending: Digest | None = None
-    """Handed to the channel without a sure answer. It goes again as it is, before any other."""
+    """This digest was sent without a sure answer. It is sent again unchanged, before any other."""
 
 
 class Outbox:
@@ -26,32 +26,32 @@ class Outbox:
         self._database = database
         self._team = team
 
-    def positions(self, recipients: Iterable[str]) -> dict[Position, list[str]]:
-        """Those who stand at the same position can share a message."""
+    def states(self, recipients: Iterable[str]) -> dict[DeliveryState, list[str]]:
+        """Group recipients by their delivery state. The recipients in a group can share a message."""
         query = select(outbox).where(outbox.c.team == self._team)
         stored = {
-            row.recipient: Position(
+            row.recipient: DeliveryState(
                 row.delivered_through,
                 row.settled_on,
                 from_json(row.sending, Digest, self._database.path) if row.sending else None,
             )
             for row in self._database.connection.execute(query).all()
         }
-        groups: dict[Position, list[str]] = {}
+        groups: dict[DeliveryState, list[str]] = {}
         for recipient in recipients:
-            groups.setdefault(stored.get(recipient, Position()), []).append(recipient)
+            groups.setdefault(stored.get(recipient, DeliveryState()), []).append(recipient)
         return groups
 
-    def move(self, positions: dict[str, Position]) -> None:
+    def save(self, states: dict[str, DeliveryState]) -> None:
         rows = [
             {
                 "team": self._team,
                 "recipient": recipient,
-                "delivered_through": position.delivered_through,
-                "settled_on": position.settled_on,
-                "sending": position.sending and to_json(position.sending),
+                "delivered_through": state.delivered_through,
+                "settled_on": state.settled_on,
+                "sending": state.sending and to_json(state.sending),
             }
-            for recipient, position in positions.items()
+            for recipient, state in states.items()
         ]
         with self._database.writing() as connection:
             connection.execute(insert(outbox).prefix_with("OR REPLACE"), rows)

@@ -1,4 +1,4 @@
-"""What one run saw of a team, and what the next remembers of it."""
+"""The result of one run for a team, and the state that is stored for the next run."""
 
 from datetime import date
 from typing import Literal
@@ -14,10 +14,10 @@ class Failure(Value, frozen=True):
     """A part of a team's code or watch list that could not be read."""
 
     subject: str
-    """Such as `repository network`."""
+    """This names what failed, such as `repository network`."""
     cause: str
     covers: str | None = None
-    """The file or folder, as in `Location.file`, whose findings it may hide."""
+    """Findings in this file or folder, named as in `Location.file`, may be hidden by the failure."""
 
     def __str__(self) -> str:
         return f"{self.subject} could not be read: {self.cause}"
@@ -26,7 +26,7 @@ class Failure(Value, frozen=True):
 class RunResult(Value, frozen=True):
     report: Report
     watched: dict[str, Lifecycle] = {}
-    """By the entry as it is written in the config."""
+    """The keys are the watch entries as they are written in the config."""
     failures: tuple[Failure, ...] = ()
 
 
@@ -34,9 +34,9 @@ class KnownFinding(Value, frozen=True):
     finding: Finding
     waiver: Waiver | None = None
     accepted: dict[str, date | None] = {}
-    """See `waivers.Accepted`."""
+    """The retirement date that each waiver accepted: see `waivers.Accepted`."""
     hidden_by: tuple[str, ...] = ()
-    """The `place_key` of each unresolved place that has kept it from view."""
+    """The `place_key` of each unresolved place that has kept the finding out of the report."""
 
 
 class KnownPlace(Value, frozen=True):
@@ -48,19 +48,22 @@ SourceHealth = Literal["failing", "stale"]
 
 
 class TeamState(Value, frozen=True):
+    """What a team's last run found. The next run is compared with it."""
+
     as_of: date
     findings: dict[str, KnownFinding] = {}
     places: tuple[KnownPlace, ...] = ()
     failures: tuple[str, ...] = ()
-    """Their subjects."""
+    """The `subject` of each failure."""
     sources: dict[str, SourceHealth] = {}
     previews: tuple[str, ...] = ()
     """The finding ids of features in use that are not yet stable."""
     milestones: dict[str, tuple[str, ...]] = {}
-    """For each watch entry, those that have been told."""
+    """For each watch entry, the `milestone_key` of each milestone that has been reported."""
     posts: tuple[str, ...] = ()
+    """The ids of the news posts that have been reported."""
 
 
 def place_key(place: Unresolved) -> str:
-    """The same wherever in its file the place is."""
+    """Return a key for an unresolved place that stays the same when its line moves."""
     return f"{place.location.file}|{place.location.address}|{place.reason}"

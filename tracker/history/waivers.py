@@ -17,18 +17,21 @@ from tracker.model.waivers import UNRESOLVED, WaiverTerms
 IN_CONFIG = "the config"
 
 Accepted = Mapping[str, date | None]
-"""By `waiver_key`, a finding's `announced_end` when that waiver first covered it."""
+"""For each `waiver_key`, the finding's `announced_end` when that waiver first covered it."""
 
 
 def announced_end(finding: Finding) -> date | None:
-    """None where no retirement is announced, and `date.max` where one is but has no date."""
+    """Return the announced retirement date: None if there is no announcement, `date.max` if undated."""
     if finding.basis == "announced" or rule_named(finding.rule).stage:
         return finding.retires_on or date.max
     return None
 
 
 def waiver_key(waiver: Waiver) -> str:
-    """It survives a moved comment; renewing or rewording the waiver accepts the facts afresh."""
+    """Return a key that stays the same when a waiver comment moves.
+
+    A renewed or reworded waiver gets a new key, and so accepts the current retirement date.
+    """
     return f"{waiver.expires} {waiver.owner} {waiver.reason}"
 
 
@@ -78,7 +81,7 @@ class _Matcher:
         self._name_in_config = name_in_config
 
     def finding(self, finding: Finding) -> Waiver | None:
-        """A finding is one cause in several places, and stays open until all are covered."""
+        """Return the waiver that expires first, or None unless every location of the finding is covered."""
         waivers = [self.place(finding, location) for location in finding.locations]
         covering = [waiver for waiver in waivers if waiver]
         if len(covering) == len(waivers):
@@ -126,8 +129,8 @@ class _Matcher:
             yield f"expired on {waiver.expires}"
         if isinstance(subject, Finding) and (end := announced_end(subject)):
             known = self._accepted.get(subject.id, {})
-            bearable = terms.retires or known.get(waiver_key(waiver), end)
-            if bearable is None or end < bearable:
+            accepted_end = terms.retires or known.get(waiver_key(waiver), end)
+            if accepted_end is None or end < accepted_end:
                 yield f"ended early for {subject.resource}: a retirement was announced or moved closer"
 
 
@@ -148,20 +151,24 @@ def _selects(
         (not terms.id or terms.id.lower() == finding_id)
         and (not terms.rule or terms.rule.lower() == rule)
         and (not terms.resource or _is_named(terms.resource, name, location.address))
-        and (not folder or _fits(file, folder) or _fits(file, f"{folder}/*"))
+        and (not folder or _matches(file, folder) or _matches(file, f"{folder}/*"))
     )
 
 
 def _id_in_config(finding: Finding, rename: Callable[[str], str]) -> str:
-    """A finding from the history has no `cause`, and its id is already the one that `run` gave."""
+    """Return the id that `run` gives to a finding.
+
+    A finding from the history has no `cause` to hash, but its root and id are already those of
+    `run`.
+    """
     root = rename(finding.root)
     return finding.id if root == finding.root else id_of(root, finding.cause)
 
 
 def _is_named(pattern: str, *names: str) -> bool:
-    return any(_fits(name.lower(), pattern.lower()) for name in names)
+    return any(_matches(name.lower(), pattern.lower()) for name in names)
 
 
-def _fits(name: str, pattern: str) -> bool:
+def _matches(name: str, pattern: str) -> bool:
     # Addresses and file names hold brackets of their own.
     return fnmatchcase(name, pattern.replace("[", "[[]"))

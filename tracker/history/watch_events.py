@@ -1,4 +1,4 @@
-"""New milestones of what a team watches, and news about the services that it uses."""
+"""Events for new milestones on a team's watch list, and for news about the services that it uses."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
@@ -19,53 +19,66 @@ _ACTIONS: dict[Stage, str] = {
     "announced": "Check whether anything outside your code depends on it.",
     "retires": "Stop using it.",
 }
-# A watched version has a finding, and that tells of its end.
-_TOLD_BY_FINDING = ("announced", "retires")
+# A watched API version has a finding, whose events already report its retirement.
+_REPORTED_BY_FINDING = ("announced", "retires")
 _POSTS = {"retirement": "Retirement", "preview": "Preview", "ga": "Generally available"}
 
 
 def milestone_key(milestone: Milestone) -> str:
-    """Its wording may change with the day or a newer aztrack, and that is no news."""
+    """Return a key that leaves out the milestone's text.
+
+    That can change with the day or with a newer aztrack, which must not cause an event.
+    """
     return f"{milestone.stage} {milestone.on}"
 
 
-def reached(story: Lifecycle, today: date) -> list[Milestone]:
+def reached_milestones(lifecycle: Lifecycle, today: date) -> list[Milestone]:
+    """Return the milestones up to today that are worth an event."""
     return [
         milestone
-        for milestone in story.milestones
+        for milestone in lifecycle.milestones
         if milestone.on <= today
         and milestone.stage in _ACTIONS
-        and not (story.kind == "version" and milestone.stage in _TOLD_BY_FINDING)
+        and not (lifecycle.kind == "version" and milestone.stage in _REPORTED_BY_FINDING)
     ]
 
 
-def watching(story: Lifecycle, today: date) -> Event:
-    return Event("watch", today, "info", f"Watching {story.name}. {story.summary}")
+def watch_started_event(lifecycle: Lifecycle, today: date) -> Event:
+    return Event("watch", today, "info", f"Watching {lifecycle.name}. {lifecycle.summary}")
 
 
 def watch_events(
-    told: Mapping[str, Sequence[str]],
+    reported: Mapping[str, Sequence[str]],
     watched: Mapping[str, Lifecycle],
     stable: Collection[str],
     today: date,
 ) -> Iterator[Event]:
-    """`stable` names the features in use whose becoming stable this run tells already."""
-    for entry, story in watched.items():
-        if entry not in told:
-            yield watching(story, today)
+    """Yield an event for each new watch entry, and for each milestone that is not in `reported`.
+
+    `stable` names the features that already have a `became-stable` event in this run.
+    """
+    for entry, lifecycle in watched.items():
+        if entry not in reported:
+            yield watch_started_event(lifecycle, today)
             continue
-        steps = reached(story, today)
-        for step in steps:
-            said = step.stage == "stable" and story.name in stable
-            if not said and not _overtaken(step, steps) and milestone_key(step) not in told[entry]:
-                text = f"{story.name}, {show_date(step.on, step.precision)}: {step.text}"
-                yield Event("watch", today, "info", text, _ACTIONS[step.stage], url=step.url)
+        milestones = reached_milestones(lifecycle, today)
+        for milestone in milestones:
+            has_own_event = milestone.stage == "stable" and lifecycle.name in stable
+            if (
+                not has_own_event
+                and not _is_superseded(milestone, milestones)
+                and milestone_key(milestone) not in reported[entry]
+            ):
+                text = f"{lifecycle.name}, {show_date(milestone.on, milestone.precision)}: {milestone.text}"
+                yield Event(
+                    "watch", today, "info", text, _ACTIONS[milestone.stage], url=milestone.url
+                )
 
 
-def _overtaken(step: Milestone, steps: Sequence[Milestone]) -> bool:
-    """That support is on its way is no news once it has come."""
-    return step.stage == "imported" and any(
-        later.stage in ("added", "returned") and later.on >= step.on for later in steps
+def _is_superseded(milestone: Milestone, milestones: Sequence[Milestone]) -> bool:
+    """Whether this is an SDK import and the provider has since added support, which makes it old news."""
+    return milestone.stage == "imported" and any(
+        later.stage in ("added", "returned") and later.on >= milestone.on for later in milestones
     )
 
 

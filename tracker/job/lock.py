@@ -1,4 +1,4 @@
-"""Keeping two runs on one database apart."""
+"""A lock that keeps two runs from using one database at the same time."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -10,7 +10,11 @@ from tracker.errors import TrackerError
 
 @contextmanager
 def run_lock(database: Path) -> Iterator[None]:
-    """SQLite's lock dies with its process, and unlike `flock` no forked worker inherits it."""
+    """Hold the lock, or raise at once if another run does.
+
+    SQLite's lock is used because it ends with its process and, unlike `flock`, is not inherited by
+    forked workers.
+    """
     file = Path(f"{database}.run.lock")
     with ExitStack() as stack:
         try:

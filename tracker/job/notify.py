@@ -17,7 +17,7 @@ from tracker.digests.slack import slack_message
 from tracker.digests.smtp import Mailer
 from tracker.digests.webhook import Poster, Webhook
 from tracker.history.compare_runs import open_events
-from tracker.history.coverage_events import without_relapses
+from tracker.history.coverage_events import without_outdated_recoveries
 from tracker.history.outbox import Outbox
 from tracker.history.store import HistoryStore
 from tracker.history.team_state import RunResult
@@ -36,11 +36,11 @@ class Notifier:
         self._mailer = Mailer(config.smtp, config) if config.smtp else None
         self._poster = Poster(config.delivery_timeout)
 
-    def send(self, team: Team, seen: RunResult) -> Iterator[str]:
-        """Yields what could not be delivered."""
+    def send(self, team: Team, result: RunResult) -> Iterator[str]:
+        """Send the digests that are due, and yield a message for each that could not be delivered."""
         outbox = Outbox(self._database, team.name)
         dispatch = Dispatch(
-            outbox, team.digest, seen.report.as_of, partial(self._compose, team, seen, ())
+            outbox, team.digest, result.report.as_of, partial(self._compose, team, result, ())
         )
         for channel, recipients in self._channels(team):
             causes: dict[str, list[str]] = {}
@@ -50,37 +50,37 @@ class Notifier:
                 yield f"the digest to {', '.join(missed)} is kept for the next run: {cause}"
 
     def preview(
-        self, team: Team, seen: RunResult, unrecorded: Sequence[Event], folder: Path
+        self, team: Team, result: RunResult, unrecorded: Sequence[Event], folder: Path
     ) -> Iterator[Path]:
         """Write what each channel would get next, whether or not it is due today."""
         stem = team_page(team.name).removesuffix(".html")
         files = {}
         for channel, recipients in self._channels(team):
-            groups = Outbox(self._database, team.name).positions(recipients)
-            for number, (position, group) in enumerate(groups.items(), 1):
-                if digest := self._compose(team, seen, unrecorded, position.delivered_through):
+            groups = Outbox(self._database, team.name).states(recipients)
+            for number, (state, group) in enumerate(groups.items(), 1):
+                if digest := self._compose(team, result, unrecorded, state.delivered_through):
                     name = channel.name + (f"-{number}" if number > 1 else "") + channel.suffix
                     files[name] = channel.render(digest, group)
-        if not any(self._channels(team)) and (summary := self._compose(team, seen, (), None)):
+        if not any(self._channels(team)) and (summary := self._compose(team, result, (), None)):
             files["email.eml"] = mail_message(summary, _NOBODY, [_NOBODY])
         for name, content in files.items():
             write_atomically(folder / f"{stem}.{name}", content)
             yield folder / f"{stem}.{name}"
 
     def _compose(
-        self, team: Team, seen: RunResult, unrecorded: Sequence[Event], after: int | None
+        self, team: Team, result: RunResult, unrecorded: Sequence[Event], after: int | None
     ) -> Digest | None:
         composer = Composer(
             team.name,
-            seen.report.as_of,
+            result.report.as_of,
             self._history.last_event(),
             self._config.report.url,
             team.digest.news,
         )
         if after is None:
-            return composer.summary(open_events(seen))
+            return composer.summary(open_events(result))
         events = [*self._history.events_after(team.name, after), *unrecorded]
-        return composer.changes(list(without_relapses(events, seen)))
+        return composer.changes(list(without_outdated_recoveries(events, result)))
 
     def _channels(self, team: Team) -> Iterator[tuple[Channel, Sequence[str]]]:
         if self._mailer and team.digest.email:

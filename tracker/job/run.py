@@ -1,4 +1,4 @@
-"""One run, from the sync to the last digest."""
+"""One run of the unattended job: sync, check each team, write the report and send the digests."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from tracker.catalog.view import CatalogView
 from tracker.config.teams import Team
 from tracker.errors import TrackerError, UsageError
 from tracker.history.carry_over import vanished_files
-from tracker.history.compare_runs import Step, advance
+from tracker.history.compare_runs import Comparison, compare_run
 from tracker.history.store import HistoryStore
 from tracker.history.team_state import Failure, RunResult
 from tracker.job.lock import run_lock
@@ -30,7 +30,7 @@ from tracker.sources.sync import select_sources, sync
 
 
 class Run:
-    """A part that fails is passed to `on_failure`, and the rest goes on."""
+    """One run of the job. A part that fails is reported to `on_failure`, and the rest goes on."""
 
     def __init__(
         self,
@@ -52,12 +52,12 @@ class Run:
         self._report_folder = self.config.resolve(self.config.report.folder)
 
     def _refuse_earlier_day(self) -> None:
-        """Judged as of an earlier day, every later announcement would seem withdrawn."""
+        """Raise if a team's history is past `as_of`, since later announcements would seem withdrawn."""
         for team in self.config.teams:
-            memory = self._history.state_of(team.name)
-            if memory and self.as_of < memory.as_of:
+            state = self._history.state_of(team.name)
+            if state and self.as_of < state.as_of:
                 raise UsageError(
-                    f"the history of {team.name} has reached {memory.as_of} and cannot go back to "
+                    f"the history of {team.name} has reached {state.as_of} and cannot go back to "
                     f"{self.as_of}. Add --dry-run, or give another database with --db."
                 )
 
@@ -69,29 +69,29 @@ class Run:
             if not offline:
                 self._sync()
             results = []
-            for team, step, report in self._judge():
-                self._history.record(team.name, step.memory, step.events)
-                results.append((team, step, report))
+            for team, comparison, report in self._judge():
+                self._history.record(team.name, comparison.state, comparison.events)
+                results.append((team, comparison, report))
             with self._continuing_on_error():
                 write_report(self._report_folder, [report for *_, report in results])
                 self._history.mark_reported(team.name for team in self.config.teams)
                 self.progress(f"the report is at {self._report_folder / 'index.html'}")
-            for team, step, _ in results:
-                for problem in self._notifier.send(team, step.result):
+            for team, comparison, _ in results:
+                for problem in self._notifier.send(team, comparison.result):
                     self._fail(f"{team.name}: {problem}")
             self._history.finish_run(str(self.config.path))
 
     def dry_run(self) -> list[Path]:
-        """Write the report and digests to a folder of their own, and return what to look at."""
+        """Write the report and the digests to a folder of their own, and return the files to look at."""
         folder = self._report_folder / "dry-run"
         with run_lock(self.store.database.path):
             results = list(self._judge())
             shutil.rmtree(folder / "digests", ignore_errors=True)
             write_report(folder, [report for *_, report in results])
             written = [folder / "index.html"]
-            for team, step, _ in results:
+            for team, comparison, _ in results:
                 written += self._notifier.preview(
-                    team, step.result, step.events, folder / "digests"
+                    team, comparison.result, comparison.events, folder / "digests"
                 )
         return written
 
@@ -103,29 +103,29 @@ class Run:
                 if state.error:
                     self._fail(f"source {state.name}: {state.error}")
 
-    def _judge(self) -> Iterator[tuple[Team, Step, TeamReport]]:
+    def _judge(self) -> Iterator[tuple[Team, Comparison, TeamReport]]:
         reader = CodeReader(self._workspace, self.config, online=True)
         view = CatalogView(self.store, self.as_of, self._notices)
         sources = source_freshness(self.store, self.as_of, self.config.sources)
         for team in self.config.teams:
             self.progress(f"{team.name}: checking")
             code = reader.read(team)
-            seen = self._judge_team(team, code, view, sources)
-            if memory := self._history.state_of(team.name):
-                lost = code.unreadable(vanished_files(memory, seen.report))
-                seen = replace(seen, failures=(*seen.failures, *lost))
-            step = advance(memory, seen, team.waivers, code.text_of)
-            self._report_failures(team, step.result)
-            events = [*self._history.unreported(team.name), *step.events]
+            result = self._judge_team(team, code, view, sources)
+            if state := self._history.state_of(team.name):
+                lost = code.unreadable(vanished_files(state, result.report))
+                result = replace(result, failures=(*result.failures, *lost))
+            comparison = compare_run(state, result, team.waivers, code.text_of)
+            self._report_failures(team, comparison.result)
+            events = [*self._history.unreported(team.name), *comparison.events]
             report = TeamReport(
                 team.name,
-                step.result.report,
+                comparison.result.report,
                 tuple(sorted(events, key=event_urgency)),
-                tuple(seen.watched.values()),
-                tuple(f"The {failure}" for failure in seen.failures),
+                tuple(result.watched.values()),
+                tuple(f"The {failure}" for failure in result.failures),
                 code.links,
             )
-            yield team, step, report
+            yield team, comparison, report
 
     def _judge_team(
         self, team: Team, code: TeamCode, view: CatalogView, sources: tuple[Freshness, ...]
@@ -139,10 +139,10 @@ class Run:
             failures = (*code.failures, Failure("code of this team", cause_of(error), "."))
             return RunResult(Report(self.as_of, sources=sources), failures=failures)
 
-    def _report_failures(self, team: Team, seen: RunResult) -> None:
-        for failure in seen.failures:
+    def _report_failures(self, team: Team, result: RunResult) -> None:
+        for failure in result.failures:
             self._fail(f"{team.name}: {failure}")
-        for place in seen.report.unresolved:
+        for place in result.report.unresolved:
             if place.broken:
                 at = place.location
                 self._fail(f"{team.name}: {at.file}:{at.line}: {place.explanation}")

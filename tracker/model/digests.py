@@ -1,4 +1,4 @@
-"""A message to a team, before it takes any channel's form."""
+"""A digest's content, before it is rendered for email, Slack or Microsoft Teams."""
 
 from datetime import date
 from typing import Literal
@@ -12,7 +12,7 @@ Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 class Entry(Value, frozen=True):
     section: str
     label: str
-    """The kind of event in a few words."""
+    """The label gives the kind of event in a few words."""
     text: str
     action: str = ""
     where: str = ""
@@ -21,14 +21,14 @@ class Entry(Value, frozen=True):
 
 class Digest(Value, frozen=True):
     id: str
-    """The same on every attempt to send it."""
+    """The id is the same on every attempt to send the digest."""
     on: date
     through: int
-    """The id of the last event that it covers."""
+    """This is the id of the last event that the digest covers."""
     subject: str
     intro: str
     entries: tuple[Entry, ...]
-    """Most urgent first."""
+    """The most urgent entry comes first."""
     total: int
-    """How many entries there were before any were left out."""
+    """This counts the entries before any were left out."""
     report_url: str | None = None

@@ -9,7 +9,7 @@ from tracker.model.lifecycle import Lifecycle
 from tracker.model.report import Report
 
 WATCH_LIST = "watch list"
-"""The root and the file of a finding that comes from a watch entry."""
+"""A finding that comes from a watch entry has this as its root and its file."""
 
 EventKind = Literal[
     "new",
@@ -32,35 +32,37 @@ EventKind = Literal[
 
 
 class Event(Value, frozen=True):
+    """A change that a run noticed, which goes into the report and the digests."""
+
     kind: EventKind
     on: date
     severity: Severity
     text: str
-    """What happened."""
+    """The text says what happened."""
     action: str = ""
-    """What to do."""
+    """The action says what to do about it."""
     finding: Finding | None = None
-    """Left out when the event is stored; the fields below keep what a digest needs."""
+    """The finding is not stored with the event. The fields below keep what a digest needs of it."""
     url: str | None = None
     finding_id: str | None = None
     deadline: date | None = None
     places: tuple[str, ...] = ()
-    """Each `file:line`."""
+    """Each place is written as `file:line`."""
     subjects: tuple[str, ...] = ()
-    """For a recovery, the sources or the code that work again."""
+    """For a `recovered` event, these name the sources or the code that work again."""
 
 
 def event_urgency(event: Event) -> tuple[bool, int, date]:
-    """Sort key: the most severe first, then the nearest date; news comes last.
+    """Return a sort key that puts the most severe first, then the nearest date, and news last.
 
-    A failure leads its severity, so that it is never what a long digest leaves out.
+    A failure comes first within its severity, so that a long digest never leaves it out.
     """
     when = date.min if event.kind.endswith("-failing") else event.deadline or date.max
     return event.kind == "news", SEVERITIES.index(event.severity), when
 
 
 def team_page(name: str) -> str:
-    """The file name of a team's page in the report folder."""
+    """Return the file name of a team's page in the report folder."""
     letters = ((c if c.isascii() else f"{ord(c):x}") if c.isalnum() else "-" for c in name.lower())
     return f"team-{''.join(letters)[:200]}.html"
 
@@ -69,12 +71,12 @@ class TeamReport(Value, frozen=True):
     name: str
     report: Report
     events: tuple[Event, ...] = ()
-    """What this run noticed, most urgent first."""
+    """These are the changes that this run noticed, most urgent first."""
     watched: tuple[Lifecycle, ...] = ()
     failures: tuple[str, ...] = ()
-    """Why some of the team's code could not be read. Its findings are from the last good run."""
+    """Each says why some code could not be read. That code's findings are from the last good run."""
     links: dict[str, str] = {}
-    """A prefix of `Location.file`, to the web address that replaces it in a link."""
+    """This maps a prefix of `Location.file` to the web address that replaces it in a link."""
 
     @property
     def page(self) -> str:

@@ -11,18 +11,18 @@ _RULES = (*RULEBOOK, UNRESOLVED)
 
 
 class WaiverTerms(Value, frozen=True):
-    """It covers what meets all of the selectors that it gives: `id`, `rule`, `resource`, `file`."""
+    """A waiver, which covers what matches all the selectors it gives: `id`, `rule`, `resource`, `file`."""
 
     reason: str
     owner: str
     expires: date
-    """The last day on which it holds."""
+    """The waiver holds through this day."""
     id: str | None = None
     rule: str | None = None
     resource: str | None = None
     file: str | None = None
     retires: date | None = None
-    """The retirement date that the owner accepts. The announcement of an earlier one ends it."""
+    """The owner accepts this retirement date. The announcement of an earlier one ends the waiver."""
 
     def __post_init__(self) -> None:
         if not (self.reason and self.owner):

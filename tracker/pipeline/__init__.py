@@ -1,1 +1,1 @@
-"""From paths and a config to a report. `check`, `run` and the other commands all use it."""
+"""The steps from paths and a config to a report, which `check`, `run` and the other commands share."""

@@ -39,6 +39,7 @@ class Baseline(Value, frozen=True):
     unresolved: tuple[_KnownPlace, ...] = ()
 
     def mark(self, report: Report) -> Report:
+        """Return the report with each finding marked as new, worse or unchanged."""
         known = {finding.id: finding for finding in self.findings}
         findings = tuple(
             replace(found, baseline=_compare(found, known.get(found.id)))
@@ -47,7 +48,10 @@ class Baseline(Value, frozen=True):
         return replace(report, findings=findings)
 
     def new_places(self, report: Report) -> list[Unresolved]:
-        """Lines move, so places are counted by file and reason."""
+        """Return the unresolved places that the baseline lacks.
+
+        Lines move, so places are counted by file and reason.
+        """
         allowance = Counter(self.unresolved)
         new = []
         for place in report.unresolved:

@@ -36,13 +36,13 @@ _SETTINGS = {
 class Checkout(NamedTuple):
     folder: Path
     commit: str | None
-    """None where it has never been fetched."""
+    """The commit is None if the repository has never been fetched."""
     error: str | None = None
-    """Why it could not be brought up to date."""
+    """This says why the clone could not be brought up to date."""
 
 
 class Checkouts:
-    """Each is fetched at most once.
+    """The clones that one command uses, each fetched at most once.
 
     Unless `online`, only modules on this machine are fetched. The rest comes from the clones that
     the last run left.
@@ -57,7 +57,10 @@ class Checkouts:
     def get(
         self, remote: Remote, version: str = "", ref: Callable[[], str] | None = None
     ) -> Checkout:
-        """`ref` works out what to fetch for `version`, where the remote's own ref does not say."""
+        """Return the clone of a repository at a version, fetched first if that is allowed.
+
+        `ref` returns the git ref to fetch for `version`; without it, the config's `ref` is fetched.
+        """
         url = without_credentials(remote.url) if isinstance(remote.url, str) else remote.url
         identity = repr((str(self._config.folder), url, remote.ref, version))
         folder = self._folder / hashlib.sha256(identity.encode()).hexdigest()[:16]
@@ -79,7 +82,7 @@ class Checkouts:
         return self._done[folder]
 
     def tags(self, remote: Remote) -> list[str]:
-        listing = self._contact(remote, None, "ls-remote", "--tags", "--refs", REMOTE)
+        listing = self._run_git_on_remote(remote, None, "ls-remote", "--tags", "--refs", REMOTE)
         return re.findall(r"\trefs/tags/(.+)", listing.decode(errors="replace"))
 
     def _is_local_module(self, remote: Remote) -> bool:
@@ -93,7 +96,7 @@ class Checkouts:
             (git / "info").mkdir(exist_ok=True)
             (git / "info" / "attributes").write_text(_ATTRIBUTES)
         clear_locks(git)
-        self._contact(
+        self._run_git_on_remote(
             remote, git, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head",
             "--recurse-submodules=no", REMOTE, f"+{ref}:{_FETCHED}",
         )  # fmt: skip
@@ -105,8 +108,11 @@ class Checkouts:
             settings = _SETTINGS | {"gc.autoDetach": "false"}
             run_git("-C", str(folder), "--work-tree=.", *command, folder=git, config=settings)
 
-    def _contact(self, remote: Remote, git: Path | None, *command: str) -> bytes:
-        """The URL and the token reach git through its environment, and are written nowhere."""
+    def _run_git_on_remote(self, remote: Remote, git: Path | None, *command: str) -> bytes:
+        """Run a git command that contacts the remote, and return its output.
+
+        The URL and the token reach git through its environment, and are written nowhere.
+        """
         url = self._config.git_address(reveal(remote.url, self._config.folder))
         token = remote.token and reveal(remote.token, self._config.folder)
         settings = remote_config(url, (remote.username, token) if token else None)
@@ -122,13 +128,16 @@ class Checkouts:
 
 
 def browsing_address(url: str, commit: str) -> str | None:
-    """Where a commit's files can be read, on the hosts whose layout is known."""
+    """Return the web address of a commit's files, or None unless the host is GitHub or GitLab."""
     hosted = re.search(r"(?:^|[/@])(github\.com|gitlab\.com)[:/]([\w./-]+?)(?:\.git)?/?$", url)
     return hosted and f"https://{hosted[1]}/{hosted[2]}/blob/{commit}/"
 
 
 def _head(folder: Path) -> str | None:
-    """HEAD is detached, and names a commit only once a checkout has been completed."""
+    """Return the commit that is checked out, or None.
+
+    HEAD is detached, and names a commit only once a checkout has been completed.
+    """
     try:
         head = (folder / ".git" / "HEAD").read_text("ascii", "replace").strip()
     except OSError:

@@ -25,7 +25,7 @@ class Selection:
     """Which code a command reads, and how."""
 
     paths: Sequence[Path] = ()
-    """With none, the working directory is read."""
+    """With no paths, the working directory is read."""
     exclude: Sequence[str] = ()
     pins: Mapping[str, str] = field(default_factory=dict)
     team: str | None = None
@@ -48,7 +48,7 @@ class LocalCode:
 
     def __init__(self, workspace: Workspace, selection: Selection) -> None:
         self.notes: list[str] = []
-        """What in the config could not be applied. It is complete once the code has been read."""
+        """These say what in the config could not be applied, once all the code has been read."""
         self._paths = selection.paths or [Path()]
         self._parallel = selection.parallel
         self._roots = 0

@@ -90,8 +90,8 @@ def _merged(findings: Iterable[Finding]) -> dict[str, Finding]:
 def _union(groups: Iterable[Sequence[T]]) -> tuple[T, ...]:
     """Return the items of all groups, without those that an earlier group has."""
     items: list[T] = []
-    seen: set[T] = set()
+    earlier: set[T] = set()
     for group in groups:
-        items += (item for item in group if item not in seen)
-        seen.update(group)
+        items += (item for item in group if item not in earlier)
+        earlier.update(group)
     return tuple(items)

@@ -17,17 +17,19 @@ from tracker.readers.terraform.pins import bounds_of
 from tracker.readers.tree import Tree
 
 ModuleCall = tuple[str, str]
-"""A `source` and a `version`, as they are written."""
+"""A module block's `source` and `version`, as they are written."""
 
 
 def module_address(source: str) -> str:
-    """What is left of a source without its protocol, login, subfolder and ref."""
+    """Return a module source or a git URL without its protocol, login, subfolder and ref."""
     address = re.sub(r"^(\w+::)?(\w+://)?([^/@]+@)?", "", source.partition("?")[0].lower())
     address = address.partition("//")[0].replace(":", "/").rstrip("/").removesuffix(".git")
     return re.sub(r"^registry\.(terraform\.io|opentofu\.org)/", "", address)
 
 
 class Modules:
+    """Finds the code of the remote modules that the config maps to git repositories."""
+
     def __init__(self, settings: Sequence[ModuleSettings], checkouts: Checkouts) -> None:
         self._remotes = {module_address(module.source): module for module in settings}
         self._checkouts = checkouts
@@ -35,7 +37,10 @@ class Modules:
     def scan(
         self, tree: Tree, expected: Iterable[ModuleCall] = (), *, parallel: bool
     ) -> tuple[list[Reading], dict[ModuleCall, Checkout]]:
-        """Read a tree with the modules that it calls. Those `expected` are fetched first."""
+        """Read a tree with the modules that it calls, and return the readings and each call's clone.
+
+        The calls in `expected` are fetched first, which saves reading the tree again.
+        """
         checkouts = {call: self.get(call) for call in expected}
         given = tree
         # Which modules are called is learned by reading, and a module may call others.
@@ -47,13 +52,13 @@ class Modules:
                 tree.problems = given.problems
             readings = list(scan(tree, parallel=parallel))
             calls = {at.module for reading in readings for at in reading.unresolved if at.module}
-            new = [call for call in sorted(calls - checkouts.keys()) if self._knows(call)]
+            new = [call for call in sorted(calls - checkouts.keys()) if self._is_mapped(call)]
             checkouts |= {call: self.get(call) for call in new}
             if not any(checkouts[call].commit for call in new):
                 break
         return readings, checkouts
 
-    def _knows(self, call: ModuleCall) -> bool:
+    def _is_mapped(self, call: ModuleCall) -> bool:
         return module_address(call[0]) in self._remotes
 
     def get(self, call: ModuleCall) -> Checkout:
@@ -71,7 +76,7 @@ class Modules:
         return self._checkouts.get(remote, asked or version, ref)
 
     def _newest_tag(self, remote: ModuleSettings, version: str) -> str:
-        """As Terraform chooses: the newest release that the constraint allows."""
+        """Return the tag of the newest release that the constraint allows, as Terraform chooses it."""
         if remote.ref and "{version}" not in remote.ref:
             return remote.ref
         before, _, after = (remote.ref or "{version}").partition("{version}")
@@ -93,6 +98,7 @@ class Modules:
 
 
 def module_failures(checkouts: Mapping[ModuleCall, Checkout]) -> list[Failure]:
+    """Return a failure for each module that could not be fetched."""
     failures = (
         Failure(f"module {module_address(source)} {version}".strip(), checkout.error)
         for (source, version), checkout in checkouts.items()

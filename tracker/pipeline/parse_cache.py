@@ -33,36 +33,36 @@ _LONGEST_NAMED_VALUE = 80
 
 class Parsed(Value, frozen=True):
     code: str
-    """What identifies the state of the code: a commit, or a `fingerprint`."""
+    """A commit id or a `fingerprint` identifies the state of the code that was read."""
     modules: tuple[tuple[tuple[str, str], str | None], ...]
     """Each remote module that the code calls, with the commit at which it was read."""
     readings: tuple[Reading, ...]
 
 
 class ParseCache:
-    """One entry for each set of code and options. A damaged or missing entry is only a miss."""
+    """The cached readings for one set of paths and options. A damaged or missing file is a cache miss."""
 
     def __init__(self, folder: Path, *identity: object) -> None:
         self._file = folder / f"{_hash([repr(identity)])}.msgpack"
 
     def load(self, code: str | None) -> Parsed | None:
         with suppress(OSError, msgspec.DecodeError):
-            readers_then, parsed = msgspec.msgpack.decode(
+            written_by, parsed = msgspec.msgpack.decode(
                 self._file.read_bytes(), type=tuple[str, Parsed]
             )
-            if (readers_then, parsed.code) == (_readers(), code):
+            if (written_by, parsed.code) == (_package_fingerprint(), code):
                 return parsed
         return None
 
     def save(self, parsed: Parsed) -> None:
         with suppress(TrackerError, OverflowError, UnicodeError):
-            write_atomically(self._file, msgspec.msgpack.encode((_readers(), parsed)))
+            write_atomically(self._file, msgspec.msgpack.encode((_package_fingerprint(), parsed)))
 
 
 def fingerprint(folders: Iterable[str], ignored: Sequence[Path] = ()) -> str | None:
-    """It changes when any file beneath the folders does. None where there are too many to tell.
+    """Return a hash that changes when any file beneath the folders does, or None for too many files.
 
-    `ignored` names our own output: each path, and those beside it that its name starts.
+    `ignored` lists aztrack's own output. Its journal, lock and cache files are left out too.
     """
     own = tuple(re.escape(str(path)) for path in ignored)
     is_own = re.compile(rf"({'|'.join(own) or '$'})(-wal|-shm|\.cache|\.\w+\.lock)?").fullmatch
@@ -75,9 +75,9 @@ def fingerprint(folders: Iterable[str], ignored: Sequence[Path] = ()) -> str | N
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
                 else:
-                    about = entry.stat(follow_symlinks=False)
+                    stat = entry.stat(follow_symlinks=False)
                     states.append(
-                        f"{entry.path!a} {about.st_size} {about.st_mtime_ns} {about.st_ctime_ns}"
+                        f"{entry.path!a} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
                     )
         if len(states) > _MOST_FILES:
             return None
@@ -85,7 +85,7 @@ def fingerprint(folders: Iterable[str], ignored: Sequence[Path] = ()) -> str | N
 
 
 def without_secrets(reading: Reading) -> Reading:
-    """Blank the text that is likely a secret and that no catalog fact would name."""
+    """Return the reading with values blanked that are likely secrets and that no catalog fact names."""
     usages = (replace(use, settings=tuple(map(_blanked, use.settings))) for use in reading.usages)
     return replace(reading, usages=tuple(usages))
 
@@ -100,8 +100,11 @@ def _blanked(setting: Setting) -> Setting:
 
 
 @cache
-def _readers() -> str:
-    """Two installs from git can differ and share a version number. Readers use `data/` too."""
+def _package_fingerprint() -> str:
+    """Return a value that changes with aztrack's own code and `data/`, which readers use too.
+
+    The version is not enough, since two installs from git can differ and share one.
+    """
     return f"{__version__} {fingerprint([str(PACKAGE)])}"
 
 

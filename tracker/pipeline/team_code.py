@@ -23,15 +23,17 @@ _NOTHING = "it holds nothing that aztrack can read"
 
 @dataclass
 class TeamCode:
+    """Everything that was read of one team's paths and repositories."""
+
     readings: list[Reading] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    """What is missing from the readings, or was read from an old clone."""
+    """These name the code that is missing from the readings, or was read from an old clone."""
     trees: list[Tree] = field(default_factory=list)
     links: dict[str, str] = field(default_factory=dict)
     """See `TeamReport.links`."""
 
     def tree_of(self, name: str) -> Tree | None:
-        """The one that a file or a root is in."""
+        """Return the tree that holds a file or a root, given its name in the report."""
         holding = [tree for tree in self.trees if f"{name}/".startswith(tree.options.prefix)]
         return max(holding, key=lambda tree: len(tree.options.prefix), default=None)
 
@@ -40,7 +42,10 @@ class TeamCode:
         return tree.text_of(file) if tree else None
 
     def unreadable(self, files: Sequence[str]) -> Iterator[Failure]:
-        """Readers pass over a JSON, YAML or Go file that they cannot open, not knowing its kind."""
+        """Yield a failure for each of these files that exists but cannot be opened.
+
+        Readers skip such a JSON, YAML or Go file, since they cannot tell whether it is about Azure.
+        """
         for file in files:
             tree = self.tree_of(file)
             if tree and os.path.isfile(path := tree.path(file)):  # noqa: PTH113 - it never raises
@@ -51,7 +56,7 @@ class TeamCode:
 
 
 class CodeReader:
-    """Unless `online`, repositories are read from the clones that the last run left."""
+    """Reads teams' code. Unless `online`, repositories come from the clones that the last run left."""
 
     def __init__(self, workspace: Workspace, config: Config, *, online: bool) -> None:
         self._config = config
@@ -98,7 +103,7 @@ class CodeReader:
 
         present = []
         for path in paths:
-            if cause := _obstacle(path, options.base if commit else None):
+            if cause := _why_unreadable(path, options.base if commit else None):
                 fail(path, cause)
             else:
                 present.append(path)
@@ -121,8 +126,8 @@ class CodeReader:
     def _parse(
         self, tree: Tree, state: str | None
     ) -> tuple[Sequence[Reading], dict[ModuleCall, Checkout]]:
-        known = [module.source for module in self._config.modules]
-        cache = ParseCache(self._cache / "parsed", tree.paths, tree.options, known)
+        mapped = [module.source for module in self._config.modules]
+        cache = ParseCache(self._cache / "parsed", tree.paths, tree.options, mapped)
         cached = cache.load(state)
         checkouts = {call: self._modules.get(call) for call, _ in cached.modules} if cached else {}
         if cached and cached.modules == _commits(checkouts):
@@ -135,13 +140,16 @@ class CodeReader:
 
 
 def cause_of(error: Exception) -> str:
-    """The text of an error that nobody foresaw could quote a secret."""
+    """Return a description of an error that is safe to show.
+
+    The message of an unexpected error is left out, since it could quote a secret.
+    """
     if isinstance(error, TrackerError):
         return str(error)
     return f"internal error ({type(error).__name__}); `aztrack check` on it says more"
 
 
-def _obstacle(path: Path, clone: Path | None) -> str | None:
+def _why_unreadable(path: Path, clone: Path | None) -> str | None:
     try:
         if clone and not path.resolve().is_relative_to(clone.resolve()):
             return "it leads out of the repository"

@@ -23,7 +23,7 @@ class TeamFolder:
     team: Team
     paths: Sequence[Path]
     base: Path
-    """The config's folder, or the top of the repository."""
+    """Names are relative to this folder: the config's, or the top of the repository."""
     prefix: str = ""
 
     def name(self, path: Path) -> str:
@@ -90,7 +90,7 @@ class TeamFolders:
         return reading or [folder for folder in folders if self._was_asked_for(file, folder)]
 
     def _was_asked_for(self, file: str, folder: TeamFolder) -> bool:
-        """Someone who gives an excluded file or folder as PATH wants it read."""
+        """Whether the file lies in an excluded path that was given as PATH, and so is to be read."""
         return any(
             folder.excludes(with_slash(path) if path.is_dir() else str(path))
             for path in self._paths
@@ -146,7 +146,10 @@ def _repository_folder(team: Team, repository: RepositorySettings, top: Path) ->
 
 
 def _checkout_top(team: Team, path: Path) -> Path:
-    """Without `.git`, the top is a folder named like one of the repositories, or else the path."""
+    """Return the top folder of the checkout that holds a path.
+
+    Without `.git`, that is a folder named like one of the team's repositories, or else the path.
+    """
     folder = path if path.is_dir() else path.parent
     labels = {repository.label for repository in team.repositories}
     named = (above for above in (folder, *folder.parents) if above.name in labels)
