@@ -1,4 +1,4 @@
-"""Catalog snapshots: the one that ships in the package, and those carried to closed networks.
+"""Catalog snapshots: the one that ships in the package, and exports for offline machines.
 
 A snapshot is xz-compressed JSON lines: a header with each source's state, then that source's rows.
 """
@@ -25,7 +25,7 @@ from tracker.support.paths import DATA
 
 BUNDLED = DATA / "catalog.jsonl.xz"
 _FORMAT = 1
-_HOLDING_PROSE: dict[str, type[Fact]] = {kind.collection: kind for kind in (Change, Post)}
+_KINDS_WITH_PROSE: dict[str, type[Fact]] = {kind.collection: kind for kind in (Change, Post)}
 _ROW = msgspec.json.Decoder(tuple[str, str, msgspec.Raw])
 
 
@@ -68,7 +68,10 @@ def import_snapshot(store: Store, snapshot: Path, *, force: bool = False) -> lis
 
 
 def export_snapshot(store: Store, snapshot: Path, *, facts_only: bool = False) -> list[str]:
-    """Write every synced source, and return their names. `facts_only` leaves out upstream's prose."""
+    """Write every synced source, and return their names.
+
+    `facts_only` leaves out text copied from upstream: posts, and the wording of changelog entries.
+    """
     states: list[SourceState] = []
     lines: list[bytes] = []
     with store.database.reading():
@@ -77,7 +80,7 @@ def export_snapshot(store: Store, snapshot: Path, *, facts_only: bool = False) -
             if facts_only:
                 rows = [kept for row in everything if (kept := _without_prose(row))]
             if rows:
-                # With no cursor, the first sync brings the wording that was left out.
+                # Without a cursor the next sync reads everything, and so restores that text.
                 cursor = state.cursor if rows == everything else {}
                 states.append(
                     replace(state, facts=len(rows), cursor=cursor, error=None, failed_at=None)
@@ -96,9 +99,9 @@ def _parse(line: bytes) -> Row:
 
 
 def _without_prose(row: Row) -> Row | None:
-    if row.collection not in _HOLDING_PROSE:
+    if row.collection not in _KINDS_WITH_PROSE:
         return row
-    fact = msgspec.json.decode(row.body, type=_HOLDING_PROSE[row.collection]).without_prose()
+    fact = msgspec.json.decode(row.body, type=_KINDS_WITH_PROSE[row.collection]).without_prose()
     return Row.of(fact) if fact else None
 
 
@@ -111,6 +114,6 @@ def _newer(header: _Header, present: Mapping[str, SourceState]) -> list[str]:
 
 
 def _recency(state: SourceState) -> tuple[date, int, datetime]:
-    """What upstream had counts first: a later sync of a lagging mirror is not newer."""
+    """Upstream's date comes first, so that a recent sync of an outdated mirror is not newer."""
     synced_at = state.synced_at or datetime.min.replace(tzinfo=UTC)
     return state.upstream_on or synced_at.date(), state.parser, synced_at

@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 
+from tracker.catalog.sql.refresh import outdated, rebuild_outdated
 from tracker.errors import TrackerError
 from tracker.support.paths import packaged
 
@@ -28,8 +29,12 @@ class DatabaseError(TrackerError):
     pass
 
 
+class _ReadOnlyError(DatabaseError):
+    pass
+
+
 class Database:
-    """One connection to a database whose schema is current."""
+    """One connection to a database whose schema and `catalog.sql` tables are current."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -44,23 +49,28 @@ class Database:
             connect_args={"timeout": _BUSY_SECONDS},
             isolation_level="AUTOCOMMIT",
         )
-        event.listen(self._engine, "handle_error", self._explain)
+        event.listen(self._engine, "handle_error", self._raise_with_advice)
         self.connection = self._engine.connect()
         try:
             self._migrate()
+            self._refresh_sql_tables()
         except BaseException:
             self.close()
             raise
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """A transaction that holds the write lock from its start."""
+        """A transaction that holds the write lock from its start.
+
+        If it changes facts, the tables made from them are rebuilt before it commits.
+        """
         with self._transaction("BEGIN IMMEDIATE"):
             yield self.connection
+            rebuild_outdated(self.connection)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A transaction that sees one state of the database, whatever a sync does meanwhile."""
+        """A read transaction: it does not see what other processes commit while it is open."""
         with self._transaction("BEGIN"):
             yield self.connection
 
@@ -84,12 +94,20 @@ class Database:
             self.connection.rollback()
             raise
 
-    def _explain(self, context: ExceptionContext) -> None:
+    def _raise_with_advice(self, context: ExceptionContext) -> None:
         error = context.original_exception
         if isinstance(error, sqlite3.Error):
             code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             if code in _ADVICE:
-                raise DatabaseError(f"database {self.path}: {error}. {_ADVICE[code]}") from None
+                kind = _ReadOnlyError if code == "SQLITE_READONLY" else DatabaseError
+                raise kind(f"database {self.path}: {error}. {_ADVICE[code]}") from None
+
+    def _refresh_sql_tables(self) -> None:
+        """Takes the write lock only after an upgrade of aztrack."""
+        if outdated(self.connection):
+            # No command reads those tables, so a read-only database is still of use.
+            with suppress(_ReadOnlyError), self._transaction("BEGIN IMMEDIATE"):
+                rebuild_outdated(self.connection)
 
     def _revision(self) -> str | None:
         run = self.connection.exec_driver_sql
@@ -103,7 +121,7 @@ class Database:
         return None
 
     def _migrate(self) -> None:
-        # Revisions are the numbers that start the file names, which spares importing Alembic.
+        # Alembic is slow to import, so the revisions are read from the migrations' file names.
         folder = packaged("migrations")
         revisions = sorted(
             file.name.partition("_")[0] for file in folder.glob("versions/[0-9]*.py")
@@ -122,7 +140,7 @@ class Database:
 
         config = Config(attributes={"connection": self.connection})
         config.set_main_option("script_location", str(folder).replace("%", "%%"))
-        # SQLite does not wait for other connections when it switches the journal mode.
+        # Switching the journal mode fails at once if another process is doing it, so take turns.
         with FileLock(f"{self.path}.schema.lock"):
             self.connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             with self.writing():

@@ -1,10 +1,11 @@
-"""Retirements announced in prose: the curated notices, and the user's own.
+"""Retirement notices written in TOML: the curated ones that ship with aztrack, and the user's own.
 
 docs/retirements.md describes the format.
 """
 
 import re
 import tomllib
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -34,7 +35,7 @@ _SCRAPED_ID = re.compile(r"eol-\d+|aks-kubernetes-(older|\d+\.\d+(-lts)?)")
 
 
 class Place(Value, frozen=True, kw_only=True):
-    """Where a feature shows in code. Without a property, the type itself retires."""
+    """The ARM type and property that a feature is set by. With no property, the type retires."""
 
     type: str
     property: str | None = None
@@ -131,12 +132,12 @@ class Notices(Value, frozen=True):
     api: tuple[ApiRetirement, ...] = ()
     features: tuple[FeatureRetirement, ...] = ()
     entries: tuple[Notice, ...] = ()
-    """The notices in force, as written."""
+    """The notices as their files give them, without those that were replaced or disabled."""
     replaced: frozenset[str] = frozenset()
-    """The ids that notices take over, cover or disable."""
+    """Every id that a notice has, lists under `covers`, or that is listed under `disable`."""
 
     def standing(self, scraped: Iterable[FeatureRetirement]) -> list[FeatureRetirement]:
-        """The scraped features that no notice replaces, however much narrower the notice is."""
+        """The scraped retirements that are not in `replaced`. One that is in it is dropped whole."""
         return [feature for feature in scraped if feature.id not in self.replaced]
 
 
@@ -171,10 +172,20 @@ def load_notices(files: Sequence[Path] = ()) -> Notices:
     )
 
 
+def curated_checksum() -> str:
+    """Changes when the curated notices that `load_notices` returns do."""
+    return "".join(f"{zlib.crc32(_curated_bytes(path)):08x}" for path in CURATED_FILES)
+
+
+@cache
+def _curated_bytes(path: Path) -> bytes:
+    return path.read_bytes()
+
+
 @cache
 def _curated(path: Path) -> NoticeFile:
-    """Every `check` comes here, so the search for slips in these files is left to a test."""
-    return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), NoticeFile)
+    """Skips `load_toml`'s search for misspelled keys, which would slow `check`. A test does it."""
+    return msgspec.convert(tomllib.loads(_curated_bytes(path).decode()), NoticeFile)
 
 
 def _expand(

@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Select, bindparam, delete, insert, select
 
 from tracker.catalog.database import Database, DatabaseError
+from tracker.catalog.sql.refresh import mark_outdated
 from tracker.catalog.tables import facts, sources
 from tracker.model.base import Fact
 from tracker.model.report import SourceState
@@ -19,6 +20,7 @@ T = TypeVar("T")
 _OF_KIND = select(facts.c.body).where(facts.c.collection == bindparam("kind")).order_by(facts.c.id)
 _BY_KEY = _OF_KIND.where(facts.c.key == bindparam("key"))
 _BY_SOURCE = _OF_KIND.where(facts.c.source == bindparam("source"))
+_INSERT_FACT = "INSERT INTO facts (source, collection, key, body) VALUES (?, ?, ?, ?)"
 
 
 class Row(NamedTuple):
@@ -51,7 +53,7 @@ class Store:
         return self._load(kind, _BY_SOURCE, kind=kind.collection, source=source)
 
     def search(self, kind: type[F], key_prefix: str, text: str) -> list[F]:
-        """The facts whose JSON holds `text`, in any letter case: a superset for the caller to sift."""
+        """The facts whose JSON holds `text` in any field and letter case. Callers filter further."""
         query = _OF_KIND.where(
             facts.c.key.between(key_prefix.lower(), key_prefix.lower() + chr(sys.maxunicode)),
             facts.c.body.contains(text, autoescape=True),
@@ -75,9 +77,12 @@ class Store:
         """Record a source's state and, if given, replace its facts. Call it inside `writing()`."""
         connection = self.database.connection
         if rows is not None:
-            connection.execute(delete(facts).where(facts.c.source == state.name))
-            if values := [{"source": state.name, **row._asdict()} for row in rows]:
-                connection.execute(insert(facts), values)
+            of_source = facts.c.source == state.name
+            old = set(connection.scalars(select(facts.c.collection).where(of_source).distinct()))
+            connection.execute(delete(facts).where(of_source))
+            if values := [(state.name, *row) for row in rows]:
+                connection.exec_driver_sql(_INSERT_FACT, values)
+            mark_outdated(connection, old | {collection for _, collection, *_ in values})
         connection.execute(
             insert(sources).prefix_with("OR REPLACE"),
             {"name": state.name, "state": msgspec.json.encode(state).decode()},

@@ -26,3 +26,11 @@ facts = Table(
     Index("facts_by_key", "collection", "key"),
     Index("facts_by_source", "source"),
 )
+
+# One row for each group of `catalog.sql` tables that is up to date with the facts.
+sql_builds = Table(
+    "sql_builds",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("built_with", Text, nullable=False),
+)

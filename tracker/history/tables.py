@@ -4,7 +4,7 @@ from sqlalchemy import Boolean, Column, Date, DateTime, Index, Integer, Table, T
 
 from tracker.catalog.tables import metadata
 
-# Only runs that reached their end.
+# A run is recorded only if it finishes.
 runs = Table(
     "runs",
     metadata,
@@ -13,7 +13,8 @@ runs = Table(
     Column("finished_at", DateTime, nullable=False),
 )
 
-# One row a team, overwritten by each run, so that a quiet day takes no space.
+# One row for each team, overwritten by each run, so a run with no changes takes no space.
+# The view `open_findings` reads the JSON in `memory`.
 teams = Table(
     "teams",
     metadata,
@@ -31,8 +32,8 @@ events = Table(
     Index("events_by_team", "team", "reported"),
 )
 
-# A recipient is owed every event of its team after `delivered_through`, so recording an event and
-# putting it in the outbox are one write. Without a value there, it is owed a summary.
+# `delivered_through` is the id of the last event sent to a recipient. Its team's later events are
+# still to be sent, so there is no separate queue. NULL means that it gets a summary first.
 outbox = Table(
     "outbox",
     metadata,

@@ -1,0 +1,109 @@
+"""The rows of `retirements` that are about types, properties, values and a tool's packages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from tracker.catalog.sql.retirement_row import Origin, RetirementRow, in_force
+from tracker.catalog.sql.rows import iso
+from tracker.model.arm import within
+from tracker.model.retirements import Condition, FeatureRetirement
+
+
+class _Target(NamedTuple):
+    """One value that a notice names, or all that it is about where it names none."""
+
+    notice: FeatureRetirement
+    value: str | None
+
+    @property
+    def cause(self) -> Condition | None:
+        return self.notice.conditions[0] if self.notice.conditions else None
+
+    def includes(self, other: "_Target") -> bool:
+        """Whether this notice applies wherever the other does. Both are about the same property."""
+        mine, theirs = self.notice, other.notice
+        if not (self.cause and other.cause):
+            return within(theirs.arm_type, mine.arm_type)
+        return (
+            _includes_value(self.cause.test, self.value or "", other.cause.test, other.value or "")
+            and set(mine.conditions[1:]) <= set(theirs.conditions[1:])
+            and set(mine.unless) <= set(theirs.unless)
+        )
+
+    def __str__(self) -> str:
+        if not self.cause:
+            return self.notice.arm_type
+        cause = Condition(self.cause.property, self.cause.test, (self.value or "",))
+        text = _in_words((cause, *self.notice.conditions[1:]), "and")
+        unless = _in_words(self.notice.unless, "or")
+        return f"{text} unless {unless}" if unless else text
+
+
+def feature_rows(origins: Mapping[FeatureRetirement, Origin]) -> Iterator[RetirementRow]:
+    """One for each type and value that a notice names, unless another notice overrides it there."""
+    for targets in _competing_targets(origins):
+        winners = [in_force(t.notice for t in targets if t.includes(target)) for target in targets]
+        for target, winner in zip(targets, winners, strict=True):
+            if not winner or winner[0] is not target.notice:
+                continue
+            notice, deadline = winner
+            exceptions = {
+                str(part)
+                for part, other in zip(targets, winners, strict=True)
+                if (not other or other[1].retires_on != deadline.retires_on)
+                and target.includes(part)
+            }
+            yield RetirementRow(
+                "package" if ":" in notice.arm_type else "feature",
+                notice.arm_type,
+                feature=notice.name,
+                property=target.cause.property if target.cause else None,
+                test=target.cause.test if target.cause else None,
+                value=target.value,
+                only_if=_in_words(notice.conditions[1:], "and") or None,
+                unless=_in_words(notice.unless, "or") or None,
+                except_for="; ".join(sorted(exceptions)) or None,
+                no_new_use_on=iso(notice.no_new_use_on),
+                advice=notice.remedy,
+            ).announced_by(notice, deadline, origins[notice])
+
+
+def _competing_targets(notices: Collection[FeatureRetirement]) -> Iterable[list[_Target]]:
+    """Grouped by type and property. A whole type is grouped with its parents and children."""
+    whole_types = {notice.arm_type.lower() for notice in notices if not notice.conditions}
+    groups: dict[tuple[str, str], list[_Target]] = defaultdict(list)
+    for notice in notices:
+        arm_type = notice.arm_type.lower()
+        if notice.conditions:
+            cause = notice.conditions[0]
+            values: Iterable[str | None] = dict.fromkeys(cause.values) or [None]
+            groups[arm_type, cause.property.lower()] += (_Target(notice, v) for v in values)
+        else:
+            lineage = accumulate(arm_type.split("/"), "{}/{}".format)
+            topmost = next(name for name in lineage if name in whole_types)
+            groups[topmost, ""].append(_Target(notice, None))
+    # Of whole types that tie, `check` takes the one nearest to the resource.
+    return (
+        sorted(targets, key=lambda target: -target.notice.arm_type.count("/"))
+        for targets in groups.values()
+    )
+
+
+def _includes_value(test: str, wanted: str, other_test: str, other: str) -> bool:
+    if test == "starts-with" and other_test in ("is", "starts-with"):
+        return other.lower().startswith(wanted.lower())
+    if test == "matches" and other_test == "is":
+        return bool(re.fullmatch(wanted, other, re.IGNORECASE))
+    return test == other_test and wanted.lower() == other.lower()
+
+
+def _in_words(conditions: Sequence[Condition], conjunction: str) -> str:
+    return f" {conjunction} ".join(
+        f"{c.property} is set"
+        if c.test == "set"
+        else f"{c.property} {c.test} {', '.join(c.values)}"
+        for c in conditions
+    )

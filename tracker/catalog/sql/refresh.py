@@ -1,0 +1,57 @@
+"""Knowing which of the tables are out of date, and rebuilding those."""
+
+from collections.abc import Set
+from importlib import import_module
+
+from sqlalchemy import Connection, delete, insert
+
+from tracker.catalog.notices import curated_checksum
+from tracker.catalog.tables import sql_builds
+from tracker.model.arm import ArmType, PublishedVersion
+from tracker.model.base import Fact
+from tracker.model.releases import Release
+from tracker.model.resources import ResourceHistory
+from tracker.model.retirements import ApiRetirement, FeatureRetirement
+from tracker.support.version import __version__
+
+# Raise it when the same facts should give other rows, so that existing databases are rebuilt.
+_REVISION = 1
+
+# The modules that fill the tables, with the facts that their rows depend on. Each may read the
+# tables of those before it. They are imported only to rebuild, which most commands never do.
+_BUILDERS: dict[str, tuple[type[Fact], ...]] = {
+    "releases": (Release, ResourceHistory),
+    "api_versions": (Release, ResourceHistory, ArmType, PublishedVersion),
+    "retirements": (Release, ResourceHistory, ArmType, ApiRetirement, FeatureRetirement),
+}
+
+
+def mark_outdated(connection: Connection, changed_collections: Set[str]) -> None:
+    for name, kinds in _BUILDERS.items():
+        if any(kind.collection in changed_collections for kind in kinds):
+            connection.execute(delete(sql_builds).where(sql_builds.c.name == name))
+
+
+def outdated(connection: Connection) -> list[str]:
+    """The builders whose facts have changed, or that last ran in another release of aztrack."""
+    # Every command runs this, and plain SQL needs no compiling.
+    run = connection.exec_driver_sql
+    if not run("SELECT count(*) FROM sources").scalar():
+        return []  # A new database: its first import builds them.
+    built = set(map(tuple, run("SELECT name, built_with FROM sql_builds")))
+    return [name for name in _BUILDERS if (name, _built_with(name)) not in built]
+
+
+def rebuild_outdated(connection: Connection) -> None:
+    """Call it inside a write transaction."""
+    for name in outdated(connection):
+        import_module(f"{__package__}.{name}").rebuild(connection)
+        connection.execute(
+            insert(sql_builds).prefix_with("OR REPLACE"),
+            {"name": name, "built_with": _built_with(name)},
+        )
+
+
+def _built_with(name: str) -> str:
+    code = f"aztrack {__version__}, revision {_REVISION}"
+    return f"{code}, notices {curated_checksum()}" if name == "retirements" else code
