@@ -1,4 +1,4 @@
-"""Storing runs, each team's memory, and its events."""
+"""Storing runs, each team's state after its last run, and its events."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -21,11 +21,11 @@ class HistoryStore:
         text = self._connection.scalar(select(teams.c.memory).where(teams.c.name == team))
         return from_json(text, TeamState, self._database.path) if text else None
 
-    def record(self, team: str, memory: TeamState, noticed: Sequence[Event]) -> None:
-        """In one transaction, so that no change is remembered without its event."""
-        rows = [{"team": team, "reported": False, "body": to_json(event)} for event in noticed]
+    def record(self, team: str, state: TeamState, new_events: Sequence[Event]) -> None:
+        """Save a team's state and the events that led to it, in one transaction."""
+        rows = [{"team": team, "reported": False, "body": to_json(event)} for event in new_events]
         with self._database.writing() as connection:
-            row = {"name": team, "memory": to_json(memory)}
+            row = {"name": team, "memory": to_json(state)}
             connection.execute(insert(teams).prefix_with("OR REPLACE"), row)
             if rows:
                 connection.execute(insert(events), rows)
@@ -37,7 +37,7 @@ class HistoryStore:
         return self._events(events.c.team == team, events.c.id > event_id)
 
     def unreported(self, team: str) -> list[Event]:
-        """Those of runs that ended before they wrote the report."""
+        """The events of runs that stopped before they wrote the HTML report."""
         return self._events(events.c.team == team, ~events.c.reported)
 
     def mark_reported(self, names: Iterable[str]) -> None:

@@ -62,7 +62,7 @@ class Workspace:
 
     @property
     def own_paths(self) -> list[Path]:
-        """What aztrack writes. It is not read as code where it lies in a scanned folder."""
+        """The files and folders that aztrack writes, which a scan must skip."""
         database = self.database.resolve()
         report = [self.config.resolve(self.config.report.folder).resolve()] if self.config else []
         return [database, cache_folder(database), *report]
@@ -86,7 +86,7 @@ class Workspace:
 
     @contextmanager
     def open_catalog(self) -> Iterator[tuple["Store", CatalogView]]:
-        """One state of the catalog, whatever a sync does meanwhile."""
+        """Open the catalog in one read transaction, so that a concurrent sync cannot change it."""
         notices = load_notices(self.config.notices if self.config else ())
         with self.open_store() as store, store.database.reading():
             yield store, CatalogView(store, self.as_of, notices)
