@@ -18,9 +18,7 @@ from tempfile import TemporaryDirectory
 
 import tracker
 from benchmarks.measure import AZTRACK, Command, measure, verdict
-from tracker.readers.arm.operations import Source
 from tracker.readers.bicep.parser import parse
-from tracker.readers.source import Positions
 from tracker.readers.tree import Tree
 
 Timer = Callable[[], float]
@@ -93,8 +91,7 @@ def against_parsing(modules: Path) -> list[bool]:
     def only_parse() -> float:
         start, tree = time.perf_counter(), Tree([modules])
         for file in tree.files(".bicep"):
-            text = tree.text(file)
-            parse(text, Source(file, file.name, Positions(text)))
+            parse(tree.source(file))
         return time.perf_counter() - start
 
     parsing, ours = medians(7, only_parse, timer(CHECK, modules))

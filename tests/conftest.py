@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from msgspec import msgpack
 
 from tests.helpers.upstreams import GitRepo, WebServer, write_files
 from tests.helpers.world import World
@@ -12,6 +13,7 @@ from tracker import cli
 from tracker.catalog.bundle import open_store
 from tracker.catalog.database import Database
 from tracker.catalog.store import Store
+from tracker.model.usage import Reading
 from tracker.readers.scan import scan
 from tracker.readers.tree import ScanOptions, Tree
 from tracker.sources.registry import SourceSettings
@@ -108,7 +110,8 @@ def read_files(tmp_path):
     def run(files, *paths, **options):
         folder = write_files(tmp_path / "project", files)
         tree = Tree([folder / path for path in paths or ["."]], ScanOptions(folder, **options))
-        batches = list(scan(tree))
+        # As the parse cache and the workers pass them on, so that nothing else hides in them.
+        batches = msgpack.decode(msgpack.encode(list(scan(tree))), type=list[Reading])
         return (
             [usage for batch in batches for usage in batch.usages],
             [place for batch in batches for place in batch.unresolved],

@@ -219,3 +219,18 @@ def test_the_shell_completes_commands_and_options():
 
     assert complete("aztrack ch") == ["plain,check", "plain,changes"]
     assert complete("aztrack check --format sa") == ["plain,sarif"]
+
+
+def test_sarif_regions_cover_the_declaration_or_the_setting(aztrack, project):
+    text = cluster(properties="dnsPrefix: 'é', networkProfile: { networkPlugin: 'kubenet' }")
+    project({"main.bicep": text})
+    log = json.loads(aztrack("check", "--format", "sarif", "--as-of", "2026-12-25").stdout)
+    covered = {}
+    for result in log["runs"][0]["results"]:
+        region = result["locations"][0]["physicalLocation"]["region"]
+        [line] = text.splitlines()[region["startLine"] - 1 : region["endLine"]]
+        covered[result["ruleId"]] = line[region["startColumn"] - 1 : region["endColumn"] - 1]
+    assert covered == {
+        "api-retired": text.partition(" = {")[0],
+        "feature-retiring": "networkPlugin: 'kubenet'",
+    }

@@ -4,28 +4,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker.readers.arm.operations import Array, Record, Source
+from tracker.readers import literals
 from tracker.readers.arm.syntax import Module
 from tracker.readers.base import BadFile
 from tracker.readers.bicep.parser import parse
 from tracker.readers.bicep.references import included_files
 from tracker.readers.deployments.context import RootContext
 from tracker.readers.deployments.template_files import TemplateFiles
-from tracker.readers.source import Positions
+from tracker.readers.source import Source
 from tracker.readers.tree import Tree
+from tracker.readers.values import Array, Object
 
 WHOLE_LANGUAGE = (Path(__file__).parent / "fixtures" / "whole-language.bicep").read_text()
 FILE = Path("/project/main.bicep")
 
 
 def parsed(text):
-    return parse(text, Source(FILE, FILE.name, Positions(text)))
+    return parse(Source(text, FILE.name, FILE))
 
 
 def plain(value):
-    if isinstance(value, Record):
+    if isinstance(value, Object):
         return {field.name: plain(field.value) for field in value.fields.values()}
-    return [plain(item) for item in value.items] if isinstance(value, Array) else value
+    return (
+        [plain(item) for item in value.items] if isinstance(value, Array) else literals.plain(value)
+    )
 
 
 def value_of(expression):
@@ -89,7 +92,7 @@ def test_damaged_text_is_parsed_or_refused_with_a_position_inside_it(data):
     patch = data.draw(st.text("{}[]()'$\\:?.,=@/*\n x1", max_size=3))
     text = WHOLE_LANGUAGE[:start] + patch + WHOLE_LANGUAGE[start + data.draw(st.integers(0, 30)) :]
     try:
-        places = [Positions(text).at(one.offset) for one in parsed(text).declarations]
+        places = [one.place.source.position(one.place.start) for one in parsed(text).declarations]
     except BadFile as error:
         places = [(error.line, error.column)]
     lines = text.split("\n")

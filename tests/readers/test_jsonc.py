@@ -46,8 +46,9 @@ def test_comments_and_trailing_commas_change_nothing_and_keys_are_located(value,
     assert document.value == value
     for found in objects(document.value):
         assert text[found.offset] == "{"
-        for key, offset in found.key_offsets.items():
-            line, column = document.positions.at(offset)
+        for key, (offset, start, end) in found.offsets.items():
+            assert parse(text[start:end]).value == found[key]
+            line, column = document.source.position(offset)
             assert text.split("\n")[line - 1][column - 1 :].startswith(json.dumps(key))
 
 

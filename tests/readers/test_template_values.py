@@ -4,20 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tracker.readers.arm.functions import call
-from tracker.readers.arm.operations import (
-    UNKNOWN,
-    Array,
-    Field,
-    Partial,
-    Record,
-    either,
-    member,
-    options,
-)
+from tracker.readers.arm.operations import member
+from tracker.readers.values import UNKNOWN, Array, Field, Object, PartialString, either, options
 
 
 def record(members, is_open=False):
-    return Record({key: Field(key, value) for key, value in members.items()}, is_open)
+    return Object({key: Field(key, value) for key, value in members.items()}, is_open)
 
 
 TEXTS = st.sampled_from(["", "a", "b", "ab"])
@@ -46,8 +38,8 @@ SIGNATURES = [
 def blurs(value, others):
     """The value, as it may look when less is known."""
     ways = [st.just(value), st.just(UNKNOWN), others.map(lambda other: either([other, value]))]
-    if isinstance(value, Record):
-        ways.append(st.just(Record(dict(list(value.fields.items())[1:]), open=True)))
+    if isinstance(value, Object):
+        ways.append(st.just(Object(dict(list(value.fields.items())[1:]), open=True)))
     if isinstance(value, Array):
         ways.append(st.just(Array([*value.items, "c"], exact=False)))
     return st.one_of(ways)
@@ -58,9 +50,9 @@ def allows(blurred, true):
 
 
 def allows_one(blurred, true):
-    if blurred is UNKNOWN or (isinstance(blurred, Partial) and isinstance(true, str)):
+    if blurred is UNKNOWN or (isinstance(blurred, PartialString) and isinstance(true, str)):
         return True
-    if isinstance(blurred, Record) and isinstance(true, Record):
+    if isinstance(blurred, Object) and isinstance(true, Object):
         keys = blurred.fields.keys() | true.fields.keys()
         return all(allows(member(blurred, key), member(true, key)) for key in keys)
     if isinstance(blurred, Array) and isinstance(true, Array):

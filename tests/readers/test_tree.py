@@ -9,19 +9,11 @@ from tracker.readers import tree as tree_module
 from tracker.readers.base import BadFile
 from tracker.readers.parallel import forked_map
 from tracker.readers.tree import ScanOptions, Tree
-from tracker.support.text import decode
 
 
 def found(folder, *paths, **options):
     tree = Tree([folder / path for path in paths or ["."]], ScanOptions(folder, **options))
     return [tree.name(file) for file in tree.files(".tf")]
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_text_is_read_as_people_save_it(encoding):
-    assert decode("a = 1\r\n# café\rb".encode(encoding)) == "a = 1\n# café\nb"
 
 
 def test_gitignore_is_respected_at_every_level(tmp_path):

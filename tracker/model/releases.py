@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal
 
 from tracker.model.base import Fact, Value
+from tracker.model.spans import ComparedByKey, Origin
 
 RELEASE = re.compile(
     r"v?(\d{1,9})(?:\.(\d{1,9}))?(?:\.(\d{1,9}))?(?:-?([a-zA-Z0-9][\w.-]*))?(?:\+.*)?"
@@ -66,12 +67,31 @@ class Bound(Value, frozen=True):
         return bool(_COMPARE[self.comparison](release_order(release), release_order(self.release)))
 
 
-class Pin(Value, frozen=True):
-    """Either one exact release, or bounds within which the newest release is assumed."""
+class Pin(ComparedByKey, frozen=True):
+    """Either one exact release, or a range within which the newest release is assumed."""
 
     exact: str | None = None
     bounds: tuple[Bound, ...] = ()
     """All must hold. Readers expand `~>`, `^` and the like."""
+    pep440: str = ""
+    """A Python version specifier that must hold too. It can say more than bounds: `!=2.90.*`."""
+    origins: tuple[Origin, ...] = ()
+    """Where the lock file's entry and each version constraint are written."""
+
+    def key(self) -> tuple[object, ...]:
+        return self.exact, self.bounds, self.pep440
 
     def allows(self, release: str) -> bool:
-        return all(bound.allows(release) for bound in self.bounds)
+        within_bounds = all(bound.allows(release) for bound in self.bounds)
+        return within_bounds and (not self.pep440 or _meets_specifier(release, self.pep440))
+
+
+@cache
+def _meets_specifier(release: str, specifier: str) -> bool:
+    from packaging.specifiers import SpecifierSet
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return SpecifierSet(specifier).contains(Version(release), prereleases=True)
+    except InvalidVersion:
+        return False

@@ -1,21 +1,32 @@
 """What readers find in a team's files."""
 
+from functools import total_ordering
 from typing import Literal
 
 from tracker.model.base import Scalar, Value
 from tracker.model.releases import Pin
+from tracker.model.spans import ComparedByKey, Origin, ReadOnly, Span
 
 REMOTE_MODULE = "remote module"
-"""The reason that every reader gives for a module whose code is not at hand."""
+"""The reason that every reader gives for a module whose code has not been downloaded."""
 
 
-class Location(Value, frozen=True, order=True, gc=False):
+@total_ordering
+class Location(ComparedByKey, frozen=True, gc=False):
     file: str
     """As shown to the user: relative, with forward slashes."""
     line: int = 1
     column: int = 1
     address: str = ""
     """The declaration's name, through its module chain."""
+    span: Span | None = None
+    """The text that starts here, if known: a declaration's header, or a setting's name and value."""
+
+    def key(self) -> tuple[str, int, int, str]:
+        return self.file, self.line, self.column, self.address
+
+    def __lt__(self, other: "Location") -> bool:
+        return self.key() < other.key()
 
 
 class Setting(Value, frozen=True, gc=False):
@@ -35,10 +46,14 @@ class Setting(Value, frozen=True, gc=False):
     """It may also hold something, even whole objects, that could not be worked out."""
     defaulted: bool = False
     """Filled in by the provider (plans, state), so it counts for the `feature-*` rules only."""
+    origins: tuple[Origin, ...] = ()
+    """Where each of `values` is written, in the same order."""
+    read_only: ReadOnly | None = "computed"
+    """Why the setting cannot be renamed or deleted at `location`. None if it can."""
 
     @property
     def is_whole_block(self) -> bool:
-        """A block whose settings are all known, so that what it lacks is really left out."""
+        """Whether it is a block whose settings are all known, so that a missing one is not set."""
         return not self.values and not self.unknown
 
 
@@ -47,7 +62,7 @@ Naming = Literal["arguments", "properties", "flattened"]
 
 
 class Usage(Value, frozen=True):
-    """One declaration. What it leaves out of `arm_type` and `api_version`, its release decides."""
+    """One declaration. Where it names no `arm_type` or `api_version`, the tool's release decides them."""
 
     tool: str
     resource: str
@@ -68,11 +83,15 @@ class Usage(Value, frozen=True):
     reference: bool = False
     """It only reads a resource that is declared elsewhere: a data source, `existing`."""
     side: bool = False
-    """It names a version that no deployment depends on, so its call is a side call."""
+    """No deployment depends on the API version that it names, so its findings are info."""
     spelling_ends: str | None = None
     """The first release of the tool in which the API version cannot be named this way."""
     tentative: bool = False
-    """One reading of a bare name (C#'s `using`, a star import), dropped if the catalog lacks it."""
+    """One guess at what a bare name means (C#'s `using`, `import *`). Dropped if the catalog lacks it."""
+    version_origin: Origin | None = None
+    """Where `api_version` is written, in the tool's own spelling."""
+    owned: bool = True
+    """False where the declaration is in a downloaded module, which the team cannot edit."""
 
 
 class Unresolved(Value, frozen=True):
@@ -94,7 +113,7 @@ class Unresolved(Value, frozen=True):
 
 
 class Note(Value, frozen=True):
-    """Advice that hides no call."""
+    """A remark that is not a finding."""
 
     text: str
 
@@ -103,7 +122,7 @@ Observation = Usage | Unresolved | Note
 
 
 class Reading(Value, frozen=True):
-    """What was found in some whole roots."""
+    """Everything that was found in one or more roots."""
 
     usages: tuple[Usage, ...] = ()
     unresolved: tuple[Unresolved, ...] = ()

@@ -108,8 +108,7 @@ def _results(finding: Finding, waiver: Waiver | None = None) -> Iterator[Documen
 
 
 def _result(rule: str, level: str, text: str, place: Location, cause: str) -> Document:
-    region = {"startLine": place.line, "startColumn": place.column}
-    region |= {"endLine": place.line, "endColumn": place.column + 1}
+    region = _region(place)
     digest = hashlib.sha256(f"{cause}\0{place.file}\0{place.address}".encode()).hexdigest()[:16]
     return {
         "ruleId": rule,
@@ -120,6 +119,17 @@ def _result(rule: str, level: str, text: str, place: Location, cause: str) -> Do
             {"physicalLocation": {"artifactLocation": {"uri": quote(place.file)}, "region": region}}
         ],
         "partialFingerprints": {"primaryLocationLineHash": digest},
+    }
+
+
+def _region(place: Location) -> Document:
+    """A place with no span, such as a syntax error, is one character."""
+    span = place.span
+    return {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": span.end_line if span else place.line,
+        "endColumn": span.end_column if span else place.column + 1,
     }
 
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracker.model.arm import API_VERSION
-from tracker.model.usage import Location, Observation, Unresolved, Usage
+from tracker.model.usage import Observation, Unresolved, Usage
 from tracker.readers.base import BadFile
+from tracker.readers.literals import origin_of, written
+from tracker.readers.source import Place
 from tracker.readers.tree import Tree
 from tracker.support.paths import DATA
 
@@ -65,19 +67,18 @@ class GoSdkReader:
             return False
 
     def _read_file(self, file: Path, root: str) -> Iterator[Observation]:
-        text = self._tree.text(file)
-        for spec in _imports(_parser().parse(text.encode()).root_node):
+        source = self._tree.source(file)
+        for spec in _imports(_parser().parse(source.text.encode()).root_node):
             path, alias = (_field(spec, name).strip('"`') for name in ("path", "name"))
             if _MANAGEMENT.match(path):
-                row, column = spec.start_point
-                package = path.removeprefix(_SDK)
-                location = Location(self._tree.name(file), row + 1, column + 1, package)
-                yield from _observe(package, alias, text, root, location)
+                place = Place(
+                    source, source.from_utf8(spec.start_byte), source.from_utf8(spec.end_byte)
+                )
+                yield from _observe(path.removeprefix(_SDK), alias, root, place)
 
 
-def _observe(
-    package: str, alias: str, text: str, root: str, location: Location
-) -> Iterator[Observation]:
+def _observe(package: str, alias: str, root: str, place: Place) -> Iterator[Observation]:
+    location, text = place.location(package), place.source.text
     match = _VERSIONED.fullmatch(package)
     if not match or not API_VERSION.fullmatch(match["version"]):
         yield Unresolved(location, "the Go package's path does not name an API version", package)
@@ -92,6 +93,8 @@ def _observe(
             api_version=match["version"].lower(),
             naming="properties",
             complete=False,
+            version_origin=origin_of(written(package, place), match["version"]),
+            owned=place.source.owned,
         )
 
 

@@ -1,17 +1,19 @@
 """JSON with positions, as people write it: comments, trailing commas and multi-line strings.
 
-Values are plain Python ones, except that each object also knows where it and its keys are:
+Values are plain Python ones, except that each object and array knows where its members are:
 
-    document = parse(text)
-    line, column = document.positions.at(document.value.key_offsets["name"])
+    value, source = parse(text)
+    location = member_place(source, value, "name").location()
 """
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
 from tracker.readers.base import MAX_NESTING, BadFile
-from tracker.readers.source import Positions
+from tracker.readers.source import Place, Source
 
 Json: TypeAlias = "JsonObject | list[Json] | str | int | float | bool | None"
 
@@ -19,17 +21,41 @@ Json: TypeAlias = "JsonObject | list[Json] | str | int | float | bool | None"
 class JsonObject(dict[str, Json]):
     """Where a key repeats, the last one counts."""
 
-    __slots__ = ("key_offsets", "offset")
+    __slots__ = ("offset", "offsets")
 
     offset: int
     """Of the opening brace."""
-    key_offsets: dict[str, int]
-    """Of each key's opening quote."""
+    offsets: dict[str, tuple[int, int, int]]
+    """Where each member's key starts, and where its value starts and ends."""
+
+
+class JsonArray(list[Json]):
+    __slots__ = ("offsets",)
+
+    offsets: list[tuple[int, int]]
+    """Where each item starts and ends."""
 
 
 class Document(NamedTuple):
     value: Json
-    positions: Positions
+    source: Source
+
+
+def member_place(source: Source, holder: JsonObject, key: str) -> Place:
+    """From the start of a member's key to the end of its value."""
+    start, _, end = holder.offsets[key]
+    return Place(source, start, end)
+
+
+def value_place(source: Source, holder: JsonObject, key: str) -> Place:
+    return Place(source, *holder.offsets[key][1:])
+
+
+def items_of(source: Source, items: list[Json]) -> Iterator[tuple[Json, Place | None]]:
+    """Each item of an array with its place."""
+    if isinstance(items, JsonArray):
+        return zip(items, (Place(source, *offsets) for offsets in items.offsets), strict=True)
+    return zip(items, repeat(None))
 
 
 # Atomic groups, because Python before 3.11.5 mishandles possessive repeats of a group.
@@ -60,15 +86,15 @@ def get(value: Any, *path: str | int) -> Any:
     return value
 
 
-def parse(text: str) -> Document:
+def parse(source: Source | str) -> Document:
     """Raises BadFile, with the position of the fault."""
-    return _Parser(text).document()
+    return _Parser(Source(source) if isinstance(source, str) else source).document()
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._positions = Positions(text)
+    def __init__(self, source: Source) -> None:
+        self._text = source.text
+        self._source = source
 
     def document(self) -> Document:
         match = _ITEM.match(self._text)
@@ -80,31 +106,32 @@ class _Parser:
             value, end = self._literal(match[2], match.start(2)), match.end(2)
         if self._skip(end) < len(self._text):
             raise self._expected("the end of the file", end)
-        return Document(value, self._positions)
+        return Document(value, self._source)
 
     def _container(self, start: int, depth: int) -> tuple[Json, int]:
         """`start` and the returned end are just past the brackets."""
         if depth > MAX_NESTING:
-            raise self._positions.error(f"it is nested more than {MAX_NESTING} deep", start - 1)
+            raise self._source.error(f"it is nested more than {MAX_NESTING} deep", start - 1)
         return (self._object if self._text[start - 1] == "{" else self._array)(start, depth)
 
     def _object(self, at: int, depth: int) -> tuple[Json, int]:
         text = self._text
         members = JsonObject()
         members.offset = at - 1
-        offsets = members.key_offsets = {}
+        offsets = members.offsets = {}
         while match := _MEMBER.match(text, at):
             key, bracket, literal, comma = match.groups()
             at = match.end()
             if key is None:
                 return members, at
             key = key[1:-1] if "\\" not in key else self._unescape(key, match.start(1))
-            offsets[key] = match.start(1)
             if bracket:
                 members[key], at = self._container(at, depth + 1)
+                offsets[key] = match.start(1), match.start(2), at
                 comma, at = self._separator(at)
             else:
                 members[key] = self._literal(literal, match.start(3))
+                offsets[key] = match.start(1), match.start(3), match.end(3)
             if not comma:
                 return members, self._close("}", at)
         if key_match := _KEY.match(text, at):
@@ -112,15 +139,18 @@ class _Parser:
         raise self._expected("a quoted name or '}'", at)
 
     def _array(self, at: int, depth: int) -> tuple[Json, int]:
-        items: list[Json] = []
+        items = JsonArray()
+        offsets = items.offsets = []
         while match := _ITEM.match(self._text, at):
             bracket, literal, comma = match.groups()
             at = match.end()
             if bracket:
                 item, at = self._container(at, depth + 1)
+                offsets.append((match.start(1), at))
                 comma, at = self._separator(at)
             elif literal:
                 item = self._literal(literal, match.start(2))
+                offsets.append(match.span(2))
             else:
                 return items, at
             items.append(item)
@@ -140,7 +170,7 @@ class _Parser:
         try:
             value: str = _decode(source)[0]
         except json.JSONDecodeError as error:
-            raise self._positions.error("a string has a bad escape", offset + error.pos) from None
+            raise self._source.error("a string has a bad escape", offset + error.pos) from None
         if value.isascii():
             return value
         # Half a surrogate pair is legal JSON, but could never be written out again.
@@ -171,4 +201,4 @@ class _Parser:
             cause = "a string is never closed"
         else:
             cause = f"{wanted} was expected"
-        return self._positions.error(cause, at)
+        return self._source.error(cause, at)

@@ -1,25 +1,143 @@
-"""Turning offsets in a text into lines and columns."""
+"""The text of a file that is being read, and places in it."""
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 
+from msgspec import Struct
+
+from tracker.model.spans import COMPUTED, Origin, ReadOnly, Span
+from tracker.model.usage import Location
 from tracker.readers.base import BadFile
+from tracker.support.text import DecodedText
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-class Positions:
-    def __init__(self, text: str) -> None:
-        self._text = text
+class Source:
+    """Offsets count the characters of `text`, which has `\\n` line ends."""
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self._text.split("\n")), initial=0))
+    def __init__(
+        self,
+        content: DecodedText | str,
+        name: str = "",
+        path: Path = Path(),
+        read_only: ReadOnly | None = None,
+    ) -> None:
+        """Content that is a plain string comes from no file, so nothing in it has a span."""
+        self._decoded = None if isinstance(content, str) else content
+        self.text = content if isinstance(content, str) else content.text
+        self.name = name
+        """As it is shown to the user."""
+        self.path = path
+        self.read_only = read_only
 
-    def at(self, offset: int) -> tuple[int, int]:
-        """Line and column, both from 1."""
+    @property
+    def owned(self) -> bool:
+        return self.read_only != "not-owned"
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and the column, both from 1."""
         starts = self._line_starts
         line = bisect_right(starts, offset)
         return line, offset - starts[line - 1] + 1
 
+    def offset(self, line: int, column: int = 1) -> int:
+        starts = self._line_starts
+        return min(starts[min(line, len(starts)) - 1] + column - 1, len(self.text))
+
+    def line(self, number: int) -> str:
+        starts = self._line_starts
+        return self.text[starts[number - 1] : starts[number] - 1] if number < len(starts) else ""
+
+    def from_utf8(self, byte_offset: int) -> int:
+        """Convert an offset into the UTF-8 form of the text, which is what tree-sitter gives."""
+        ends, extra_bytes = self._multibyte_characters
+        return byte_offset - extra_bytes[bisect_right(ends, byte_offset)] if ends else byte_offset
+
+    def span(self, start: int, end: int) -> Span | None:
+        if self._decoded is None:
+            return None
+        to_bytes = self._decoded.byte_offset
+        return Span(
+            self.name, *self.position(start), *self.position(end), to_bytes(start), to_bytes(end)
+        )
+
+    def changed_to(self, text: str) -> "Source":
+        """The same lines, after a change that makes them parse."""
+        return EmbeddedSource(text, self, self.position(0)[0])
+
     def error(self, cause: str, offset: int) -> BadFile:
-        return BadFile(cause, *self.at(offset))
+        return BadFile(cause, *self.position(offset))
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
+
+    @cached_property
+    def _multibyte_characters(self) -> tuple[list[int], list[int]]:
+        """The UTF-8 offset at which each ends, and the extra bytes that the first n of them take."""
+        ends, extra_bytes = [], [0]
+        for match in () if self.text.isascii() else _NOT_ASCII.finditer(self.text):
+            extra_bytes.append(extra_bytes[-1] + len(match[0].encode(errors="replace")) - 1)
+            ends.append(match.end() + extra_bytes[-1])
+        return ends, extra_bytes
+
+
+class EmbeddedSource(Source):
+    """Text that was taken from a file and perhaps changed, such as the JSON in a heredoc."""
+
+    def __init__(self, text: str, outer: Source, first_line: int = 1) -> None:
+        super().__init__(text, outer.name, outer.path, outer.read_only)
+        self._outer: Source = outer._outer if isinstance(outer, EmbeddedSource) else outer
+        self._lines_above = first_line - 1
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line, column = super().position(offset)
+        return line + self._lines_above, column
+
+    def span(self, start: int, end: int) -> Span | None:
+        """None unless the file has the same text on that line, apart from its indentation."""
+        line, column = super().position(start)
+        leading = self.text[start - column + 1 : start].lstrip()
+        in_file = self._outer.line(line + self._lines_above)
+        indent = len(in_file) - len(in_file.lstrip())
+        line_start = self._outer.offset(line + self._lines_above, indent + 1)
+        if not self._outer.text.startswith(leading + self.text[start:end], line_start):
+            return None
+        return self._outer.span(line_start + len(leading), line_start + len(leading) + end - start)
+
+
+class Place(Struct, frozen=True, gc=False):
+    """A piece of a source. Readers pass these around, since they cost less to make than a `Span`."""
+
+    source: Source
+    start: int
+    end: int
+    computed: bool = False
+    """The text here only produces what the place is given for, as a loop produces its keys."""
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def location(self, address: str = "") -> Location:
+        if self.end > self.start and (span := self.source.span(self.start, self.end)):
+            return Location(span.file, span.line, span.column, address, span)
+        return Location(self.source.name, *self.source.position(self.start), address)
+
+    def origin(self) -> Origin:
+        span = None if self.computed else self.source.span(self.start, self.end)
+        return Origin((span,), self.source.read_only) if span else COMPUTED
+
+    def find(self, part: str) -> "Place | None":
+        """The one place inside this that has some text, in any letter case."""
+        found = list(re.finditer(re.escape(part), self.text, re.IGNORECASE))
+        if len(found) != 1:
+            return None
+        return Place(self.source, self.start + found[0].start(), self.start + found[0].end())
+
+    def error(self, cause: str) -> BadFile:
+        return self.source.error(cause, self.start)

@@ -11,12 +11,15 @@ from itertools import filterfalse
 from pathlib import Path
 
 from tracker.errors import UsageError
+from tracker.model.spans import ReadOnly
 from tracker.model.usage import Location, Unresolved
 from tracker.readers.base import MAX_FILE_BYTES, BadFile
 from tracker.readers.ignores import Ignores, ignores_in, is_ignored, with_slash
-from tracker.support.text import BinaryFile, decode
+from tracker.readers.source import Source
+from tracker.support.text import BinaryFile, DecodedText
 
 _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache__", "node_modules"}
+_DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
 _IN_GIT = f"{os.sep}.git{os.sep}"
 
 
@@ -41,14 +44,14 @@ def repository_of(path: Path) -> Path | None:
 
 
 class Tree:
-    """Every path that it takes or gives is absolute."""
+    """The files of one scan. Every path that it takes or gives is absolute."""
 
     def __init__(self, paths: Sequence[Path], options: ScanOptions | None = None) -> None:
         self.options = options or ScanOptions()
         self.problems: list[Unresolved] = []
         """Folders that could not be listed."""
         self.unopened: dict[Path, str] = {}
-        """Files that are there but whose content was out of reach, each with the cause."""
+        """Files that exist but could not be opened, each with the cause."""
         self._base = self.options.base.resolve()
         self._real = cache(os.path.realpath)
         self._withheld = {os.path.realpath(file) for file in self.options.withheld}
@@ -87,39 +90,52 @@ class Tree:
             return False
         return with_slash(real).startswith(self.bounds)
 
+    def owns(self, path: Path) -> bool:
+        """Whether a file is the team's own, and not part of a downloaded module or package."""
+        return _DOWNLOADS.isdisjoint(path.parts) and not self._module_holding(path)
+
+    def source(self, path: Path, *, generated: bool = False) -> Source:
+        """Like `text`, for a reader that needs places. Pass `generated` if a tool writes the file."""
+        read_only: ReadOnly | None = "generated" if generated else None
+        content = self._decoded(path)
+        return Source(content, self.name(path), path, read_only if self.owns(path) else "not-owned")
+
     def text(self, path: Path) -> str:
-        """Any allowed file, even one that `files` leaves out, such as a lock file or a module."""
+        """Read any allowed file, even one that `files` leaves out, such as a lock file. Raises BadFile."""
+        return self._decoded(path).text
+
+    def _decoded(self, path: Path) -> DecodedText:
         if not self.allows(path):
-            raise self._out_of_reach(path, "it is outside the scanned tree")
+            raise self._not_opened(path, "it is outside the scanned tree")
         try:
             about = path.stat()
             if not stat.S_ISREG(about.st_mode):
                 raise BadFile("it is not a regular file")
             if about.st_size > MAX_FILE_BYTES:
-                raise self._out_of_reach(path, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-            return decode(path.read_bytes())
+                raise self._not_opened(path, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+            return DecodedText(path.read_bytes())
         except BinaryFile as error:
             raise BadFile(str(error)) from None
         except OSError as error:
             cause = error.strerror or "it cannot be opened"
             if error.errno in (errno.ENOENT, errno.ELOOP):
                 raise BadFile(cause) from None
-            raise self._out_of_reach(path, cause) from None
+            raise self._not_opened(path, cause) from None
 
     def name(self, path: Path) -> str:
         """A path as it is shown to the user."""
         if path not in self._names:
             prefix, base = self.options.prefix, self._base
-            for (source, version), checkout in self.options.modules.items():
-                if path.is_relative_to(checkout) and not base.is_relative_to(checkout):
-                    address = re.sub(r"^.*(://|@)|\?.*", "", source).partition("//")[0]
-                    prefix, base = f"{address}@{version}".removesuffix("@") + "/", checkout
+            if module := self._module_holding(path):
+                (source, version), base = module
+                address = re.sub(r"^.*(://|@)|\?.*", "", source).partition("//")[0]
+                prefix = f"{address}@{version}".removesuffix("@") + "/"
             shown = (prefix + os.path.relpath(path, base).replace(os.sep, "/")).removesuffix("/.")
             self._names[path] = os.fsencode(shown).decode(errors="replace")
         return self._names[path]
 
     def path(self, name: str) -> Path:
-        """The file that `name` gave this name to. For a remote module's it leads nowhere."""
+        """The inverse of `name`. For a file of a remote module, the result does not exist."""
         return Path(os.path.normpath(self._base / name.removeprefix(self.options.prefix)))
 
     def text_of(self, name: str) -> str | None:
@@ -133,7 +149,13 @@ class Tree:
         location = Location(self.name(path), error.line, error.column)
         return Unresolved(location, "file could not be parsed", error.cause, broken=True)
 
-    def _out_of_reach(self, path: Path, cause: str) -> BadFile:
+    def _module_holding(self, path: Path) -> tuple[tuple[str, str], Path] | None:
+        for call, checkout in reversed(list(self.options.modules.items())):
+            if path.is_relative_to(checkout) and not self._base.is_relative_to(checkout):
+                return call, checkout
+        return None
+
+    def _not_opened(self, path: Path, cause: str) -> BadFile:
         self.unopened[path] = cause
         return BadFile(cause)
 

@@ -19,12 +19,17 @@ _WORDS: dict[str, bool | None] = {
 }
 
 
+Position = tuple[int, int]
+"""A line and a column, both from 1."""
+
+
 class Text(Struct, frozen=True):
     line: int
     column: int
     text: str
     plain: bool
     """Written without quotes or a tag, so it may stand for a null, a boolean or a number."""
+    end: Position
 
     @property
     def value(self) -> Scalar | None:
@@ -46,6 +51,8 @@ class Fields(Struct, frozen=True):
     column: int
     entries: dict[str, tuple[Text, "Node"]]
     """Each key's node and its value."""
+    ends: dict[str, Position] = {}
+    """Where each entry ends. Its value is elsewhere if that is an alias."""
 
     def get(self, *path: str) -> "Node | None":
         node: Node = self
@@ -97,6 +104,7 @@ class _Open:
 
     start: yaml.CollectionStartEvent
     children: list[Node]
+    ends: list[Position]
     values_before: int
     height: int = 1
 
@@ -108,18 +116,23 @@ def _compose(events: Iterable[yaml.Event], branches: bool) -> Iterator[Node]:
     values = 0
     for event in events:
         node: Node
+        end = _position(event.end_mark)
         if isinstance(event, yaml.ScalarEvent):
-            node = Text(*_position(event.start_mark), event.value, event.implicit[0])
+            node = Text(*_position(event.start_mark), event.value, event.implicit[0], end)
             size, height, anchor = 1, 0, event.anchor
             values += 1
         elif isinstance(event, yaml.CollectionStartEvent):
-            stack.append(_Open(event, [], values))
+            stack.append(_Open(event, [], [], values))
             values += 1
             _check_limits(event, len(stack), values)
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
             ended = stack.pop()
             node = _collection(ended, branches)
+            if (
+                ended.ends and not ended.start.flow_style
+            ):  # A block ends where the next token starts.
+                end = ended.ends[-1]
             size, height, anchor = values - ended.values_before, ended.height, ended.start.anchor
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
@@ -133,6 +146,7 @@ def _compose(events: Iterable[yaml.Event], branches: bool) -> Iterator[Node]:
             anchors[anchor] = node, size, height
         if stack:
             stack[-1].children.append(node)
+            stack[-1].ends.append(end)
             stack[-1].height = max(stack[-1].height, height + 1)
         else:
             anchors.clear()
@@ -152,18 +166,24 @@ def _collection(ended: _Open, branches: bool) -> Items | Fields:
         return Items(*position, ended.children)
     merged: dict[str, tuple[Text, Node]] = {}
     entries: dict[str, tuple[Text, Node]] = {}
-    for key, value in zip(ended.children[::2], ended.children[1::2], strict=True):
+    ends: dict[str, Position] = {}
+    pairs = zip(ended.children[::2], ended.children[1::2], ended.ends[1::2], strict=True)
+    for key, value, end in pairs:
         if not isinstance(key, Text):
             continue
         if key.plain and key.text == "<<":
             for source in reversed(value.items) if isinstance(value, Items) else [value]:
-                merged |= source.entries if isinstance(source, Fields) else {}
-        elif branches and key.text in entries:
+                if isinstance(source, Fields):
+                    merged |= source.entries
+                    ends |= {name: at for name, at in source.ends.items() if name not in entries}
+            continue
+        ends[key.text] = end
+        if branches and key.text in entries:
             entries[key.text] = key, Items(key.line, key.column, [entries[key.text][1], value])
         else:
             entries[key.text] = key, value
-    return Fields(*position, merged | entries if merged else entries)
+    return Fields(*position, merged | entries if merged else entries, ends)
 
 
-def _position(mark: "yaml.Mark | yaml._yaml.Mark | None") -> tuple[int, int]:
+def _position(mark: "yaml.Mark | yaml._yaml.Mark | None") -> Position:
     return (mark.line + 1, mark.column + 1) if mark else (1, 1)

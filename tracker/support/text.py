@@ -26,7 +26,8 @@ class DecodedText:
         # The first encoding that fits is taken, and Mac Roman fits any bytes. Detectors that go by
         # statistics take some short files for UTF-16, and no reader would then recognise them.
         decoded = UnicodeDammit(
-            content, user_encodings=[json.detect_encoding(content), "cp1252", "mac_roman"]
+            content or "",  # It logs a warning about empty bytes.
+            user_encodings=[json.detect_encoding(content), "cp1252", "mac_roman"],
         )
         self._as_saved = text = decoded.unicode_markup or ""
         if "\0" in text or "\0" < text[:1] < "\t":

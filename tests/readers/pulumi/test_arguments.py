@@ -161,4 +161,4 @@ def test_constants_that_double_at_each_step_are_stopped(project):
     steps = "".join(f"v{n + 1} = dict(a=v{n}, b=v{n})\n" for n in range(40))
     _, [place] = project({"__main__.py": f"{PYTHON}v0 = 1\n{steps}cs.X('x', a=v40)"})
     assert place.broken
-    assert "limits" in place.detail
+    assert place.detail == "it expands to over 1,000,000 values"

@@ -65,6 +65,26 @@ def test_constraints(parse, constraint, expected):
 
 
 @pytest.mark.parametrize(
+    ("parse", "constraint", "allowed", "refused"),
+    [
+        (python_specifier, ">=2,!=2.90.*", "2.89.3 2.91.0", "1.0.0 2.90.0 2.90.1"),
+        (python_specifier, ">= 2.1 , < 3", "2.1.0 2.99.0", "2.0.9 3.0.0"),
+        (python_specifier, "^2.4, !=2.5.*", "2.4.0 2.6.0", "2.3.0 2.5.1 3.0.0"),
+        (python_specifier, "~2.4", "2.4.9", "2.5.0"),
+        (python_specifier, ">2.4.0.post1", "2.4.1", "2.4.0"),
+        (npm_range, "^0.3.1", "0.3.9", "0.4.0"),
+        (npm_range, ">= 2.1  < 3", "2.1.0", "3.0.0"),
+        (npm_range, "^3.0.0-alpha.1", "3.0.0 3.9.0", "2.9.0 4.0.0"),
+        (npm_range, ">2.1", "2.2.0", "2.1.9"),
+        (nuget_range, "(2.1,3.0]", "2.1.1 3.0.0", "2.1.0 3.0.1"),
+    ],
+)
+def test_what_a_range_allows(parse, constraint, allowed, refused):
+    pin = parse(constraint)
+    assert [r for r in (*allowed.split(), *refused.split()) if pin.allows(r)] == allowed.split()
+
+
+@pytest.mark.parametrize(
     "files",
     [
         RANGED | {"package-lock.json": npm_lock("2.44.0")},

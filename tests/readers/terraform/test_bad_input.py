@@ -1,5 +1,7 @@
 import pytest
 
+from tests.helpers.spans import without_byte_offsets
+
 IP = 'resource "azurerm_public_ip" "a" {\n  sku = local.l0\n}\n'
 
 
@@ -40,7 +42,8 @@ def test_encodings_and_line_ends_change_nothing(read, encoding):
     text = IP + "# é\nlocals {\n  l0 = <<E\nBasic\nE\n}"
     clean = read(text)
     assert clean.values == {"sku": {"Basic\n"}}
-    assert read({"main.tf": text.replace("\n", "\r\n").encode(encoding)}) == clean
+    saved = read({"main.tf": text.replace("\n", "\r\n").encode(encoding)})
+    assert without_byte_offsets(saved) == without_byte_offsets(clean)
 
 
 def chain(template, count, last):

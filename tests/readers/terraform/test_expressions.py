@@ -3,10 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracker.readers.base import BadFile
+from tracker.readers.source import Source
 from tracker.readers.terraform.hcl import native
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.hcl.operations import UNKNOWN, is_known, options, to_python
+from tracker.readers.terraform.hcl.operations import to_python
+from tracker.readers.values import UNKNOWN, is_known, options
 
 # Each result is the one that `terraform console` 1.11 gives.
 KNOWN = [
@@ -99,7 +101,7 @@ UNDECIDED = [
 
 
 def value_of(source):
-    attribute = native.parse(f"a = {source}", "main.tf").attributes["a"]
+    attribute = native.parse(Source(f"a = {source}")).attributes["a"]
     return Scope(lambda _: UNKNOWN, Limits()).value(attribute)
 
 
@@ -115,7 +117,7 @@ def test_every_possible_value_is_kept(source, expected):
 
 def test_many_undecided_merges_keep_every_key():
     parts = ", ".join(f"u ? {{ k{n} = {n} }} : {{}}" for n in range(30))
-    assert len(value_of(f"merge({parts})").members) == 30
+    assert len(value_of(f"merge({parts})").fields) == 30
 
 
 FUNCTIONS = (
@@ -153,10 +155,10 @@ def test_any_expression_has_some_value(sources):
 def test_any_text_is_parsed_or_refused_with_a_position(pieces):
     text = "a = " + "".join(pieces)
     try:
-        file = native.parse(text, "main.tf")
+        file = native.parse(Source(text))
     except BadFile as error:
         line = error.line
     else:
         Scope(lambda _: UNKNOWN, Limits()).value(file.attributes["a"])
-        line = file.attributes["a"].place[1]
+        line = file.attributes["a"].place.location().line
     assert 1 <= line <= text.count("\n") + 2

@@ -1,1 +1,1 @@
-"""ARM JSON: templates, their expressions, and the reader."""
+"""ARM templates: their JSON form, and the syntax tree and evaluator that Bicep shares."""

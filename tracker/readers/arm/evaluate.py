@@ -4,25 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Protocol
 
+from msgspec.structs import replace
+
 from tracker.readers.arm import functions
 from tracker.readers.arm.containers import join_arrays, merge
 from tracker.readers.arm.expression_parser import is_expression
 from tracker.readers.arm.expressions import parse_expression
-from tracker.readers.arm.operations import (
-    UNKNOWN,
-    Array,
-    Either,
-    Field,
-    Link,
-    Record,
-    Value,
-    either,
-    elements,
-    member,
-    options,
-    truth,
-    weight,
-)
+from tracker.readers.arm.operations import Link, elements, member, truth, weight
 from tracker.readers.arm.syntax import (
     Access,
     ArrayOf,
@@ -39,13 +27,15 @@ from tracker.readers.arm.syntax import (
     Spread,
     Template,
 )
+from tracker.readers.literals import plain
+from tracker.readers.values import UNKNOWN, Array, Either, Field, Object, Value, either, options
 
 _LONGEST_UNROLLED = 64
 _STEP_COST = 10
 """A pass of a loop or a call of a function, in values."""
 
 
-class Host(Protocol):
+class Context(Protocol):
     """What evaluation needs from outside its template."""
 
     def spend(self, values: int) -> None:
@@ -57,12 +47,14 @@ class Host(Protocol):
 
 
 class Scope:
-    __slots__ = ("_arguments", "_globals", "_host", "_locals", "_unset", "template")
+    __slots__ = ("_arguments", "_context", "_globals", "_locals", "_unset", "template")
 
-    def __init__(self, template: Template, host: Host, arguments: Field, unset: Value) -> None:
+    def __init__(
+        self, template: Template, context: Context, arguments: Field, unset: Value
+    ) -> None:
         """`unset` is the value of a parameter that has neither an argument nor a default."""
         self.template = template
-        self._host = host
+        self._context = context
         self._arguments = arguments
         self._unset = unset
         self._globals: dict[tuple[bool, str], Field] = {}
@@ -76,7 +68,7 @@ class Scope:
 
     def _outermost(self) -> "Scope":
         """A copy without the names that loops and functions have bound."""
-        scope = Scope(self.template, self._host, self._arguments, self._unset)
+        scope = Scope(self.template, self._context, self._arguments, self._unset)
         scope._globals = self._globals
         return scope
 
@@ -91,7 +83,7 @@ class Scope:
         exact = type(source) is Array and source.exact and len(items) <= _LONGEST_UNROLLED
         if len(items) > _LONGEST_UNROLLED:
             items = [either(items)]
-        self._host.spend(len(items) * _STEP_COST)
+        self._context.spend(len(items) * _STEP_COST)
         names = repeat.item, repeat.index
         scopes = [self.bind(names, (item, n if exact else UNKNOWN)) for n, item in enumerate(items)]
         return scopes, exact or source is None
@@ -99,8 +91,10 @@ class Scope:
     def enter(self, repeat: Repeat | None, condition: Node) -> "Scope | None":
         """One scope for all the passes on which a declaration may deploy; None if there is none."""
         if repeat is None:
-            return None if self.evaluate(condition) is False else self
-        live = [one for one in self.passes(repeat)[0] if one.evaluate(condition) is not False]
+            return None if truth(self.evaluate(condition)) is False else self
+        live = [
+            one for one in self.passes(repeat)[0] if truth(one.evaluate(condition)) is not False
+        ]
         if len(live) < 2:
             return live[0] if live else None
         names = repeat.item, repeat.index
@@ -136,39 +130,38 @@ class Scope:
             return self.evaluate(template.variables[name])
         if name in template.imports:
             target, original = template.imports[name]
-            other = self._host.imported(template, target)
+            other = self._context.imported(template, target)
             return other._export(original) if other else UNKNOWN
         for declared in template.declarations:
             if declared.symbol == name and isinstance(declared, Resource):
                 identifier = functions.call("resourceid", [self.evaluate(declared.type)])
-                return Record({"id": Field("id", identifier)}, open=True)
+                return Object({"id": Field("id", identifier)}, open=True)
         return UNKNOWN
 
     def _export(self, name: str | None) -> Value:
         if name is not None:
             return self._global(name.lower() if self.template.tool == "arm" else name, False)
         names = self.template.variables
-        return Record({one.lower(): Field(one, partial(self._export, one)) for one in names}, True)
+        return Object({one.lower(): Field(one, partial(self._export, one)) for one in names}, True)
 
     def _access(self, node: Access) -> Value:
         base = self.evaluate(node.base)
         return base if base is UNKNOWN else member(base, self.evaluate(node.key))
 
     def _object(self, node: ObjectOf) -> Value:
-        self._host.spend(len(node.entries))
-        source = self.template.source
+        self._context.spend(len(node.entries))
         parts: list[Value] = []
-        record = Record({})
+        record = Object({})
         for entry in node.entries:
             if isinstance(entry, Spread):
                 parts += record, self.evaluate(entry.value)
-                record = Record({})
+                record = Object({})
                 continue
-            key = entry.key if type(entry.key) is str else self.evaluate(entry.key)
+            key = plain(self.evaluate(entry.key))
             if type(key) is str:
                 method = _METHODS.get(type(entry.value))
                 value: Any = partial(method, self, entry.value) if method else entry.value
-                record.fields[key.lower()] = Field(key, value, source, entry.offset)
+                record.fields[key.lower()] = Field(key, value, entry.place)
             else:
                 record.open = True
         return merge([*parts, record], deep=False) if parts else record
@@ -178,7 +171,7 @@ class Scope:
             self.evaluate(item.value) if isinstance(item, Spread) else Array([self.evaluate(item)])
             for item in node.items
         ]
-        return self._paid(join_arrays(parts))
+        return self._counted(join_arrays(parts))
 
     def _loop(self, node: Loop) -> Value:
         scopes, exact = self.passes(node.repeat)
@@ -194,22 +187,22 @@ class Scope:
         return self._unquote(node.value)
 
     def _unquote(self, value: Value) -> Value:
-        if type(value) is str:
-            return self.evaluate(parse_expression(value)) if is_expression(value) else value
+        if isinstance(value, str):
+            return self.evaluate(parse_expression(plain(value))) if is_expression(value) else value
         if type(value) is Array:
-            self._host.spend(len(value.items))
+            self._context.spend(len(value.items))
             return Array([self._unquote(item) for item in value.items], value.exact)
         if type(value) is Either:
             return either([self._unquote(one) for one in value.options])
-        if type(value) is not Record:
+        if type(value) is not Object:
             return value
-        record = Record({}, value.open)
+        record = Object({}, value.open)
         for key, field in value.fields.items():
             if key == "copy" and type(field.value) is Array:
                 record.fields.update(self._copies(field.value))
             elif type(name := self._unquote(field.name)) is str:
                 item = partial(self._unquote, field.value)
-                record.fields[name.lower()] = Field(name, item, field.source, field.offset)
+                record.fields[name.lower()] = Field(name, item, field.place)
             else:
                 record.open = True
         return record
@@ -217,11 +210,14 @@ class Scope:
     def _copies(self, copies: Array) -> Iterator[tuple[str, Field]]:
         """The properties that ARM's `copy` makes."""
         for copy in copies.items:
-            named = copy.fields.get("name") if type(copy) is Record else None
-            if named and type(name := named.value) is str:
+            named = copy.fields.get("name") if type(copy) is Object else None
+            if named and type(name := plain(named.value)) is str:
                 repeat = Repeat(Builtin("range", [UNKNOWN, Quoted(member(copy, "count"))]))
                 loop = partial(self._copy, repeat, Quoted(member(copy, "input")))
-                yield name.lower(), Field(name, loop, named.source, named.offset)
+                yield (
+                    name.lower(),
+                    Field(name, loop, named.place and replace(named.place, computed=True)),
+                )
 
     def _copy(self, repeat: Repeat, body: Node) -> Value:
         # `copyIndex()` is unknown, so every pass gives the same.
@@ -234,7 +230,7 @@ class Scope:
         owner = node.owner.name if isinstance(node.owner, Name) else None
         if (owner or name) in self.template.imports:
             target, original = self.template.imports[owner or name]
-            home, name = self._host.imported(self.template, target), original or name
+            home, name = self._context.imported(self.template, target), original or name
         elif node.owner is not None and owner not in ("sys", "az"):
             return UNKNOWN
         elif owner or name not in self.template.functions:
@@ -242,7 +238,7 @@ class Scope:
         function = home.template.functions.get(name) if home else None
         if home is None or function is None:
             return UNKNOWN
-        self._host.spend(_STEP_COST)
+        self._context.spend(_STEP_COST)
         values = [self.evaluate(argument) for argument in node.arguments]
         return home._outermost().bind(function.parameters, values).evaluate(function.body)
 
@@ -250,10 +246,10 @@ class Scope:
         if form := _FORMS.get(node.name):
             return form(self, *node.arguments)
         arguments = [self.evaluate(argument) for argument in node.arguments]
-        return self._paid(functions.call(node.name, arguments))
+        return self._counted(functions.call(node.name, arguments))
 
-    def _paid(self, value: Value) -> Value:
-        self._host.spend(weight(value))
+    def _counted(self, value: Value) -> Value:
+        self._context.spend(weight(value))
         return value
 
     def _if(self, test: Node = UNKNOWN, yes: Node = UNKNOWN, no: Node = UNKNOWN, *_: Node) -> Value:
@@ -262,7 +258,7 @@ class Scope:
             return either([self.evaluate(yes), self.evaluate(no)])
         return self.evaluate(yes if decided else no)
 
-    def _junction(self, *operands: Node, decisive: bool) -> Value:
+    def _and_or(self, *operands: Node, decisive: bool) -> Value:
         result: Value = not decisive
         for operand in operands:
             decided = truth(self.evaluate(operand))
@@ -284,7 +280,7 @@ class Scope:
     def _by_name(self, name: Node = None, *_: Node, is_parameter: bool) -> Value:
         return either(
             [
-                self._named(one.lower(), is_parameter) if type(one) is str else UNKNOWN
+                self._named(one.lower(), is_parameter) if isinstance(one, str) else UNKNOWN
                 for one in options(self.evaluate(name))
             ]
         )
@@ -309,12 +305,12 @@ class Scope:
         source = self.template.source
         value: Value = Link(source.path) if source else UNKNOWN
         for key in ("uri", "templatelink", "properties"):
-            value = Record({key: Field(key, value)}, open=True)
+            value = Object({key: Field(key, value)}, open=True)
         return value
 
     def _load_json(self, target: Node = None, *query: Node) -> Value:
         known = isinstance(target, str) and not query
-        return self._host.data(self.template, str(target)) if known else UNKNOWN
+        return self._context.data(self.template, str(target)) if known else UNKNOWN
 
 
 _METHODS: dict[type, Callable[[Scope, Any], Value]] = {
@@ -331,8 +327,8 @@ _METHODS: dict[type, Callable[[Scope, Any], Value]] = {
 # Functions that need the scope, or must not evaluate all their arguments.
 _FORMS: dict[str, Callable[..., Value]] = {
     "if": Scope._if,
-    "and": partial(Scope._junction, decisive=False),
-    "or": partial(Scope._junction, decisive=True),
+    "and": partial(Scope._and_or, decisive=False),
+    "or": partial(Scope._and_or, decisive=True),
     "coalesce": Scope._coalesce,
     "parameters": partial(Scope._by_name, is_parameter=True),
     "variables": partial(Scope._by_name, is_parameter=False),

@@ -13,23 +13,21 @@ from typing import Any
 from tracker.model.base import as_text
 from tracker.readers import jsonc
 from tracker.readers.arm.containers import join_arrays, merge
-from tracker.readers.arm.operations import (
+from tracker.readers.arm.operations import Link, elements, from_json, member
+from tracker.readers.base import BadFile
+from tracker.readers.literals import plain
+from tracker.readers.values import (
     HOLE,
     MAX_ITEMS,
     UNKNOWN,
     Array,
     Field,
-    Link,
-    Partial,
-    Record,
+    Object,
+    PartialString,
     Value,
     either,
-    elements,
-    from_json,
-    member,
     options,
 )
-from tracker.readers.base import BadFile
 
 _MAX_COMBINATIONS = 64
 _MAX_TEXT = 100_000
@@ -51,15 +49,17 @@ def call(name: str, arguments: list[Value]) -> Value:
     choices = [options(argument) for argument in arguments]
     count = prod(map(len, choices))
     if count == 1:
-        return function(*arguments)
+        return function(*map(plain, arguments))
     if count > max(_MAX_COMBINATIONS, *map(len, choices)):
         return UNKNOWN
-    return either([function(*chosen) for chosen in product(*choices)])
+    return either([function(*map(plain, chosen)) for chosen in product(*choices)])
 
 
-def _id_of(arm_type: str) -> Partial:
+def _id_of(arm_type: str) -> PartialString:
     namespace, *types = arm_type.strip("/").split("/")
-    return Partial(f"{HOLE}/providers/{namespace}" + "".join(f"/{name}/{HOLE}" for name in types))
+    return PartialString(
+        f"{HOLE}/providers/{namespace}" + "".join(f"/{name}/{HOLE}" for name in types)
+    )
 
 
 def _has(kind: type, values: list[Value]) -> bool:
@@ -67,7 +67,7 @@ def _has(kind: type, values: list[Value]) -> bool:
 
 
 def _text_of(value: Value) -> str:
-    if isinstance(value, Partial):
+    if isinstance(value, PartialString):
         return value.text
     return "" if value is None else str(value) if isinstance(value, str | int) else HOLE
 
@@ -75,7 +75,7 @@ def _text_of(value: Value) -> str:
 def _string(text: str) -> Value:
     if len(text) > _MAX_TEXT:
         return UNKNOWN
-    return Partial(text) if HOLE in text else text
+    return PartialString(text) if HOLE in text else text
 
 
 def _concat(*parts: Value) -> Value:
@@ -115,17 +115,17 @@ def _uri(base: Value, relative: Value) -> Value:
 
 def _resource_id(*parts: Value) -> Value:
     types = [part for part in parts if isinstance(part, str) and _RESOURCE_TYPE.fullmatch(part)]
-    return _id_of(types[0]) if types else Partial(HOLE)
+    return _id_of(types[0]) if types else PartialString(HOLE)
 
 
 def _empty(value: Value) -> Value:
     if isinstance(value, Array):
         return not value.items if value.exact or not value.items else UNKNOWN
-    if isinstance(value, Record):
+    if isinstance(value, Object):
         if any(not field.optional for field in value.fields.values()):
             return False
         return UNKNOWN if value.open or value.fields else True
-    if isinstance(value, Partial):
+    if isinstance(value, PartialString):
         return False if value.text.strip(HOLE) else UNKNOWN
     return not value if value is None or isinstance(value, str) else UNKNOWN
 
@@ -157,7 +157,7 @@ def _contains(whole: Value, part: Value) -> Value:
         if whole.exact and True in found:
             return True
         return False if all(one is False for one in found) else UNKNOWN
-    if isinstance(whole, Record) and isinstance(part, str):
+    if isinstance(whole, Object) and isinstance(part, str):
         field = whole.fields.get(part.lower())
         return UNKNOWN if (field.optional if field else whole.open) else field is not None
     return part in whole if isinstance(whole, str) and isinstance(part, str) else UNKNOWN
@@ -192,34 +192,33 @@ def _array(value: Value) -> Value:
 
 
 def _items(value: Value) -> Value:
-    if not isinstance(value, Record):
+    if not isinstance(value, Object):
         return UNKNOWN
     pairs: list[Value] = [
-        Record({"key": Field("key", field.name), "value": Field("value", field.value)})
+        Object({"key": Field("key", field.name), "value": Field("value", field.value)})
         for _, field in sorted(value.fields.items())
     ]
-    exact = not value.open and not any(field.optional for field in value.fields.values())
-    return Array([*pairs, UNKNOWN] if value.open else pairs, exact)
+    return Array([*pairs, UNKNOWN] if value.open else pairs, value.exact)
 
 
 def _union(parts: list[Value]) -> Value:
     if _has(Array, parts):
         return Array(join_arrays(parts).items, exact=False)  # Repeated items are dropped.
-    return merge(parts, deep=True) if _has(Record, parts) else UNKNOWN
+    return merge(parts, deep=True) if _has(Object, parts) else UNKNOWN
 
 
 def _gather(combine: Callable[[list[Value]], Value], arguments: list[Value]) -> Value:
     """For the functions that combine the items of one array."""
     array = arguments[0]
     if isinstance(array, Array) and array.exact:
-        return combine(array.items)
+        return combine([*array.items])
     return combine([either([*elements(array), None])])
 
 
 def _create_object(parts: list[Value]) -> Value:
     pairs = list(zip(parts[::2], parts[1::2], strict=False))
-    fields = {key.lower(): Field(key, value) for key, value in pairs if isinstance(key, str)}
-    return Record(fields, open=len(fields) < len(pairs))
+    fields = {key.lower(): Field(plain(key), value) for key, value in pairs if isinstance(key, str)}
+    return Object(fields, open=len(fields) < len(pairs))
 
 
 def _try_get(parts: list[Value]) -> Value:

@@ -1,11 +1,12 @@
-"""The tree into which both Bicep and ARM JSON are parsed. Offsets are into the file's text."""
+"""The tree into which both Bicep and ARM JSON are parsed."""
 
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from tracker.readers.arm.operations import Record, Source, Unknown, Value
+from tracker.readers.source import Place, Source
+from tracker.readers.values import Object, Unknown, Value
 
 
 class _Node(Struct, gc=False):
@@ -48,7 +49,7 @@ class Spread(_Node):
 class Entry(_Node):
     key: "Node"
     value: "Node"
-    offset: int
+    place: Place
 
 
 class ObjectOf(_Node):
@@ -90,15 +91,14 @@ class Lookup(Struct):
 
     target: Node
     version: Node
-    source: Source | None
-    offset: int
+    place: Place | None
 
 
 @dataclass(slots=True, kw_only=True)
 class Declaration:
     symbol: str
-    source: Source | None
-    offset: int
+    place: Place | None
+    """Of its header. None in a template that was itself computed."""
     body: Node
     condition: Node = True
     repeat: Repeat | None = None
@@ -118,7 +118,7 @@ class Resource(Declaration):
     version: Node
     existing: bool = False
     children: "list[Resource]" = field(default_factory=list)
-    nested: Record | None = None
+    nested: Object | None = None
     """The template written out in an ARM deployment, which its parent must not evaluate."""
     implied: bool = False
     """A deployment that Azure Policy makes, at an API version of its own choosing."""
@@ -137,7 +137,7 @@ class Template:
     """The file and the name there, which is None for `* as name`."""
     declarations: list[Declaration] = field(default_factory=list)
     lookups: list[Lookup] = field(default_factory=list)
-    """Those outside any declaration."""
+    """The lookups outside any declaration."""
     has_extensions: bool = False
     nests_inner: bool = False
     """Nested templates have their own scope unless they say otherwise."""

@@ -6,19 +6,7 @@ from functools import partial
 
 from tracker.readers.arm.expression_parser import is_expression
 from tracker.readers.arm.expressions import parse_expression
-from tracker.readers.arm.operations import (
-    UNKNOWN,
-    Array,
-    Field,
-    Record,
-    Source,
-    Value,
-    dig,
-    either,
-    elements,
-    member,
-    options,
-)
+from tracker.readers.arm.operations import dig, elements, member, truth
 from tracker.readers.arm.syntax import (
     Access,
     Builtin,
@@ -32,6 +20,9 @@ from tracker.readers.arm.syntax import (
     Template,
     is_lookup,
 )
+from tracker.readers.literals import plain
+from tracker.readers.source import Place, Source
+from tracker.readers.values import UNKNOWN, Array, Field, Object, Value, either, options
 
 # What tells ARM how to deploy a resource, as opposed to what is sent to its provider.
 _ENVELOPE = frozenset(
@@ -41,7 +32,7 @@ _MAY_LOOK_UP = re.compile(r"\b(?:reference|list\w*)\s*\(", re.IGNORECASE)
 _NOT_EVALUATED_HERE = frozenset(("resources", "template", "policyrule", "maintemplate"))
 
 
-def is_template(json: Record) -> bool:
+def is_template(json: Object) -> bool:
     if "deploymenttemplate.json" in str(member(json, "$schema")).lower():
         return True
     resources = member(json, "resources")
@@ -51,7 +42,7 @@ def is_template(json: Record) -> bool:
     )
 
 
-def read_template(json: Record, source: Source | None) -> Template:
+def read_template(json: Object, source: Source | None) -> Template:
     template = Template("arm", source, _defaults(json))
     template.nests_inner = "languageversion" in json.fields
     variables = member(json, "variables")
@@ -59,7 +50,7 @@ def read_template(json: Record, source: Source | None) -> Template:
         if key == "copy" and isinstance(field.value, Array):
             for name in (member(copy, "name") for copy in field.value.items):
                 if isinstance(name, str):
-                    template.variables[name.lower()] = Access(Quoted(Record({key: field})), name)
+                    template.variables[name.lower()] = Access(Quoted(Object({key: field})), name)
         else:
             template.variables[key] = Quoted(field.value)
     for group in elements(member(json, "functions")):
@@ -80,16 +71,15 @@ def read_policy(json: Value, source: Source | None) -> Template | None:
     for holder in (member(json, "properties"), json):
         rule = member(holder, "policyRule") or holder
         field = _fields(dig(rule, "then", "details")).get("deployment")
-        if field and isinstance(field.value, Record):
+        if field and isinstance(field.value, Object):
             nested = dig(field.value, "properties", "template")
             deployment = Resource(
                 symbol="deployment",
-                source=field.source,
-                offset=field.offset,
+                place=_key_place(field),
                 body=Quoted(field.value),
                 type=None,
                 version=None,
-                nested=nested if isinstance(nested, Record) else None,
+                nested=nested if isinstance(nested, Object) else None,
                 implied=True,
             )
             return Template(
@@ -98,8 +88,14 @@ def read_policy(json: Value, source: Source | None) -> Template | None:
     return None
 
 
+def _key_place(field: Field) -> Place | None:
+    return field.place and Place(
+        field.place.source, field.place.start, field.place.start + len(field.name) + 2
+    )
+
+
 def _fields(value: Value) -> dict[str, Field]:
-    return value.fields if isinstance(value, Record) else {}
+    return value.fields if isinstance(value, Object) else {}
 
 
 def _defaults(json: Value) -> dict[str, Node]:
@@ -111,11 +107,11 @@ def _defaults(json: Value) -> dict[str, Node]:
     }
 
 
-def _resources(holder: Record) -> Iterator[Resource]:
+def _resources(holder: Object) -> Iterator[Resource]:
     listing = holder.fields.get("resources")
     if listing is None:
         return
-    if isinstance(listing.value, Record):
+    if isinstance(listing.value, Object):
         entries = [(field.name, field.value) for field in listing.value.fields.values()]
     else:
         entries = [
@@ -125,34 +121,33 @@ def _resources(holder: Record) -> Iterator[Resource]:
         ]
     for symbol, entry in entries:
         if not _fields(entry).keys() & {"extension", "import"}:
-            yield _resource(symbol, entry if isinstance(entry, Record) else Record({}), listing)
+            yield _resource(symbol, entry if isinstance(entry, Object) else Object({}), listing)
 
 
 def _symbol(resource: Value, position: int) -> str:
     name = member(resource, "name")
-    plain = isinstance(name, str) and name and not is_expression(name)
-    return str(name) if plain else f"resources[{position}]"
+    is_literal = isinstance(name, str) and name and not is_expression(name)
+    return str(name) if is_literal else f"resources[{position}]"
 
 
-def _resource(symbol: str, json: Record, listing: Field) -> Resource:
+def _resource(symbol: str, json: Object, listing: Field) -> Resource:
     anchor = json.fields.get("type") or next(iter(json.fields.values()), listing)
-    body = Record({key: one for key, one in json.fields.items() if key not in _ENVELOPE}, json.open)
+    body = Object({key: one for key, one in json.fields.items() if key not in _ENVELOPE}, json.open)
     count = dig(json, "copy", "count")
     nested = dig(json, "properties", "template")
     seen: set[int] = set()
     return Resource(
         symbol=symbol,
-        source=anchor.source,
-        offset=anchor.offset,
+        place=anchor.place,
         body=Quoted(body),
         condition=Quoted(member(json, "condition")),
         repeat=None if count is None else Repeat(Builtin("range", [UNKNOWN, Quoted(count)])),
         lookups=[found for field in body.fields.values() for found in _lookups(field, seen)],
         type=Quoted(member(json, "type")),
         version=Quoted(member(json, "apiVersion")),
-        existing=member(json, "existing") is True,
+        existing=truth(member(json, "existing")) is True,
         children=list(_resources(json)),
-        nested=nested if isinstance(nested, Record) else None,
+        nested=nested if isinstance(nested, Object) else None,
     )
 
 
@@ -162,9 +157,9 @@ def _lookups(field: Field, seen: set[int]) -> Iterator[Lookup]:
         value = pending.pop()
         if isinstance(value, str):
             if is_expression(value) and _MAY_LOOK_UP.search(value):
-                for target, version in _lookup_calls(parse_expression(value)):
-                    yield Lookup(target, version, field.source, field.offset)
-        elif isinstance(value, Array | Record) and id(value) not in seen:
+                for target, version in _lookup_calls(parse_expression(plain(value))):
+                    yield Lookup(target, version, field.place)
+        elif isinstance(value, Array | Object) and id(value) not in seen:
             seen.add(id(value))
             pending += reversed(value.items) if isinstance(value, Array) else ()
             for inner in _fields(value).values():
@@ -191,11 +186,11 @@ def arguments_in(parameters: Value) -> Value:
         )
 
     return either(
-        Record(
-            {key: field.holding(partial(unwrap, field)) for key, field in one.fields.items()},
+        Object(
+            {key: field.with_value(partial(unwrap, field)) for key, field in one.fields.items()},
             one.open,
         )
-        if isinstance(one, Record)
+        if isinstance(one, Object)
         else one
         for one in options(parameters)
     )

@@ -1,1 +1,1 @@
-"""Bicep: its scanner and parser, registry references, and the reader."""
+"""Bicep: its scanner, its parser and references to registry modules."""

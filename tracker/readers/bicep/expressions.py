@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from tracker.readers.arm.operations import UNKNOWN, Source
 from tracker.readers.arm.syntax import (
     Access,
     ArrayOf,
@@ -22,6 +21,9 @@ from tracker.readers.arm.syntax import (
 )
 from tracker.readers.base import MAX_NESTING
 from tracker.readers.bicep.scanner import Scanner
+from tracker.readers.literals import plain, written
+from tracker.readers.source import Place, Source
+from tracker.readers.values import UNKNOWN
 
 # Binding power, and the ARM function that the operator stands for.
 _OPERATORS = {
@@ -46,9 +48,8 @@ _LONGEST_INTEGER = 19
 
 
 class ExpressionParser(Scanner):
-    def __init__(self, text: str, source: Source) -> None:
-        super().__init__(text, source.positions)
-        self.source = source
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
         self.lookups: list[Lookup] = []
         self._depth = 0
 
@@ -83,11 +84,9 @@ class ExpressionParser(Scanner):
         return self.token[-1:] == "'"
 
     def string(self) -> Node:
-        opening = self.token
+        opening, start = self.token, self.start
         if opening[0] == "'" and opening not in ("'", "'''"):
-            text = self.unescape(opening[1:-1], self.start + 1)
-            self.advance()
-            return text
+            return self._constant(self.unescape(opening[1:-1], start + 1))
         offset = self.end + (opening != "'" and self.text.startswith("\n", self.end))
         parts: list[Node] = []
         while True:
@@ -95,13 +94,20 @@ class ExpressionParser(Scanner):
             parts.append(text)
             self.jump(offset)
             if closed:
-                return Builtin("concat", parts) if len(parts) > 1 else text
+                return (
+                    Builtin("concat", parts)
+                    if len(parts) > 1
+                    else written(text, self.place_from(start))
+                )
             parts.append(self.expression())
             if self.token != "}":
                 raise self.expected("'}'")
             offset = self.end
 
     def plain_string(self, what: str) -> str:
+        return plain(self.literal_string(what))
+
+    def literal_string(self, what: str) -> str:
         start = self.start
         if not self.at_string():
             raise self.expected(what)
@@ -116,7 +122,7 @@ class ExpressionParser(Scanner):
         offset = self.start
         key = self.string() if self.at_string() else self.identifier()
         self.expect(":")
-        return Entry(key, self.expression(), offset)
+        return Entry(key, self.expression(), self.place_from(offset))
 
     def repeat(self) -> Repeat:
         """From `for` to the colon."""
@@ -134,6 +140,11 @@ class ExpressionParser(Scanner):
         condition = self.expression()
         self.expect(")")
         return condition
+
+    def _constant(self, value: Node) -> Node:
+        """Pass the current token, which is this value."""
+        end = self.end
+        return written(value, Place(self.source, end - len(self.advance()), end))
 
     def _names(self) -> list[str]:
         return [self.identifier() for _ in self.separated(")")]
@@ -178,8 +189,7 @@ class ExpressionParser(Scanner):
                 return Builtin("not", [operand])
             return Builtin(_OPERATORS[token][1], [0, operand])
         elif token.isdecimal() and token.isascii():
-            self.advance()
-            node = int(token) if len(token) <= _LONGEST_INTEGER else UNKNOWN
+            node = self._constant(int(token) if len(token) <= _LONGEST_INTEGER else UNKNOWN)
         else:
             raise self.expected("a value")
         return self._postfix(node) if self.token in _POSTFIX else node
@@ -191,7 +201,7 @@ class ExpressionParser(Scanner):
             return self._invoke(name, None, offset)
         if self.accept("=>"):
             return Lambda([name], self.expression())
-        return _WORDS[name] if name in _WORDS else Name(name)
+        return written(_WORDS[name], self.place_from(offset)) if name in _WORDS else Name(name)
 
     def _invoke(self, name: str, owner: Node, offset: int) -> Node:
         self.expect("(")
@@ -199,7 +209,7 @@ class ExpressionParser(Scanner):
         for _ in self.separated(")"):
             arguments.append(self.expression())
         if len(arguments) > 1 and is_lookup(name) and owner in (None, Name("az")):
-            self.lookups.append(Lookup(arguments[0], arguments[1], self.source, offset))
+            self.lookups.append(Lookup(arguments[0], arguments[1], self.place_from(offset)))
         return Invoke(name, arguments, owner)
 
     def _parenthesis(self) -> Node:

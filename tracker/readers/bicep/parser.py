@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from tracker.readers.arm.operations import Source
 from tracker.readers.arm.syntax import (
     Entry,
     Lambda,
@@ -15,15 +14,17 @@ from tracker.readers.arm.syntax import (
     Template,
 )
 from tracker.readers.bicep.expressions import ExpressionParser
+from tracker.readers.literals import converted
+from tracker.readers.source import Source
 
 _CLOSERS = {"{": "}", "[": "]", "(": ")", "<": ">"}
 _AFTER_TYPE = frozenset(("=", "=>", ",", ")", ""))
 _NEVER_IN_TYPE = frozenset(("", "}", "]", ")", "/*", '"'))
 
 
-def parse(text: str, source: Source) -> Template:
+def parse(source: Source) -> Template:
     """Raises BadFile, with the position of the fault."""
-    parser = _Parser(text, source)
+    parser = _Parser(source)
     try:
         return parser.file()
     except RecursionError:
@@ -31,8 +32,8 @@ def parse(text: str, source: Source) -> Template:
 
 
 class _Parser(ExpressionParser):
-    def __init__(self, text: str, source: Source) -> None:
-        super().__init__(text, source)
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
         self._template = Template("bicep", source)
         is_parameter_file = source.path.suffix.lower() == ".bicepparam"
         self._statements: dict[str, Callable[[int], object]] = {
@@ -112,7 +113,7 @@ class _Parser(ExpressionParser):
     def _assignment(self, _: int) -> None:
         offset = self.start
         name = self._variable(offset)
-        self._template.assignments.entries.append(Entry(name, Name(name), offset))
+        self._template.assignments.entries.append(Entry(name, Name(name), self.place_from(offset)))
 
     def _variable(self, _: int, keep: bool = True) -> str:
         name = self.identifier()
@@ -170,7 +171,7 @@ class _Parser(ExpressionParser):
         if self.accept("with"):
             self.expression()
         self._template.using = Module(
-            symbol="", source=self.source, offset=offset, body=None, target=target
+            symbol="", place=self.place_from(offset), body=None, target=target
         )
 
     def _extends(self, _: int) -> None:
@@ -183,20 +184,20 @@ class _Parser(ExpressionParser):
 
     def _module(self, offset: int) -> None:
         symbol, target = self.identifier(), self.plain_string("a path")
-        module = Module(symbol=symbol, source=self.source, offset=offset, body=None, target=target)
+        module = Module(symbol=symbol, place=self.place_from(offset), body=None, target=target)
         self._definition(module)
         self._template.declarations.append(module)
 
     def _resource(self, offset: int, inherited: Node = None) -> Resource:
         symbol = self.identifier()
-        arm_type, _, version = self.plain_string("a resource type").partition("@")
+        type_and_version = self.literal_string("a resource type")
+        arm_type, _, version = type_and_version.partition("@")
         resource = Resource(
             symbol=symbol,
-            source=self.source,
-            offset=offset,
+            place=self.place_from(offset),
             body=None,
             type=arm_type.removeprefix("az:"),
-            version=version or inherited,
+            version=converted(type_and_version, version) if version else inherited,
             existing=self.accept("existing"),
         )
         self._definition(resource)

@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from tracker.readers import jsonc
-from tracker.readers.arm.operations import Value, dig, from_json, member
+from tracker.readers.arm.operations import dig, from_json, member
 from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
+from tracker.readers.values import Value
 
 _PUBLIC = "mcr.microsoft.com/bicep"
 _VERIFIED = re.compile(

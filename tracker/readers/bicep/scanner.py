@@ -3,7 +3,7 @@
 import re
 
 from tracker.readers.base import BadFile
-from tracker.readers.source import Positions
+from tracker.readers.source import Place, Source
 
 _STRING_TEXT = r"[^'\\$\n]*+(?>(?:(?:\\[^\n]|\$(?!\{))[^'\\$\n]*+)*)"
 _TOKEN = re.compile(
@@ -24,9 +24,9 @@ class Scanner:
     A string with nothing interpolated is one token. Of any other, the token is the opening quotes.
     """
 
-    def __init__(self, text: str, positions: Positions) -> None:
-        self.text = text
-        self._positions = positions
+    def __init__(self, source: Source) -> None:
+        self.text = source.text
+        self.source = source
         self.token = ""
         self.end = 0
         self._gap = ""
@@ -39,6 +39,10 @@ class Scanner:
     @property
     def on_new_line(self) -> bool:
         return "\n" in self._gap
+
+    def place_from(self, start: int) -> Place:
+        """From an offset to the end of the last token that was passed."""
+        return Place(self.source, start, self.end - len(self.token) - len(self._gap))
 
     def advance(self) -> str:
         """Move on, and return the token that was current."""
@@ -104,7 +108,7 @@ class Scanner:
         return _ESCAPE.sub(character, text) if "\\" in text else text
 
     def error(self, cause: str, offset: int | None = None) -> BadFile:
-        return self._positions.error(cause, self.start if offset is None else offset)
+        return self.source.error(cause, self.start if offset is None else offset)
 
     def expected(self, wanted: str) -> BadFile:
         if self.token == "/*":

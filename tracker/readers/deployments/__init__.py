@@ -1,1 +1,1 @@
-"""What Bicep and ARM JSON share: one syntax tree, its evaluation, and the walk through modules."""
+"""Reading Bicep files and ARM templates as deployments: roots, modules and parameter files."""

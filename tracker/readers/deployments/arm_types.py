@@ -1,9 +1,10 @@
-"""Making out ARM types and API versions in evaluated values. None stands for not known."""
+"""Finding ARM types and API versions in evaluated values. None means that one is not known."""
 
 import re
 
 from tracker.model.resource_ids import type_in_id
-from tracker.readers.arm.operations import HOLE, Partial, Value, options
+from tracker.readers.literals import merged
+from tracker.readers.values import HOLE, PartialString, Value, options
 
 _TYPE = re.compile(r"[a-z][\w-]*(?:\.[\w-]+)+(?:/[\w.-]+)+", re.IGNORECASE | re.ASCII)
 _VERSION = re.compile(r"\d{4}-\d\d-\d\d[a-z0-9.-]{0,30}", re.ASCII)
@@ -12,9 +13,14 @@ _PROVIDERS = re.compile("/providers/", re.IGNORECASE)
 _EXTENSIONS = ("applications.", "radius.", "aws.")
 
 
-def api_versions(value: Value) -> list[str | None]:
-    texts = (one.strip().lower() if isinstance(one, str) else "" for one in options(value))
-    return list(dict.fromkeys(text if _VERSION.fullmatch(text) else None for text in texts))
+def api_versions(value: Value) -> dict[str | None, Value]:
+    """Each version that the value may be, in lower case, with the string that it comes from."""
+    found: dict[str | None, Value] = {}
+    for one in options(value):
+        text = one.strip().lower() if isinstance(one, str) else ""
+        version = text if _VERSION.fullmatch(text) else None
+        found[version] = merged(found[version], one) if version in found else one
+    return found
 
 
 def full_type(written: Value, parent: str | None) -> str | None:
@@ -51,9 +57,15 @@ def is_extension(arm_type: str, version: Value, has_extensions: bool) -> bool:
     """Whether a Bicep resource is one of Graph, Kubernetes or the like, and so not ARM's."""
     name = arm_type.lower()
     return name.startswith("microsoft.graph/") or (
-        has_extensions and (name.startswith(_EXTENSIONS) or api_versions(version) == [None])
+        has_extensions and (name.startswith(_EXTENSIONS) or list(api_versions(version)) == [None])
     )
 
 
 def _text(value: Value) -> str:
-    return value if isinstance(value, str) else value.text if isinstance(value, Partial) else HOLE
+    return (
+        value
+        if isinstance(value, str)
+        else value.text
+        if isinstance(value, PartialString)
+        else HOLE
+    )

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from tracker.model.usage import Unresolved
 from tracker.readers.arm.evaluate import Scope
-from tracker.readers.arm.operations import UNKNOWN, Field, Value
 from tracker.readers.arm.syntax import Template
 from tracker.readers.base import MAX_EXPANSION, BadFile
 from tracker.readers.bicep.registry import is_remote
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.includes import beside
+from tracker.readers.values import UNKNOWN, Field, Value
 
 
 class TooLarge(BadFile):

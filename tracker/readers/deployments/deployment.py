@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tracker.model.releases import Pin
+from tracker.model.spans import COMPUTED
 from tracker.model.usage import REMOTE_MODULE, Location, Observation, Unresolved, Usage
 from tracker.readers.arm.evaluate import Scope
-from tracker.readers.arm.operations import UNKNOWN, Field, Record, Value, dig, member, options
+from tracker.readers.arm.operations import dig, member
 from tracker.readers.arm.syntax import Declaration, Lookup, Module, Resource, Template
 from tracker.readers.arm.template import arguments_in, read_policy, read_template
 from tracker.readers.base import MAX_MODULE_CALLS, MAX_MODULE_DEPTH, BadFile
@@ -16,9 +17,12 @@ from tracker.readers.deployments.context import RootContext, TooLarge
 from tracker.readers.deployments.frame import Frame
 from tracker.readers.deployments.links import link_targets
 from tracker.readers.deployments.parameter_files import ParameterFiles, assigned
-from tracker.readers.deployments.settings import locate, settings_of
 from tracker.readers.deployments.template_files import TemplateFiles, is_parameter_file
 from tracker.readers.includes import beside, reachable
+from tracker.readers.literals import origin_of
+from tracker.readers.settings import Settings
+from tracker.readers.source import Place
+from tracker.readers.values import UNKNOWN, Field, Object, Value, options
 
 _NOT_PROPERTIES = frozenset(("name", "parent", "scope", "dependson"))
 _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
@@ -38,9 +42,9 @@ class Deployment:
         self._templates = templates
         self._root = root
         self._root_name = templates.tree.name(root)
-        self._host = RootContext(templates)
+        self._context = RootContext(templates)
         self._usages: list[Usage] = []
-        self._unresolved = self._host.problems
+        self._unresolved = self._context.problems
         self._calls = 0
 
     def observations(self, parameter_files: ParameterFiles) -> Iterator[Observation]:
@@ -51,22 +55,24 @@ class Deployment:
             self._unresolved[:] = [self._templates.tree.broken(self._root, error)]
         yield from self._usages
         if self._root.suffix.lower() == ".bicep":
-            # Modules in dead branches are not roots either, so their faults would go unseen.
+            # Modules that are switched off are not roots either, so their faults would go unseen.
             for file in sorted(reachable([self._root], self._templates.bicep_includes)):
                 if (fault := self._templates.fault(file)) and not self._templates.absence(file):
                     self._unresolved.append(self._templates.tree.broken(file, fault))
         yield from dict.fromkeys(self._unresolved)
 
     def _start(self, parameter_files: ParameterFiles) -> None:
-        host = self._host
-        usual, possible = parameter_files.arguments(self._root, host)
+        context = self._context
+        usual, possible = parameter_files.arguments(self._root, context)
         nobody = Template("arm", None)
-        frame = Frame(host.scope(nobody), host.scope(nobody), Location(self._root_name))
+        frame = Frame(context.scope(nobody), context.scope(nobody), Location(self._root_name))
         if is_parameter_file(self._root):
             if (file := self._load(self._root, frame)) and file.using and file.using.target:
-                inside = frame._replace(usual=host.scope(file), possible=host.scope(file))
+                inside = frame._replace(usual=context.scope(file), possible=context.scope(file))
                 self._module(
-                    file.using, inside.enter(file.using) or inside, lambda _: assigned(file, host)
+                    file.using,
+                    inside.enter(file.using) or inside,
+                    lambda _: assigned(file, context),
                 )
         else:
             self._file(self._root, frame, _as_root(frame, usual, possible), UNKNOWN)
@@ -86,9 +92,9 @@ class Deployment:
     def _include(self, path: Path, frame: Frame, arguments: _Arguments) -> None:
         templates = self._templates
         if path in frame.chain:
-            self._give_up(frame, "module includes itself", templates.tree.name(path))
+            self._unresolved_at(frame, "module includes itself", templates.tree.name(path))
         elif templates.fault(path) and (absence := templates.absence(path)):
-            self._give_up(frame, f"local module {absence}", templates.tree.name(path))
+            self._unresolved_at(frame, f"local module {absence}", templates.tree.name(path))
         else:
             self._file(path, frame, arguments, None)
 
@@ -116,9 +122,11 @@ class Deployment:
             raise TooLarge(f"its modules are nested more than {MAX_MODULE_DEPTH} deep")
 
     def _call(self, template: Template, frame: Frame, arguments: _Arguments, unset: Value) -> None:
-        usual = self._host.scope(template, Field("", lambda: arguments(frame.usual)), unset)
-        possible = self._host.scope(template, Field("", lambda: arguments(frame.possible)), unset)
-        self._walk(template, Frame(usual, possible, frame.location, frame.chain))
+        usual = self._context.scope(template, Field("", lambda: arguments(frame.usual)), unset)
+        possible = self._context.scope(
+            template, Field("", lambda: arguments(frame.possible)), unset
+        )
+        self._walk(template, frame._replace(usual=usual, possible=possible))
 
     def _walk(self, template: Template, frame: Frame) -> None:
         for declared in template.declarations:
@@ -130,7 +138,7 @@ class Deployment:
                 cause = (
                     error.cause if isinstance(error, BadFile) else "a value is nested too deeply"
                 )
-                at = locate(declared.source, declared.offset, frame.location, "")
+                at = frame.locate(declared.place, "")
                 self._unresolved.append(Unresolved(at, "file could not be parsed", cause, True))
         self._lookups(template.lookups, frame)
 
@@ -153,25 +161,30 @@ class Deployment:
             self._lookups(declared.lookups, frame)
 
     def _module(self, module: Module, frame: Frame, arguments: _Arguments) -> None:
-        assert module.source
+        assert module.place
+        caller = module.place.source.path
         if not is_remote(module.target):
-            self._include(beside(module.source.path, module.target), frame, arguments)
-        elif found := self._templates.registries.verified_module(module.target, module.source.path):
+            self._include(beside(caller, module.target), frame, arguments)
+        elif found := self._templates.registries.verified_module(module.target, caller):
             name, release = found
-            given = arguments(frame.usual)
+            settings = Settings(self._context.spend)
+            settings.add_body(arguments(frame.usual))
+            tag = module.place.find(f":{release}'")
+            origin = Place(tag.source, tag.start + 1, tag.end - 1).origin() if tag else COMPUTED
             usage = Usage(
                 "avm",
                 name,
                 self._root_name,
                 frame.location,
-                Pin(exact=release),
+                Pin(exact=release, origins=(origin,)),
                 package=name,
-                settings=settings_of(given, frame.location, (), self._host.spend),
-                complete=_is_whole(given),
+                settings=settings.finish(frame.location),
+                complete=settings.complete,
+                owned=frame.owned,
             )
             self._usages.append(usage)
         else:
-            self._give_up(frame, REMOTE_MODULE, module.target)
+            self._unresolved_at(frame, REMOTE_MODULE, module.target)
 
     def _resource(
         self, declared: Resource, frame: Frame, written: Value, arm_type: str | None
@@ -190,7 +203,7 @@ class Deployment:
             skipped = _NOT_DEPLOYMENT_PROPERTIES if kind in _DEPLOYMENTS else _NOT_PROPERTIES
             self._use(arm_type, version, frame, body, skipped)
         elif not declared.implied:
-            self._give_up(frame, "resource type could not be worked out")
+            self._unresolved_at(frame, "resource type could not be worked out")
         if kind in _DEPLOYMENTS or declared.implied:
             self._nested(declared, frame, member(body, "properties"))
         elif kind == "microsoft.authorization/policydefinitions":
@@ -199,19 +212,21 @@ class Deployment:
                     self._nest(policy, frame, _as_root(frame), UNKNOWN)
         elif kind == "microsoft.resources/templatespecs/versions":
             main = dig(body, "properties", "mainTemplate")
-            if isinstance(main, Record):
+            if isinstance(main, Object):
                 self._nest(read_template(main, None), frame, _as_root(frame), UNKNOWN)
 
     def _use(
         self, arm_type: str, version: Value, frame: Frame, body: Value, skipped: frozenset[str]
     ) -> None:
-        """With no body, it is a reference."""
-        settings = settings_of(body, frame.location, skipped, self._host.spend)
-        for api_version in arm_types.api_versions(version):
+        """Record a usage for each possible version. One with no body is a reference."""
+        collected = Settings(self._context.spend)
+        collected.add_body(body, skip=skipped)
+        settings = collected.finish(frame.location)
+        for api_version, as_written in arm_types.api_versions(version).items():
             if api_version is None:
-                self._give_up(frame, "API version could not be worked out", arm_type)
+                self._unresolved_at(frame, "API version could not be worked out", arm_type)
                 continue
-            self._host.spend(1)
+            self._context.spend(1)
             usage = Usage(
                 frame.usual.template.tool,
                 arm_type,
@@ -221,8 +236,10 @@ class Deployment:
                 api_version=api_version,
                 settings=settings,
                 naming="properties",
-                complete=_is_whole(body),
+                complete=collected.complete,
                 reference=body is None,
+                version_origin=origin_of(as_written, api_version),
+                owned=frame.owned,
             )
             self._usages.append(usage)
 
@@ -240,38 +257,36 @@ class Deployment:
             self._nest(template, frame, arguments if inner else None)
             return
         for json in options(member(properties, "template")):
-            if isinstance(json, Record):
+            if isinstance(json, Object):
                 self._nest(read_template(json, parent.source), frame, arguments)
             elif json is not None:
-                self._give_up(frame, "nested template is computed during deployment")
+                self._unresolved_at(frame, "nested template is computed during deployment")
         for target in link_targets(properties, parent.source):
             if isinstance(target, Path):
                 self._include(target, frame, arguments)
             else:
-                self._give_up(frame, REMOTE_MODULE, target)
+                self._unresolved_at(frame, REMOTE_MODULE, target)
 
     def _lookups(self, lookups: list[Lookup], outer: Frame) -> None:
         for lookup in lookups:
             version = outer.usual.evaluate(lookup.version)
             if not any(arm_types.api_versions(version)):  # As a rule, `declared.apiVersion`.
                 continue
-            at = locate(lookup.source, lookup.offset, outer.location, outer.location.address)
+            at = outer.locate(lookup.place, outer.location.address)
             frame = outer._replace(location=at)
             for target in options(outer.usual.evaluate(lookup.target)):
                 if arm_type := arm_types.referenced_type(target):
                     self._use(arm_type, version, frame, None, _NOT_PROPERTIES)
                 elif target not in (None, ""):
-                    self._give_up(frame, "type of a referenced resource could not be worked out")
+                    self._unresolved_at(
+                        frame, "type of a referenced resource could not be worked out"
+                    )
 
-    def _give_up(self, frame: Frame, reason: str, detail: str = "") -> None:
-        self._host.spend(1)
+    def _unresolved_at(self, frame: Frame, reason: str, detail: str = "") -> None:
+        self._context.spend(1)
         self._unresolved.append(Unresolved(frame.location, reason, detail))
 
 
 def _as_root(frame: Frame, usual: Value = None, possible: Value = UNKNOWN) -> _Arguments:
     """For a template that is deployed on its own, now or after being stored."""
     return lambda scope: usual if scope is frame.usual else possible
-
-
-def _is_whole(body: Value) -> bool:
-    return all(one is None or (type(one) is Record and not one.open) for one in options(body))

@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tracker.model.usage import Location
 from tracker.readers.arm.evaluate import Scope
 from tracker.readers.arm.syntax import Declaration
-from tracker.readers.deployments.settings import locate
+from tracker.readers.source import Place
 
 
 class Frame(NamedTuple):
     """Whoever deploys a root may override its defaults, so a default never hides a resource.
 
     That takes two scopes. Values come from `usual`, where the root's defaults hold. A declaration
-    is dead only if it is so in `possible` too, where they are unknown.
+    is skipped only if it is switched off in `possible` too, where they are unknown.
     """
 
     usual: Scope
@@ -22,6 +24,7 @@ class Frame(NamedTuple):
     """Of the declaration that led here. Its address is the start of those within."""
     chain: tuple[Path | None, ...] = ()
     """The templates that led here; None for a nested one."""
+    owned: bool = True
 
     def enter(self, declared: Declaration, separator: str = ".") -> "Frame | None":
         repeat, condition = declared.repeat, declared.condition
@@ -33,5 +36,10 @@ class Frame(NamedTuple):
             names = (repeat.item, repeat.index) if repeat else ()
             usual = self.usual.enter(repeat, True) or self.usual.bind(names, ())
         address = separator.join(filter(None, (self.location.address, declared.symbol)))
-        location = locate(declared.source, declared.offset, self.location, address)
-        return Frame(usual, possible or usual, location, self.chain)
+        location = self.locate(declared.place, address)
+        owned = declared.place.source.owned if declared.place else self.owned
+        return Frame(usual, possible or usual, location, self.chain, owned)
+
+    def locate(self, place: Place | None, address: str) -> Location:
+        """What was computed has no place of its own, and is shown at the declaration around it."""
+        return place.location(address) if place else replace(self.location, address=address)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tracker.readers.arm.operations import HOLE, Link, Partial, Source, Value, member, options
+from tracker.readers.arm.operations import Link, member
 from tracker.readers.includes import beside
+from tracker.readers.source import Source
+from tracker.readers.values import HOLE, PartialString, Value, options
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*", re.DOTALL)
 
@@ -17,7 +19,11 @@ def link_targets(properties: Value, source: Source | None) -> Iterator[Path | st
             continue
         if (relative := member(link, "relativePath")) is not None:
             for one in options(relative):
-                yield beside(source.path, one) if source and type(one) is str else "linked template"
+                yield (
+                    beside(source.path, one)
+                    if source and isinstance(one, str)
+                    else "linked template"
+                )
         elif (uri := member(link, "uri")) is not None:
             for one in options(uri):
                 yield one.path if isinstance(one, Link) else _address(one)
@@ -26,7 +32,7 @@ def link_targets(properties: Value, source: Source | None) -> Iterator[Path | st
 
 
 def _address(uri: Value) -> str:
-    text = uri.text if isinstance(uri, Partial) else uri
+    text = uri.text if isinstance(uri, PartialString) else uri
     if not isinstance(text, str) or not text.lower().startswith(("https://", "http://")):
         return "linked template"
     return re.sub(f"{HOLE}+", "…", _CREDENTIALS.sub("", text))

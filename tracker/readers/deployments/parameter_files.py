@@ -6,12 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.readers.arm.containers import merge
-from tracker.readers.arm.operations import UNKNOWN, Record, Value, either, member
+from tracker.readers.arm.operations import member
 from tracker.readers.arm.syntax import Template
 from tracker.readers.arm.template import arguments_in
 from tracker.readers.base import MAX_MODULE_DEPTH, BadFile
 from tracker.readers.deployments.context import RootContext
 from tracker.readers.deployments.template_files import TemplateFiles, is_parameter_file
+from tracker.readers.values import UNKNOWN, Object, Value, either
 
 # main.parameters.json, main.parameters.prod.json, main.prod.parameters.json
 _JSON_NAME = re.compile(r"(.+?)\.parameters(?:[.-].+)?\.jsonc?", re.IGNORECASE)
@@ -40,7 +41,7 @@ class ParameterFiles:
                     files[file.parent / stem].append(file)
         return dict(files)
 
-    def arguments(self, root: Path, host: RootContext) -> tuple[Value, Value]:
+    def arguments(self, root: Path, context: RootContext) -> tuple[Value, Value]:
         """The arguments of the usual deployments of a root, and of all possible ones."""
         usual: list[Value] = []
         possible: list[Value] = []
@@ -50,24 +51,24 @@ class ParameterFiles:
         ):
             try:
                 if is_parameter_file(file):
-                    usual.append(given := assigned(self._templates.template(file), host))
-                    possible.append(Record(given.fields, open=True))
+                    usual.append(given := assigned(self._templates.template(file), context))
+                    possible.append(Object(given.fields, open=True))
                 else:
                     # Only its name ties it to the template, so it rules nothing out.
                     usual.append(arguments_in(member(self._templates.json(file), "parameters")))
                     possible.append(UNKNOWN)
             except BadFile as error:
-                host.problems.append(self._templates.tree.broken(file, error))
+                context.problems.append(self._templates.tree.broken(file, error))
                 usual.append(None)
                 possible.append(UNKNOWN)
         return either(usual or [None]), either(possible)
 
 
-def assigned(file: Template, host: RootContext, depth: int = 0) -> Record:
+def assigned(file: Template, context: RootContext, depth: int = 0) -> Object:
     """The parameters that a .bicepparam file sets, with those of the file that it extends."""
-    own = host.scope(file).evaluate(file.assignments)
+    own = context.scope(file).evaluate(file.assignments)
     base: Value = None
     if file.extends:
-        other = host.imported(file, file.extends) if depth < MAX_MODULE_DEPTH else None
-        base = assigned(other.template, host, depth + 1) if other else UNKNOWN
+        other = context.imported(file, file.extends) if depth < MAX_MODULE_DEPTH else None
+        base = assigned(other.template, context, depth + 1) if other else UNKNOWN
     return merge([base, own], deep=False)

@@ -8,15 +8,17 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from tracker.readers import jsonc
-from tracker.readers.arm.operations import Record, Source, Value, from_json
+from tracker.readers.arm.detect import is_compiled
+from tracker.readers.arm.operations import from_json
 from tracker.readers.arm.syntax import Template
 from tracker.readers.arm.template import is_template, read_policy, read_template
 from tracker.readers.base import BadFile
 from tracker.readers.bicep import parser
 from tracker.readers.bicep.references import included_files
 from tracker.readers.bicep.registry import Registries
-from tracker.readers.source import Positions
+from tracker.readers.source import Source
 from tracker.readers.tree import Tree
+from tracker.readers.values import Object, Value
 
 _CACHED_CHARACTERS = 4_000_000
 # The Bicep and ARM readers both need it, and it takes reading every file.
@@ -48,14 +50,15 @@ class TemplateFiles:
         if fault := self._faults.get(path):
             raise fault.with_traceback(None)
         try:
-            text = self.tree.text(path)
-            template = self._parse(path, text)
+            source = self.tree.source(path)
+            template = _parse(source)
         except RecursionError:
             raise BadFile("it is nested too deeply") from None
         except BadFile as error:
             self._faults[path] = type(error)(error.cause, error.line, error.column)
             raise
         self._faults[path] = None
+        text = source.text
         while self._parsed and self._characters + len(text) > _CACHED_CHARACTERS:
             self._characters -= self._parsed.popitem(last=False)[1][1]
         self._parsed[path] = template, len(text)
@@ -78,7 +81,7 @@ class TemplateFiles:
 
     def json(self, path: Path) -> Value:
         """Raises BadFile."""
-        return self._json(path, self.tree.text(path))[0]
+        return _json(self.tree.source(path))
 
     @cached_property
     def bicep_includes(self) -> dict[Path, list[Path]]:
@@ -94,22 +97,25 @@ class TemplateFiles:
         except BadFile:
             return []
 
-    def _parse(self, path: Path, text: str) -> Template:
-        if path.suffix.lower() in (".bicep", ".bicepparam"):
-            return parser.parse(text, Source(path, self.tree.name(path), Positions(text)))
-        json, source = self._json(path, text)
-        if isinstance(json, Record) and is_template(json):
-            return read_template(json, source)
-        policy = read_policy(json, source)
-        if policy and _ESCAPED.search(text):
-            # Policies meant to be pasted into a template are kept with their `[` doubled.
-            text = _ESCAPED.sub(lambda found: " " * len(found[1]) + '"[', text)
-            policy = read_policy(*self._json(path, text))
-        if policy is None:
-            raise NotATemplate("it is not a deployment template")
-        return policy
 
-    def _json(self, path: Path, text: str) -> tuple[Value, Source]:
-        document = jsonc.parse(text)
-        source = Source(path, self.tree.name(path), document.positions)
-        return from_json(document.value, source), source
+def _parse(source: Source) -> Template:
+    if source.path.suffix.lower() in (".bicep", ".bicepparam"):
+        return parser.parse(source)
+    if source.owned and is_compiled(source.text):
+        source.read_only = "generated"
+    json = _json(source)
+    if isinstance(json, Object) and is_template(json):
+        return read_template(json, source)
+    policy = read_policy(json, source)
+    if policy and _ESCAPED.search(source.text):
+        # Policies meant to be pasted into a template are kept with their `[` doubled.
+        text = _ESCAPED.sub(lambda found: " " * len(found[1]) + '"[', source.text)
+        source = source.changed_to(text)
+        policy = read_policy(_json(source), source)
+    if policy is None:
+        raise NotATemplate("it is not a deployment template")
+    return policy
+
+
+def _json(source: Source) -> Value:
+    return from_json(jsonc.parse(source).value, source)

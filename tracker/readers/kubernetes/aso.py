@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tracker.model.usage import Setting, Unresolved, Usage
 from tracker.readers.kubernetes.manifests import Manifest
-from tracker.readers.kubernetes.placeholders import UNKNOWN
+from tracker.readers.kubernetes.placeholders import MASK
 from tracker.readers.kubernetes.settings import settings_of
 from tracker.support.paths import DATA
 
@@ -24,7 +24,7 @@ def read_aso(manifest: Manifest, root: str) -> Usage | Unresolved | None:
     """None for an object of some other operator."""
     api_version, kind, location = manifest.api_version, manifest.kind, manifest.location
     match = _API_VERSION.fullmatch(api_version)
-    if match and UNKNOWN not in kind:
+    if match and MASK not in kind:
         group, *version = match.groups()
         return Usage(
             "aso",
@@ -36,17 +36,19 @@ def read_aso(manifest: Manifest, root: str) -> Usage | Unresolved | None:
             settings=tuple(_properties(manifest)),
             naming="flattened",
             complete=manifest.complete,
+            version_origin=manifest.version_origin("".join(version)),
+            owned=manifest.places.source.owned,
         )
     if api_version.startswith("azure.microsoft.com/"):
         return Unresolved(location, "Azure Service Operator v1 does not name its API versions")
     looks_like_aso = ".azure.com/" in api_version or manifest.fields.get("spec", "azureName")
-    if match or (UNKNOWN in api_version and looks_like_aso):
+    if match or (MASK in api_version and looks_like_aso):
         return Unresolved(location, "the object's kind or apiVersion is not written out")
     return None
 
 
 def _properties(manifest: Manifest) -> Iterator[Setting]:
-    settings = list(settings_of(manifest, manifest.fields.get("spec")))
+    settings = settings_of(manifest, inside_spec=True)
     # The operator turns `subnetReference: {armId: …}` into ARM's `subnetId`.
     references = {
         setting.path.rpartition(".")[0]: f"{match[1]}Id"

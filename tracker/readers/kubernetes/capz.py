@@ -9,7 +9,7 @@ from tracker.model.capz import PREVIEW_SWITCH, capz_resource, spec_path
 from tracker.model.releases import Pin
 from tracker.model.usage import Note, Observation, Setting, Unresolved, Usage
 from tracker.readers.kubernetes.manifests import Manifest
-from tracker.readers.kubernetes.placeholders import UNKNOWN
+from tracker.readers.kubernetes.placeholders import MASK
 from tracker.readers.kubernetes.settings import settings_of
 
 _GROUP = re.compile(r"(?:exp\.)?infrastructure\.cluster\.x-k8s\.io/(.+)")
@@ -22,16 +22,16 @@ def read_capz(manifests: Sequence[Manifest], root: str, pin: Pin | None) -> Iter
     clusters = _Clusters(manifests)
     for manifest in manifests:
         group = _GROUP.fullmatch(manifest.api_version)
-        if not (_KIND.fullmatch(manifest.kind) and (group or UNKNOWN in manifest.api_version)):
+        if not (_KIND.fullmatch(manifest.kind) and (group or MASK in manifest.api_version)):
             continue
-        if not group or UNKNOWN in group[1]:
+        if not group or MASK in group[1]:
             yield Unresolved(
                 manifest.location, "the object's kind or apiVersion is not written out"
             )
             continue
         settings = list(_arguments(manifest))
         if manifest.kind.startswith("AzureManagedMachinePool"):
-            yield from clusters.advice(manifest)
+            yield from clusters.notes(manifest)
             settings += clusters.preview_switch(manifest)
         if SELF_MANAGED.fullmatch(manifest.kind):
             yield Note(
@@ -46,16 +46,13 @@ def read_capz(manifests: Sequence[Manifest], root: str, pin: Pin | None) -> Iter
             pin,
             settings=tuple(settings),
             complete=manifest.complete,
+            owned=manifest.places.source.owned,
         )
 
 
 def _arguments(manifest: Manifest) -> Iterator[Setting]:
-    if "spec" not in manifest.fields.entries:
-        return
-    key, spec = manifest.fields.entries["spec"]
-    yield Setting("spec", manifest.place(key))
     version = f"{spec_path(manifest.kind)}.version"
-    for setting in settings_of(manifest, spec, "spec."):
+    for setting in settings_of(manifest, inside_spec=False):
         if setting.path == version:
             # CAPZ drops the `v` of a Kubernetes version before it calls ARM.
             yield replace(setting, values=tuple(str(v).removeprefix("v") for v in setting.values))
@@ -90,7 +87,7 @@ class _Clusters:
             if m.kind == "Cluster"
         }
 
-    def advice(self, pool: Manifest) -> Iterator[Note]:
+    def notes(self, pool: Manifest) -> Iterator[Note]:
         if not self._planes and pool.complete:
             yield Note(
                 "A CAPZ machine pool with no control plane in its folder is taken to have "
@@ -110,6 +107,6 @@ class _Clusters:
         cluster = self._cluster_of_pool.get(pool.name) or ""
         name = self._plane_of_cluster.get(cluster)
         planes = self._planes
-        if name and UNKNOWN not in name:
+        if name and MASK not in name:
             planes = [plane for plane in planes if plane.name == name]
         return [p for p in planes if p.location.file == pool.location.file] or planes

@@ -5,40 +5,47 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from tracker.model.spans import COMPUTED, Origin
 from tracker.model.usage import Location
 from tracker.readers.base import BadFile
-from tracker.readers.kubernetes.placeholders import UNKNOWN, mask
+from tracker.readers.kubernetes.placeholders import MASK, mask
+from tracker.readers.literals import origin_of
+from tracker.readers.source import Place, Source
 from tracker.readers.yaml_nodes import Fields, Node, Text, documents, walk
+from tracker.readers.yaml_places import YamlPlaces
 
 _VERSION_LINE = re.compile(r"""([ -]*)["']?apiVersion["']? *: *["']?([^\s"',#]*)""")
 _KIND_LINE = re.compile(r"""["']?kind["']? *: *["']?([^\s"',#]+)""")
-_RELEVANT = re.compile(rf"azure\.com/|azure\.microsoft\.com/|cluster\.x-k8s\.io/|{UNKNOWN}")
+_RELEVANT = re.compile(rf"azure\.com/|azure\.microsoft\.com/|cluster\.x-k8s\.io/|{MASK}")
 _REFERENCE_LINE = re.compile(r"""["']?(?:name|matchResources)["']? *:""")
 
 
 class Manifest(NamedTuple):
-    """A Kubernetes object. `api_version` and `kind` may hold `UNKNOWN`."""
+    """A Kubernetes object. `api_version` and `kind` may hold `MASK`."""
 
     api_version: str
     kind: str
     location: Location
     fields: Fields
     complete: bool
-    lines_above: int = 0
-    """To add to the lines of `fields`, where they were parsed from a part of the file."""
+    places: YamlPlaces
+
+    def version_origin(self, spelling: str) -> Origin:
+        """Where a part of `apiVersion` is written."""
+        node = self.fields.get("apiVersion")
+        return (
+            origin_of(self.places.constant(node), spelling) if isinstance(node, Text) else COMPUTED
+        )
 
     @property
     def name(self) -> str:
         return self.fields.text("metadata", "name") or ""
 
-    def place(self, node: Node) -> Location:
-        file, address = self.location.file, self.location.address
-        return Location(file, node.line + self.lines_above, node.column, address)
-
 
 class ManifestFile:
-    def __init__(self, name: str, text: str) -> None:
-        self._name = name
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        text = source.text
         self._masked = mask(text)
         self._seen_lines: set[int] = set()
         self.error: BadFile | None = None
@@ -57,13 +64,14 @@ class ManifestFile:
             if isinstance(node, Fields) and isinstance(version := node.get("apiVersion"), Text):
                 key = node.entries["apiVersion"][0]
                 self._seen_lines.add(key.line)
-                kind = node.text("kind") or UNKNOWN
+                kind = node.text("kind") or MASK
                 if _declares(node, embedded=node is not document):
-                    place = self._place(key.line, key.column, kind, node)
-                    yield Manifest(version.text, kind, place, node, not self._masked.templated)
+                    places = YamlPlaces(self._source)
+                    at = _location(places.of_entry(node, "apiVersion"), kind, node)
+                    yield Manifest(version.text, kind, at, node, not self._masked.templated, places)
 
     def _stray_objects(self) -> Iterator[Manifest]:
-        """Those that parsing the whole file missed, each read from the lines around its version."""
+        """The objects that parsing the whole file missed, each read from the lines around its version."""
         lines = self._masked.text.split("\n")
         latest: dict[int, _Block] = {}
         for number, line in enumerate(lines):
@@ -74,13 +82,16 @@ class ManifestFile:
                     latest[indent] = _block(lines, number, indent)
                 block = latest[indent]
                 if block.declares:
-                    place = self._place(number + 1, indent + 1, block.kind, block.fields)
-                    yield Manifest(match[2], block.kind, place, block.fields, False, block.start)
+                    start = self._source.offset(number + 1)
+                    place = Place(self._source, start + indent, start + len(line.rstrip()))
+                    at = _location(place, block.kind, block.fields)
+                    places = YamlPlaces(self._source, block.start)
+                    yield Manifest(match[2], block.kind, at, block.fields, False, places)
 
-    def _place(self, line: int, column: int, kind: str, fields: Fields) -> Location:
-        name = fields.text("metadata", "name") or UNKNOWN
-        address = "/".join(part for part in (kind, name) if UNKNOWN not in part)
-        return Location(self._name, line, column, address)
+
+def _location(place: Place, kind: str, fields: Fields) -> Location:
+    name = fields.text("metadata", "name") or MASK
+    return place.location("/".join(part for part in (kind, name) if MASK not in part))
 
 
 def _declares(fields: Fields, *, embedded: bool) -> bool:
@@ -116,7 +127,7 @@ def _block(lines: list[str], inside: int, indent: int) -> _Block:
     while end == inside or (end < len(lines) and belongs(lines[end])):
         end += 1
     own = [line[indent:] for line in lines[start:end]]
-    kind = next((match[1] for line in own if (match := _KIND_LINE.match(line))), UNKNOWN)
+    kind = next((match[1] for line in own if (match := _KIND_LINE.match(line))), MASK)
     with suppress(BadFile):
         for fields in documents("\n".join(" " * indent + line for line in own), branches=True):
             if isinstance(fields, Fields):

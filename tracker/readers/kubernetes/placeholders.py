@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-UNKNOWN = "\u25a1"
+MASK = "\u25a1"
 """Stands where a placeholder was."""
 
 # An opening that is never closed must not swallow the objects after it.
@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
     re.DOTALL,
 )
 _BARE_VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z0-9_]*|\(\w+\))")
-_OWN_LINE = re.compile(rf"^ *{UNKNOWN}[{UNKNOWN} ]*$", re.MULTILINE)
+_OWN_LINE = re.compile(rf"^ *{MASK}[{MASK} ]*$", re.MULTILINE)
 _COMMENT = re.compile(r"^ *#.*", re.MULTILINE)
 
 
@@ -33,4 +33,4 @@ def mask(text: str) -> Masked:
 
 def _cover(placeholder: str) -> str:
     first, *rest = placeholder.split("\n")
-    return "\n".join([UNKNOWN * len(first), *(" " * len(line) for line in rest)])
+    return "\n".join([MASK * len(first), *(" " * len(line) for line in rest)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tracker.model.releases import Pin, release_order
+from tracker.model.spans import Origin
 from tracker.model.usage import Note, Observation, Usage
 from tracker.readers.base import BadFile
 from tracker.readers.includes import beside
@@ -19,21 +19,21 @@ from tracker.readers.yaml_nodes import Fields, Text, documents, walk
 class KubernetesRoots:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._releases: dict[Path, set[str]] = {}
+        self._releases: dict[Path, dict[str, list[Origin]]] = {}
         self._patches: set[Path] = set()
         for file in tree.files(".yaml", ".yml"):
             with suppress(BadFile):
-                text = tree.text(file)
-                if MAY_PIN.search(text) and (releases := releases_in(text)):
+                source = tree.source(file)
+                if MAY_PIN.search(source.text) and (releases := releases_in(source)):
                     self._releases[file] = releases
                 if file.stem.lower() == "kustomization":
-                    self._patches.update(_patches(file, text))
+                    self._patches.update(_patches(file, source.text))
 
     def read(self, root: Path, files: Sequence[Path]) -> Iterator[Observation]:
         manifests: list[Manifest] = []
         for file in files:
             try:
-                parsed = ManifestFile(self._tree.name(file), self._tree.text(file))
+                parsed = ManifestFile(self._tree.source(file))
             except BadFile as error:
                 yield self._tree.broken(file, error)
                 continue
@@ -43,8 +43,9 @@ class KubernetesRoots:
             manifests += (m._replace(complete=m.complete and whole) for m in parsed.manifests)
         name = self._tree.name(root)
         yield from filter(None, (read_aso(manifest, name) for manifest in manifests))
-        releases = sorted(nearest(root, self._releases), key=release_order)
-        pin = Pin(releases[0]) if len(releases) == 1 else None
+        pins = nearest(root, self._releases)
+        releases = [pin.exact or "" for pin in pins]
+        pin = pins[0] if len(pins) == 1 else None
         found = list(read_capz(manifests, name, pin))
         yield from dict.fromkeys(found)
         if len(releases) > 1 and any(isinstance(item, Usage) for item in found):

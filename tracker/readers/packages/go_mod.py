@@ -2,14 +2,20 @@
 
 import re
 
+from msgspec.structs import replace
+
 from tracker.model.releases import Pin
+from tracker.readers.packages.origins import version_origins
 from tracker.readers.packages.ranges import exactly
+from tracker.readers.source import Source
 
 _DIRECTIVE = re.compile(r"^\s*(require|replace)\s*(?:\(([^)]*)\)|(.*))", re.MULTILINE)
 
 
 class GoMod:
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, source: Source | None = None) -> None:
+        self._sources = [source] if source else []
+        text = source.text if source else ""
         self._versions: dict[str, str] = {}
         self._replacements: dict[str, list[str]] = {}
         for verb, block, single in _DIRECTIVE.findall(re.sub(r'//.*|"', "", text)):
@@ -27,8 +33,11 @@ class GoMod:
     def pin(self, package: str) -> Pin | None:
         module = self._module(package)
         if replacement := self._replacements.get(module):
-            return exactly(replacement[1]) if len(replacement) == 2 else None
-        return exactly(self._versions.get(module, ""))
+            module, version = replacement if len(replacement) == 2 else ("", "")
+        else:
+            version = self._versions.get(module, "")
+        pin = exactly(version)
+        return pin and replace(pin, origins=version_origins(self._sources, module, version))
 
     def _module(self, package: str) -> str:
         modules = (*self._versions, *self._replacements)

@@ -3,8 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from tracker.model.releases import Pin, release_order
@@ -14,6 +14,16 @@ from tracker.readers.packages.ranges import exactly, npm_range, nuget_range, pyt
 
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[[^\]]*\])?([^;#\\]*?)\s*(?:[;#\\].*|\s--.*)?")
 _NPM_SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+
+
+class Listed(NamedTuple):
+    """A version or a constraint that a file gives for a package."""
+
+    pin: Pin
+    text: str
+    """As it is written."""
+    under: str | None = None
+    """The MSBuild property that holds it, if it does not follow the package's name."""
 
 
 def _json(text: str) -> Any:
@@ -38,16 +48,21 @@ def _list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _newest_first(versions: list[Any]) -> list[Pin]:
-    pins = (exactly(version.lstrip("=")) for version in versions if isinstance(version, str))
-    return sorted(filter(None, pins), key=lambda pin: release_order(pin.exact or ""), reverse=True)
+def _parsed(texts: Iterable[Any], parse: Callable[[str], Pin | None]) -> list[Listed]:
+    strings = (text.strip() for text in texts if isinstance(text, str))
+    return [Listed(pin, text) for text in strings if (pin := parse(text))]
+
+
+def _newest_first(versions: list[Any]) -> list[Listed]:
+    found = _parsed(versions, lambda version: exactly(version.lstrip("=")))
+    return sorted(found, key=lambda listed: release_order(listed.pin.exact or ""), reverse=True)
 
 
 def _normal(python_name: Any) -> str:
     return re.sub(r"[-_.]+", "-", str(python_name)).lower()
 
 
-def npm_lock(text: str, package: str) -> list[Pin]:
+def npm_lock(text: str, package: str) -> list[Listed]:
     """The hoisted copy, then those of workspaces. A dependency's own copy is not the program's."""
     lock = _json(text)
     hoisted = f"node_modules/{package}"
@@ -60,41 +75,41 @@ def npm_lock(text: str, package: str) -> list[Pin]:
     return _newest_first([first]) + _newest_first(list(copies.values()))
 
 
-def yarn_lock(text: str, package: str) -> list[Pin]:
+def yarn_lock(text: str, package: str) -> list[Listed]:
     entry = rf'^"?{re.escape(package)}@.*:\n\s+version:? "?([^"\s]+)'
     return _newest_first(re.findall(entry, text, re.MULTILINE))
 
 
-def pnpm_lock(text: str, package: str) -> list[Pin]:
+def pnpm_lock(text: str, package: str) -> list[Listed]:
     entry = rf"""^  ['"]?/?{re.escape(package)}[@/](\d[a-zA-Z\d.+-]*)"""
     return _newest_first(re.findall(entry, text, re.MULTILINE))
 
 
-def package_json(text: str, package: str) -> list[Pin]:
+def package_json(text: str, package: str) -> list[Listed]:
     manifest = _json(text)
     constraints = (get(manifest, section, package) for section in _NPM_SECTIONS)
-    return [pin for c in constraints if isinstance(c, str) and (pin := npm_range(c))]
+    return _parsed(constraints, npm_range)
 
 
-def toml_lock(text: str, package: str) -> list[Pin]:
+def toml_lock(text: str, package: str) -> list[Listed]:
     """Poetry's, uv's and PDM's."""
     entries = _list(get(_toml(text), "package"))
     return _newest_first([get(e, "version") for e in entries if _normal(get(e, "name")) == package])
 
 
-def pipfile_lock(text: str, package: str) -> list[Pin]:
+def pipfile_lock(text: str, package: str) -> list[Listed]:
     lock = _json(text)
     entries = _items(get(lock, "default")) + _items(get(lock, "develop"))
     return _newest_first([get(e, "version") for name, e in entries if _normal(name) == package])
 
 
-def requirements(text: str, package: str) -> list[Pin]:
+def requirements(text: str, package: str) -> list[Listed]:
     lines = (_REQUIREMENT.fullmatch(line) for line in text.splitlines())
-    pins = (python_specifier(line[2]) for line in lines if line and _normal(line[1]) == package)
-    return list(filter(None, pins))
+    constraints = (line[2] for line in lines if line and _normal(line[1]) == package)
+    return _parsed(constraints, python_specifier)
 
 
-def python_project(text: str, package: str) -> list[Pin]:
+def python_project(text: str, package: str) -> list[Listed]:
     """pyproject.toml, in the standard form or Poetry's, and Pipfile."""
     project = _toml(text)
     listed = "\n".join(map(str, _list(get(project, "project", "dependencies"))))
@@ -102,11 +117,10 @@ def python_project(text: str, package: str) -> list[Pin]:
         get(project, "packages")
     )
     constraints = (get(c, "version") or c for name, c in tables if _normal(name) == package)
-    pins = (python_specifier(c) for c in constraints if isinstance(c, str))
-    return requirements(listed, package) + list(filter(None, pins))
+    return requirements(listed, package) + _parsed(constraints, python_specifier)
 
 
-def nuget_lock(text: str, package: str) -> list[Pin]:
+def nuget_lock(text: str, package: str) -> list[Listed]:
     frameworks = _items(get(_json(text), "dependencies"))
     entries = (entry for _, packages in frameworks for entry in _items(packages))
     return _newest_first([get(e, "resolved") for name, e in entries if name.lower() == package])
@@ -121,7 +135,7 @@ def msbuild_elements(text: str) -> Iterator[tuple[str, ElementTree.Element]]:
     return ((element.tag.rpartition("}")[2], element) for element in root.iter())
 
 
-def msbuild(text: str, package: str) -> list[Pin]:
+def msbuild(text: str, package: str) -> list[Listed]:
     """A project file, or one of the `Directory.*.props` above it."""
     elements = list(msbuild_elements(text))
     properties = {f"$({tag})": (element.text or "").strip() for tag, element in elements}
@@ -131,4 +145,8 @@ def msbuild(text: str, package: str) -> list[Pin]:
         if tag in ("PackageReference", "PackageVersion")
         and item.get("Include", item.get("Update", "")).lower() == package
     )
-    return [pin for v in versions if v and (pin := nuget_range(properties.get(v, v)))]
+    return [
+        listed._replace(under=version[2:-1] if version in properties else None)
+        for version in filter(None, versions)
+        for listed in _parsed([properties.get(version, version)], nuget_range)
+    ]

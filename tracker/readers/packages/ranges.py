@@ -3,87 +3,111 @@
 import re
 from typing import cast
 
+from packaging.specifiers import InvalidSpecifier, Specifier
+from semantic_version import NpmSpec
+from semantic_version.base import AllOf, AnyOf, Clause, Range
+
 from tracker.model.releases import RELEASE, Bound, Comparison, Pin, release_order
 
-_TERM = re.compile(r"(===?|~=|!=|<=|>=|[<>=^~])?\s*v?([\dxX*][\w.*+-]*)[\s,]*")
-_PARTIAL = re.compile(r"((?:\d{1,9}\.?){0,3}?)(?:\.?[xX*])*")
-_HYPHEN = re.compile(r"(\S+) +- +(\S+)")
-_INTERVAL = re.compile(r"([\[(])\s*([^,\s]*)\s*(?:,\s*([^,\s]*)\s*)?([\])])")
+_SPACE_AFTER_OPERATOR = re.compile(r"(?<=[<>=^~])\s+")
+_NUGET_INTERVAL = re.compile(r"([\[(])\s*([^,\s]*)\s*(?:,\s*([^,\s]*)\s*)?([\])])")
 
 
 def exactly(version: str) -> Pin | None:
-    if not RELEASE.fullmatch(version):
-        return None
-    major, minor, patch, _, label = release_order(version)
-    return Pin(f"{major}.{minor}.{patch}" + (f"-{label}" if label else ""))
+    return Pin(_in_full(version)) if RELEASE.fullmatch(version) else None
 
 
 def npm_range(constraint: str) -> Pin | None:
     """Of several alternatives the highest counts, since npm installs the newest release."""
-    alternatives = _HYPHEN.sub(r">=\1 <=\2", constraint.replace("latest", "*")).split("||")
-    pins = [pin for text in alternatives if (pin := _terms(text, partial_is_range=True))]
-    return max(pins, key=_floor, default=None)
+    pins = []
+    for text in _terms(constraint.replace("latest", "*").replace("~>", "~"), "||"):
+        try:
+            pins += _npm_pins(NpmSpec(text).clause)
+        except ValueError:
+            continue
+    return max(pins, key=_lowest_allowed, default=None)
 
 
 def python_specifier(constraint: str) -> Pin | None:
     """PEP 440, with Poetry's `^`, `~` and bare versions."""
-    return _terms(constraint.strip("() "), partial_is_range=False)
+    bounds: list[Bound] = []
+    specifiers = []
+    for term in " ".join(_terms(constraint.strip("() "), ",")).split():
+        if term == "*" or (term[0] in "^~" and not term.startswith("~=")):
+            if (poetry := npm_range(term)) is None:
+                return None
+            bounds += poetry.bounds
+            continue
+        try:
+            specifier = Specifier(re.sub(r"^=?(?=v?\d)", "==", term))
+        except InvalidSpecifier:
+            return None
+        if specifier.operator in ("==", "===") and "*" not in specifier.version:
+            return exactly(specifier.version)
+        specifiers.append(str(specifier))
+        bounds += _outer_bounds(specifier)
+    return Pin(bounds=tuple(bounds), pep440=",".join(specifiers))
 
 
 def nuget_range(constraint: str) -> Pin | None:
     """NuGet takes the lowest release that a range allows, and the newest only for a `*`."""
-    interval = _INTERVAL.fullmatch(constraint.strip())
+    interval = _NUGET_INTERVAL.fullmatch(constraint.strip())
     if not interval:
-        return _terms(constraint.removesuffix("-*"), partial_is_range=False)
+        version = constraint.strip().removesuffix("-*")
+        return npm_range(version) if version.endswith("*") else exactly(version)
     opening, low, high, closing = interval.groups()
     if opening == "[" and low and "*" not in low:
         return exactly(low)
-    lower = f">{'=' * (opening == '[')}{low}" if low else ""
-    upper = f"<{'=' * (closing == ']')}{high}" if high else ""
-    return _terms(f"{lower} {upper}", partial_is_range=False)
+    ends: list[tuple[Comparison, str]] = [
+        (">=" if opening == "[" else ">", low.rstrip(".*")),
+        ("<=" if closing == "]" else "<", high),
+    ]
+    if not all(RELEASE.fullmatch(version) for _, version in ends if version):
+        return None
+    return Pin(bounds=tuple(Bound(sign, _in_full(version)) for sign, version in ends if version))
 
 
-def _floor(pin: Pin) -> tuple[int, int, int, bool, str]:
+def _terms(constraint: str, separator: str) -> list[str]:
+    """Split a constraint, and remove the spaces that package managers allow and the parsers do not."""
+    parts = _SPACE_AFTER_OPERATOR.sub("", constraint).split(separator)
+    return [" ".join(part.split()) for part in parts]
+
+
+def _in_full(version: str) -> str:
+    """`2.4` as `2.4.0`."""
+    major, minor, patch, _, label = release_order(version)
+    return f"{major}.{minor}.{patch}-{label}" if label else f"{major}.{minor}.{patch}"
+
+
+def _lowest_allowed(pin: Pin) -> tuple[int, int, int, bool, str]:
     lower = [bound.release for bound in pin.bounds if bound.comparison in (">", ">=")]
     return max(map(release_order, [pin.exact or "0", *lower]))
 
 
-def _terms(text: str, *, partial_is_range: bool) -> Pin | None:
-    if _TERM.sub("", text).strip():
-        return None
-    bounds: list[Bound] = []
-    for operator, version in _TERM.findall(text):
-        expanded = _bounds(operator, version, partial_is_range)
-        if expanded is None:
-            return None
-        bounds += expanded
-    exact = next((bound.release for bound in bounds if bound.comparison == "="), None)
-    return exactly(exact) if exact else Pin(bounds=tuple(bounds))
-
-
-def _bounds(operator: str, version: str, partial_is_range: bool) -> list[Bound] | None:
-    partial = _PARTIAL.fullmatch(version)
-    if not partial and not RELEASE.fullmatch(version):
-        return None
-    numbers = [int(n) for n in re.findall(r"\d+", partial[1])] if partial else []
-    numbers = numbers if partial else list(release_order(version)[:3])
-    if not numbers:
+def _npm_pins(clause: Clause) -> list[Pin]:
+    """One pin for each alternative that semantic-version has parsed a range into."""
+    if isinstance(clause, AnyOf):
+        return [pin for alternative in clause.clauses for pin in _npm_pins(alternative)]
+    ranges: list[Range] = list(clause.clauses) if isinstance(clause, AllOf) else [clause]
+    if not all(RELEASE.fullmatch(str(each.target)) for each in ranges):
         return []
-    low = ".".join(map(str, [*numbers, 0, 0][:3])) if partial else version
+    if exact := [str(each.target) for each in ranges if each.operator == Range.OP_EQ]:
+        # A pre-release comes with a second alternative for the release itself.
+        return [Pin(_in_full(exact[0]))]
+    bounds = {Bound(each.operator, str(each.target)) for each in ranges} - {Bound(">=", "0.0.0")}
+    return [Pin(bounds=tuple(sorted(bounds, key=lambda bound: release_order(bound.release))))]
 
-    def after(count: int) -> str:
-        kept = numbers[: max(count, 1)]
-        return ".".join(map(str, [*kept[:-1], kept[-1] + 1, 0, 0][:3]))
 
-    kept = {"^": 1, "~": 2, "~=": len(numbers) - 1}.get(operator)
-    if kept is not None:
-        return [Bound(">=", low), Bound("<", after(kept))]
-    comparison = cast(Comparison, "=" if operator in ("", "==", "===") else operator)
-    if len(numbers) == 3 or not (partial_is_range or version[-1] in "xX*"):
-        return [Bound(comparison, low)]
-    return {
-        "=": [Bound(">=", low), Bound("<", after(3))],
-        "<=": [Bound("<", after(3))],
-        ">": [Bound(">=", after(3))],
-        "!=": [],  # A gap cannot be expressed, and the pin is marked as assumed in any case.
-    }.get(comparison, [Bound(comparison, low)])
+def _outer_bounds(specifier: Specifier) -> list[Bound]:
+    """Bounds that describe a specifier in messages. `packaging` decides what it allows."""
+    operator, version = specifier.operator, specifier.version
+    if operator == "~=":
+        series = npm_range(f"{version.rpartition('.')[0]}.*")
+        return [*_outer_bounds(Specifier(f">={version}")), *(series.bounds[-1:] if series else ())]
+    if "*" in version:
+        series = npm_range(version) if operator == "==" else None
+        return list(series.bounds) if series else []
+    if not RELEASE.fullmatch(version):
+        return []
+    is_final = release_order(version)[3]
+    return [Bound(cast(Comparison, operator), _in_full(version) if is_final else version)]

@@ -8,27 +8,16 @@ import tree_sitter_c_sharp
 from tree_sitter import Node
 
 from tracker.readers.pulumi.declarations import Declaration, Found
-from tracker.readers.pulumi.expressions import (
-    NULL,
-    UNKNOWN,
-    Entry,
-    Expression,
+from tracker.readers.pulumi.operations import (
+    as_string,
     conditional,
-    constant,
-    either,
     list_of,
     object_of,
 )
 from tracker.readers.pulumi.sdk import SdkName, camel_case, sdk_named
-from tracker.readers.pulumi.syntax import (
-    Program,
-    fields,
-    number,
-    parts,
-    plain_string,
-    position,
-    text_of,
-)
+from tracker.readers.pulumi.syntax import Program, fields, parts, text_of
+from tracker.readers.source import Source
+from tracker.readers.values import UNKNOWN, Field, Value, either
 
 _DOTTED = re.compile(r"[\w\s]+(?:(?:\.|::)[\w\s]+)*\??")
 _CREATIONS = {"object_creation_expression", "implicit_object_creation_expression"}
@@ -50,6 +39,14 @@ class Imports:
             self.aliases[alias] = _split(target)
         elif name := _sdk_name(_split(target)):
             self.namespaces.append(name)
+
+
+def _is_list(initializer: Node) -> bool:
+    """Whether an empty `{ }` or `[]` is a list, and not an object."""
+    parent = initializer.parent
+    if initializer.type == "collection_expression" or (parent and parent.type in _LISTS):
+        return True
+    return bool(parent and "List<" in text_of(parent.child_by_field_name("type")))
 
 
 def _split(dotted: str) -> list[str]:
@@ -80,11 +77,11 @@ class CSharp(Program):
         }
     )
 
-    def __init__(self, text: str, project: Imports) -> None:
+    def __init__(self, source: Source, project: Imports) -> None:
         self._project = project
         self._file = Imports()
         self._inside_pulumi = False
-        super().__init__(text, tree_sitter_c_sharp.language())
+        super().__init__(source, tree_sitter_c_sharp.language())
 
     def bind(self, node: Node) -> None:
         name = node.child_by_field_name("name")
@@ -115,18 +112,18 @@ class CSharp(Program):
             for name, tentative in self._names(_type_of(node)) if given else ():
                 if member := name.resource():
                     label, arguments = _argument(given, 0, "name"), _argument(given, 1, "args")
-                    value = self.value(arguments) if arguments else NULL
+                    value = self.value(arguments) if arguments else None
                     yield Declaration(
-                        member, *position(node), self.value(label).text, value, tentative
+                        member, self.place(node), as_string(self.value(label)), value, tentative
                     )
         elif node.type == "invocation_expression":
             for name, tentative in self._names(node.child_by_field_name("function")):
                 if len(name.path) == 3 and (member := name.lookup()):
-                    yield Declaration(member, *position(node), tentative=tentative)
+                    yield Declaration(member, self.place(node), tentative=tentative)
         elif node.type == "base_list" and parts(node):
             for name, tentative in self._names(parts(node)[0]):
                 if member := name.resource():
-                    yield Declaration(member, *position(node), tentative=tentative)
+                    yield Declaration(member, self.place(node), tentative=tentative)
 
     def _names(self, node: Node | None) -> list[tuple[SdkName, bool]]:
         """Each thing in an SDK that a dotted name may stand for, and whether that is a guess."""
@@ -142,17 +139,17 @@ class CSharp(Program):
         namespaces = dict.fromkeys([*self._file.namespaces, *self._project.namespaces])
         return [(namespace.child(first, *rest), True) for namespace in namespaces if namespace.path]
 
-    def evaluate(self, node: Node) -> Expression:
+    def evaluate(self, node: Node) -> Value:
         inner = parts(node)
         match node.type:
             case "string_literal":
-                return plain_string(node, "string_literal_content")
+                return self.plain_string(node, "string_literal_content")
             case "integer_literal":
-                return number(node)
+                return self.number(node)
             case "boolean_literal":
-                return constant(text_of(node) == "true")
+                return self.constant(node, text_of(node) == "true")
             case "null_literal":
-                return NULL
+                return None
             case "identifier":
                 return self.value_of_name(node)
             case "member_access_expression":
@@ -163,6 +160,8 @@ class CSharp(Program):
             case "binary_expression" if text_of(node.child_by_field_name("operator")) == "??":
                 return either(map(self.value, inner))
             case "initializer_expression" | "collection_expression":
+                if not inner and _is_list(node):
+                    return list_of(())
                 return self._initializer(inner)
             case kind if kind in _CREATIONS | _LISTS:
                 given = any(part.type == "argument_list" and parts(part) for part in inner)
@@ -172,18 +171,18 @@ class CSharp(Program):
                 return self.value(inner[-1])
         return UNKNOWN
 
-    def _enum(self, node: Node) -> Expression:
+    def _enum(self, node: Node) -> Value:
         """Only a qualified name is certain: `Kind.StorageV2` could be anyone's class and field."""
         members = (name.enum_member() for name, guess in self._names(node) if not guess)
-        return either([constant(member) for member in members if member] or [UNKNOWN])
+        return either([self.constant(node, member) for member in members if member] or [UNKNOWN])
 
-    def _initializer(self, items: list[Node]) -> Expression:
+    def _initializer(self, items: list[Node]) -> Value:
         if not all(item.type == "assignment_expression" for item in items):
             # `{ { "key", value } }` is a dictionary.
             pairs = any(item.type == "initializer_expression" for item in items)
             return UNKNOWN if pairs else list_of(map(self.value, items))
         return object_of(
-            Entry(camel_case(text_of(key)), *position(item), self.value(value))
+            Field(camel_case(text_of(key)), self.value(value), self.place(item))
             for item in items
             for key, value in [fields(item, "left", "right")]
         )

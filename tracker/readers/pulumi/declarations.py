@@ -1,99 +1,114 @@
 """What each language's parser finds, and how that becomes a usage."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from tracker.model.arm import API_VERSION
 from tracker.model.releases import Pin
-from tracker.model.usage import Location, Unresolved, Usage
-from tracker.readers.pulumi.expressions import UNKNOWN, Expression, settings_of
+from tracker.model.spans import COMPUTED, Origin
+from tracker.model.usage import Unresolved, Usage
+from tracker.readers.literals import origin_of, written
+from tracker.readers.pulumi.operations import (
+    as_string,
+    member_of,
+)
 from tracker.readers.pulumi.sdk import CLASSIC, Member
+from tracker.readers.settings import Settings
+from tracker.readers.source import Place
+from tracker.readers.values import UNKNOWN, Value, options
 
+_IMPORT = re.compile(r"pulumi[-_./]azure", re.IGNORECASE)
 _GENERIC = "azure-native:resources:resource"
 _GENERIC_ADDRESS = {
-    "apiVersion",
-    "parentResourcePath",
-    "resourceGroupName",
-    "resourceName",
-    "resourceProviderNamespace",
-    "resourceType",
+    "apiversion",
+    "parentresourcepath",
+    "resourcegroupname",
+    "resourcename",
+    "resourceprovidernamespace",
+    "resourcetype",
 }
 
 
 @dataclass(frozen=True)
 class Declaration:
     member: Member
-    line: int
-    column: int
+    place: Place
     name: str | None = None
-    arguments: Expression = UNKNOWN
+    arguments: Value = UNKNOWN
     tentative: bool = False
     pin: Pin | None = None
-    """Where the declaration or its import decides that itself."""
+    """Set where the declaration or its import decides the release itself."""
 
-    def usages(self, file: str, root: str, pin: Pin | None) -> list[Usage | Unresolved]:
+    def usages(self, root: str, pin: Pin | None) -> list[Usage | Unresolved]:
         member = self.member
-        address = f"{member.name}.{self.name}" if self.name else member.name
-        location = Location(file, self.line, self.column, address)
+        location = self.place.location(f"{member.name}.{self.name}" if self.name else member.name)
+        usage = Usage(member.tool, member.token, root, location, pin, owned=self.place.source.owned)
         if member.token.lower() == _GENERIC and not member.reference:
-            return self._generic(location, root, pin)
-        arguments = UNKNOWN if member.reference else self.arguments
-        usage = Usage(
-            member.tool,
-            member.token,
-            root,
-            location,
-            pin,
+            return self._generic(usage)
+        settings = Settings()
+        settings.add_body(UNKNOWN if member.reference else self.arguments)
+        usage = replace(
+            usage,
             api_version=member.api_version,
-            settings=settings_of(arguments, file, address),
+            settings=settings.finish(location),
             naming="arguments" if member.tool == CLASSIC else "flattened",
-            complete=not arguments.unknown,
+            complete=settings.complete,
             reference=member.reference,
             spelling_ends=member.spelling_ends,
             tentative=self.tentative,
+            version_origin=self._version_origin(member.api_version) if member.api_version else None,
         )
         return [usage]
 
-    def _generic(self, location: Location, root: str, pin: Pin | None) -> list[Usage | Unresolved]:
+    def _version_origin(self, api_version: str) -> Origin:
+        """Find `20220301` in the declaration, or else in the file's imports of Pulumi's SDKs."""
+        source = self.place.source
+        found = re.finditer(
+            rf"(?<=[vV]){api_version.replace('-', '')}\b", source.text, re.IGNORECASE
+        )
+        places = [Place(source, *match.span()) for match in found]
+        own = [place for place in places if self.place.start <= place.start < self.place.end]
+        imports = (p for p in places if _IMPORT.search(source.line(source.position(p.start)[0])))
+        chosen = own or list(imports)
+        return origin_of(written(api_version, *chosen)) if chosen else COMPUTED
+
+    def _generic(self, usage: Usage) -> list[Usage | Unresolved]:
         """`resources.Resource` is given its type and version as arguments."""
-        given = self.arguments
         namespace, leaf, parents = (
-            given.member(key).text
+            as_string(member_of(self.arguments, key))
             for key in ("resourceProviderNamespace", "resourceType", "parentResourcePath")
         )
-        asked = given.member("apiVersion")
-        versions = [str(v).lower() for v in asked.constants if API_VERSION.fullmatch(str(v))]
-        if not (namespace and leaf and parents is not None and versions) or asked.unknown:
+        asked = options(member_of(self.arguments, "apiVersion"))
+        versions = [one for one in asked if isinstance(one, str) and API_VERSION.fullmatch(one)]
+        if not (namespace and leaf and parents is not None and versions) or UNKNOWN in asked:
             reason = "the type or API version of a generic Pulumi resource is not a constant"
-            return [Unresolved(location, reason)]
+            return [Unresolved(usage.location, reason)]
         segments = [part for part in parents.split("/") if part][::2]
-        body = replace(
-            given, entries=tuple(e for e in given.entries if e.key not in _GENERIC_ADDRESS)
-        )
+        settings = Settings()
+        settings.add_body(self.arguments, skip=_GENERIC_ADDRESS)
         return [
-            Usage(
-                self.member.tool,
-                self.member.token,
-                root,
-                location,
-                pin,
+            replace(
+                usage,
                 arm_type="/".join([namespace, *segments, leaf]),
-                api_version=version,
-                settings=settings_of(body, location.file, location.address),
+                api_version=version.lower(),
+                settings=settings.finish(usage.location),
                 naming="flattened",
-                complete=not given.unknown,
+                complete=settings.complete,
+                version_origin=origin_of(version, version),
             )
             for version in versions
         ]
 
 
 @dataclass(frozen=True)
-class Gap:
+class Unfollowed:
     """A place that reaches into an Azure SDK in a way that cannot be followed."""
 
     reason: str
-    line: int
-    column: int
+    place: Place
 
 
-Found = Declaration | Gap
-COMPUTED = "the Pulumi resource class is chosen at run time"
+Found = Declaration | Unfollowed
+COMPUTED_CLASS = "the Pulumi resource class is chosen at run time"

@@ -11,12 +11,8 @@ from tree_sitter import Node
 from tracker.model.releases import Pin
 from tracker.readers.packages.go_mod import GoMod
 from tracker.readers.pulumi.declarations import Declaration, Found
-from tracker.readers.pulumi.expressions import (
-    NULL,
-    UNKNOWN,
-    Entry,
-    Expression,
-    constant,
+from tracker.readers.pulumi.operations import (
+    as_string,
     list_of,
     object_of,
 )
@@ -28,20 +24,15 @@ from tracker.readers.pulumi.sdk import (
     camel_case,
     local_version,
 )
-from tracker.readers.pulumi.syntax import (
-    Program,
-    fields,
-    number,
-    parts,
-    plain_string,
-    position,
-    text_of,
-)
+from tracker.readers.pulumi.syntax import Program, fields, parts, text_of
+from tracker.readers.source import Source
+from tracker.readers.values import UNKNOWN, Field, Value
 
 _SDK = re.compile(r"github\.com/pulumi[/-](?:pulumi-)?azure(-native[\w-]*)?/(.+)")
 _LAYOUT = re.compile(r"sdk|go|azure|v\d{1,3}|azure-?native.*")
 _CONVERSION = re.compile(r"\w+\.(String|Bool|Int|Float64)(Ptr|Ref)?|\w+\.ToString(Array|Map)")
-_WORDS = {"true": constant(True), "false": constant(False), "nil": NULL}
+_LIST_TYPE = re.compile(r"^\[\]|Array$")
+_WORDS = {"true": True, "false": False, "nil": None}
 
 
 class _Package(NamedTuple):
@@ -49,8 +40,8 @@ class _Package(NamedTuple):
     pin: Pin | None
 
 
-def declarations(text: str, go_mod: GoMod) -> Iterator[Found]:
-    return _Go(text, go_mod).declarations()
+def declarations(source: Source, go_mod: GoMod) -> Iterator[Found]:
+    return _Go(source, go_mod).declarations()
 
 
 class _Go(Program):
@@ -66,18 +57,19 @@ class _Go(Program):
         }
     )
 
-    def __init__(self, text: str, go_mod: GoMod) -> None:
+    def __init__(self, source: Source, go_mod: GoMod) -> None:
         self._go_mod = go_mod
         self._packages: dict[str, _Package] = {}
         self._dotted: list[_Package] = []
-        super().__init__(text, tree_sitter_go.language())
+        super().__init__(source, tree_sitter_go.language())
 
     def bind(self, node: Node) -> None:
         match node.type:
             case "import_spec":
                 self._import(*fields(node, "name", "path"))
             case "const_spec" | "var_spec" | "parameter_declaration":
-                self._assign(node.children_by_field_name("name"), node.child_by_field_name("value"))
+                names = [name for name in node.children_by_field_name("name") if name.is_named]
+                self._assign(names, node.child_by_field_name("value"))
             case "short_var_declaration" | "range_clause":
                 left, right = fields(node, "left", "right")
                 self._assign(parts(left), None if node.type == "range_clause" else right)
@@ -119,18 +111,21 @@ class _Go(Program):
         given = parts(listed)
         for package in packages if given else ():
             if member := _member(package.name, text_of(function), len(given)):
-                label, arguments = (None, UNKNOWN)
+                label: str | None = None
+                arguments: Value = UNKNOWN
                 if not member.reference:
-                    label, arguments = self.value(given[1]).text, self.value(given[2])
+                    label, arguments = as_string(self.value(given[1])), self.value(given[2])
                 tentative = packages is self._dotted
-                yield Declaration(member, *position(node), label, arguments, tentative, package.pin)
+                yield Declaration(
+                    member, self.place(node), label, arguments, tentative, package.pin
+                )
 
-    def evaluate(self, node: Node) -> Expression:
+    def evaluate(self, node: Node) -> Value:
         match node.type:
             case "interpreted_string_literal" | "raw_string_literal":
-                return plain_string(node, f"{node.type}_content")
+                return self.plain_string(node, f"{node.type}_content")
             case "int_literal":
-                return number(node)
+                return self.number(node)
             case "identifier":
                 return self.value_of_name(node)
             case "unary_expression" if text_of(node.child_by_field_name("operator")) == "&":
@@ -141,17 +136,25 @@ class _Go(Program):
                 return self.value(next(iter(parts(node)), None))
             case "literal_value":
                 items = parts(node)
+                if (
+                    not items
+                    and node.parent
+                    and _LIST_TYPE.search(text_of(node.parent.children[0]))
+                ):
+                    return list_of(())
                 if all(item.type == "keyed_element" for item in items):
                     return object_of(map(self._field, items))
                 return list_of(map(self.value, items))
             case "call_expression" if _CONVERSION.fullmatch(text_of(node.children[0])):
                 return self.value(next(iter(parts(node.children[-1])), None))
-        return _WORDS.get(node.type, UNKNOWN)
+        return self.constant(node, _WORDS.get(node.type, UNKNOWN))
 
-    def _field(self, node: Node) -> Entry | Expression:
+    def _field(self, node: Node) -> Field | Value:
         key, value = fields(node, "key", "value")
-        name = camel_case(text_of(key)) if text_of(key).isidentifier() else self.value(key).text
-        return Entry(name, *position(node), self.value(value)) if name else UNKNOWN
+        name = (
+            camel_case(text_of(key)) if text_of(key).isidentifier() else as_string(self.value(key))
+        )
+        return Field(name, self.value(value), self.place(node)) if name else UNKNOWN
 
 
 def _member(package: SdkName, function: str, count: int) -> Member | None:

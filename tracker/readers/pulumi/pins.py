@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tracker.model.releases import Pin
 from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.packages import manifests
 from tracker.readers.packages.go_mod import GoMod
+from tracker.readers.packages.origins import version_origins
 from tracker.readers.pulumi.sdk import CLASSIC, NATIVE
+from tracker.readers.source import Source
 from tracker.readers.tree import Tree
 
-_Formats = Mapping[str, Callable[[str, str], list[Pin]]]
+_Formats = Mapping[str, Callable[[str, str], list[manifests.Listed]]]
 """Parsers by file name or pattern, best first."""
 _INCLUDE = re.compile(r"^(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
 
@@ -75,7 +79,7 @@ class Pins:
     def go_mod(self, folder: Path) -> GoMod:
         file = next(self.files_above(folder, "go.mod"), None)
         try:
-            return GoMod(self._tree.text(file) if file else "")
+            return GoMod(self._tree.source(file) if file else None)
         except BadFile as error:
             assert file
             self.problems[file] = self._tree.broken(file, error)
@@ -90,39 +94,48 @@ class Pins:
                 yield from sorted(place.glob(pattern))
 
     def _choose(self, ecosystem: Ecosystem, folder: Path, package: str) -> Pin | None:
-        manifest, asked = self._nearest(ecosystem.manifests, folder, package)
-        lock, locked = self._nearest(ecosystem.locks, folder, package)
+        manifest, asked = self._nearest(ecosystem.manifests, folder, package, generated=False)
+        lock, locked = self._nearest(ecosystem.locks, folder, package, generated=True)
         if not asked:
             return locked[0] if locked else None
         wanted = next((pin for pin in asked if pin.exact), asked[0])
-        for pin in locked:
-            if pin.exact and wanted.allows(pin.exact) and wanted.exact in (None, pin.exact):
-                return pin
+        fitting = [
+            pin
+            for pin in locked
+            if pin.exact and wanted.allows(pin.exact) and wanted.exact in (None, pin.exact)
+        ]
         # A lock file further up that disagrees with the manifest belongs to another project.
-        return locked[0] if locked and lock.is_relative_to(manifest) else wanted
+        chosen = fitting or (locked if lock.is_relative_to(manifest) else [])
+        return replace(chosen[0], origins=chosen[0].origins + wanted.origins) if chosen else wanted
 
-    def _nearest(self, formats: _Formats, folder: Path, package: str) -> tuple[Path, list[Pin]]:
+    def _nearest(
+        self, formats: _Formats, folder: Path, package: str, *, generated: bool
+    ) -> tuple[Path, list[Pin]]:
         for file in self.files_above(folder, *formats):
             parse = next(parse for pattern, parse in formats.items() if file.match(pattern))
             try:
-                text = self._text(file)
+                sources = self._sources(file, generated)
+                text = "\n".join(source.text for source in sources)
                 # Most lock files above a project have nothing to do with it.
-                if "pulumi" in text.lower() and (pins := parse(text, package)):
-                    return file.parent, pins
+                if "pulumi" in text.lower() and (found := parse(text, package)):
+                    return file.parent, [
+                        replace(pin, origins=version_origins(sources, under or package, version))
+                        for pin, version, under in found
+                    ]
             except BadFile as error:
                 self.problems[file] = self._tree.broken(file, error)
         return folder, []
 
-    def _text(self, file: Path) -> str:
-        """A requirements file comes with those that it includes."""
-        texts = {file: self._tree.text(file)}
+    def _sources(self, file: Path, generated: bool) -> list[Source]:
+        """A file, and for a requirements file those that it includes."""
+        sources = {file: self._tree.source(file, generated=generated)}
         pending = [file] if file.suffix == ".txt" else []
         while pending:
             current = pending.pop()
-            for name in _INCLUDE.findall(texts[current]):
+            for name in _INCLUDE.findall(sources[current].text):
                 included = current.parent / name
                 readable = self._tree.allows(included) and included.is_file()
-                if readable and (included := included.resolve()) not in texts:
-                    texts[included] = self._tree.text(included)
+                if readable and (included := included.resolve()) not in sources:
+                    sources[included] = self._tree.source(included)
                     pending.append(included)
-        return "\n".join(texts.values())
+        return list(sources.values())

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tracker.readers.base import BadFile
-from tracker.readers.pulumi.declarations import COMPUTED, Declaration, Found, Gap
-from tracker.readers.pulumi.expressions import (
-    UNKNOWN,
-    Entry,
-    Expression,
+from tracker.readers.literals import written
+from tracker.readers.pulumi.declarations import COMPUTED_CLASS, Declaration, Found, Unfollowed
+from tracker.readers.pulumi.operations import (
+    as_string,
     conditional,
-    constant,
-    either,
     list_of,
+    maybe_changed,
     object_of,
+    truth,
 )
 from tracker.readers.pulumi.sdk import Member, SdkName, camel_case, sdk_named
+from tracker.readers.source import Place, Source
+from tracker.readers.values import UNKNOWN, Field, Value, either
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _MUTATORS = {"append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
@@ -33,15 +34,15 @@ class _Scope:
     """Everything bound to a name; None for a parameter, a loop variable and the like."""
 
 
-def declarations(text: str) -> Iterator[Found]:
+def declarations(source: Source) -> Iterator[Found]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(text)
+            module = ast.parse(source.text)
     except SyntaxError as error:
         raise BadFile("it is not valid Python", error.lineno or 1, error.offset or 1) from None
     except (MemoryError, ValueError):  # The parser's stack and its limit on digits.
         raise BadFile("it is past the limits of Python's parser") from None
-    return _Program(module).declarations()
+    return _Program(module, source).declarations()
 
 
 def _imported(dotted: str) -> SdkName | None:
@@ -51,12 +52,13 @@ def _imported(dotted: str) -> SdkName | None:
 
 
 class _Program:
-    def __init__(self, module: ast.Module) -> None:
+    def __init__(self, module: ast.Module, source: Source) -> None:
+        self._source = source
         self._module = module
         self._scope_of: dict[ast.AST, _Scope] = {}
         self._stars: list[SdkName] = []
         self._changed: set[str] = set()
-        self._values: dict[ast.AST, Expression] = {}
+        self._values: dict[ast.AST, Value] = {}
         assigned: dict[ast.AST, ast.expr | None] = {}
         pending: list[tuple[ast.AST, _Scope]] = [(module, _Scope())]
         while pending:
@@ -105,20 +107,25 @@ class _Program:
                 yield from self._call(node)
             elif isinstance(node, ast.ClassDef):
                 bases = (name.resource() for base in node.bases for name in self._names(base))
-                yield from (Declaration(base, *_at(node), node.name) for base in bases if base)
-            elif isinstance(node, ast.If) and (truth := self._value(node.test).truth) is not None:
-                children = [*(node.body if truth else node.orelse)]
+                yield from (
+                    Declaration(base, self._place(node), node.name) for base in bases if base
+                )
             elif (
-                isinstance(node, ast.IfExp) and (truth := self._value(node.test).truth) is not None
+                isinstance(node, ast.If) and (decided := truth(self._value(node.test))) is not None
             ):
-                children = [node.body if truth else node.orelse]
+                children = [*(node.body if decided else node.orelse)]
+            elif (
+                isinstance(node, ast.IfExp)
+                and (decided := truth(self._value(node.test))) is not None
+            ):
+                children = [node.body if decided else node.orelse]
             pending += reversed(children)
 
     def _call(self, call: ast.Call) -> Iterator[Found]:
         match call:
             case ast.Call(func=ast.Name(id="getattr"), args=[owner, *_]):
                 if any(len(name.path) < 2 for name in self._names(owner)):
-                    yield Gap(COMPUTED, *_at(call))
+                    yield Unfollowed(COMPUTED_CLASS, self._place(call))
         certain = self._names(call.func)
         for name in certain or self._names(call.func, starred=True):
             if member := name.resource() or name.lookup():
@@ -133,8 +140,22 @@ class _Program:
             parts.append(self._value(whole))
         if any(isinstance(argument, ast.Starred) for argument in call.args):
             parts.append(UNKNOWN)
-        name = self._value(label).text if label else None
-        return Declaration(member, *_at(call), name, object_of(parts), tentative)
+        name = as_string(self._value(label)) if label else None
+        return Declaration(member, self._place(call), name, object_of(parts), tentative)
+
+    def _place(
+        self, node: ast.expr | ast.stmt | ast.keyword, last: ast.expr | None = None
+    ) -> Place:
+        end = last or node
+        return Place(
+            self._source,
+            self._offset(node.lineno, node.col_offset),
+            self._offset(end.end_lineno or node.lineno, end.end_col_offset or 0),
+        )
+
+    def _offset(self, line: int, utf8_column: int) -> int:
+        before = self._source.line(line).encode()[:utf8_column].decode()
+        return self._source.offset(line, len(before) + 1)
 
     def _scope_with(self, node: ast.Name) -> _Scope | None:
         scope: _Scope | None = self._scope_of[node]
@@ -166,16 +187,16 @@ class _Program:
                 return [star.child(node.id) for star in self._stars]
         return []
 
-    def _value(self, node: ast.expr) -> Expression:
+    def _value(self, node: ast.expr) -> Value:
         if node not in self._values:
-            self._values[node] = UNKNOWN  # What a name that refers to itself comes to.
+            self._values[node] = UNKNOWN  # The value of a name that refers to itself.
             self._values[node] = self._evaluate(node)
         return self._values[node]
 
-    def _evaluate(self, node: ast.expr) -> Expression:
+    def _evaluate(self, node: ast.expr) -> Value:
         match node:
             case ast.Constant(value=str() | int() | float() | None as value):
-                return constant(value)
+                return written(value, self._place(node))
             case ast.Dict():
                 return object_of(map(self._item, node.keys, node.values))
             case ast.List() | ast.Tuple() | ast.Set():
@@ -194,24 +215,31 @@ class _Program:
                 return self._variable(node.id, scope)
             case ast.Attribute():
                 members = (name.enum_member() for name in self._names(node))
-                return either([constant(member) for member in members if member] or [UNKNOWN])
+                return either(
+                    [written(member, self._place(node)) for member in members if member]
+                    or [UNKNOWN]
+                )
         return UNKNOWN
 
-    def _variable(self, name: str, scope: _Scope) -> Expression:
+    def _variable(self, name: str, scope: _Scope) -> Value:
         bound = scope.values[name]
         # Which of several assignments reaches a place would take running the program.
         value = self._value(bound[0]) if len(bound) == 1 and bound[0] else UNKNOWN
-        return value.opened() if name in self._changed else value
+        return maybe_changed(value) if name in self._changed else value
 
-    def _keyword(self, keyword: ast.keyword) -> Entry | Expression:
+    def _keyword(self, keyword: ast.keyword) -> Field | Value:
         value = self._value(keyword.value)
-        return Entry(camel_case(keyword.arg), *_at(keyword), value) if keyword.arg else value
+        return Field(camel_case(keyword.arg), value, self._place(keyword)) if keyword.arg else value
 
-    def _item(self, key: ast.expr | None, value: ast.expr) -> Entry | Expression:
+    def _item(self, key: ast.expr | None, value: ast.expr) -> Field | Value:
         if key is None:
             return self._value(value)
-        text = self._value(key).text
-        return Entry(camel_case(text), *_at(key), self._value(value)) if text else UNKNOWN
+        text = as_string(self._value(key))
+        return (
+            Field(camel_case(text), self._value(value), self._place(key, value))
+            if text
+            else UNKNOWN
+        )
 
 
 def _changes(node: ast.Subscript | ast.Attribute) -> bool:
@@ -224,7 +252,3 @@ def _makes_object(function: ast.expr) -> bool:
         case ast.Name(id=name) | ast.Attribute(attr=name):
             return name == "dict" or (name[0].isupper() and name.endswith(("Args", "ArgsDict")))
     return False
-
-
-def _at(node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
-    return node.lineno, node.col_offset + 1

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Location, Observation, Unresolved
-from tracker.readers import yaml_nodes
 from tracker.readers.base import BadFile
 from tracker.readers.packages import manifests
 from tracker.readers.pulumi import python, yaml_program
-from tracker.readers.pulumi.declarations import Found, Gap
+from tracker.readers.pulumi.declarations import Found, Unfollowed
 from tracker.readers.pulumi.pins import NPM, NUGET, PYTHON, Ecosystem, Pins
 from tracker.readers.tree import Tree
 
@@ -69,29 +68,28 @@ class PulumiReader:
     def _observations(
         self, found: Found, file: Path, root: Path, pins: Pins
     ) -> Sequence[Observation]:
-        name = self._tree.name(file)
-        if isinstance(found, Gap):
-            return [Unresolved(Location(name, found.line, found.column), found.reason)]
+        if isinstance(found, Unfollowed):
+            return [Unresolved(found.place.location(), found.reason)]
         ecosystem = _ECOSYSTEMS.get(file.suffix)
         pin = pins.find(ecosystem, file.parent, found.member.tool) if ecosystem else found.pin
-        return found.usages(name, self._tree.name(root), pin)
+        return found.usages(self._tree.name(root), pin)
 
     def _parse(self, file: Path, pins: Pins) -> Iterator[Found]:
         # Each grammar is loaded only for a project in its language.
-        text = self._tree.text(file)
+        source = self._tree.source(file)
         if file.suffix == ".py":
-            yield from python.declarations(text)
+            yield from python.declarations(source)
         elif file.suffix in _SCRIPTS:
             from tracker.readers.pulumi import typescript
 
-            yield from typescript.declarations(text)
+            yield from typescript.declarations(source)
         elif file.suffix == ".go":
             from tracker.readers.pulumi import go
 
-            yield from go.declarations(text, pins.go_mod(file.parent))
+            yield from go.declarations(source, pins.go_mod(file.parent))
         elif file.name.lower() in _PROGRAMS:
             project = self._projects.get(self._project_of(file) or file, file)
-            yield from yaml_program.declarations(_yaml(text), _yaml(self._tree.text(project)))
+            yield from yaml_program.declarations(source, self._tree.source(project))
 
     def _csharp(self, root: Path, pins: Pins) -> dict[Path, "CSharp"]:
         """The files that can see an Azure SDK, which with a `global using` is all of them."""
@@ -104,11 +102,11 @@ class PulumiReader:
                 continue
             shared = imports[next(pins.files_above(file.parent, "*.csproj"), root / "-").parent]
             try:
-                text = self._tree.text(file)
+                source = self._tree.source(file)
                 if file.suffix == ".cs":
-                    programs[file] = CSharp(text, shared), shared
+                    programs[file] = CSharp(source, shared), shared
                     continue
-                for tag, element in manifests.msbuild_elements(text):
+                for tag, element in manifests.msbuild_elements(source.text):
                     if tag == "Using":
                         shared.add(element.get("Include", ""), element.get("Alias", ""))
             except BadFile as error:
@@ -169,10 +167,3 @@ def _is_generated(file: Path, root: Path) -> bool:
         compiled = _BUILT.intersection(folders) and (root / "tsconfig.json").exists()
         return bool(compiled) or file.with_suffix(".ts").exists()
     return file.suffix == ".cs" and bool(_BUILT.intersection(folders))
-
-
-def _yaml(text: str) -> yaml_nodes.Fields:
-    document = next(yaml_nodes.documents(text), None)
-    if not isinstance(document, yaml_nodes.Fields):
-        raise BadFile("it is not a YAML mapping")
-    return document

@@ -12,7 +12,7 @@ _AZURE_URN = re.compile(r'"urn":\s*"urn:pulumi:[^"]*[:$]azure(?:-native\w*)?:')
 
 
 class StackReader:
-    """Every JSON file comes past here, so the parser is imported only for a stack."""
+    """Every JSON file is looked at, so the parser is imported only once a stack is found."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -25,8 +25,10 @@ class StackReader:
 
         name = self._tree.name(root)
         try:
-            for declaration in state_resources.declarations(self._tree.text(root)):
-                yield from declaration.usages(name, name, declaration.pin)
+            for declaration in state_resources.declarations(
+                self._tree.source(root, generated=True)
+            ):
+                yield from declaration.usages(name, declaration.pin)
         except BadFile as error:
             yield self._tree.broken(root, error)
 

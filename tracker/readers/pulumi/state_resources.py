@@ -11,24 +11,21 @@ from tracker.readers import jsonc
 from tracker.readers.jsonc import Json, JsonObject, get
 from tracker.readers.packages.ranges import exactly
 from tracker.readers.pulumi.declarations import Declaration
-from tracker.readers.pulumi.expressions import (
-    UNKNOWN,
-    Entry,
-    Expression,
-    constant,
+from tracker.readers.pulumi.operations import (
     list_of,
     object_of,
 )
 from tracker.readers.pulumi.sdk import NATIVE, token_name
-from tracker.readers.source import Positions
+from tracker.readers.source import Source
+from tracker.readers.values import UNKNOWN, Field, Value
 
 _SIGNATURE = "4dabf18193072939515e22adb298388d"
 """The key that marks a secret, an asset or a reference to a resource."""
 _DEFAULT_PROVIDER = re.compile(r"::default_(\d+)_(\d+)_(\d+)(?:_|::|$)")
 
 
-def declarations(text: str) -> Iterator[Declaration]:
-    document, positions = jsonc.parse(text)
+def declarations(source: Source) -> Iterator[Declaration]:
+    document = jsonc.parse(source).value
     listed = get(document, "deployment", "resources") or get(
         document, "checkpoint", "latest", "resources"
     )
@@ -46,9 +43,9 @@ def declarations(text: str) -> Iterator[Declaration]:
         inputs = resource.get("inputs")
         yield Declaration(
             replace(member, reference=resource.get("external") is True),
-            *positions.at(resource.key_offsets["type"]),
+            jsonc.member_place(source, resource, "type"),
             str(resource.get("urn", "")).rpartition("::")[2],
-            _value(inputs, positions) if isinstance(inputs, JsonObject) else UNKNOWN,
+            _value(inputs, source) if isinstance(inputs, JsonObject) else UNKNOWN,
             pin=_pin(provider, versions.get(provider.rpartition("::")[0])),
         )
 
@@ -60,19 +57,19 @@ def _pin(provider: str, version: Json) -> Pin | None:
     return exactly(".".join(default.groups())) if default else None
 
 
-def _value(value: Json, positions: Positions) -> Expression:
+def _value(value: Json, source: Source) -> Value:
     if isinstance(value, list):
-        return list_of(_value(item, positions) for item in value)
+        return list_of(_value(item, source) for item in value)
     if not isinstance(value, JsonObject):
-        return constant(value)
+        return value
     if _SIGNATURE in value:
         return UNKNOWN
     defaults = value.get("__defaults")
     return object_of(
-        Entry(
+        Field(
             key,
-            *positions.at(value.key_offsets[key]),
-            _value(item, positions),
+            _value(item, source),
+            jsonc.member_place(source, value, key),
             defaulted=isinstance(defaults, list) and key in defaults,
         )
         for key, item in value.items()

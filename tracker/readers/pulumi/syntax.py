@@ -7,9 +7,16 @@ from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
-from tracker.readers.base import BadFile
+from tracker.readers.literals import written
 from tracker.readers.pulumi.declarations import Found
-from tracker.readers.pulumi.expressions import UNKNOWN, Expression, constant
+from tracker.readers.pulumi.operations import (
+    is_collection,
+    maybe_changed,
+    member_of,
+    truth,
+)
+from tracker.readers.source import Place, Source
+from tracker.readers.values import UNKNOWN, Value
 
 
 def text_of(node: Node | None) -> str:
@@ -22,24 +29,6 @@ def parts(node: Node | None) -> list[Node]:
 
 def fields(node: Node, *names: str) -> list[Node | None]:
     return [node.child_by_field_name(name) for name in names]
-
-
-def position(node: Node) -> tuple[int, int]:
-    row, column = node.start_point
-    return row + 1, column + 1
-
-
-def number(node: Node) -> Expression:
-    text = text_of(node)
-    return constant(int(text)) if text.isdecimal() and len(text) < 19 else UNKNOWN
-
-
-def plain_string(node: Node, content: str) -> Expression:
-    """A string with no escapes or interpolations; `content` is the grammar's name for its text."""
-    pieces = parts(node)
-    if any(piece.type != content for piece in pieces):
-        return UNKNOWN
-    return constant("".join(map(text_of, pieces)))
 
 
 class Variable(NamedTuple):
@@ -57,12 +46,13 @@ class Program(ABC):
     SCOPES: ClassVar[frozenset[str]]
     """The kinds of node that a declaration is visible in."""
 
-    def __init__(self, text: str, grammar: object) -> None:
-        self.root = Parser(Language(grammar)).parse(text.encode()).root_node
+    def __init__(self, source: Source, grammar: object) -> None:
+        self.source = source
+        self.root = Parser(Language(grammar)).parse(source.text.encode()).root_node
         self.changed: set[str] = set()
         """Names that are assigned to again, or whose insides are."""
         self._variables: dict[str, list[Variable]] = defaultdict(list)
-        self._values: dict[int, Expression] = {}
+        self._values: dict[int, Value] = {}
         self._fault: Node | None = None
         for node in self.walk(live=False):
             if not self._fault and (node.is_error or node.is_missing):
@@ -74,7 +64,7 @@ class Program(ABC):
         """Note what a node imports, declares or changes."""
 
     @abstractmethod
-    def evaluate(self, node: Node) -> Expression: ...
+    def evaluate(self, node: Node) -> Value: ...
 
     @abstractmethod
     def found_at(self, node: Node) -> Iterable[Found]: ...
@@ -84,7 +74,25 @@ class Program(ABC):
         for node in self.walk(live=True):
             yield from self.found_at(node)
         if self.root.has_error:
-            raise BadFile(f"it is not valid {self.LANGUAGE}", *position(self._fault or self.root))
+            raise self.place(self._fault or self.root).error(f"it is not valid {self.LANGUAGE}")
+
+    def place(self, node: Node) -> Place:
+        to_offset = self.source.from_utf8
+        return Place(self.source, to_offset(node.start_byte), to_offset(node.end_byte))
+
+    def constant(self, node: Node, value: Value) -> Value:
+        return written(value, self.place(node))
+
+    def number(self, node: Node) -> Value:
+        text = text_of(node)
+        return self.constant(node, int(text)) if text.isdecimal() and len(text) < 19 else UNKNOWN
+
+    def plain_string(self, node: Node, content: str) -> Value:
+        """A string with no escapes or interpolations; `content` is the grammar's name for its text."""
+        pieces = parts(node)
+        if any(piece.type != content for piece in pieces):
+            return UNKNOWN
+        return self.constant(node, "".join(map(text_of, pieces)))
 
     def walk(self, *, live: bool) -> Iterator[Node]:
         """With `live`, without the dead branches of conditions that can be decided."""
@@ -95,8 +103,8 @@ class Program(ABC):
             children = node.named_children
             if live and (then := node.child_by_field_name("consequence")):
                 test, otherwise = fields(node, "condition", "alternative")
-                if (truth := self.value(test).truth) is not None:
-                    children = [c for c in children if c != (otherwise if truth else then)]
+                if (decided := truth(self.value(test))) is not None:
+                    children = [c for c in children if c != (otherwise if decided else then)]
             pending += reversed(children)
 
     def declare(self, name: Node, value: Node | None, path: tuple[str, ...] = ()) -> None:
@@ -120,21 +128,21 @@ class Program(ABC):
         )
         return min(visible, key=lambda v: v.scope.end_byte - v.scope.start_byte, default=None)
 
-    def value(self, node: Node | None) -> Expression:
+    def value(self, node: Node | None) -> Value:
         if node is None:
             return UNKNOWN
         if node.id not in self._values:
-            self._values[node.id] = UNKNOWN  # What a name that refers to itself comes to.
+            self._values[node.id] = UNKNOWN  # The value of a name that refers to itself.
             self._values[node.id] = self.evaluate(node)
         return self._values[node.id]
 
-    def value_of_name(self, name: Node) -> Expression:
+    def value_of_name(self, name: Node) -> Value:
         variable = self.variable(name)
         if not variable:
             return UNKNOWN
         value = self.value(variable.value)
         for key in variable.path:
-            value = value.member(key)
+            value = member_of(value, key)
         if text_of(name) not in self.changed:
             return value
-        return value.opened() if value.collection else UNKNOWN
+        return maybe_changed(value) if is_collection(value) else UNKNOWN

@@ -5,28 +5,19 @@ from collections.abc import Iterator
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from tracker.readers.pulumi.declarations import COMPUTED, Declaration, Found, Gap
-from tracker.readers.pulumi.expressions import (
-    NULL,
-    UNKNOWN,
-    Entry,
-    Expression,
+from tracker.readers.pulumi.declarations import COMPUTED_CLASS, Declaration, Found, Unfollowed
+from tracker.readers.pulumi.operations import (
+    as_string,
     conditional,
-    constant,
-    either,
     list_of,
+    member_of,
     object_of,
+    truth,
 )
 from tracker.readers.pulumi.sdk import SdkName, sdk_named
-from tracker.readers.pulumi.syntax import (
-    Program,
-    fields,
-    number,
-    parts,
-    plain_string,
-    position,
-    text_of,
-)
+from tracker.readers.pulumi.syntax import Program, fields, parts, text_of
+from tracker.readers.source import Source
+from tracker.readers.values import UNKNOWN, Field, Value, either, options
 
 _WRAPPERS = {
     "as_expression",
@@ -36,13 +27,13 @@ _WRAPPERS = {
     "satisfies_expression",
     "spread_element",
 }
-_WORDS = {"true": constant(True), "false": constant(False), "null": NULL, "undefined": NULL}
+_WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 _MUTATORS = {"pop", "push", "shift", "splice", "unshift"}
 _REEXPORTED = "a Pulumi Azure SDK is re-exported, and its uses in other files are not followed"
 
 
-def declarations(text: str) -> Iterator[Found]:
-    return _TypeScript(text, tree_sitter_typescript.language_typescript()).declarations()
+def declarations(source: Source) -> Iterator[Found]:
+    return _TypeScript(source, tree_sitter_typescript.language_typescript()).declarations()
 
 
 class _TypeScript(Program):
@@ -120,28 +111,28 @@ class _TypeScript(Program):
             case "call_expression":
                 names = self._names(node.child_by_field_name("function"))
                 members = (name.lookup() for name in names)
-                yield from (Declaration(member, *position(node)) for member in members if member)
+                yield from (Declaration(member, self.place(node)) for member in members if member)
             case "extends_clause":
                 bases = (name.resource() for name in self._names(node.child_by_field_name("value")))
-                yield from (Declaration(base, *position(node)) for base in bases if base)
+                yield from (Declaration(base, self.place(node)) for base in bases if base)
             case "export_statement" if self._exports_sdk(node):
-                yield Gap(_REEXPORTED, *position(node))
+                yield Unfollowed(_REEXPORTED, self.place(node))
 
     def _construction(self, node: Node) -> Iterator[Found]:
         constructor, listed = fields(node, "constructor", "arguments")
         given = parts(listed)
         names = self._names(constructor)
         for member in filter(None, (name.resource() for name in names)):
-            arguments = self.value(given[1]) if len(given) > 1 else NULL
+            arguments = self.value(given[1]) if len(given) > 1 else None
             if any(argument.type == "spread_element" for argument in given[:2]):
                 arguments = UNKNOWN
-            label = self.value(given[0]).text if given else None
-            yield Declaration(member, *position(node), label, arguments)
+            label = as_string(self.value(given[0])) if given else None
+            yield Declaration(member, self.place(node), label, arguments)
         while not names and constructor and parts(constructor):
             computed = constructor.type == "subscript_expression"
             constructor = parts(constructor)[0]
             if computed and self._names(constructor):
-                yield Gap(COMPUTED, *position(node))
+                yield Unfollowed(COMPUTED_CLASS, self.place(node))
                 return
 
     def _exports_sdk(self, statement: Node) -> bool:
@@ -158,7 +149,7 @@ class _TypeScript(Program):
         return any(len(name.path) < 2 for name in names)
 
     def _module(self, source: Node | None) -> list[SdkName]:
-        scope, _, rest = (self.value(source).text or "").partition("/")
+        scope, _, rest = (as_string(self.value(source)) or "").partition("/")
         package, *path = rest.removesuffix(".js").split("/")
         sdk = sdk_named(package) if scope == "@pulumi" else None
         return [sdk.child(*filter(None, path))] if sdk else []
@@ -173,9 +164,9 @@ class _TypeScript(Program):
             case "member_expression" | "nested_identifier":
                 owner, name = fields(node, "object", "property")
                 return [found.child(text_of(name)) for found in self._names(owner, seen)]
-            case "subscript_expression" if key := self.value(
-                node.child_by_field_name("index")
-            ).text:
+            case "subscript_expression" if key := as_string(
+                self.value(node.child_by_field_name("index"))
+            ):
                 return [found.child(key) for found in self._names(parts(node)[0], seen)]
             case "import_statement" | "import_require_clause":
                 return self._module(node.child_by_field_name("source"))
@@ -188,12 +179,12 @@ class _TypeScript(Program):
                 return self._names(next(iter(parts(node)), None), seen)
         return []
 
-    def evaluate(self, node: Node) -> Expression:
+    def evaluate(self, node: Node) -> Value:
         match node.type:
             case "string" | "template_string":
-                return plain_string(node, "string_fragment")
+                return self.plain_string(node, "string_fragment")
             case "number":
-                return number(node)
+                return self.number(node)
             case "object":
                 return object_of(map(self._property, parts(node)))
             case "array":
@@ -201,9 +192,13 @@ class _TypeScript(Program):
             case "identifier" | "shorthand_property_identifier":
                 return self.value_of_name(node)
             case "member_expression":
-                members = [constant(m) for name in self._names(node) if (m := name.enum_member())]
+                members = [
+                    self.constant(node, m)
+                    for name in self._names(node)
+                    if (m := name.enum_member())
+                ]
                 owner, key = fields(node, "object", "property")
-                return either(members) if members else self.value(owner).member(text_of(key))
+                return either(members) if members else member_of(self.value(owner), text_of(key))
             case "ternary_expression":
                 branches = fields(node, "condition", "consequence", "alternative")
                 return conditional(*map(self.value, branches))
@@ -213,23 +208,28 @@ class _TypeScript(Program):
                 return self.value(parts(node)[-1])
             case kind if kind in _WRAPPERS:
                 return self.value(next(iter(parts(node)), None))
-        return _WORDS.get(node.type, UNKNOWN)
+        return self.constant(node, _WORDS.get(node.type, UNKNOWN))
 
-    def _logical(self, left: Node | None, operator: Node | None, right: Node | None) -> Expression:
+    def _logical(self, left: Node | None, operator: Node | None, right: Node | None) -> Value:
         if text_of(operator) not in ("&&", "||", "??"):
             return UNKNOWN
         first = self.value(left)
         if text_of(operator) == "&&":
             return conditional(first, self.value(right), first)
-        if first.truth is False and text_of(operator) == "||":
+        if truth(first) is False and text_of(operator) == "||":
             return self.value(right)
-        return either([first, self.value(right)]) if first.unknown or first.null else first
+        may_be_unset = any(one in (None, UNKNOWN) for one in options(first))
+        return either([first, self.value(right)]) if may_be_unset else first
 
-    def _property(self, node: Node) -> Entry | Expression:
+    def _property(self, node: Node) -> Field | Value:
         if node.type == "spread_element":
             return self.value(node)
         if node.type == "shorthand_property_identifier":
-            return Entry(text_of(node), *position(node), self.value(node))
+            return Field(text_of(node), self.value(node), self.place(node))
         key, value = fields(node, "key", "value")
-        name = text_of(key) if key and key.type == "property_identifier" else self.value(key).text
-        return Entry(name, *position(node), self.value(value)) if name else UNKNOWN
+        name = (
+            text_of(key)
+            if key and key.type == "property_identifier"
+            else as_string(self.value(key))
+        )
+        return Field(name, self.value(value), self.place(node)) if name else UNKNOWN

@@ -2,30 +2,47 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tracker.model.releases import Pin
+from tracker.readers.base import BadFile
+from tracker.readers.literals import origin_of
 from tracker.readers.packages.ranges import exactly
 from tracker.readers.pulumi.declarations import Declaration, Found
-from tracker.readers.pulumi.expressions import (
-    NULL,
-    UNKNOWN,
-    Entry,
-    Expression,
-    constant,
+from tracker.readers.pulumi.operations import (
     list_of,
+    maybe_changed,
     object_of,
 )
 from tracker.readers.pulumi.sdk import Member, token_name
-from tracker.readers.yaml_nodes import Fields, Items, Node, Text, walk
+from tracker.readers.source import Source
+from tracker.readers.values import UNKNOWN, Field, Value
+from tracker.readers.yaml_nodes import Fields, Items, Node, Text, documents, walk
+from tracker.readers.yaml_places import YamlPlaces
 
 _REFERENCE = re.compile(r"\$\{([\w-]+)\}")
 
 
-def declarations(program: Fields, project: Fields) -> Iterator[Found]:
-    """`project` is Pulumi.yaml, which is usually the program too."""
-    components = _children(program.get("components")).values()
-    for body in (program, *components):
-        yield from _Program(body, project).declarations()
+def declarations(program_file: Source, project_file: Source) -> Iterator[Found]:
+    """`project_file` is Pulumi.yaml, which is usually the program too."""
+    program, project = _parse(program_file), _parse(project_file)
+    components = _children(program.fields.get("components")).values()
+    for body in (program.fields, *components):
+        yield from _Program(program._replace(fields=body), project).declarations()
+
+
+class _Mapping(NamedTuple):
+    fields: Fields
+    places: YamlPlaces
+
+
+def _parse(source: Source) -> _Mapping:
+    document = next(documents(source.text), None)
+    if not isinstance(document, Fields):
+        raise BadFile("it is not a YAML mapping")
+    return _Mapping(document, YamlPlaces(source))
 
 
 def _children(node: Node | None) -> dict[str, Fields]:
@@ -34,11 +51,11 @@ def _children(node: Node | None) -> dict[str, Fields]:
 
 
 class _Program:
-    def __init__(self, body: Fields, project: Fields) -> None:
-        self._body = body
-        self._project = project
-        self._resources = _children(body.get("resources"))
-        self._variables: dict[str, Expression] = {}
+    def __init__(self, body: _Mapping, project: _Mapping) -> None:
+        self._body, self._places = body
+        self._project, self._project_places = project
+        self._resources = _children(self._body.get("resources"))
+        self._variables: dict[str, Value] = {}
 
     def declarations(self) -> Iterator[Found]:
         for label, resource in self._resources.items():
@@ -47,25 +64,26 @@ class _Program:
                 member = name.child("get").lookup()
             else:
                 member = name.resource() if name else None
-            if member:
-                at = resource.entries["type"][1]
-                arguments = self._value(resource.get("properties"))
+            if member and isinstance(token := resource.get("type"), Text):
+                arguments = self._value(resource.get("properties"), self._places)
                 pin = self._pin(member, resource)
-                yield Declaration(member, at.line, at.column, label, arguments, pin=pin)
+                yield Declaration(member, self._places.of(token), label, arguments, pin=pin)
         for section in filter(None, map(self._body.get, ("variables", "resources", "outputs"))):
             for node in walk(section):
                 if isinstance(node, Fields):
                     yield from self._invocations(node)
 
     def _invocations(self, node: Fields) -> Iterator[Found]:
-        for key, (at, call) in node.entries.items():
+        for key, (_, call) in node.entries.items():
             if key.lower().startswith("fn::") and isinstance(call, Fields):
                 token = call.text("function") if key.lower() == "fn::invoke" else key[4:]
                 if (name := token_name(token or "")) and (member := name.lookup()):
-                    yield Declaration(member, at.line, at.column, pin=self._pin(member, call))
+                    yield Declaration(
+                        member, self._places.of_entry(node, key), pin=self._pin(member, call)
+                    )
 
     def _pin(self, member: Member, declaration: Fields) -> Pin | None:
-        """Its own option, its provider's, any other in the program, or the project's package."""
+        """The first of: its own version, its provider's, any other in the program, the project's."""
         package = member.tool.removeprefix("pulumi-")
         named = _REFERENCE.fullmatch(declaration.text("options", "provider") or "")
         provider = [self._resources[named[1]]] if named and named[1] in self._resources else []
@@ -77,38 +95,40 @@ class _Program:
                 (f"{package}:", f"pulumi:providers:{package}:")
             )
         ]
-        versions = [
-            *(fields.text("options", "version") for fields in (declaration, *provider, *others)),
-            self._project.text("packages", package, "version"),
-            self._project.text("packages", package, "source"),
-            self._project.text("packages", package),
-        ]
-        pins = (exactly(version.rpartition("@")[2]) for version in versions if version)
-        return next(filter(None, pins), None)
+        own = [fields.get("options", "version") for fields in (declaration, *provider, *others)]
+        paths = [(package, "version"), (package, "source"), (package,)]
+        listed = [self._project.get("packages", *path) for path in paths]
+        for places, nodes in ((self._places, own), (self._project_places, listed)):
+            for node in nodes:
+                if isinstance(node, Text) and (
+                    pin := exactly(text := node.text.rpartition("@")[2])
+                ):
+                    return replace(pin, origins=(origin_of(places.constant(node), text),))
+        return None
 
-    def _value(self, node: Node | None) -> Expression:
+    def _value(self, node: Node | None, places: YamlPlaces) -> Value:
         match node:
             case Text() if reference := _REFERENCE.fullmatch(node.text):
                 return self._variable(reference[1])
             case Text():
-                return UNKNOWN if "${" in node.text else constant(node.value)
+                return UNKNOWN if "${" in node.text else places.constant(node)
             case Items():
-                return list_of(map(self._value, node.items))
+                return list_of(self._value(item, places) for item in node.items)
             case Fields() if any(key.lower().startswith("fn::") for key in node.entries):
                 return UNKNOWN
             case Fields():
                 return object_of(
-                    Entry(key, at.line, at.column, self._value(value))
-                    for key, (at, value) in node.entries.items()
+                    Field(key, self._value(value, places), places.of_entry(node, key))
+                    for key, (_, value) in node.entries.items()
                 )
-        return NULL
+        return None
 
-    def _variable(self, name: str) -> Expression:
+    def _variable(self, name: str) -> Value:
         if name not in self._variables:
-            self._variables[name] = UNKNOWN  # What a variable that refers to itself comes to.
+            self._variables[name] = UNKNOWN  # The value of a variable that refers to itself.
             if variable := self._body.get("variables", name):
-                self._variables[name] = self._value(variable)
+                self._variables[name] = self._value(variable, self._places)
             elif default := self._project.get("config", name, "default"):
                 # A stack may set another value.
-                self._variables[name] = self._value(default).opened()
+                self._variables[name] = maybe_changed(self._value(default, self._project_places))
         return self._variables[name]

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
-from tracker.readers.terraform.arguments import Settings
+from tracker.readers.settings import Settings
+from tracker.readers.source import EmbeddedSource, Place
 from tracker.readers.terraform.hcl.decoding import decode_json
-from tracker.readers.terraform.hcl.operations import Fields, Fragment, Val, outcomes
-from tracker.readers.terraform.hcl.syntax import Place
+from tracker.readers.terraform.hcl.operations import outcomes
 from tracker.readers.terraform.sources import Missing
+from tracker.readers.values import UNKNOWN, Object, PartialString, Value
 
 BODIES = ("body", "sensitive_body")
 IDENTITY = "identity"
@@ -30,10 +33,17 @@ def has_properties(resource: str) -> bool:
     return resource in _WITH_PROPERTIES
 
 
-def targets(type_argument: Val) -> Iterator[tuple[str, str] | Missing]:
+class Target(NamedTuple):
+    arm_type: str
+    api_version: str
+    written_as: Value
+    """The value of `type`, which knows where the version is written."""
+
+
+def targets(type_argument: Value) -> Iterator[Target | Missing]:
     """Each ARM type and API version that `type` may name."""
     for option in outcomes(type_argument):
-        text = option.text if isinstance(option, Fragment) else option
+        text = option.text if isinstance(option, PartialString) else option
         arm_type, _, version = text.partition("@") if isinstance(text, str) else ("", "", "")
         arm_type, version = arm_type.strip(), version.strip().lower()
         if not _ARM_TYPE.fullmatch(arm_type):
@@ -41,17 +51,19 @@ def targets(type_argument: Val) -> Iterator[tuple[str, str] | Missing]:
         elif not _API_VERSION.fullmatch(version):
             yield Missing("API version could not be worked out", arm_type)
         else:
-            yield arm_type, version
+            yield Target(arm_type, version, option)
 
 
-def add_body(settings: Settings, body: Val, place: Place, text_start: Place | None = None) -> None:
+def add_body(
+    settings: Settings, body: Value, place: Place, heredoc_line: int | None = None
+) -> None:
     """A body is an object in azapi 2.x, and JSON text in 1.x."""
+    embed = (
+        partial(EmbeddedSource, outer=place.source, first_line=heredoc_line)
+        if heredoc_line
+        else None
+    )
     for option in outcomes(body):
-        if option is None:
-            continue
-        decoded = option if isinstance(option, Fields) else decode_json(option, text_start)
-        for fields in outcomes(decoded):
-            if isinstance(fields, Fields):
-                settings.add_members(fields, place, maps=True)
-            else:
-                settings.complete = False
+        if option is not None:
+            decoded = option if isinstance(option, Object) else decode_json(option, embed)
+            settings.add_body(UNKNOWN if decoded is None else decoded, place)

@@ -4,28 +4,32 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tracker.readers.base import BadFile
+from tracker.readers.source import Place
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.native import parse_template
-from tracker.readers.terraform.hcl.operations import UNKNOWN, Val, member
+from tracker.readers.terraform.hcl.operations import member
+from tracker.readers.values import UNKNOWN, Value
 
 
-def file_functions(files: Files, folder: Path, limits: Limits) -> dict[str, Callable[..., Val]]:
+def file_functions(files: Files, folder: Path, limits: Limits) -> dict[str, Callable[..., Value]]:
     """Paths are relative to `folder`. A file that is not here may be there when the code runs."""
 
-    def file(path: Val) -> Val:
+    def file(path: Value) -> Value:
         try:
             return files.text(folder / path) if isinstance(path, str) else UNKNOWN
         except BadFile:
             return UNKNOWN
 
-    def templatefile(path: Val, names: Val) -> Val:
-        text = file(path)
-        if not isinstance(text, str):
+    def templatefile(path: Value, names: Value) -> Value:
+        if not isinstance(path, str):
             return UNKNOWN
         try:
-            template = parse_template(text, files.tree.name(folder / str(path)))
+            source = files.source(folder / path)
+            template = parse_template(
+                source.text, Place(source, 0, len(source.text), computed=True)
+            )
         except BadFile:
             return UNKNOWN
         return evaluate(template, Scope(lambda name: member(names, name), limits, {"file": file}))

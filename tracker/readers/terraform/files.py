@@ -5,21 +5,29 @@ from functools import lru_cache
 from pathlib import Path
 
 from tracker.readers.base import BadFile
+from tracker.readers.source import Source
 from tracker.readers.terraform.hcl import json_syntax, native
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.tree import Tree
 
 CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
+LOCK_FILE = ".terraform.lock.hcl"
 VARIABLES = (".tfvars", ".tfvars.json")
 
 
 class Files:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.text = lru_cache(2048)(tree.text)
+        self.source = lru_cache(2048)(self._source)
         self.parsed = lru_cache(512)(self._parse)
         self.names = lru_cache(2048)(self._names)
         self.code = lru_cache(2048)(self._code)
+
+    def text(self, path: Path) -> str:
+        return self.source(path).text
+
+    def _source(self, path: Path) -> Source:
+        return self.tree.source(path, generated=path.name == LOCK_FILE)
 
     def _code(self, folder: Path) -> list[Path]:
         """As Terraform and OpenTofu choose them: `main.tofu` stands in for `main.tf`."""
@@ -42,15 +50,15 @@ class Files:
 
     def _parse(self, path: Path) -> Block | BadFile:
         try:
-            return parse(self.text(path), path.name, self.tree.name(path))
+            return parse(self.source(path), path.name)
         except BadFile as error:
             return error
         except RecursionError:
             return BadFile("it is nested too deeply")
 
 
-def parse(text: str, name: str, shown_as: str, first_line: int = 1) -> Block:
-    """In the syntax that the file's name calls for."""
+def parse(source: Source, name: str) -> Block:
+    """Parse in the syntax that the file's name calls for."""
     if name.lower().endswith(".json"):
-        return json_syntax.parse(text, shown_as, variables=name.lower().endswith(VARIABLES))
-    return native.parse(text, shown_as, first_line)
+        return json_syntax.parse(source, variables=name.lower().endswith(VARIABLES))
+    return native.parse(source)

@@ -7,8 +7,9 @@ from tracker.readers.base import BadFile
 from tracker.readers.terraform.files import VARIABLES, Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.hcl.operations import FAILED, UNKNOWN, Val, either, member
+from tracker.readers.terraform.hcl.operations import FAILED, either, member
 from tracker.readers.terraform.module import Module
+from tracker.readers.values import UNKNOWN, Value
 
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
@@ -61,7 +62,7 @@ class RootInputs:
         limits: Limits,
         automatic: Sequence[Path],
         optional: Sequence[Path],
-        environment: Val = FAILED,
+        environment: Value = FAILED,
     ) -> None:
         self._automatic = [files.parsed(path) for path in automatic]
         self._optional = [files.parsed(path) for path in optional]
@@ -70,7 +71,7 @@ class RootInputs:
         parsed = zip([*automatic, *optional], self._automatic + self._optional, strict=True)
         self.broken = {path: file for path, file in parsed if isinstance(file, BadFile)}
 
-    def __call__(self, name: str) -> Val:
+    def __call__(self, name: str) -> Value:
         value = member(self._environment, name)
         for file in self._automatic:
             if not isinstance(file, BadFile):

@@ -6,27 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from tracker.readers.base import MAX_MODULE_CALLS, MAX_MODULE_DEPTH, BadFile
+from tracker.readers.literals import plain
 from tracker.readers.terraform.file_functions import file_functions
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.memo import Memo
-from tracker.readers.terraform.hcl.operations import (
-    FAILED,
-    UNKNOWN,
-    Deferred,
-    Val,
-    either,
-    options,
-    truth,
-)
+from tracker.readers.terraform.hcl.operations import FAILED, Deferred, either, truth
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.hcl.types import conform
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.repetition import Repetition, repetition
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
+from tracker.readers.values import UNKNOWN, Value, options
 
-Inputs = Callable[[str], Val]
+Inputs = Callable[[str], Value]
 """The value given for a variable. Where none is, or none may be, it is or includes `FAILED`."""
 
 
@@ -60,7 +54,7 @@ class Instance:
         self._inputs = inputs
         self._memo = Memo(deployment.limits)
         self._children: dict[int, tuple[Repetition, list[Instance]]] = {}
-        self._roots: dict[str, Val] = {
+        self._roots: dict[str, Value] = {
             "var": Deferred(self._variable),
             "local": Deferred(lambda name: self._memo.local(name, module.locals, self.scope)),
             "module": Deferred(lambda name: self._declared("module", name)),
@@ -78,12 +72,12 @@ class Instance:
             self.module.folder,
             ".".join([*self.names, call.labels[0]]),
             source.strip(),
-            version if isinstance(version, str) else "",
+            plain(version) if isinstance(version, str) else "",
         )
         return found if isinstance(found, Missing) else self._deployment.load(found)
 
     def child(self, call: Block, module: Module, scope: Scope) -> "Instance":
-        def inputs(name: str) -> Val:
+        def inputs(name: str) -> Value:
             return scope.value(call.attributes.get(name), FAILED)
 
         return Instance(self._deployment, module, inputs, (self, call.labels[0]))
@@ -103,21 +97,23 @@ class Instance:
             self._children[id(call)] = copies, instances
         return self._children[id(call)]
 
-    def _lookup(self, name: str) -> Val:
+    def _lookup(self, name: str) -> Value:
         return self._roots.get(name) or Deferred(partial(self._declared, "resource", name))
 
-    def _path(self, name: str) -> Val:
+    def _path(self, name: str) -> Value:
         if name == "module":
             return os.path.relpath(self.module.folder, self._folders[0]).replace(os.sep, "/")
         return "." if name in ("root", "cwd") else UNKNOWN
 
-    def _variable(self, name: str) -> Val:
+    def _variable(self, name: str) -> Value:
         block = self.module.declarations.get(("variable", name))
         if block is None:
             return UNKNOWN
-        return self._memo.get(("var", name), lambda: self._settle(block, self._inputs(name)))
+        return self._memo.get(
+            ("var", name), lambda: self._given_or_default(block, self._inputs(name))
+        )
 
-    def _settle(self, variable: Block, given: Val) -> Val:
+    def _given_or_default(self, variable: Block, given: Value) -> Value:
         attributes = variable.attributes
         nullable = truth(self.scope.value(attributes.get("nullable"), True))
         value = either(
@@ -131,14 +127,14 @@ class Instance:
         self.scope.limits.walk(value)
         return conform(value, attributes["type"].expression, self.scope)
 
-    def _declared(self, *key: str) -> Val:
+    def _declared(self, *key: str) -> Value:
         block = self.module.declarations.get(key)
         if block is None:
             return UNKNOWN
         work_out = self._outputs if block.kind == "module" else self._resource
         return self._memo.get(key, partial(work_out, block))
 
-    def _outputs(self, call: Block) -> Val:
+    def _outputs(self, call: Block) -> Value:
         module = self.callee(call)
         if isinstance(module, Missing):
             copies = repetition(call, self.scope)
@@ -146,7 +142,7 @@ class Instance:
         copies, instances = self.children(call, module)
         return copies.gather([Deferred(instance._output) for instance in instances])
 
-    def _output(self, name: str) -> Val:
+    def _output(self, name: str) -> Value:
         block = self.module.declarations.get(("output", name))
         if block is None:
             return UNKNOWN
@@ -154,10 +150,10 @@ class Instance:
             ("output", name), lambda: self.scope.value(block.attributes.get("value"))
         )
 
-    def _resource(self, block: Block) -> Val:
+    def _resource(self, block: Block) -> Value:
         """Providers compute and rewrite attributes, so only azapi's `type` is taken as written."""
 
-        def attribute(scope: Scope, name: str) -> Val:
+        def attribute(scope: Scope, name: str) -> Value:
             if name != "type" or not block.labels[0].startswith("azapi_"):
                 return UNKNOWN
             return scope.value(block.attributes.get(name), UNKNOWN)

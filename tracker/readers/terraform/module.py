@@ -54,13 +54,13 @@ class Module:
         key = (block.kind, *block.labels)
         if len(block.labels) != _LABELS[block.kind]:
             cause = f"a {block.kind} block has the wrong number of labels"
-            self.broken.setdefault(path, BadFile(cause, *block.place[1:]))
+            self.broken.setdefault(path, block.place.error(cause))
         elif key not in self.declarations:
             self.declarations[key] = block
         elif overriding:
             self.declarations[key] = _overridden(self.declarations[key], block)
         else:  # Terraform refuses a duplicate, but scripts often choose between such files.
-            self.declarations[*key, str(block.place)] = block
+            self.declarations[*key, str(len(self.declarations))] = block
 
 
 def _overridden(original: Block, override: Block) -> Block:

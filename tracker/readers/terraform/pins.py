@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import cast
 
-from tracker.model.releases import RELEASE, Bound, Comparison, release_order
+from tracker.model.releases import RELEASE, Bound, Comparison, Pin, release_order
 from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
-from tracker.readers.terraform.files import Files
+from tracker.readers.literals import origin_of
+from tracker.readers.terraform.files import LOCK_FILE, Files
 
-LOCK_FILE = ".terraform.lock.hcl"
 PROVIDERS = ("azurerm", "azapi")
 # `hashicorp` is what Terraform assumes where no source is given, and `-` what 0.12 left behind.
 _OWNERS = {
@@ -42,8 +42,8 @@ def bounds_of(constraint: str) -> list[Bound] | None:
     return bounds
 
 
-def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, str], list[Unresolved]]:
-    """The release of each tool, and the fault if the file cannot be read."""
+def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, Pin], list[Unresolved]]:
+    """The pin of each tool, and the errors in the file."""
     if LOCK_FILE not in files.names(folder):
         return {}, []
     file = files.parsed(folder / LOCK_FILE)
@@ -54,8 +54,9 @@ def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, str], list[Unr
         tool = tool_of("".join(provider.labels))
         release = (provider.literal("version") or "").strip()
         if tool and RELEASE.fullmatch(release):
-            releases[tool] = release.removeprefix("v")
+            origin = origin_of(provider.constant("version"))
+            releases[tool] = Pin(release.removeprefix("v"), origins=(origin,))
         elif tool:
-            fault = BadFile(f"the version of {tool} is not a release number", *provider.place[1:])
+            fault = provider.place.error(f"the version of {tool} is not a release number")
             faults.append(files.tree.broken(folder / LOCK_FILE, fault))
     return releases, faults

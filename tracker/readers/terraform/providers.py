@@ -3,25 +3,24 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tracker.model.releases import Bound, Pin
+from tracker.model.releases import Pin
 from tracker.readers.base import BadFile
-from tracker.readers.terraform.hcl.operations import Fields
+from tracker.readers.literals import origin_of, plain
+from tracker.readers.terraform.hcl.operations import get_member
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.pins import PROVIDERS, bounds_of, tool_of
+from tracker.readers.values import Object
 
 
 class Providers:
-    def __init__(self, root: Instance, locked: dict[str, str]) -> None:
+    def __init__(self, root: Instance, locked: dict[str, Pin]) -> None:
         self._sources: dict[Path, dict[str, str]] = {}
-        bounds: dict[str, list[Bound]] = {tool: [] for tool in PROVIDERS}
-        for instance in _each_module(root):
-            for tool, bound in self._requirements(instance):
-                bounds[tool].append(bound)
+        constraints = [pair for each in _each_module(root) for pair in self._requirements(each)]
         self.pins = {
-            tool: Pin(locked[tool]) if tool in locked else Pin(None, tuple(dict.fromkeys(found)))
-            for tool, found in bounds.items()
+            tool: _combined(locked.get(tool), [pin for name, pin in constraints if name == tool])
+            for tool in PROVIDERS
         }
 
     def source(self, module: Module, resource: Block) -> str:
@@ -29,24 +28,33 @@ class Providers:
         name = name.partition(".")[0]
         return self._sources.get(module.folder, {}).get(name, name)
 
-    def _requirements(self, instance: Instance) -> Iterator[tuple[str, Bound]]:
+    def _requirements(self, instance: Instance) -> Iterator[tuple[str, Pin]]:
         sources = self._sources[instance.module.folder] = {}
         constraints = []
         for name, attribute in instance.module.requirements:
             version = instance.scope.value(attribute)
-            if isinstance(version, Fields):
-                if isinstance(source := version.members.get("source"), str):
-                    sources[name] = source
-                version = version.members.get("version")
+            if isinstance(version, Object):
+                if isinstance(source := get_member(version, "source"), str):
+                    sources[name] = plain(source)
+                version = get_member(version, "version")
             if isinstance(version, str | int | float):
-                constraints.append((name, str(version), attribute.place))
+                constraints.append((name, version, attribute.place))
         for name, constraint, place in constraints:
             if tool := tool_of(sources.get(name, name)):
-                bounds = bounds_of(constraint)
+                bounds = bounds_of(str(plain(constraint)))
                 if bounds is None:
                     cause = f"the version constraint of {tool} is malformed"
                     instance.scope.limits.refuse(place, BadFile(cause))
-                yield from ((tool, bound) for bound in bounds or ())
+                yield tool, Pin(None, tuple(bounds or ()), origins=(origin_of(constraint),))
+
+
+def _combined(locked: Pin | None, constraints: list[Pin]) -> Pin:
+    """The lock file decides the release, but an upgrade has to change the constraints too."""
+    origins = tuple(origin for pin in constraints for origin in pin.origins)
+    if locked:
+        return Pin(locked.exact, origins=locked.origins + origins)
+    bounds = dict.fromkeys(bound for pin in constraints for bound in pin.bounds)
+    return Pin(None, tuple(bounds), origins=origins)
 
 
 def _each_module(root: Instance) -> list[Instance]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from tracker.model.usage import Location, Observation, Unresolved
+from tracker.model.usage import Observation, Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.terraform.files import CODE, Files
 from tracker.readers.terraform.hcl.limits import Limits
@@ -58,12 +58,12 @@ class TerraformReader:
             inputs = RootInputs(self._files, limits, automatic, optional)
             yield from self._deploy(root, module, inputs, limits)
         for cause, place in limits.refusals.items():
-            yield Unresolved(Location(*place), "file could not be worked out", cause, broken=True)
+            yield Unresolved(place.location(), "file could not be worked out", cause, broken=True)
 
     def _read_unit(self, unit: Unit) -> Iterator[Observation]:
         code, place = unit.code()
         if isinstance(code, Missing):
-            yield code.at(Location(*place))
+            yield code.at(place.location())
         else:
             automatic = automatic_files(self._files, code) + automatic_files(
                 self._files, unit.folder
@@ -71,14 +71,14 @@ class TerraformReader:
             optional = list(unit.variable_files())
             inputs = RootInputs(self._files, unit.limits, automatic, optional, unit.inputs())
             yield from self._deploy(unit.folder, self._unit_module(unit, code), inputs, unit.limits)
-        yield from self._faults(unit.broken)
+        yield from self._errors(unit.broken)
         for place in unit.unclear_blocks:
-            yield Unresolved(Location(*place), "Terragrunt block could not be worked out")
+            yield Unresolved(place.location(), "Terragrunt block could not be worked out")
 
     def _deploy(
         self, root: Path, module: Module, inputs: RootInputs, limits: Limits
     ) -> Iterator[Observation]:
-        locked, lock_faults = read_lock_file(self._files, root)
+        locked, lock_errors = read_lock_file(self._files, root)
         deployment = Deployment(self._files, root, module.folder, self._load, limits)
         instance = Instance(deployment, module, inputs)
         providers = Providers(instance, locked)
@@ -86,17 +86,17 @@ class TerraformReader:
         walk = Walk(usages, providers)
         walk.visit(instance, self._context_files(root))
         yield from usages.finish(providers.pins)
-        yield from self._faults(walk.broken | inputs.broken)
-        yield from lock_faults
+        yield from self._errors(walk.broken | inputs.broken)
+        yield from lock_errors
 
     def _context_files(self, root: Path) -> set[str]:
-        """Those of the root's files that were excluded or not asked for. They still give values."""
+        """The root's files that were excluded or not asked for. They still give values."""
         if root in self._units:
             return set()
         left_out = set(self._files.code(root)).difference(self._scanned.get(root, ()))
         return set(map(self._tree.name, left_out))
 
-    def _faults(self, broken: Mapping[Path, BadFile]) -> list[Unresolved]:
+    def _errors(self, broken: Mapping[Path, BadFile]) -> list[Unresolved]:
         return [self._tree.broken(path, error) for path, error in broken.items()]
 
     def _module(self, folder: Path) -> Module:

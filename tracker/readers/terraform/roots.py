@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
-from tracker.readers.terraform.files import Files
+from tracker.readers.terraform.files import LOCK_FILE, Files
 from tracker.readers.terraform.hcl.syntax import Block
-from tracker.readers.terraform.pins import LOCK_FILE, PROVIDERS
+from tracker.readers.terraform.pins import PROVIDERS
 from tracker.readers.terraform.sources import Missing, local_folder
 from tracker.readers.terraform.terragrunt import Unit
 

@@ -11,7 +11,7 @@ from tracker.readers.tree import Tree
 _VERSION_KEY = '"terraform_version"'
 _CONTENT_KEY = re.compile(r'"(?:planned_values|resource_changes|root_module|lineage|serial)"\s*:')
 _AZURE_RESOURCE = re.compile(r'"az(?:urerm|api)_')
-_TELLING_NAME = re.compile(r"tfstate|tfplan|^(?:plan|state)\.json$", re.IGNORECASE)
+_USUAL_NAME = re.compile(r"tfstate|tfplan|^(?:plan|state)\.json$", re.IGNORECASE)
 
 
 class StateReader:
@@ -21,22 +21,22 @@ class StateReader:
         self._tree = tree
 
     def roots(self) -> Sequence[Path]:
-        return list(filter(self._is_snapshot, self._tree.files(".json", ".tfstate")))
+        return list(filter(self._is_plan_or_state, self._tree.files(".json", ".tfstate")))
 
     def read(self, root: Path) -> Iterator[Observation]:
         # Any JSON file brings this reader in, and few trees hold a plan.
-        from tracker.readers.terraform.state_usages import read_snapshot
+        from tracker.readers.terraform.state_usages import read_state
 
         try:
-            yield from read_snapshot(self._tree, root)
+            yield from read_state(self._tree, root)
         except BadFile as error:
             yield self._tree.broken(root, error)
 
-    def _is_snapshot(self, path: Path) -> bool:
+    def _is_plan_or_state(self, path: Path) -> bool:
         try:
             text = self._tree.text(path)
         except BadFile:
-            return bool(_TELLING_NAME.search(path.name))
+            return bool(_USUAL_NAME.search(path.name))
         if path.suffix.lower() == ".tfstate":
             return '"encrypted_data"' in text or bool(_AZURE_RESOURCE.search(text))
         shaped = _VERSION_KEY in text or '"format_version"' in text

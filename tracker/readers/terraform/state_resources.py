@@ -18,7 +18,8 @@ class Record(NamedTuple):
     resource: str
     name: str
     provider: str
-    offset: int
+    offsets: tuple[int, int]
+    """Where its `type` member starts and ends."""
     values: JsonObject
     sensitive: Json = None
     unknown: Json = None
@@ -91,7 +92,7 @@ def _shown(entry: JsonObject, module: Json, values: Json) -> Record:
         f"data.{kind}" if entry.get("mode") == "data" else kind,
         str(entry.get("name")),
         str(entry.get("provider_name") or kind.partition("_")[0]),
-        entry.key_offsets.get("type", entry.offset),
+        entry.offsets["type"][::2] if "type" in entry else (entry.offset, entry.offset + 1),
         values if isinstance(values, JsonObject) else JsonObject(),
         entry.get("sensitive_values"),
     )

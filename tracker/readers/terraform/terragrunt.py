@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.readers.base import BadFile
+from tracker.readers.literals import plain
+from tracker.readers.source import EmbeddedSource, Place, Source
 from tracker.readers.terraform.file_functions import file_functions
 from tracker.readers.terraform.files import CODE, Files, parse
 from tracker.readers.terraform.hcl.evaluate import Scope
@@ -15,21 +17,17 @@ from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.memo import Memo
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
-    HOLE,
-    UNKNOWN,
     Deferred,
-    Fields,
-    Fragment,
-    Items,
-    Val,
     across,
     either,
     entries,
+    object_of,
     truth,
 )
-from tracker.readers.terraform.hcl.syntax import Block, Place
+from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
 from tracker.readers.tree import repository_of
+from tracker.readers.values import HOLE, UNKNOWN, Array, Object, PartialString, Value
 
 UNIT_FILE = "terragrunt.hcl"
 _LINE_WITH_HOLE = re.compile(f"^.*{HOLE}.*", re.MULTILINE)
@@ -52,7 +50,7 @@ class Unit:
             file = self.files.parsed(path)
             if isinstance(file, BadFile):
                 self.broken[path] = file
-                file = Block("", [], (self.files.tree.name(path), 1, 1))
+                file = Block("", [], Place(Source("", self.files.tree.name(path)), 0, 0))
             self.configs[path, folder] = _Config(self, path, file, folder)
         return self.configs[path, folder]
 
@@ -68,15 +66,15 @@ class Unit:
                     return self._find(config.scope.value(source)), place
         return self.folder, self._own.file.place
 
-    def _find(self, source: Val) -> Path | Missing:
+    def _find(self, source: Value) -> Path | Missing:
         if not isinstance(source, str):
             return UNKNOWN_SOURCE
         # Unlike Terraform, Terragrunt takes a path with no leading dot as local if it is there.
         if self.files.code(self.folder / source):
             source = f"./{_relative(self.folder / source, self.folder)}"
-        return Sources(self.files, self.folder).find(self.folder, None, source, "")
+        return Sources(self.files, self.folder).find(self.folder, None, plain(source), "")
 
-    def inputs(self) -> Val:
+    def inputs(self) -> Value:
         try:
             inputs = self._own.inputs()
         except BadFile as error:
@@ -154,14 +152,14 @@ class _Config:
             (self, None),
         ]
 
-    def inputs(self) -> Val:
-        merged: Val = Fields({})
+    def inputs(self) -> Value:
+        merged: Value = Object({})
         for config, strategy in reversed(self.layers()):
-            weaker = config.scope.value(config.file.attributes.get("inputs"), Fields({}))
+            weaker = config.scope.value(config.file.attributes.get("inputs"), Object({}))
             merged = across(_merge_deeply if strategy == "deep" else merge, weaker, merged)
         return merged
 
-    def _lookup(self, name: str) -> Val:
+    def _lookup(self, name: str) -> Value:
         if name == "local":
             return Deferred(lambda local: self._memo.local(local, self._locals, self.scope))
         if name != "include":
@@ -169,16 +167,16 @@ class _Config:
         exposed = {label: Deferred(config._exposed) for label, (config, _) in self.includes.items()}
         return exposed.get("") or Deferred(lambda label: exposed.get(label, UNKNOWN))
 
-    def _exposed(self, name: str) -> Val:
+    def _exposed(self, name: str) -> Value:
         if name == "locals":
-            return Fields(
+            return object_of(
                 {key: self._memo.local(key, self._locals, self.scope) for key in self._locals}
             )
         return self._memo.get(("inputs",), self.inputs) if name == "inputs" else UNKNOWN
 
-    def _functions(self) -> dict[str, Callable[..., Val]]:
+    def _functions(self) -> dict[str, Callable[..., Value]]:
         here, top = self._folder, repository_of(self._folder)
-        functions: dict[str, Callable[..., Val]] = {
+        functions: dict[str, Callable[..., Value]] = {
             "find_in_parent_folders": self._find_above,
             "read_terragrunt_config": self._read,
             "get_env": lambda _, *default: either([UNKNOWN, *default]),
@@ -199,13 +197,13 @@ class _Config:
             return self.path.parent
         return self.includes[label or next(iter(self.includes))][0].path.parent
 
-    def _find_above(self, name: str = UNIT_FILE, fallback: Val = FAILED) -> Val:
+    def _find_above(self, name: str = UNIT_FILE, fallback: Value = FAILED) -> Value:
         for folder in self._folder.parents:
             if self._unit.files.tree.allows(folder) and (folder / name).exists():
                 return (folder / name).as_posix()
         return fallback
 
-    def _read(self, path: Val, fallback: Val = FAILED) -> Val:
+    def _read(self, path: Value, fallback: Value = FAILED) -> Value:
         if not isinstance(path, str):
             return UNKNOWN
         if not self._unit.exists(file := self._folder / path):
@@ -213,14 +211,15 @@ class _Config:
         return Deferred(self._unit.config(file, Path(os.path.normpath(file.parent)))._exposed)
 
 
-def _generated_file(name: str, text: Val, block: Block) -> Block | None:
-    if isinstance(text, Fragment):
+def _generated_file(name: str, text: Value, block: Block) -> Block | None:
+    if isinstance(text, PartialString):
         text = _LINE_WITH_HOLE.sub(_fill_holes, text.text)
     if not isinstance(text, str):
         return None
     contents = block.attributes["contents"]
+    first_line = contents.heredoc_line() or contents.place.location().line
     try:
-        return parse(text, name, *(contents.heredoc_start() or contents.place)[:2])
+        return parse(EmbeddedSource(plain(text), contents.place.source, first_line), name)
     except BadFile:
         return None
 
@@ -239,14 +238,14 @@ def _relative(path: Path, start: Path) -> str:
     return os.path.relpath(path, start).replace(os.sep, "/")
 
 
-def _merge_deeply(weaker: Val, stronger: Val) -> Val:
-    if isinstance(weaker, Items) and isinstance(stronger, Items):
-        return Items([*weaker.members, *stronger.members], loose=weaker.loose or stronger.loose)
-    if not isinstance(weaker, Fields) or not isinstance(stronger, Fields):
+def _merge_deeply(weaker: Value, stronger: Value) -> Value:
+    if isinstance(weaker, Array) and isinstance(stronger, Array):
+        return Array([*weaker.items, *stronger.items], weaker.exact and stronger.exact)
+    if not isinstance(weaker, Object) or not isinstance(stronger, Object):
         return either([weaker, stronger]) if UNKNOWN in (weaker, stronger) else stronger
     shared = {
-        key: across(_merge_deeply, weaker.members[key], value)
-        for key, value in stronger.members.items()
-        if key in weaker.members
+        key: across(_merge_deeply, weaker.fields[key].value, field.value)
+        for key, field in stronger.fields.items()
+        if key in weaker.fields
     }
-    return merge(weaker, stronger, Fields(shared))
+    return merge(weaker, stronger, object_of(shared))

@@ -1,21 +1,23 @@
-"""What one root is found to use, with the copies of each declaration folded together."""
+"""The usages of one root. The copies that `count` and `for_each` make are merged."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tracker.model.releases import Pin
 from tracker.model.usage import Location, Note, Observation, Unresolved, Usage
+from tracker.readers.literals import merged, origin_of
+from tracker.readers.settings import Settings
 from tracker.readers.terraform import azapi
-from tracker.readers.terraform.arguments import Settings
-from tracker.readers.terraform.hcl.operations import Val
 from tracker.readers.terraform.pins import PROVIDERS, tool_of
 from tracker.readers.terraform.sources import Missing
+from tracker.readers.values import Value
 
 
 class Declaration(NamedTuple):
     tool: str
     resource: str
     location: Location
+    owned: bool = True
     arm_type: str | None = None
     api_version: str | None = None
 
@@ -24,8 +26,9 @@ class Usages:
     def __init__(self, root: str) -> None:
         self._root = root
         self._found: dict[tuple[Declaration, frozenset[str]], Settings] = {}
+        self._type_arguments: dict[Declaration, Value] = {}
         self._remarks: dict[object, Unresolved | Note] = {}
-        """By what makes one a repeat of another."""
+        """Notes and unresolved places, keyed so that each is kept once."""
 
     def tool_for(self, kind: str, provider: str) -> str | None:
         """None for a kind of resource that makes no ARM call through one of Azure's providers."""
@@ -44,25 +47,30 @@ class Usages:
         """Copies that set different arguments stay apart: leaving one out means something too."""
         key = declaration, settings.paths()
         if key in self._found:
-            self._found[key].absorb(settings)
+            self._found[key].add_all(settings)
         else:
             self._found[key] = settings
 
-    def add_azapi(self, declaration: Declaration, type_argument: Val, settings: Settings) -> None:
+    def add_azapi(self, declaration: Declaration, type_argument: Value, settings: Settings) -> None:
         for target in azapi.targets(type_argument):
             if isinstance(target, Missing):
-                self.miss(declaration.location, target)
+                self.add_unresolved(declaration.location, target)
             else:
                 own = Settings()  # Later copies may be folded into one version's and not another's.
-                own.absorb(settings)
-                self.add(declaration._replace(arm_type=target[0], api_version=target[1]), own)
+                own.add_all(settings)
+                key = declaration._replace(arm_type=target.arm_type, api_version=target.api_version)
+                self.add(key, own)
+                earlier = self._type_arguments.get(key, target.written_as)
+                self._type_arguments[key] = merged(earlier, target.written_as)
 
-    def miss(self, location: Location, missing: Missing) -> None:
+    def add_unresolved(self, location: Location, missing: Missing) -> None:
         key = location.file, location.line, location.column, missing
         self._remarks.setdefault(key, missing.at(location))
 
     def finish(self, pins: Mapping[str, Pin]) -> Iterator[Observation]:
-        for ((tool, resource, location, arm_type, api_version), _), settings in self._found.items():
+        for (declaration, _), settings in self._found.items():
+            tool, resource, location, owned, arm_type, api_version = declaration
+            type_argument = self._type_arguments.get(declaration)
             yield Usage(
                 tool,
                 resource,
@@ -71,10 +79,12 @@ class Usages:
                 pins.get(tool),
                 arm_type=arm_type,
                 api_version=api_version,
-                settings=settings.finish(location.address),
+                settings=settings.finish(location),
                 naming="properties" if tool == "azapi" else "arguments",
                 complete=settings.complete and (tool != "azapi" or resource == "azapi_resource"),
                 reference=resource.startswith(("data.", "ephemeral.")),
                 side=resource.endswith(azapi.ID_BUILDER),
+                version_origin=origin_of(type_argument, api_version) if api_version else None,
+                owned=owned,
             )
         yield from self._remarks.values()

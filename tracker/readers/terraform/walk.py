@@ -3,12 +3,11 @@
 from collections.abc import Container
 from pathlib import Path
 
-from tracker.model.usage import Location
 from tracker.readers.base import BadFile
+from tracker.readers.settings import Settings
 from tracker.readers.terraform import azapi
-from tracker.readers.terraform.arguments import Settings, expand
+from tracker.readers.terraform.arguments import add_arguments, expand
 from tracker.readers.terraform.hcl.evaluate import Scope
-from tracker.readers.terraform.hcl.operations import UNKNOWN
 from tracker.readers.terraform.hcl.syntax import Block, Call, Constant, Template
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import RESOURCE_KINDS, resource_name, written_name
@@ -16,6 +15,7 @@ from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.repetition import repetition
 from tracker.readers.terraform.sources import Missing
 from tracker.readers.terraform.usages import Declaration, Usages
+from tracker.readers.values import UNKNOWN
 
 _INLINE_TEMPLATE = Missing("an ARM template is read only from a .json file of its own")
 
@@ -29,7 +29,7 @@ class Walk:
     def visit(self, instance: Instance, skipped_files: Container[str] = ()) -> None:
         self.broken |= instance.module.broken
         for block in instance.module.all("module", *RESOURCE_KINDS):
-            if block.place[0] not in skipped_files:
+            if block.place.source.name not in skipped_files:
                 try:
                     (self._call if block.kind == "module" else self._resource)(block, instance)
                 except (BadFile, RecursionError) as error:
@@ -42,7 +42,7 @@ class Walk:
                 self.visit(child)
         elif repetition(call, instance.scope).scopes:
             address = f"{instance.prefix}module.{call.labels[0]}"
-            self._usages.miss(Location(*call.place, address), module)
+            self._usages.add_unresolved(call.place.location(address), module)
 
     def _resource(self, block: Block, instance: Instance) -> None:
         kind, name = block.labels
@@ -50,24 +50,24 @@ class Walk:
         if tool is None:
             return
         resource = resource_name(block)
-        location = Location(*block.place, f"{instance.prefix}{resource}.{name}")
-        declaration = Declaration(tool, resource, location)
+        location = block.place.location(f"{instance.prefix}{resource}.{name}")
+        declaration = Declaration(tool, resource, location, block.place.source.owned)
         try:
             for scope in repetition(block, instance.scope).scopes:
                 settings = Settings()
                 if tool == "azapi":
                     self._azapi(block, scope, declaration, settings)
                 else:
-                    settings.add_block(block, scope)
+                    add_arguments(settings, block, scope)
                     self._usages.add(declaration, settings)
                     if kind.endswith("_template_deployment") and not _deploys_a_json_file(block):
-                        self._usages.miss(location, _INLINE_TEMPLATE)
+                        self._usages.add_unresolved(location, _INLINE_TEMPLATE)
         except (BadFile, RecursionError):
-            self._bare(block, instance.scope, declaration)
+            self._without_settings(block, instance.scope, declaration)
             raise
 
-    def _bare(self, block: Block, scope: Scope, declaration: Declaration) -> None:
-        """Its API version still counts when its settings are past a limit."""
+    def _without_settings(self, block: Block, scope: Scope, declaration: Declaration) -> None:
+        """Record a resource whose settings are past a limit, since its API version still counts."""
         settings = Settings()
         settings.complete = False
         if declaration.tool == "azapi":
@@ -80,10 +80,10 @@ class Walk:
             for body in filter(None, map(block.attributes.get, azapi.BODIES)):
                 value = scope.value(body)
                 scope.limits.walk(value)
-                azapi.add_body(settings, value, body.place, body.heredoc_start())
+                azapi.add_body(settings, value, body.place, body.heredoc_line())
             for child in block.blocks:
                 if written_name(child) == azapi.IDENTITY and expand(child, scope):
-                    settings.add(azapi.IDENTITY, child.place, UNKNOWN, maps=False)
+                    settings.add_argument(azapi.IDENTITY, UNKNOWN, child.place)
         self._usages.add_azapi(declared, scope.value(block.attributes.get("type")), settings)
 
 

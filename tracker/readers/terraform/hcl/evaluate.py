@@ -8,71 +8,82 @@ from msgspec.structs import replace
 
 from tracker.model.base import as_text
 from tracker.readers.base import MAX_EXPANSION, BadFile
+from tracker.readers.literals import concatenated, plain
+from tracker.readers.source import Place
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.functions import call, walks_arguments
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
-    HOLE,
-    UNKNOWN,
-    Either,
-    Fields,
-    Fragment,
-    Items,
-    Unknown,
-    Val,
     across,
     either,
     entries,
-    is_firm,
-    is_known,
+    is_exact,
     member,
-    options,
+    object_of,
     outcomes,
+    places_in,
+    too_large,
     truth,
 )
-from tracker.readers.terraform.hcl.syntax import Attribute, Expression, Place
+from tracker.readers.terraform.hcl.syntax import Attribute, Expression
+from tracker.readers.values import (
+    HOLE,
+    UNKNOWN,
+    Array,
+    Compound,
+    Either,
+    Object,
+    PartialString,
+    Unknown,
+    Value,
+    is_known,
+    measure,
+    options,
+)
 
 
 class Scope(Struct):
-    lookup: Callable[[str], Val]
+    lookup: Callable[[str], Value]
     """The value of a name that is not bound by a loop, such as `var`."""
     limits: Limits
-    functions: Mapping[str, Callable[..., Val]] = {}
+    functions: Mapping[str, Callable[..., Value]] = {}
     """Those that depend on where they are called, such as `file`."""
-    bound: Mapping[str, Val] = {}
+    bound: Mapping[str, Value] = {}
     trying: bool = False
     """Inside `try` or `can`, one failed member fails its whole list or object."""
 
-    def bind(self, names: Mapping[str, Val]) -> "Scope":
+    def bind(self, names: Mapping[str, Value]) -> "Scope":
         return replace(self, bound={**self.bound, **names})
 
-    def value(self, attribute: Attribute | None, absent: Val = None) -> Val:
+    def value(self, attribute: Attribute | None, absent: Value = None) -> Value:
         """Never fails: what is past a limit is recorded, and is unknown."""
         if attribute is None:
             return absent
         try:
             value = evaluate(attribute.expression, self)
+            if isinstance(value, Compound) and measure(value)[0] > MAX_EXPANSION:
+                raise too_large()
         except (BadFile, RecursionError) as error:
             self.limits.refuse(attribute.place, error)
             return UNKNOWN
         return either(outcomes(value)) if isinstance(value, Either) or value is FAILED else value
 
 
-def evaluate(expression: Expression, scope: Scope) -> Val:
+def evaluate(expression: Expression, scope: Scope) -> Value:
     return _EVALUATORS[type(expression)](expression, scope)
 
 
-def _name(expression: syntax.Name, scope: Scope) -> Val:
+def _name(expression: syntax.Name, scope: Scope) -> Value:
     name = expression.name
     return scope.bound[name] if name in scope.bound else scope.lookup(name)
 
 
-def _traversal(expression: syntax.Traversal, scope: Scope) -> Val:
+def _traversal(expression: syntax.Traversal, scope: Scope) -> Value:
     return _follow(evaluate(expression.base, scope), expression.steps, scope)
 
 
-def _follow(value: Val, steps: Sequence[str | Expression], scope: Scope) -> Val:
+def _follow(value: Value, steps: Sequence[str | Expression], scope: Scope) -> Value:
     for position, step in enumerate(steps):
         if value is UNKNOWN:
             break
@@ -82,51 +93,51 @@ def _follow(value: Val, steps: Sequence[str | Expression], scope: Scope) -> Val:
     return value
 
 
-def _splat(value: Val, steps: Sequence[str | Expression], scope: Scope) -> Val:
-    def each(option: Val) -> Val:
+def _splat(value: Value, steps: Sequence[str | Expression], scope: Scope) -> Value:
+    def each(option: Value) -> Value:
         if option is UNKNOWN:
             return UNKNOWN
-        items = option if isinstance(option, Items) else Items([] if option is None else [option])
+        items = option if isinstance(option, Array) else Array([] if option is None else [option])
         scope.limits.make(items)
-        results = [_follow(item, steps, scope) for item in items.members]
-        return _checked(Items(results, loose=items.loose), results, scope)
+        results = [_follow(item, steps, scope) for item in items.items]
+        return _checked(Array(results, items.exact), results, scope)
 
     return across(each, value)
 
 
-def _template(expression: syntax.Template, scope: Scope) -> Val:
-    text: Val = ""
+def _template(expression: syntax.Template, scope: Scope) -> Value:
+    text: Value = ""
     for part in expression.parts:
         text = across(_append, text, evaluate(part, scope))
     scope.limits.make(text)
     return text
 
 
-def _append(*parts: Val) -> Val:
+def _append(*parts: Value) -> Value:
     if None in parts:
         return FAILED
     text = "".join(map(_spelled, parts))
     if len(text) > MAX_EXPANSION:
         return UNKNOWN
-    return Fragment(text) if HOLE in text else text
+    return PartialString(text) if HOLE in text else concatenated(text, parts)
 
 
-def _spelled(value: Val) -> str:
+def _spelled(value: Value) -> str:
     if isinstance(value, (str, int, float)):
-        return as_text(value)
-    return value.text if isinstance(value, Fragment) else HOLE
+        return as_text(plain(value))
+    return value.text if isinstance(value, PartialString) else HOLE
 
 
-def _checked(container: Val, members: Iterable[Val], scope: Scope) -> Val:
+def _checked(container: Value, members: Iterable[Value], scope: Scope) -> Value:
     return FAILED if scope.trying and FAILED in members else container
 
 
-def _sequence(expression: syntax.Sequence, scope: Scope) -> Val:
+def _sequence(expression: syntax.Sequence, scope: Scope) -> Value:
     members = [evaluate(item, scope) for item in expression.items]
-    return _checked(Items(members), members, scope)
+    return _checked(Array(members), members, scope)
 
 
-def _object(expression: syntax.Object, scope: Scope) -> Val:
+def _object(expression: syntax.ObjectOf, scope: Scope) -> Value:
     triples = [
         (evaluate(key, scope), evaluate(value, scope), place)
         for key, value, place in expression.members
@@ -135,28 +146,30 @@ def _object(expression: syntax.Object, scope: Scope) -> Val:
 
 
 def _fields(
-    triples: Iterable[tuple[Val, Val, Place | None]], *, loose: bool = False, grouped: bool = False
-) -> Fields:
-    groups: dict[str, list[Val]] = {}
-    places: dict[str, Place] = {}
-    others: list[Val] = []
+    triples: Iterable[tuple[Value, Value, Place | None]],
+    *,
+    exact: bool = True,
+    grouped: bool = False,
+) -> Object:
+    groups: dict[str, list[Value]] = {}
+    places: dict[str, Place | None] = {}
+    others: list[Value] = []
     for keys, value, place in triples:
-        loose = loose or not is_known(keys)
+        exact = exact and is_known(keys)
         for key in outcomes(keys):
             if not isinstance(key, (str, int, float)):
-                others.append(Items([value], loose=True) if grouped else value)
+                others.append(Array([value], exact=False) if grouped else value)
                 continue
-            groups.setdefault(as_text(key), []).append(value)
-            if place:
-                places[as_text(key)] = place
+            groups.setdefault(name := as_text(plain(key)), []).append(value)
+            places[name] = place
     members = {
-        key: Items(group, loose=loose) if grouped else either(group) if loose else group[-1]
+        key: Array(group, exact) if grouped else group[-1] if exact else either(group)
         for key, group in groups.items()
     }
-    return Fields(members, places, others, loose=loose)
+    return object_of(members, places, others, exact=exact)
 
 
-def _conditional(expression: syntax.Conditional, scope: Scope) -> Val:
+def _conditional(expression: syntax.Conditional, scope: Scope) -> Value:
     condition = evaluate(expression.condition, scope)
     failure = [FAILED] if scope.trying and FAILED in options(condition) else []
     if failure and condition is FAILED:
@@ -167,39 +180,39 @@ def _conditional(expression: syntax.Conditional, scope: Scope) -> Val:
     return either([*(evaluate(branch, scope) for branch in branches), *failure])
 
 
-def _for(expression: syntax.For, scope: Scope) -> Val:
-    def loop(collection: Val) -> Val:
+def _for(expression: syntax.For, scope: Scope) -> Value:
+    def loop(collection: Value) -> Value:
         if collection is None:
             return FAILED
-        loose = not is_firm(collection)
-        results: list[tuple[Val, Val, Place | None]] = []
+        exact = is_exact(collection)
+        results: list[tuple[Value, Value, Place | None]] = []
         pairs = list(entries(collection))
         scope.limits.loop(len(pairs))
         for pair in pairs:
             inner = scope.bind(dict(zip(expression.names[::-1], pair[::-1], strict=False)))
             kept = truth(evaluate(expression.condition, inner)) if expression.condition else True
             if kept is not False:
-                loose = loose or kept is None
+                exact = exact and kept is not None
                 key = evaluate(expression.key, inner) if expression.key else None
                 results.append((key, evaluate(expression.value, inner), expression.place))
         values = [value for _, value, _ in results]
         if expression.key:
             return _checked(
-                _fields(results, loose=loose, grouped=expression.grouped), values, scope
+                _fields(results, exact=exact, grouped=expression.grouped), values, scope
             )
-        return _checked(Items(values, loose=loose), values, scope)
+        return _checked(Array(values, exact), values, scope)
 
     return across(loop, evaluate(expression.collection, scope))
 
 
-def _call(expression: syntax.Call, scope: Scope) -> Val:
+def _call(expression: syntax.Call, scope: Scope) -> Value:
     name = expression.function
     if name in ("try", "can"):
         return (_try if name == "try" else _can)(expression.arguments, replace(scope, trying=True))
     if name in ("&&", "||"):
         return _logic(expression.arguments, scope, decisive=name == "||")
 
-    def apply(*arguments: Val) -> Val:
+    def apply(*arguments: Value) -> Value:
         for argument in arguments if walks_arguments(name) else ():
             scope.limits.walk(argument)
         result = call(name, arguments, scope.functions)
@@ -207,26 +220,27 @@ def _call(expression: syntax.Call, scope: Scope) -> Val:
             scope.limits.make(result)
         return result
 
-    def spread(*arguments: Val) -> Val:
+    def spread(*arguments: Value) -> Value:
         *first, last = arguments
-        if isinstance(last, Items) and not last.loose:
-            return across(apply, *first, *last.members)
-        if isinstance(last, Items) and name in ("merge", "concat"):
-            return across(apply, *first, *(across(_loosened, item) for item in last.members))
+        if isinstance(last, Array) and last.exact:
+            return across(apply, *first, *last.items)
+        if isinstance(last, Array) and name in ("merge", "concat"):
+            return across(apply, *first, *(across(_inexact, item) for item in last.items))
         return UNKNOWN
 
     arguments = [evaluate(argument, scope) for argument in expression.arguments]
     return across(spread if expression.spread else apply, *arguments)
 
 
-def _loosened(value: Val) -> Val:
-    if isinstance(value, Fields):
-        return Fields(value.members, value.places, value.others, loose=True)
-    return Items(value.members, loose=True) if isinstance(value, Items) else value
+def _inexact(value: Value) -> Value:
+    if isinstance(value, Object):
+        members = {key: field.value for key, field in value.fields.items()}
+        return object_of(members, places_in(value), value.others, exact=False)
+    return Array(value.items, exact=False) if isinstance(value, Array) else value
 
 
-def _logic(operands: Sequence[Expression], scope: Scope, *, decisive: bool) -> Val:
-    result: Val = not decisive
+def _logic(operands: Sequence[Expression], scope: Scope, *, decisive: bool) -> Value:
+    result: Value = not decisive
     for operand in operands:
         value = evaluate(operand, scope)
         if scope.trying and FAILED in options(value):
@@ -239,8 +253,8 @@ def _logic(operands: Sequence[Expression], scope: Scope, *, decisive: bool) -> V
     return result
 
 
-def _try(attempts: Sequence[Expression], scope: Scope) -> Val:
-    found: list[Val] = []
+def _try(attempts: Sequence[Expression], scope: Scope) -> Value:
+    found: list[Value] = []
     for attempt in attempts:
         value = evaluate(attempt, scope)
         found += (option for option in options(value) if option is not FAILED)
@@ -249,26 +263,26 @@ def _try(attempts: Sequence[Expression], scope: Scope) -> Val:
     return either(found)
 
 
-def _can(attempts: Sequence[Expression], scope: Scope) -> Val:
+def _can(attempts: Sequence[Expression], scope: Scope) -> Value:
     if len(attempts) != 1:
         return UNKNOWN
     value = evaluate(attempts[0], scope)
     return False if value is FAILED else UNKNOWN if _may_fail(attempts[0], value) else True
 
 
-def _may_fail(attempt: Expression, value: Val) -> bool:
+def _may_fail(attempt: Expression, value: Value) -> bool:
     if isinstance(attempt, syntax.Traversal):  # It was reached, whatever is unknown inside it.
         return any(type(option) is Unknown for option in options(value))
     return not all(map(is_known, options(value)))
 
 
-_EVALUATORS: dict[type[Expression], Callable[[Any, Scope], Val]] = {
+_EVALUATORS: dict[type[Expression], Callable[[Any, Scope], Value]] = {
     syntax.Constant: lambda constant, _: constant.value,
     syntax.Name: _name,
     syntax.Traversal: _traversal,
     syntax.Template: _template,
     syntax.Sequence: _sequence,
-    syntax.Object: _object,
+    syntax.ObjectOf: _object,
     syntax.Conditional: _conditional,
     syntax.For: _for,
     syntax.Call: _call,

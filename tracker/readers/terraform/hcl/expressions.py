@@ -8,10 +8,14 @@ import re
 from collections import deque
 from functools import partial
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
+from tracker.model.base import Scalar
+from tracker.readers.literals import written
+from tracker.readers.source import Place, Source
 from tracker.readers.terraform.hcl import syntax
-from tracker.readers.terraform.hcl.syntax import Attribute, Constant, Expression, Place, Traversal
+from tracker.readers.terraform.hcl.syntax import Attribute, Constant, Expression, Traversal
 from tracker.readers.terraform.hcl.templates import Tag, assemble, dedent, unescape
 
 _LEVELS = ("||", "&&", "== !=", "< <= > >=", "+ -", "* / %")
@@ -21,39 +25,41 @@ _GROUPS = {"expression", "operation", "binary_operation", "unary_operation", "co
 _WRAPPERS = {"literal_value", "collection_value", "template_expr", "for_expr"}
 _DIRECTIVES = {"template_directive", "template_if", "template_for"}
 _WORDS = {"true": True, "false": False, "null": None}
-_PLAIN = re.compile(r'"([^"\\$%]*)"|(\d{1,18})|([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*)', re.ASCII)
-_PLAIN_ATTRIBUTE = re.compile(rf"([\w-]+) *= *(?:{_PLAIN.pattern})", re.ASCII)
+_PLAIN = re.compile(
+    r'(?:("[^"\\$%]*")|(\d{1,18})|([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*))', re.ASCII
+)
+_PLAIN_ATTRIBUTE = re.compile(rf"([\w-]+) *= *{_PLAIN.pattern}", re.ASCII)
 
 _Tokens = deque[str | Expression]
 
 
 class Converter:
-    def __init__(self, source: bytes, file: str, first_line: int) -> None:
-        self._source = source
-        self._file = file
-        self._first_line = first_line
-        self._ascii = source.isascii()
+    def __init__(self, source: Source, content: bytes) -> None:
+        """`content` is the source's text as UTF-8."""
+        self.source = source
+        self._content = content
+        self._ascii = content.isascii()
 
     def text(self, node: Node) -> str:
-        return self._source[node.start_byte : node.end_byte].decode()
+        return self._content[node.start_byte : node.end_byte].decode()
 
-    def place(self, node: Node) -> Place:
-        row, column = node.start_point
+    def place(self, first: Node, last: Node | None = None) -> Place:
+        start, end = first.start_byte, (last or first).end_byte
         if not self._ascii:
-            before = self._source[node.start_byte - column : node.start_byte]
-            column = len(before.decode(errors="replace"))
-        return self._file, row + self._first_line, column + 1
+            start, end = self.source.from_utf8(start), self.source.from_utf8(end)
+        return Place(self.source, start, end)
 
     def attribute(self, node: Node) -> tuple[str, Attribute]:
         # Nine in ten are a plain string or reference, and making their nodes is the slow part.
-        if plain := _PLAIN_ATTRIBUTE.fullmatch(self.text(node)):
-            return plain[1], Attribute(self.place(node), _plain(plain[2], plain[3], plain[4]))
+        if match := _PLAIN_ATTRIBUTE.fullmatch(self.text(node)):
+            place = self.place(node)
+            return match[1], Attribute(place, _plain(place, *match.groups()[1:]))
         name, *_, value = node.children
         return self.text(name), Attribute(self.place(node), partial(self.expression, value))
 
     def expression(self, node: Node) -> Expression:
-        if plain := _PLAIN.fullmatch(self.text(node)):
-            return _plain(*plain.groups())
+        if match := _PLAIN.fullmatch(self.text(node)):
+            return _plain(self.place(node), *match.groups())
         tokens: _Tokens = deque()
         self._lay_out(node, tokens)
         return _conditional(tokens)
@@ -63,20 +69,22 @@ class Converter:
         heredoc = node.type == "heredoc_template"
         start, end = node.start_byte + 1, node.end_byte - 1
         if heredoc:
-            start = self._source.index(b"\n", start) + 1
-            end = self._source.rindex(b"\n", 0, end) + (not bare)
+            start = self._content.index(b"\n", start) + 1
+            end = self._content.rindex(b"\n", 0, end) + (not bare)
         # The grammar's literals leave out white space, so the text is taken from between the tags.
         texts, tags = [], []
         for tag in self._tags(node):
-            texts.append(self._source[start : tag.start_byte].decode())
+            texts.append(self._content[start : tag.start_byte].decode())
             tags.append(self._tag(tag))
             start = tag.end_byte
-        texts.append(self._source[start:end].decode())
-        if self._source.startswith(b"<<-", node.start_byte):
+        texts.append(self._content[start:end].decode())
+        if self._content.startswith(b"<<-", node.start_byte):
             texts = dedent(texts)
         result = assemble([unescape(text, quoted=not heredoc) for text in texts], tags)
         if heredoc and not bare:
-            return syntax.Template([result], (self._file, self.place(node)[1] + 1, 1))
+            return syntax.Template([result], self.source.position(self.place(node).start)[0] + 1)
+        if isinstance(result, Constant) and not heredoc:
+            return Constant(written(result.value, self.place(node)))
         return result
 
     def _tags(self, node: Node) -> list[Node]:
@@ -146,14 +154,14 @@ class Converter:
             case "variable_expr":
                 return syntax.Name(self.text(node))
             case "bool_lit" | "null_lit":
-                return Constant(_WORDS[self.text(node)])
+                return Constant(written(_WORDS[self.text(node)], self.place(node)))
             case "numeric_lit":
-                return Constant(_number(self.text(node)))
+                return Constant(written(_number(self.text(node)), self.place(node)))
             case "tuple":
                 return syntax.Sequence(self._expressions(node))
             case "object":
                 members = (child for child in node.children if child.type == "object_elem")
-                return syntax.Object([self._member(member) for member in members])
+                return syntax.ObjectOf([self._member(member) for member in members])
             case "function_call":
                 return self._call(node)
             case "for_tuple_expr" | "for_object_expr":
@@ -186,7 +194,7 @@ class Converter:
             key[0] if key else None,
             self._expressions(condition)[0] if condition else None,
             bool(_child(node, "ellipsis")),
-            self.place(node),
+            replace(self.place(node), computed=True),
         )
 
     def _expressions(self, node: Node) -> list[Expression]:
@@ -196,13 +204,20 @@ class Converter:
         return [self.text(child) for child in node.children if child.type == "identifier"]
 
 
-def _plain(text: str | None, digits: str | None, reference: str | None) -> Expression:
+def _plain(
+    place: Place, quoted: str | None, digits: str | None, reference: str | None
+) -> Expression:
+    """The value with which a place ends, from the groups of `_PLAIN`."""
+    value: Scalar | None
     if reference is None:
-        return Constant(int(digits) if digits else text)
-    name, *steps = reference.split(".")
-    if steps:
-        return Traversal(syntax.Name(name), list(steps))
-    return Constant(_WORDS[name]) if name in _WORDS else syntax.Name(name)
+        value = int(digits) if digits else (quoted or "")[1:-1]
+    elif reference in _WORDS:
+        value = _WORDS[reference]
+    else:
+        name, *steps = reference.split(".")
+        return Traversal(syntax.Name(name), list(steps)) if steps else syntax.Name(name)
+    start = place.end - len(quoted or digits or reference or "")
+    return Constant(written(value, Place(place.source, start, place.end)))
 
 
 def _child(node: Node, kind: str) -> Node | None:

@@ -2,28 +2,33 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from tracker.readers.literals import plain
 from tracker.readers.terraform.hcl.decoding import decode_json, decode_yaml
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
-    UNKNOWN,
     Encoded,
-    Fields,
-    Items,
-    Unknown,
-    Val,
-    distinct,
     either,
     entries,
     from_python,
-    is_firm,
-    is_known,
+    is_exact,
     member,
-    options,
+    object_of,
     outcomes,
+    size_of,
     to_python,
 )
 from tracker.readers.terraform.hcl.pure_functions import PURE_FUNCTIONS
-from tracker.readers.terraform.hcl.syntax import Place
+from tracker.readers.values import (
+    UNKNOWN,
+    Array,
+    Field,
+    Object,
+    Unknown,
+    Value,
+    distinct,
+    is_known,
+    options,
+)
 
 _TAKE_NULL = {
     *("==", "!=", "coalesce", "contains", "format", "jsonencode", "lookup", "merge"),
@@ -32,7 +37,7 @@ _TAKE_NULL = {
 _WALKING = {"contains", "distinct", "flatten", "jsondecode", "setunion", "toset", "yamldecode"}
 
 
-def call(name: str, arguments: Sequence[Val], local: Mapping[str, Callable[..., Val]]) -> Val:
+def call(name: str, arguments: Sequence[Value], local: Mapping[str, Callable[..., Value]]) -> Value:
     """No argument is an `Either`. A function that is not known here, or is misused, gives unknown."""
     function = local.get(name) or _FUNCTIONS.get(name)
     if function is None and name not in PURE_FUNCTIONS:
@@ -53,92 +58,91 @@ def walks_arguments(name: str) -> bool:
     return name in PURE_FUNCTIONS or name in _WALKING
 
 
-def merge(*objects: Val) -> Fields:
-    members: dict[str, Val] = {}
-    places: dict[str, Place] = {}
-    others: list[Val] = []
-    certain: set[str] = set()
-    loose = False
+def merge(*objects: Value) -> Object:
+    fields: dict[str, Field] = {}
+    others: list[Value] = []
     for given in objects:
         if given is None:
             continue
-        fields = given if isinstance(given, Fields) else Fields({}, others=[UNKNOWN])
-        if fields.others:
-            members = {key: either([value, *fields.others]) for key, value in members.items()}
-        for key, value in fields.members.items():
-            wins = key in fields.certain or key not in members
-            members[key] = value if wins else either([members[key], value])
-        certain.update(fields.certain)
-        places |= fields.places
-        others += fields.others
-        loose = loose or fields.loose
-    return Fields(members, places, distinct(others), loose=loose, certain=certain)
+        newer = given if isinstance(given, Object) else Object({}, others=[UNKNOWN])
+        if newer.others:
+            fields = {k: f.with_value(either([f.value, *newer.others])) for k, f in fields.items()}
+        for key, field in newer.fields.items():
+            if older := fields.get(key):
+                value = either([older.value, field.value]) if field.optional else field.value
+                optional = field.optional and older.optional
+                field = Field(key, value, field.place or older.place, optional)
+            fields[key] = field
+        others += newer.others
+    return Object(fields, others=distinct(others))
 
 
-def to_set(value: Val) -> Val:
-    if not isinstance(value, Items):
+def to_set(value: Value) -> Value:
+    if not isinstance(value, Array):
         return value
-    members = _unique(value.members)
+    members = _unique(value.items)
     if all(isinstance(item, str) for item in members):
         members.sort(key=str)
-    return Items(members, loose=not value.known, is_set=True)
+    return Array(members, is_known(value), is_set=True)
 
 
-def _unique(members: Sequence[Val]) -> list[Val]:
+def _unique(members: Sequence[Value]) -> list[Value]:
     return list(
-        {repr(to_python(item)) if is_known(item) else item: item for item in members}.values()
+        {
+            repr(to_python(item)) if is_known(item) else item: item for item in distinct(members)
+        }.values()
     )
 
 
-def _equal(left: Val, right: Val) -> Val:
+def _equal(left: Value, right: Value) -> Value:
+    left, right = plain(left), plain(right)
     if UNKNOWN in (left, right):
         return UNKNOWN
     if left is None or right is None:
         return left is right
     if not (is_known(left) and is_known(right)):
         return UNKNOWN
-    if isinstance(left, (Items, Fields)):
+    if isinstance(left, (Array, Object)):
         # Collections that look alike still differ if their types do: `tolist([]) != []`.
-        alike = isinstance(right, type(left)) and len(left.members) == len(right.members)
+        alike = isinstance(right, type(left)) and size_of(left) == size_of(right)
         return UNKNOWN if alike else False
     return left == right and isinstance(left, bool) == isinstance(right, bool)
 
 
-def _unequal(left: Val, right: Val) -> Val:
+def _unequal(left: Value, right: Value) -> Value:
     equal = _equal(left, right)
     return not equal if isinstance(equal, bool) else equal
 
 
-def _concat(*lists: Val) -> Val:
-    members = [item for items in lists for _, item in entries(items)]
-    return Items(members, loose=not all(map(is_firm, lists)))
+def _concat(*lists: Value) -> Value:
+    members = [item for array in lists for _, item in entries(array)]
+    return Array(members, all(map(is_exact, lists)))
 
 
-def _flatten(value: Val) -> Val:
-    members: list[Val] = []
+def _flatten(value: Value) -> Value:
+    members: list[Value] = []
 
-    def add(item: Val) -> bool:
+    def add(item: Value) -> bool:
         """Whether it is certain what was added."""
         found = outcomes(item)
-        firm = len(found) == 1
+        exact = len(found) == 1
         for option in found:
-            if isinstance(option, Items):
-                firm = all([firm, not option.loose, *map(add, option.members)])
+            if isinstance(option, Array):
+                exact = all([exact, option.exact, *map(add, option.items)])
             else:
                 members.append(option)
-                firm = firm and option is not UNKNOWN
-        return firm
+                exact = exact and option is not UNKNOWN
+        return exact
 
-    loose = not add(value)
-    return Items(members, loose=loose)
-
-
-def _compact(items: Items) -> Val:
-    kept = [item for item in items.members if item not in (None, "")]
-    return Items(kept, loose=not items.known)
+    return Array(members, exact=add(value))
 
 
-def _lookup(container: Val, key: Val, default: Val = FAILED) -> Val:
+def _compact(array: Array) -> Value:
+    kept = [item for item in array.items if item not in (None, "")]
+    return Array(kept, is_known(array))
+
+
+def _lookup(container: Value, key: Value, default: Value = FAILED) -> Value:
     if container is None:
         return FAILED
     found = options(member(container, key))
@@ -146,8 +150,8 @@ def _lookup(container: Val, key: Val, default: Val = FAILED) -> Val:
     return either([*(option for option in found if option is not FAILED), *([default] * missing)])
 
 
-def _coalesce(*values: Val) -> Val:
-    found: list[Val] = []
+def _coalesce(*values: Value) -> Value:
+    found: list[Value] = []
     for value in values:
         if value not in (None, ""):
             found.append(value)
@@ -156,57 +160,57 @@ def _coalesce(*values: Val) -> Val:
     return either(found)
 
 
-def _coalescelist(*lists: Val) -> Val:
-    found: list[Val] = []
-    for items in lists:
-        if not isinstance(items, Items) or items.members:
-            found.append(items)
-            if is_firm(items):
+def _coalescelist(*lists: Value) -> Value:
+    found: list[Value] = []
+    for array in lists:
+        if not isinstance(array, Array) or array.items:
+            found.append(array)
+            if is_exact(array):
                 break
     return either(found)
 
 
-def _length(value: Val) -> Val:
-    if not isinstance(value, (Items, Fields)):
+def _length(value: Value) -> Value:
+    if not isinstance(value, (Array, Object)):
         return len(value) if isinstance(value, str) else UNKNOWN
-    return UNKNOWN if value.loose and any(entries(value)) else len(value.members)
+    return UNKNOWN if not value.exact and any(entries(value)) else size_of(value)
 
 
-def _contains(items: Items, wanted: Val) -> Val:
-    verdicts = {_equal(option, wanted) for item in items.members for option in outcomes(item)}
+def _contains(array: Array, wanted: Value) -> Value:
+    verdicts = {_equal(option, wanted) for item in array.items for option in outcomes(item)}
     if verdicts <= {False}:
         return False
-    certain = not items.loose and any(_equal(item, wanted) is True for item in items.members)
+    certain = array.exact and any(_equal(item, wanted) is True for item in array.items)
     return certain or UNKNOWN
 
 
-def _element(items: Items, index: Val) -> Val:
-    if isinstance(index, int) and items.members:
-        index %= len(items.members)
-    return member(items, index)
+def _element(array: Array, index: Value) -> Value:
+    if isinstance(index, int) and array.items:
+        index %= len(array.items)
+    return member(array, index)
 
 
-def _one(items: Items) -> Val:
-    return either([*items.members, None]) if items.loose or not items.members else member(items, 0)
+def _one(array: Array) -> Value:
+    return either([*array.items, None]) if not array.exact or not array.items else member(array, 0)
 
 
-def _zipmap(keys: Items, values: Items) -> Val:
-    if not keys.known or values.loose:
-        return Fields({}, others=values.members)
-    return Fields(dict(zip(map(str, keys.members), values.members, strict=True)))
+def _zipmap(keys: Array, values: Array) -> Value:
+    if not is_known(keys) or not values.exact:
+        return Object({}, others=values.items)
+    return object_of(dict(zip(map(str, to_python(keys)), values.items, strict=True)))
 
 
-def _column(fields: Val, side: int) -> Val:
+def _column(fields: Value, side: int) -> Value:
     if isinstance(fields, Unknown):
         return UNKNOWN
-    return Items([pair[side] for pair in entries(fields)], loose=not is_firm(fields))
+    return Array([pair[side] for pair in entries(fields)], is_exact(fields))
 
 
-def _to_list(value: Val) -> Val:
-    return Items(value.members, loose=value.loose) if isinstance(value, Items) else value
+def _to_list(value: Value) -> Value:
+    return Array(value.items, value.exact) if isinstance(value, Array) else value
 
 
-_FUNCTIONS: dict[str, Callable[..., Val]] = {
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "==": _equal,
     "!=": _unequal,
     "coalesce": _coalesce,
@@ -214,10 +218,10 @@ _FUNCTIONS: dict[str, Callable[..., Val]] = {
     "compact": _compact,
     "concat": _concat,
     "contains": _contains,
-    "distinct": lambda items: Items(_unique(items.members), loose=not items.known),
+    "distinct": lambda array: Array(_unique(array.items), is_known(array)),
     "element": _element,
     "flatten": _flatten,
-    "jsondecode": decode_json,
+    "jsondecode": lambda text: decode_json(text),
     "jsonencode": Encoded,
     "keys": lambda fields: _column(fields, 0),
     "length": _length,

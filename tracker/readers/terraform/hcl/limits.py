@@ -1,16 +1,9 @@
 """Bounding the time and memory that one root may take."""
 
 from tracker.readers.base import MAX_EXPANSION, BadFile
-from tracker.readers.terraform.hcl.operations import (
-    Either,
-    Encoded,
-    Fields,
-    Fragment,
-    Items,
-    Val,
-    too_large,
-)
-from tracker.readers.terraform.hcl.syntax import Place
+from tracker.readers.source import Place
+from tracker.readers.terraform.hcl.operations import Encoded, size_of, too_large
+from tracker.readers.values import Array, Compound, Either, Object, PartialString, Value, measure
 
 # What each kind of work counts for, so that the limit is a few seconds whichever kind reaches it.
 _PER_TURN = 2
@@ -19,7 +12,7 @@ _CHARACTERS_PER_UNIT = 256
 
 
 class Limits:
-    """Once all is spent, small work still goes ahead, so that the rest of the root is read."""
+    """Counts a root's work. Past the limit, only work too small to count is allowed, so the rest is read."""
 
     def __init__(self) -> None:
         self.refusals: dict[str, Place] = {}
@@ -29,23 +22,23 @@ class Limits:
     def loop(self, turns: int) -> None:
         self._spend(turns * _PER_TURN)
 
-    def walk(self, value: Val) -> None:
-        """For going through all of a value."""
-        if isinstance(value, (Either, Fields, Items)):
-            self._spend(value.size // _VALUES_PER_UNIT)
+    def walk(self, value: Value) -> None:
+        """Count the work of going through all of a value."""
+        if isinstance(value, Compound):
+            self._spend(measure(value)[0] // _VALUES_PER_UNIT)
         elif isinstance(value, Encoded):
             self.walk(value.value)
         else:
             self.make(value)
 
-    def make(self, value: Val) -> None:
-        """For a new value, whose members are shared with older ones."""
+    def make(self, value: Value) -> None:
+        """Count the work of making a value, whose members are shared with older ones."""
         if isinstance(value, str):
             self._spend(len(value) // _CHARACTERS_PER_UNIT)
-        elif isinstance(value, Fragment):
+        elif isinstance(value, PartialString):
             self.make(value.text)
-        elif isinstance(value, (Fields, Items)):
-            self._spend(len(value.members) // _VALUES_PER_UNIT**2)
+        elif isinstance(value, (Object, Array)):
+            self._spend(size_of(value) // _VALUES_PER_UNIT**2)
         elif isinstance(value, Either):
             for option in value.options:
                 self.make(option)

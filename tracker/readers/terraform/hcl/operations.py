@@ -1,37 +1,30 @@
-"""Values as far as they can be known without running anything."""
+"""Terraform's rules for values: what fails, what a loop meets, and how alternatives combine."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any
 
-from tracker.model.base import Scalar, as_text
+from tracker.model.base import as_text
 from tracker.readers.base import MAX_EXPANSION, BadFile
-from tracker.readers.terraform.hcl.syntax import Place
-
-Val: TypeAlias = "Scalar | Unknown | Either | Items | Fields | None"
+from tracker.readers.literals import plain
+from tracker.readers.source import Place
+from tracker.readers.values import (
+    UNKNOWN,
+    Array,
+    Either,
+    Field,
+    Object,
+    Unknown,
+    Value,
+    distinct,
+    options,
+)
 
 MAX_OPTIONS = 64
-HOLE = "\ue000"
-"""Stands for the unknown parts of a `Fragment`."""
 
-
-class Unknown:
-    __slots__ = ()
-
-
-UNKNOWN = Unknown()
 FAILED = Unknown()
 """Terraform would stop here with an error, unless `try` or `can` catches it."""
-
-
-class Fragment(Unknown):
-    """Text of which only parts are known."""
-
-    __slots__ = ("text",)
-
-    def __init__(self, text: str) -> None:
-        self.text = text
 
 
 class Encoded(Unknown):
@@ -39,7 +32,7 @@ class Encoded(Unknown):
 
     __slots__ = ("value",)
 
-    def __init__(self, value: Val) -> None:
+    def __init__(self, value: Value) -> None:
         self.value = value
 
 
@@ -48,101 +41,51 @@ class Deferred(Unknown):
 
     __slots__ = ("get",)
 
-    def __init__(self, get: Callable[[str], Val]) -> None:
+    def __init__(self, get: Callable[[str], Value]) -> None:
         self.get = get
-
-
-class _Compound:
-    __slots__ = ("known", "size")
-
-    def _measure(self, members: Iterable[Val], *, known: bool) -> None:
-        # Members are shared, so a few lines can describe a value that nothing could walk.
-        size = 1
-        for member in members:
-            if isinstance(member, _Compound):
-                size += member.size
-                known = known and member.known
-            else:
-                size += 1
-                known = known and not isinstance(member, Unknown)
-        if size > MAX_EXPANSION:
-            raise too_large()
-        self.size: int = size
-        self.known: bool = known
-
-
-class Either(_Compound):
-    """One of several values. Made by `either`."""
-
-    __slots__ = ("options",)
-
-    def __init__(self, options: Sequence[Val]) -> None:
-        self.options = options
-        self._measure(options, known=False)
-
-
-class Items(_Compound):
-    """A list or set. In a `loose` one, each member may be absent or be there many times."""
-
-    __slots__ = ("is_set", "loose", "members")
-
-    def __init__(
-        self, members: Sequence[Val], *, loose: bool = False, is_set: bool = False
-    ) -> None:
-        self.members = members
-        self.loose = loose
-        self.is_set = is_set
-        self._measure(members, known=not loose)
-
-
-class Fields(_Compound):
-    """An object or map. In a `loose` one, each member but the `certain` may be absent."""
-
-    __slots__ = ("certain", "loose", "members", "others", "places")
-
-    def __init__(
-        self,
-        members: Mapping[str, Val],
-        places: Mapping[str, Place] | None = None,
-        others: Sequence[Val] = (),
-        *,
-        loose: bool = False,
-        certain: Collection[str] = (),
-    ) -> None:
-        self.members = members
-        self.places = places or {}
-        self.others = others
-        """Values whose keys are unknown."""
-        self.loose = loose or bool(others)
-        self.certain = certain if self.loose else members
-        self._measure([*members.values(), *others], known=not self.loose)
 
 
 def too_large() -> BadFile:
     return BadFile(f"it expands to over {MAX_EXPANSION:,} values")
 
 
-def is_known(value: Val) -> bool:
-    return value.known if isinstance(value, _Compound) else not isinstance(value, Unknown)
+def object_of(
+    members: Mapping[str, Value],
+    places: Mapping[str, Place | None] | None = None,
+    others: Sequence[Value] = (),
+    *,
+    exact: bool = True,
+) -> Object:
+    """`others` are values whose keys are unknown. With any, or unless `exact`, each member may be absent."""
+    optional, place_of = not exact or bool(others), (places or {}).get
+    fields = {key: Field(key, value, place_of(key), optional) for key, value in members.items()}
+    return Object(fields, others=others)
 
 
-def options(value: Val) -> Sequence[Val]:
-    return value.options if isinstance(value, Either) else (value,)
+def map_values(function: Callable[[Value], Value], holder: Object) -> Object:
+    fields = {key: field.with_value(function(field.value)) for key, field in holder.fields.items()}
+    return Object(fields, others=list(map(function, holder.others)))
 
 
-def outcomes(value: Val) -> Sequence[Val]:
-    """What a value may be in code that works."""
+def places_in(holder: Object) -> dict[str, Place | None]:
+    return {key: field.place for key, field in holder.fields.items() if field.place}
+
+
+def get_member(holder: Object, key: str) -> Value:
+    """The value of a member, or None if there is none."""
+    return holder.fields[key].value if key in holder.fields else None
+
+
+def outcomes(value: Value) -> Sequence[Value]:
+    """What a value may be, given that the code does not fail."""
     if isinstance(value, Either):
         return [option for option in value.options if option is not FAILED]
     return (UNKNOWN if value is FAILED else value,)
 
 
-def distinct(values: Iterable[Val]) -> list[Val]:
-    return list({(value, isinstance(value, bool)): value for value in values}.values())
-
-
-def either(values: Iterable[Val]) -> Val:
-    found = distinct(option for value in values for option in options(value))
+def either(values: Iterable[Value]) -> Value:
+    """Like `values.either`, but it keeps few alternatives, and with none the result is `FAILED`."""
+    found = distinct([option for value in values for option in options(value)])
     if len(found) > MAX_OPTIONS:
         found = _blend(found)
     if len(found) > MAX_OPTIONS:
@@ -152,27 +95,27 @@ def either(values: Iterable[Val]) -> Val:
     return found[0] if found else FAILED
 
 
-def _blend(values: Sequence[Val]) -> list[Val]:
-    """Fewer options that cover the same ground: all objects as one, and all lists as one."""
-    blended: list[Val] = []
-    if lists := [value for value in values if isinstance(value, Items)]:
-        members = distinct(member for items in lists for member in items.members)
-        blended.append(Items(members, loose=True, is_set=lists[0].is_set))
-    if objects := [value for value in values if isinstance(value, Fields)]:
-        by_key: dict[str, list[Val]] = {}
-        for fields in objects:
-            for key, member in fields.members.items():
-                by_key.setdefault(key, []).append(member)
-        places = {key: place for fields in objects for key, place in fields.places.items()}
-        others = distinct(other for fields in objects for other in fields.others)
-        blended.append(
-            Fields({k: either(v) for k, v in by_key.items()}, places, others, loose=True)
-        )
-    return blended + [value for value in values if not isinstance(value, (Items, Fields))]
+def _blend(values: Sequence[Value]) -> list[Value]:
+    """Fewer alternatives that allow at least the same values: all objects as one, all lists as one."""
+    blended: list[Value] = []
+    if arrays := [value for value in values if isinstance(value, Array)]:
+        items = distinct(item for array in arrays for item in array.items)
+        blended.append(Array(items, exact=False, is_set=arrays[0].is_set))
+    if objects := [value for value in values if isinstance(value, Object)]:
+        by_key: dict[str, list[Value]] = {}
+        places: dict[str, Place | None] = {}
+        for holder in objects:
+            places |= places_in(holder)
+            for key, field in holder.fields.items():
+                by_key.setdefault(key, []).append(field.value)
+        others = distinct(other for holder in objects for other in holder.others)
+        members = {key: either(found) for key, found in by_key.items()}
+        blended.append(object_of(members, places, others, exact=False))
+    return blended + [value for value in values if not isinstance(value, (Array, Object))]
 
 
-def across(function: Callable[..., Val], *arguments: Val) -> Val:
-    """Applies a function to each combination of its arguments' options."""
+def across(function: Callable[..., Value], *arguments: Value) -> Value:
+    """Apply a function to each combination of its arguments' alternatives."""
     if not any(isinstance(argument, Either) for argument in arguments):
         return FAILED if FAILED in arguments else function(*arguments)
     choices = [options(argument) for argument in arguments]
@@ -183,16 +126,16 @@ def across(function: Callable[..., Val], *arguments: Val) -> Val:
     return either(FAILED if FAILED in each else function(*each) for each in product(*choices))
 
 
-def truth(value: Val) -> bool | None:
-    """None where it is undecided."""
-    found = outcomes(value)
+def truth(value: Value) -> bool | None:
+    """None where it cannot be decided."""
+    found = [plain(option) for option in outcomes(value)]
     if all(option is True or option == "true" for option in found):
         return True
     return False if all(option is False or option == "false" for option in found) else None
 
 
-def as_number(value: Val) -> int | float | None:
-    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
+def as_number(value: Value) -> int | float | None:
+    if isinstance(plain(value), bool) or not isinstance(value, (str, int, float)):
         return None
     try:
         number = float(value)
@@ -201,65 +144,73 @@ def as_number(value: Val) -> int | float | None:
     return int(number) if number.is_integer() else number
 
 
-def member(container: Val, key: Val) -> Val:
+def member(container: Value, key: Value) -> Value:
     """`container[key]`. An unknown key may be any of those that are there."""
     if isinstance(container, Either) or isinstance(key, Either):
         return across(member, container, key)
+    key = plain(key)
     if isinstance(container, Deferred) and isinstance(key, str):
         return container.get(key)
     if isinstance(container, Unknown):
         return FAILED if container is FAILED else UNKNOWN
-    if key is None or key is FAILED or isinstance(key, (Items, Fields)):
+    if key is None or key is FAILED or isinstance(key, (Array, Object)):
         return FAILED
-    if isinstance(container, Fields):
+    if isinstance(container, Object):
         if isinstance(key, Unknown):
-            return either([*container.members.values(), *container.others, FAILED])
-        found = container.members.get(name := as_text(key), FAILED)
-        return found if name in container.certain else either([found, *container.others, FAILED])
-    if not isinstance(container, Items):
+            values = (field.value for field in container.fields.values())
+            return either([*values, *container.others, FAILED])
+        field = container.fields.get(as_text(key))
+        if field and not field.optional:
+            return field.value
+        return either([field.value if field else FAILED, *container.others, FAILED])
+    if not isinstance(container, Array):
         return FAILED
-    if container.loose or isinstance(key, Unknown):
-        return either([*container.members, FAILED])
+    if not container.exact or isinstance(key, Unknown):
+        return either([*container.items, FAILED])
     index = as_number(key)
-    within = isinstance(index, int) and 0 <= index < len(container.members)
-    return container.members[int(index or 0)] if within else FAILED
+    within = isinstance(index, int) and 0 <= index < len(container.items)
+    return container.items[int(index or 0)] if within else FAILED
 
 
-def entries(collection: Val) -> Iterator[tuple[Val, Val]]:
-    """The keys and values that a loop may meet."""
+def entries(collection: Value) -> Iterator[tuple[Value, Value]]:
+    """The keys and values that a loop over the collection may be given."""
     for option in outcomes(collection):
-        if isinstance(option, Fields):
-            yield from ((key, option.members[key]) for key in sorted(option.members))
+        if isinstance(option, Object):
+            yield from ((key, option.fields[key].value) for key in sorted(option.fields))
             yield from ((UNKNOWN, other) for other in option.others)
-        elif isinstance(option, Items):
-            for index, item in enumerate(option.members):
-                yield item if option.is_set else UNKNOWN if option.loose else index, item
+        elif isinstance(option, Array):
+            for index, item in enumerate(option.items):
+                yield item if option.is_set else index if option.exact else UNKNOWN, item
         elif option is not None:
             yield UNKNOWN, UNKNOWN
 
 
-def is_firm(collection: Val) -> bool:
+def is_exact(collection: Value) -> bool:
     """Whether `entries` gives exactly what is there."""
-    return isinstance(collection, (Items, Fields)) and not collection.loose
+    return isinstance(collection, (Array, Object)) and collection.exact
 
 
-def to_python(value: Val) -> Any:
+def size_of(collection: Array | Object) -> int:
+    return len(collection.items if isinstance(collection, Array) else collection.fields)
+
+
+def to_python(value: Value) -> Any:
     """Only for a value that `is_known`."""
-    if isinstance(value, Items):
-        return [to_python(item) for item in value.members]
-    if isinstance(value, Fields):
-        return {key: to_python(item) for key, item in value.members.items()}
-    return value
+    if isinstance(value, Array):
+        return [to_python(item) for item in value.items]
+    if isinstance(value, Object):
+        return {key: to_python(field.value) for key, field in value.fields.items()}
+    return plain(value)
 
 
-def from_python(value: Any) -> Val:
+def from_python(value: Any) -> Value:
     if isinstance(value, (list, tuple)):
-        return Items([from_python(item) for item in value])
+        return Array([from_python(item) for item in value])
     if isinstance(value, dict):
-        return Fields({key: from_python(item) for key, item in value.items()})
+        return object_of({key: from_python(item) for key, item in value.items()})
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, str) and len(value) > MAX_EXPANSION:
         return UNKNOWN
-    result: Val = value
+    result: Value = value
     return result

@@ -10,7 +10,8 @@ from typing import Any
 
 from tracker.model.base import as_text
 from tracker.readers.base import MAX_EXPANSION
-from tracker.readers.terraform.hcl.operations import FAILED, UNKNOWN, as_number, too_large, truth
+from tracker.readers.terraform.hcl.operations import FAILED, as_number, too_large, truth
+from tracker.readers.values import UNKNOWN
 
 _VERB = re.compile(r"%([-0+ ]?\d{0,3}(?:\.\d{1,2})?)(?:\[(\d+)\])?(.)")
 _LONGEST_RANGE = 1024  # Terraform's own limit.

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeAlias
 
 from msgspec import Struct
 
 from tracker.model.base import Scalar
-
-Place: TypeAlias = tuple[str, int, int]
-"""A file's name as it is shown, a line and a column."""
+from tracker.readers.literals import plain
+from tracker.readers.source import Place
 
 
 class Expression(Struct):
@@ -35,15 +33,15 @@ class Traversal(Expression):
 
 class Template(Expression):
     parts: list[Expression]
-    start: Place | None = None
-    """Where the text of a heredoc begins."""
+    first_line: int | None = None
+    """For a heredoc, the line on which its text begins."""
 
 
 class Sequence(Expression):
     items: list[Expression]
 
 
-class Object(Expression):
+class ObjectOf(Expression):
     members: list[tuple[Expression, Expression, Place]]
 
 
@@ -83,9 +81,9 @@ class Attribute(Struct):
             self.content = self.content()
         return self.content
 
-    def heredoc_start(self) -> Place | None:
-        """Only known once the attribute has been evaluated."""
-        return self.content.start if isinstance(self.content, Template) else None
+    def heredoc_line(self) -> int | None:
+        """The first line of the value if it is a heredoc. Known once the attribute has been evaluated."""
+        return self.content.first_line if isinstance(self.content, Template) else None
 
 
 class Block(Struct):
@@ -94,11 +92,21 @@ class Block(Struct):
     kind: str
     labels: list[str]
     place: Place
+    """The header of a top-level block, and the whole of a nested one."""
     attributes: dict[str, Attribute] = {}
     blocks: list["Block"] = []
 
     def children(self, kind: str) -> list["Block"]:
         return [block for block in self.blocks if block.kind == kind]
+
+    def constant(self, name: str) -> Scalar | None:
+        """The value of an attribute that is a constant, with its place."""
+        attribute = self.attributes.get(name)
+        return (
+            attribute.content.value
+            if attribute and isinstance(attribute.content, Constant)
+            else None
+        )
 
     def literal(self, name: str) -> str | None:
         """An attribute that is plain text, or the first name in it if it is a bare reference."""
@@ -106,5 +114,5 @@ class Block(Struct):
         with suppress(RecursionError):  # Whatever is nested that deeply is not plain.
             match attribute and attribute.expression:
                 case Constant(str(text)) | Name(text) | Traversal(Name(text)):
-                    return text
+                    return plain(text)
         return None

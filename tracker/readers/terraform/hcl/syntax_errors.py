@@ -1,10 +1,10 @@
-"""Making sense of a file that tree-sitter could not parse."""
+"""Finding the cause and the position of a syntax error that tree-sitter reports."""
 
 import re
 
 from tree_sitter import Node
 
-from tracker.readers.base import BadFile
+from tracker.readers.source import Source
 
 _INVALID = "it is not valid HCL"
 _BLOCK = "a block is never closed"
@@ -33,13 +33,13 @@ def respelled(text: str) -> str:
     return text
 
 
-def refuse_conflicts(text: str, first_line: int) -> None:
+def refuse_conflicts(source: Source) -> None:
     """To the grammar, git's marker looks like the start of a heredoc."""
-    if marker := _CONFLICT.search(text):
-        raise BadFile("it has a merge conflict", first_line + text.count("\n", 0, marker.start()))
+    if marker := _CONFLICT.search(source.text):
+        raise source.error("it has a merge conflict", marker.start())
 
 
-def first_fault(root: Node, source: bytes) -> tuple[str, Node]:
+def first_error(root: Node, source: bytes) -> tuple[str, Node]:
     """The cause, and the node to point at."""
     fault = root
     while faulty := next((child for child in fault.children if child.has_error), None):

@@ -1,56 +1,53 @@
 """Converting a variable's value to its declared type, which fills in `optional` attributes."""
 
 from tracker.model.base import as_text
+from tracker.readers.literals import converted, plain
 from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.functions import to_set
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
-    Fields,
-    Items,
-    Val,
     across,
     as_number,
     either,
+    map_values,
     member,
-    options,
+    object_of,
+    places_in,
     truth,
 )
-from tracker.readers.terraform.hcl.syntax import Call, Constant, Expression, Name, Object
+from tracker.readers.terraform.hcl.syntax import Call, Constant, Expression, Name, ObjectOf
+from tracker.readers.values import Array, Object, Value, options
 
 
-def conform(value: Val, kind: Expression, scope: Scope) -> Val:
+def conform(value: Value, kind: Expression, scope: Scope) -> Value:
     """A value that does not fit is left as it is."""
     return across(lambda option: _conform(option, kind, scope), value)
 
 
-def _conform(value: Val, kind: Expression, scope: Scope) -> Val:
+def _conform(value: Value, kind: Expression, scope: Scope) -> Value:
     match kind, value:
         case Name("string"), int() | float():
-            return as_text(value)
+            return converted(value, as_text(plain(value)))
         case Name("number"), str() if as_number(value) is not None:
-            return as_number(value)
+            return converted(value, as_number(value))
         case Name("bool"), str() if truth(value) is not None:
-            return truth(value)
-        case Call("list" | "set" as name, [inner]), Items():
-            items = Items(
-                [conform(item, inner, scope) for item in value.members], loose=value.loose
-            )
-            return to_set(items) if name == "set" else items
-        case Call("map", [inner]), Fields():
-            members = {key: conform(item, inner, scope) for key, item in value.members.items()}
-            others = [conform(other, inner, scope) for other in value.others]
-            return Fields(members, value.places, others, loose=value.loose)
-        case Call("object", [Object(attributes)]), Fields():
+            return converted(value, truth(value))
+        case Call("list" | "set" as name, [inner]), Array():
+            array = Array([conform(item, inner, scope) for item in value.items], value.exact)
+            return to_set(array) if name == "set" else array
+        case Call("map", [inner]), Object():
+            return map_values(lambda item: conform(item, inner, scope), value)
+        case Call("object", [ObjectOf(attributes)]), Object():
             members = {
-                key.value: _attribute(member(value, key.value), inner, scope)
+                plain(key.value): _attribute(member(value, key.value), inner, scope)
                 for key, inner, _ in attributes
                 if isinstance(key, Constant) and isinstance(key.value, str)
             }
-            return Fields(members, value.places)
+            return object_of(members, places_in(value))
     return value
 
 
-def _attribute(value: Val, kind: Expression, scope: Scope) -> Val:
+def _attribute(value: Value, kind: Expression, scope: Scope) -> Value:
     if isinstance(kind, Call) and kind.function == "optional" and kind.arguments:
         kind, *rest = kind.arguments
         default = evaluate(rest[0], scope) if rest else None
