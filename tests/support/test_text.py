@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from tracker.support.text import BinaryFile, decode
@@ -19,9 +22,10 @@ def test_a_comment_in_another_encoding_leaves_the_code_readable(encoding):
     assert (first[:2], first.replace("\xa0", "").isprintable(), rest) == ("# ", True, CODE)
 
 
-def test_an_empty_file_is_empty_text_and_logs_nothing(caplog):
-    assert [decode(b""), decode(b"\xef\xbb\xbf")] == ["", ""]
-    assert caplog.records == []
+def test_an_empty_file_is_empty_text_and_prints_nothing():
+    code = r"from tracker.support.text import decode; print([decode(b''), decode(b'\xef\xbb\xbf')])"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == ("['', '']\n", "")
 
 
 @pytest.mark.parametrize("content", [b"PK\x03\x04\0\0", b"\0\0\0\1", b"\xff\xfea\0b"])

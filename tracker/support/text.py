@@ -1,6 +1,7 @@
 """Turning bytes into text, and offsets in that text back into offsets in the bytes."""
 
 import json
+import logging
 import re
 from bisect import bisect_left
 from functools import cached_property
@@ -12,6 +13,9 @@ from bs4.dammit import UnicodeDammit
 from tracker.errors import UsageError
 
 _CHUNK = 512
+
+# It warns about every empty file, and with no handler that would go to stderr.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class BinaryFile(ValueError):
@@ -26,7 +30,7 @@ class DecodedText:
         # The first encoding that fits is taken, and Mac Roman fits any bytes. Detectors that go by
         # statistics take some short files for UTF-16, and no reader would then recognise them.
         decoded = UnicodeDammit(
-            content or "",  # It logs a warning about empty bytes.
+            content,
             user_encodings=[json.detect_encoding(content), "cp1252", "mac_roman"],
         )
         self._as_saved = text = decoded.unicode_markup or ""
