@@ -81,14 +81,14 @@ def test_the_work_of_a_worker_that_dies_is_still_done():
             os.kill(os.getpid(), signal.SIGKILL)
         return number * number
 
-    with forked_map(square, range(8)) as squares:
+    with forked_map(square, range(8), int) as squares:
         assert list(squares) == [number * number for number in range(8)]
 
 
 @pytest.mark.usefixtures("two_workers")
 def test_workers_start_before_a_result_is_asked_for_and_end_with_the_block():
     source, sink = os.pipe()
-    with forked_map(lambda _: os.write(sink, b"%9d" % os.getpid()), range(2)):
+    with forked_map(lambda _: os.write(sink, b"%9d" % os.getpid()), range(2), int):
         os.close(sink)
         workers = {int(os.read(source, 9)), int(os.read(source, 9))}
     os.close(source)

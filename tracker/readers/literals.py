@@ -6,7 +6,7 @@ subclassed, so call `plain` before testing for one.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from tracker.model.base import Scalar
 from tracker.model.spans import COMPUTED, Origin
@@ -57,11 +57,11 @@ def written(value: T, *places: Place | Concatenation) -> T:
         return value
     made = kind(value)
     made.value, made.places = value, places
-    return cast(T, made)
+    return made  # type: ignore[no-any-return]
 
 
 def plain(value: T) -> T:
-    return cast(T, value.value) if isinstance(value, Written) else value
+    return value.value if isinstance(value, Written) else value  # type: ignore[return-value]
 
 
 def converted(value: object, result: T) -> T:
@@ -88,9 +88,11 @@ def merged(one: T, other: T) -> T:
 
 def origin_of(value: object, part: str | None = None) -> Origin:
     """Where a constant is written, or with `part` where that piece of a string is."""
-    origins = [place.origin() if place else COMPUTED for place in _places(value, part)]
-    if len(origins) == 1:
-        return origins[0]
+    if not isinstance(value, Written):
+        return COMPUTED
+    if part is None and len(value.places) == 1 and isinstance(place := value.places[0], Place):
+        return place.origin()  # Nearly always.
+    origins = [found.origin() if found else COMPUTED for found in _places(value, part)]
     if COMPUTED in origins:
         return COMPUTED
     return Origin(

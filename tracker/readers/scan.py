@@ -81,7 +81,12 @@ def _readings(tree: Tree, parallel: bool) -> Iterator[Reading | None]:
             # Neighbouring roots share modules, so they stay together and share a worker's cache.
             batches = [roots[start : start + _BATCH] for start in range(0, len(roots), _BATCH)]
             read = partial(_read_batch, reader, tree)
-            with forked_map(read, batches) if parallel else nullcontext(map(read, batches)) as done:
+            work = (
+                forked_map(read, batches, list[Reading])
+                if parallel
+                else nullcontext(map(read, batches))
+            )
+            with work as done:
                 if batches:
                     yield None
                 for reading in chain.from_iterable(done):

@@ -33,6 +33,7 @@ class Source:
         """As it is shown to the user."""
         self.path = path
         self.read_only = read_only
+        self._spans: dict[tuple[int, int], Span] = {}
 
     @property
     def owned(self) -> bool:
@@ -58,12 +59,22 @@ class Source:
         return byte_offset - extra_bytes[bisect_right(ends, byte_offset)] if ends else byte_offset
 
     def span(self, start: int, end: int) -> Span | None:
-        if self._decoded is None:
-            return None
-        to_bytes = self._decoded.byte_offset
-        return Span(
-            self.name, *self.position(start), *self.position(end), to_bytes(start), to_bytes(end)
-        )
+        """A module's settings are asked for at each of its calls, so spans are kept."""
+        span = self._spans.get((start, end))
+        if span is None and (decoded := self._decoded):
+            starts = self._line_starts
+            line = bisect_right(starts, start)
+            end_line = line if end < starts[line] else bisect_right(starts, end, line)
+            span = self._spans[start, end] = Span(
+                self.name,
+                line,
+                start - starts[line - 1] + 1,
+                end_line,
+                end - starts[end_line - 1] + 1,
+                decoded.byte_offset(start),
+                decoded.byte_offset(end),
+            )
+        return span
 
     def changed_to(self, text: str) -> "Source":
         """The same lines, after a change that makes them parse."""

@@ -157,7 +157,7 @@ class Scope:
                 parts += record, self.evaluate(entry.value)
                 record = Object({})
                 continue
-            key = plain(self.evaluate(entry.key))
+            key = entry.key if type(entry.key) is str else plain(self.evaluate(entry.key))
             if type(key) is str:
                 method = _METHODS.get(type(entry.value))
                 value: Any = partial(method, self, entry.value) if method else entry.value
