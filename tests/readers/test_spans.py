@@ -265,6 +265,12 @@ resource "azurerm_public_ip" "a" {
     ]
 
 
+def test_the_version_of_a_reference_is_found_in_its_expression(read_files, folder):
+    value = f"[reference(resourceId('{AKS}', 'a'), '{V}').fqdn]"
+    [usage], _, _ = read_files({"main.json": arm_file(outputs={"fqdn": {"value": value}})})
+    assert written_at(folder, usage.version_origin) == ([("main.json", V)], None)
+
+
 def test_a_compiled_template_cannot_be_edited(read_files):
     metadata = {"_generator": {"name": "bicep"}}
     text = arm_file({"type": AKS, "apiVersion": V, "location": "x"}, metadata=metadata)
@@ -301,6 +307,10 @@ CAPZ = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: AzureManagedC
                 "more.txt": "\nPulumi_Azure_Native[all] >=2,<3",
             },
             [("more.txt", 2, ">=2,<3", None)],
+        ),
+        (
+            PYTHON | {"requirements.txt": "pulumi-azure-native==2.4.0\npulumi-azure==2.4.0"},
+            [("requirements.txt", 1, "==2.4.0", None)],
         ),
         (
             PYTHON | {"uv.lock": '[[package]]\nname = "pulumi-azure-native"\nversion = "2.4.0"\n'},

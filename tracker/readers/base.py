@@ -10,7 +10,7 @@ MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 150
 MAX_MODULE_DEPTH = 40
 MAX_MODULE_CALLS = 10_000
-"""In one root."""
+"""The most module calls in one root."""
 MAX_EXPANSION = 1_000_000
 """Values that one file may grow to through aliases, loops and references."""
 

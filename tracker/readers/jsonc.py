@@ -24,7 +24,7 @@ class JsonObject(dict[str, Json]):
     __slots__ = ("offset", "offsets")
 
     offset: int
-    """Of the opening brace."""
+    """Where the opening brace is."""
     offsets: dict[str, tuple[int, int, int]]
     """Where each member's key starts, and where its value starts and ends."""
 
@@ -75,7 +75,7 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 
 
 def get(value: Any, *path: str | int) -> Any:
-    """What lies under these keys and indexes; None where one is missing."""
+    """The value under these keys and indexes, or None if one of them is missing."""
     for step in path:
         if isinstance(value, dict) and isinstance(step, str):
             value = value.get(step)
@@ -87,7 +87,7 @@ def get(value: Any, *path: str | int) -> Any:
 
 
 def parse(source: Source | str) -> Document:
-    """Raises BadFile, with the position of the fault."""
+    """Raises BadFile, with the position of the error."""
     return _Parser(Source(source) if isinstance(source, str) else source).document()
 
 

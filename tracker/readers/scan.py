@@ -54,7 +54,7 @@ def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Readi
 
 
 def _unopened(tree: Tree, broken: set[str]) -> Iterator[Unresolved]:
-    """Most such files have nothing to do with Azure, so they are listed but fail nothing."""
+    """JSON, YAML and Go files that could not be opened. Most are not about Azure, so they fail nothing."""
     for file in tree.files(*_OF_ANY_KIND) if tree.unopened else ():
         if file in tree.unopened and (name := tree.name(file)) not in broken:
             yield Unresolved(Location(name), "file could not be opened", tree.unopened[file])

@@ -1,4 +1,4 @@
-"""Evaluating expressions, lazily, within one deployment of one template."""
+"""Evaluating Bicep and ARM expressions, lazily, within one deployment of one template."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -89,7 +89,7 @@ class Scope:
         return scopes, exact or source is None
 
     def enter(self, repeat: Repeat | None, condition: Node) -> "Scope | None":
-        """One scope for all the passes on which a declaration may deploy; None if there is none."""
+        """Merge the loop passes in which a declaration may deploy into one scope. None if it never does."""
         if repeat is None:
             return None if truth(self.evaluate(condition)) is False else self
         live = [

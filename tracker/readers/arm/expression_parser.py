@@ -13,7 +13,7 @@ ACCESS = "[]"
 
 class Function(NamedTuple):
     name: str
-    """In lower case. A template's own has its namespace and a dot before it."""
+    """The name in lower case. A user-defined function's is `namespace.name`."""
     arguments: "tuple[Expression, ...]"
 
 
@@ -31,7 +31,7 @@ def is_expression(text: str) -> bool:
 
 
 def parse(text: str) -> Expression:
-    """Any string of a template. Plain text comes back as it is."""
+    """Parse any string of a template. One that is not an expression is returned as it is."""
     if not is_expression(text):
         return text
     if text.startswith("[["):

@@ -8,7 +8,7 @@ from tracker.readers.arm.syntax import Access, Builtin, Invoke, Lambda, Name, No
 
 @lru_cache(maxsize=4096)
 def parse_expression(text: str) -> Node:
-    """One that is malformed is unknown: it matters only if a type or version rests on it."""
+    """A malformed expression is unknown, which matters only if a type or a version depends on it."""
     return _node(parse(text))
 
 

@@ -208,7 +208,7 @@ def _union(parts: list[Value]) -> Value:
 
 
 def _gather(combine: Callable[[list[Value]], Value], arguments: list[Value]) -> Value:
-    """For the functions that combine the items of one array."""
+    """Apply `combine` to the items of the first argument, as `flatten` and `shallowMerge` do."""
     array = arguments[0]
     if isinstance(array, Array) and array.exact:
         return combine([*array.items])
@@ -229,7 +229,7 @@ def _try_get(parts: list[Value]) -> Value:
 
 
 def _only(kind: type, function: Callable[..., Any]) -> Callable[..., Value]:
-    """The function, for arguments that are all known and of one type."""
+    """Wrap a function so that it gives unknown unless every argument is of this type."""
 
     def apply(*arguments: Value) -> Value:
         if any(type(argument) is not kind for argument in arguments):

@@ -30,7 +30,7 @@ class Builtin(_Node):
 
 
 class Invoke(_Node):
-    """A call that may be to a function of the template's own."""
+    """A call that may be to a user-defined function."""
 
     name: str
     arguments: "list[Node]"
@@ -98,7 +98,7 @@ class Lookup(Struct):
 class Declaration:
     symbol: str
     place: Place | None
-    """Of its header. None in a template that was itself computed."""
+    """The place of its header. None in a template that was itself computed."""
     body: Node
     condition: Node = True
     repeat: Repeat | None = None
@@ -114,7 +114,7 @@ class Module(Declaration):
 @dataclass(slots=True, kw_only=True)
 class Resource(Declaration):
     type: Node
-    """A child's may leave out its parent's."""
+    """A nested resource may leave out its parent's type."""
     version: Node
     existing: bool = False
     children: "list[Resource]" = field(default_factory=list)
@@ -130,7 +130,7 @@ class Template:
     source: Source | None
     """None for JSON that was itself computed."""
     defaults: dict[str, Node] = field(default_factory=dict)
-    """For every parameter, None where it has none. ARM's names are in lower case."""
+    """Each parameter's default, or None. In ARM JSON the names are in lower case."""
     variables: dict[str, Node] = field(default_factory=dict)
     functions: dict[str, Lambda] = field(default_factory=dict)
     imports: dict[str, tuple[str, str | None]] = field(default_factory=dict)

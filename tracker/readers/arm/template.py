@@ -20,7 +20,7 @@ from tracker.readers.arm.syntax import (
     Template,
     is_lookup,
 )
-from tracker.readers.literals import plain
+from tracker.readers.literals import plain, written
 from tracker.readers.source import Place, Source
 from tracker.readers.values import UNKNOWN, Array, Field, Object, Value, either, options
 
@@ -67,7 +67,7 @@ def read_template(json: Object, source: Source | None) -> Template:
 
 
 def read_policy(json: Value, source: Source | None) -> Template | None:
-    """What a `deployIfNotExists` policy deploys, as a template with that one deployment in it."""
+    """Read a `deployIfNotExists` policy as a template that holds its deployment. None for other JSON."""
     for holder in (member(json, "properties"), json):
         rule = member(holder, "policyRule") or holder
         field = _fields(dig(rule, "then", "details")).get("deployment")
@@ -158,7 +158,9 @@ def _lookups(field: Field, seen: set[int]) -> Iterator[Lookup]:
         if isinstance(value, str):
             if is_expression(value) and _MAY_LOOK_UP.search(value):
                 for target, version in _lookup_calls(parse_expression(plain(value))):
-                    yield Lookup(target, version, field.place)
+                    # The expression's parser keeps no positions, so look for the literal.
+                    place = field.place and isinstance(version, str) and field.place.find(version)
+                    yield Lookup(target, written(version, place) if place else version, field.place)
         elif isinstance(value, Array | Object) and id(value) not in seen:
             seen.add(id(value))
             pending += reversed(value.items) if isinstance(value, Array) else ()

@@ -125,7 +125,7 @@ class ExpressionParser(Scanner):
         return Entry(key, self.expression(), self.place_from(offset))
 
     def repeat(self) -> Repeat:
-        """From `for` to the colon."""
+        """Parse a loop's head, from `for` to the colon."""
         self.expect("for")
         names = self._names() if self.accept("(") else [self.identifier()]
         self.expect("in")

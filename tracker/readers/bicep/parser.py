@@ -23,7 +23,7 @@ _NEVER_IN_TYPE = frozenset(("", "}", "]", ")", "/*", '"'))
 
 
 def parse(source: Source) -> Template:
-    """Raises BadFile, with the position of the fault."""
+    """Raises BadFile, with the position of the error."""
     parser = _Parser(source)
     try:
         return parser.file()
@@ -204,7 +204,7 @@ class _Parser(ExpressionParser):
         return resource
 
     def _definition(self, declared: Module | Resource) -> None:
-        """From the `=` on."""
+        """Parse a declaration from its `=` to its end."""
         outer, self.lookups = self.lookups, declared.lookups
         self.expect("=")
         repeat = self.repeat() if self.accept("[") else None

@@ -16,7 +16,7 @@ _CAREFUL = re.compile(
 
 
 def included_files(file: Path, text: str) -> list[Path]:
-    """Its local modules or, for a .bicepparam file, its template."""
+    """The local modules that a .bicep file calls, or the template that a .bicepparam file uses."""
     text = "\n" + text
     targets = _PLAIN.findall(text)
     if targets and ("/*" in text or "'''" in text):

@@ -29,7 +29,7 @@ class Registries:
         self._aliases: dict[Path, Value] = {}
 
     def verified_module(self, target: str, caller: Path) -> tuple[str, str] | None:
-        """Its name, as `avm/res/key-vault/vault`, and its release."""
+        """The name (`avm/res/key-vault/vault`) and release of a verified module. None for any other."""
         if aliased := _ALIASED.fullmatch(target):
             alias = member(self._aliases_in(caller.parent), aliased[1])
             if alias is None and aliased[1] == "public":
@@ -41,7 +41,7 @@ class Registries:
         return (found[1], found[2]) if found else None
 
     def _aliases_in(self, folder: Path) -> Value:
-        """Only the nearest bicepconfig.json counts."""
+        """The registry aliases in the nearest bicepconfig.json, which is the only one that Bicep reads."""
         if folder not in self._aliases:
             config = folder / "bicepconfig.json"
             aliases: Value = None

@@ -41,7 +41,7 @@ class Scanner:
         return "\n" in self._gap
 
     def place_from(self, start: int) -> Place:
-        """From an offset to the end of the last token that was passed."""
+        """The place from an offset to the end of the last token that was passed."""
         return Place(self.source, start, self.end - len(self.token) - len(self._gap))
 
     def advance(self) -> str:

@@ -39,7 +39,7 @@ class ArmReader:
                 if _USUAL_NAME.fullmatch(file.name):
                     links[file] = []
                 continue
-            if self._is_template(file, text) and not self._is_twin(file, text):
+            if self._is_template(file, text) and not self._is_bicep_output(file, text):
                 links[file] = list(self._links(file)) if "templatelink" in text.lower() else []
         if not links:
             return []
@@ -54,9 +54,9 @@ class ArmReader:
         if starts_as_template(text):
             return True
         likely = may_hold_template(text) or _USUAL_NAME.fullmatch(file.name) is not None
-        return likely and not isinstance(self._templates.fault(file), NotATemplate)
+        return likely and not isinstance(self._templates.parse_error(file), NotATemplate)
 
-    def _is_twin(self, file: Path, text: str) -> bool:
+    def _is_bicep_output(self, file: Path, text: str) -> bool:
         """Whether it was compiled from a Bicep file beside it."""
         sources = self._bicep.get(file.parent)
         if not sources or not is_compiled(text):
@@ -67,8 +67,8 @@ class ArmReader:
         return outline is not None and any(self._outline(one) == outline for one in sources)
 
     def _outline(self, file: Path) -> tuple[set[str], set[str]] | None:
-        """What compiling leaves as it is: the parameters, and the versions that are deployed."""
-        if self._templates.fault(file):
+        """A template's parameter names and API versions, which are the same in Bicep and its output."""
+        if self._templates.parse_error(file):
             return None
         template = self._templates.template(file)
         return {name.lower() for name in template.defaults}, set(_versions(template.declarations))
@@ -80,8 +80,8 @@ class ArmReader:
             for declared in template.declarations:
                 properties = member(scope.evaluate(declared.body), "properties")
                 for target in link_targets(properties, template.source):
-                    # A broken one stays a root, to be reported even if its link is dead.
-                    if isinstance(target, Path) and not self._templates.fault(target):
+                    # A broken one stays a root, to be reported even if its deployment is switched off.
+                    if isinstance(target, Path) and not self._templates.parse_error(target):
                         yield target
 
 

@@ -23,7 +23,7 @@ class BicepReader:
         for file in includes.keys() - templates.keys():
             # What a parameter file names is deployed on its own, even if it is a module too.
             named = includes[file]
-            if not named or self._templates.absence(named[0]):
+            if not named or self._templates.why_missing(named[0]):
                 roots.add(file)
             else:
                 roots.add(named[0])

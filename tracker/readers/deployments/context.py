@@ -60,5 +60,5 @@ class RootContext:
 
     def _report(self, path: Path, error: BadFile) -> None:
         # One that is absent is often written by the pipeline, and hides only values.
-        if self.templates.absence(path) is None:
+        if self.templates.why_missing(path) is None:
             self.problems.append(self.templates.tree.broken(path, error))

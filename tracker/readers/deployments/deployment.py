@@ -55,17 +55,18 @@ class Deployment:
             self._unresolved[:] = [self._templates.tree.broken(self._root, error)]
         yield from self._usages
         if self._root.suffix.lower() == ".bicep":
-            # Modules that are switched off are not roots either, so their faults would go unseen.
+            # Modules that are switched off are not roots either, so their errors would go unseen.
             for file in sorted(reachable([self._root], self._templates.bicep_includes)):
-                if (fault := self._templates.fault(file)) and not self._templates.absence(file):
-                    self._unresolved.append(self._templates.tree.broken(file, fault))
+                problem = self._templates.parse_error(file)
+                if problem and not self._templates.why_missing(file):
+                    self._unresolved.append(self._templates.tree.broken(file, problem))
         yield from dict.fromkeys(self._unresolved)
 
     def _start(self, parameter_files: ParameterFiles) -> None:
         context = self._context
         usual, possible = parameter_files.arguments(self._root, context)
-        nobody = Template("arm", None)
-        frame = Frame(context.scope(nobody), context.scope(nobody), Location(self._root_name))
+        empty = Template("arm", None)
+        frame = Frame(context.scope(empty), context.scope(empty), Location(self._root_name))
         if is_parameter_file(self._root):
             if (file := self._load(self._root, frame)) and file.using and file.using.target:
                 inside = frame._replace(usual=context.scope(file), possible=context.scope(file))
@@ -93,8 +94,8 @@ class Deployment:
         templates = self._templates
         if path in frame.chain:
             self._unresolved_at(frame, "module includes itself", templates.tree.name(path))
-        elif templates.fault(path) and (absence := templates.absence(path)):
-            self._unresolved_at(frame, f"local module {absence}", templates.tree.name(path))
+        elif templates.parse_error(path) and (why_missing := templates.why_missing(path)):
+            self._unresolved_at(frame, f"local module {why_missing}", templates.tree.name(path))
         else:
             self._file(path, frame, arguments, None)
 
@@ -106,7 +107,7 @@ class Deployment:
     def _nest(
         self, template: Template, frame: Frame, arguments: _Arguments | None, unset: Value = None
     ) -> None:
-        """Without arguments, it shares its parent's parameters and variables."""
+        """Read a nested template. Without `arguments`, it shares its parent's parameters and variables."""
         self._count(frame)
         frame = frame._replace(chain=(*frame.chain, None))
         if arguments:
@@ -288,5 +289,5 @@ class Deployment:
 
 
 def _as_root(frame: Frame, usual: Value = None, possible: Value = UNKNOWN) -> _Arguments:
-    """For a template that is deployed on its own, now or after being stored."""
+    """The arguments of a template that nothing calls: a root, a policy's template or a template spec."""
     return lambda scope: usual if scope is frame.usual else possible

@@ -21,7 +21,7 @@ class Frame(NamedTuple):
     usual: Scope
     possible: Scope
     location: Location
-    """Of the declaration that led here. Its address is the start of those within."""
+    """The declaration that led here. The addresses inside it start with its address."""
     chain: tuple[Path | None, ...] = ()
     """The templates that led here; None for a nested one."""
     owned: bool = True

@@ -13,7 +13,7 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*", re.DOTALL)
 
 
 def link_targets(properties: Value, source: Source | None) -> Iterator[Path | str]:
-    """Each is a local file, or words for a remote one that hold no credentials."""
+    """The linked templates: a path for a local one, and a description without credentials otherwise."""
     for link in options(member(properties, "templateLink")):
         if link is None:
             continue

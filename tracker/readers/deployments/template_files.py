@@ -40,24 +40,24 @@ class TemplateFiles:
         self.registries = Registries(tree)
         self._parsed: OrderedDict[Path, tuple[Template, int]] = OrderedDict()
         self._characters = 0
-        self._faults: dict[Path, BadFile | None] = {}
+        self._errors: dict[Path, BadFile | None] = {}
 
     def template(self, path: Path) -> Template:
         """Raises BadFile."""
         if path in self._parsed:
             self._parsed.move_to_end(path)
             return self._parsed[path][0]
-        if fault := self._faults.get(path):
-            raise fault.with_traceback(None)
+        if error := self._errors.get(path):
+            raise error.with_traceback(None)
         try:
             source = self.tree.source(path)
             template = _parse(source)
         except RecursionError:
             raise BadFile("it is nested too deeply") from None
         except BadFile as error:
-            self._faults[path] = type(error)(error.cause, error.line, error.column)
+            self._errors[path] = type(error)(error.cause, error.line, error.column)
             raise
-        self._faults[path] = None
+        self._errors[path] = None
         text = source.text
         while self._parsed and self._characters + len(text) > _CACHED_CHARACTERS:
             self._characters -= self._parsed.popitem(last=False)[1][1]
@@ -65,16 +65,16 @@ class TemplateFiles:
         self._characters += len(text)
         return template
 
-    def fault(self, path: Path) -> BadFile | None:
+    def parse_error(self, path: Path) -> BadFile | None:
         try:
-            if path not in self._faults:
+            if path not in self._errors:
                 self.template(path)
         except BadFile as error:
             return error
-        return self._faults[path]
+        return self._errors[path]
 
-    def absence(self, path: Path) -> str | None:
-        """Why a file that a template names is not to be had, if it is not."""
+    def why_missing(self, path: Path) -> str | None:
+        """Why a file that a template names is missing, or None if it is there."""
         if not self.tree.allows(path):
             return "is outside the scanned tree"
         return None if os.path.isfile(path) else "was not found"  # noqa: PTH113 - it never raises
@@ -85,7 +85,7 @@ class TemplateFiles:
 
     @cached_property
     def bicep_includes(self) -> dict[Path, list[Path]]:
-        """For every .bicep and .bicepparam file being scanned."""
+        """The files that each scanned .bicep and .bicepparam file includes."""
         if self.tree not in _INCLUDES:
             files = self.tree.files(".bicep", ".bicepparam")
             _INCLUDES[self.tree] = {file: self._included_by(file) for file in files}

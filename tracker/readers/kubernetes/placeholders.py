@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 MASK = "\u25a1"
-"""Stands where a placeholder was."""
+"""Replaces each character of a placeholder."""
 
 # An opening that is never closed must not swallow the objects after it.
 _PLACEHOLDER = re.compile(

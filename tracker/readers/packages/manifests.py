@@ -21,7 +21,7 @@ class Listed(NamedTuple):
 
     pin: Pin
     text: str
-    """As it is written."""
+    """The version or constraint as it is written."""
     under: str | None = None
     """The MSBuild property that holds it, if it does not follow the package's name."""
 
@@ -63,7 +63,7 @@ def _normal(python_name: Any) -> str:
 
 
 def npm_lock(text: str, package: str) -> list[Listed]:
-    """The hoisted copy, then those of workspaces. A dependency's own copy is not the program's."""
+    """The top-level install first, then those of workspaces. A dependency's own copy does not count."""
     lock = _json(text)
     hoisted = f"node_modules/{package}"
     copies = {
@@ -92,7 +92,7 @@ def package_json(text: str, package: str) -> list[Listed]:
 
 
 def toml_lock(text: str, package: str) -> list[Listed]:
-    """Poetry's, uv's and PDM's."""
+    """Read the lock file of Poetry, uv or PDM."""
     entries = _list(get(_toml(text), "package"))
     return _newest_first([get(e, "version") for e in entries if _normal(get(e, "name")) == package])
 

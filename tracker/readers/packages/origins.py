@@ -27,7 +27,7 @@ def _places(source: Source, name: str, version: str) -> Iterator[Place]:
     any_spelling = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", name)))
     pattern = (
         rf"(?<![\w.-]){any_spelling}(?![\w.-])(?:{_NEARBY}|{_FURTHER_DOWN})"
-        rf"(?<![\w.])({re.escape(version)})(?![\w.])"
+        rf"(?!(?<=[\w.])\w)({re.escape(version)})(?![\w.])"
     )
     for match in re.finditer(pattern, text, re.IGNORECASE) if version else ():
         yield Place(source, *match.span(1))

@@ -1,4 +1,4 @@
-"""What each language's parser finds, and how that becomes a usage."""
+"""The declarations that each language's parser finds, and their conversion to usages."""
 
 import re
 from dataclasses import dataclass

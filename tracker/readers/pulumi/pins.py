@@ -24,7 +24,7 @@ _INCLUDE = re.compile(r"^(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MUL
 
 class Ecosystem(NamedTuple):
     packages: Mapping[str, str]
-    """By tool."""
+    """Each tool's package name."""
     locks: _Formats
     manifests: _Formats
 
@@ -86,7 +86,7 @@ class Pins:
             return GoMod()
 
     def files_above(self, folder: Path, *patterns: str) -> Iterator[Path]:
-        """In a folder and those that hold it, nearest first. A workspace has one lock file on top."""
+        """Matching files in a folder and its parents, nearest first, since a workspace has one lock file."""
         for place in (folder, *folder.parents):
             if not self._tree.allows(place):
                 return

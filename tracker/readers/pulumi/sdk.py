@@ -41,7 +41,7 @@ class Member(Value, frozen=True):
 
     @property
     def token(self) -> str:
-        """Without a version, and without the file name that classic tokens repeat."""
+        """Pulumi's type token, without a version and without the file name that classic tokens repeat."""
         return f"{self.tool.removeprefix('pulumi-')}:{self.module}:{self.name}"
 
 
@@ -66,14 +66,14 @@ class SdkName(Value, frozen=True):
         return replace(self, api_version=version, path=tuple(path), spelling_ends=ends)
 
     def resource(self) -> Member | None:
-        """What constructing this name declares."""
+        """The resource that constructing this name declares, if any."""
         match self.path:
             case (_, name) if name[:1].isupper() and not name.endswith(("Args", "ArgsDict")):
                 return self._member(name, reference=False)
         return None
 
     def lookup(self) -> Member | None:
-        """What calling this name reads: a function, or an existing resource."""
+        """The function or the existing resource that calling this name reads, if any."""
         match self.path:
             case (_, name, "get" | "Get") if name[:1].isupper():
                 return self._member(name, reference=True)

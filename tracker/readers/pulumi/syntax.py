@@ -40,7 +40,7 @@ class Variable(NamedTuple):
 
 
 class Program(ABC):
-    """One file."""
+    """One parsed source file."""
 
     LANGUAGE: ClassVar[str]
     SCOPES: ClassVar[frozenset[str]]
@@ -53,10 +53,10 @@ class Program(ABC):
         """Names that are assigned to again, or whose insides are."""
         self._variables: dict[str, list[Variable]] = defaultdict(list)
         self._values: dict[int, Value] = {}
-        self._fault: Node | None = None
+        self._first_error: Node | None = None
         for node in self.walk(live=False):
-            if not self._fault and (node.is_error or node.is_missing):
-                self._fault = node
+            if not self._first_error and (node.is_error or node.is_missing):
+                self._first_error = node
             self.bind(node)
 
     @abstractmethod
@@ -74,7 +74,9 @@ class Program(ABC):
         for node in self.walk(live=True):
             yield from self.found_at(node)
         if self.root.has_error:
-            raise self.place(self._fault or self.root).error(f"it is not valid {self.LANGUAGE}")
+            raise self.place(self._first_error or self.root).error(
+                f"it is not valid {self.LANGUAGE}"
+            )
 
     def place(self, node: Node) -> Place:
         to_offset = self.source.from_utf8
@@ -95,7 +97,7 @@ class Program(ABC):
         return self.constant(node, "".join(map(text_of, pieces)))
 
     def walk(self, *, live: bool) -> Iterator[Node]:
-        """With `live`, without the dead branches of conditions that can be decided."""
+        """Every node in order. With `live`, branches that can never run are skipped."""
         pending = [self.root]
         while pending:
             node = pending.pop()

@@ -30,7 +30,7 @@ class Files:
         return self.tree.source(path, generated=path.name == LOCK_FILE)
 
     def _code(self, folder: Path) -> list[Path]:
-        """As Terraform and OpenTofu choose them: `main.tofu` stands in for `main.tf`."""
+        """A module's files, as Terraform and OpenTofu choose them: `main.tofu` replaces `main.tf`."""
         names = self.names(folder)
         shadowed = {".tf".join(name.rsplit(".tofu", 1)) for name in names if ".tofu" in name}
         return [

@@ -16,7 +16,7 @@ _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
 
 
 def automatic_files(files: Files, folder: Path) -> list[Path]:
-    """Those that Terraform loads unasked, weakest first."""
+    """The variable files that Terraform loads without `-var-file`, lowest precedence first."""
     names = files.names(folder)
     chosen = [name for name in names if name in _DEFAULT_FILES]
     return [folder / name for name in chosen + [n for n in names if n.endswith(_AUTOMATIC)]]
@@ -28,7 +28,7 @@ class OptionalFiles:
     def __init__(self, files: Files, code_folders: Collection[Path]) -> None:
         self._files = files
         self._owned: dict[Path, list[Path]] = {}
-        """By the nearest folder with code at or above them: `env/prod.tfvars`."""
+        """Variable files by the nearest folder with code at or above them, as for `env/prod.tfvars`."""
         self._loose: dict[Path, list[Path]] = {}
         """The others, by the nearest folder above them with code somewhere beneath it."""
         paths = files.tree.files(*VARIABLES)
@@ -54,7 +54,7 @@ class OptionalFiles:
 
 
 class RootInputs:
-    """Each `optional` file is one way to deploy the root, and so is using none of them."""
+    """A root's variable values. It may be deployed with any one `optional` file, or with none."""
 
     def __init__(
         self,

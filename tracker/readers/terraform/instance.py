@@ -25,7 +25,7 @@ Inputs = Callable[[str], Value]
 
 
 class Deployment:
-    """What the instances of one root share."""
+    """The state that all module instances of one root share."""
 
     def __init__(
         self, files: Files, root: Path, code: Path, load: Callable[[Path], Module], limits: Limits

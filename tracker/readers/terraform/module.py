@@ -19,7 +19,7 @@ class Module:
         self.folder = folder
         self.broken = {path: file for path, file in files.items() if isinstance(file, BadFile)}
         self.declarations: dict[tuple[str, ...], Block] = {}
-        """By kind and labels."""
+        """The top-level blocks, by kind and labels."""
         self.locals: dict[str, Attribute] = {}
         self.requirements: list[tuple[str, Attribute]] = []
         """Entries of `required_providers`, and the `version` of provider blocks, by local name."""
@@ -79,5 +79,5 @@ def written_name(block: Block) -> str:
 
 
 def resource_name(block: Block) -> str:
-    """As the catalog has it: `azurerm_subnet`, `data.azurerm_subnet`."""
+    """The catalog's name for a block: `azurerm_subnet`, `data.azurerm_subnet`."""
     return block.labels[0] if block.kind == "resource" else f"{block.kind}.{block.labels[0]}"

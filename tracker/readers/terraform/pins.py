@@ -49,7 +49,7 @@ def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, Pin], list[Unr
     file = files.parsed(folder / LOCK_FILE)
     if isinstance(file, BadFile):
         return {}, [files.tree.broken(folder / LOCK_FILE, file)]
-    releases, faults = {}, []
+    releases, errors = {}, []
     for provider in file.children("provider"):
         tool = tool_of("".join(provider.labels))
         release = (provider.literal("version") or "").strip()
@@ -57,6 +57,6 @@ def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, Pin], list[Unr
             origin = origin_of(provider.constant("version"))
             releases[tool] = Pin(release.removeprefix("v"), origins=(origin,))
         elif tool:
-            fault = provider.place.error(f"the version of {tool} is not a release number")
-            faults.append(files.tree.broken(folder / LOCK_FILE, fault))
-    return releases, faults
+            error = provider.place.error(f"the version of {tool} is not a release number")
+            errors.append(files.tree.broken(folder / LOCK_FILE, error))
+    return releases, errors

@@ -1,4 +1,4 @@
-"""What a plan's `configuration` says was written, as against filled in by the provider."""
+"""Telling from a plan's `configuration` which arguments are in the code and which are defaults."""
 
 from collections.abc import Iterator, Sequence
 

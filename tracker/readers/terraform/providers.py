@@ -58,7 +58,7 @@ def _combined(locked: Pin | None, constraints: list[Pin]) -> Pin:
 
 
 def _each_module(root: Instance) -> list[Instance]:
-    """Even a module under `count = 0` constrains the release."""
+    """One instance of every module, since even one under `count = 0` constrains the release."""
     instances = [root]
     seen = {root.module.folder}
     for instance in instances:

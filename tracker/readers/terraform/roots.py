@@ -43,7 +43,7 @@ def unit_concerns_azure(files: Files, unit: Unit, code: Path | Missing) -> bool:
 
 
 def _may_concern_azure(texts: Iterable[str]) -> bool:
-    """For code that calls modules which cannot be seen: is there no sign of another cloud?"""
+    """Whether code that calls remote modules mentions Azure, or at least no other cloud."""
     whole = "\n".join(texts)
     return "azure" in whole.lower() or not _OTHER_CLOUD.search(whole)
 

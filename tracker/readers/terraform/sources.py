@@ -1,4 +1,4 @@
-"""Where the code of a called module is, if it is here at all."""
+"""Finding the code of a called module on this machine."""
 
 import os
 import re
@@ -50,13 +50,13 @@ def local_folder(caller: Path, source: str) -> Path | None:
 
 
 def without_credentials(source: str) -> str:
-    """Tokens travel before the host and in the query."""
+    """Remove the login and all of the query but `ref`, since either can hold a token."""
     ref = _REF.search(source)
     return _USER.sub("", source).partition("?")[0] + (f"?{ref[1]}" if ref else "")
 
 
 class Sources:
-    """Those of one root."""
+    """Finds the folders of the modules that one root calls."""
 
     def __init__(self, files: Files, root: Path) -> None:
         self._files = files

@@ -15,7 +15,7 @@ _USUAL_NAME = re.compile(r"tfstate|tfplan|^(?:plan|state)\.json$", re.IGNORECASE
 
 
 class StateReader:
-    """Each file is a root."""
+    """Reads each plan or state file as a root."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree

@@ -24,11 +24,11 @@ class Record(NamedTuple):
     sensitive: Json = None
     unknown: Json = None
     created: bool = False
-    """It is new, so whatever the provider will compute is still unknown."""
+    """The plan creates it, so whatever the provider will compute is still unknown."""
 
     @property
     def address(self) -> str:
-        """Without instance keys, which are values."""
+        """The address without instance keys, which could be secrets."""
         return "".join(f"module.{name}." for name in self.modules) + f"{self.resource}.{self.name}"
 
 

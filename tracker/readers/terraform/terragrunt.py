@@ -83,7 +83,7 @@ class Unit:
         return either([inputs, UNKNOWN]) if self.broken or self.unclear_blocks else inputs
 
     def variable_files(self) -> Iterator[Path]:
-        """Those that `extra_arguments` passes to Terraform."""
+        """The variable files that `extra_arguments` passes to Terraform."""
         for config, _ in self._own.layers():
             for terraform in config.file.children("terraform"):
                 for extra in terraform.children("extra_arguments"):
@@ -133,7 +133,7 @@ class _Config:
 
     @cached_property
     def includes(self) -> "dict[str, tuple[_Config, str | None]]":
-        """Each with its merge strategy. Terragrunt allows one level."""
+        """The included files by label, each with its merge strategy. Terragrunt allows one level."""
         includes = {}
         scope = Scope(lambda _: UNKNOWN, self.scope.limits, self.scope.functions)
         for block in self.file.children("include") if self.path.parent == self._folder else ():
@@ -146,7 +146,7 @@ class _Config:
         return includes
 
     def layers(self) -> "list[tuple[_Config, str | None]]":
-        """What is merged into this file, weakest first, and then the file itself."""
+        """The files that are merged into this one, lowest precedence first, and then this one."""
         return [
             *(entry for entry in self.includes.values() if entry[1] != "no_merge"),
             (self, None),

@@ -48,7 +48,7 @@ class Scope(Struct):
     """The value of a name that is not bound by a loop, such as `var`."""
     limits: Limits
     functions: Mapping[str, Callable[..., Value]] = {}
-    """Those that depend on where they are called, such as `file`."""
+    """The functions that depend on where they are called, such as `file`."""
     bound: Mapping[str, Value] = {}
     trying: bool = False
     """Inside `try` or `can`, one failed member fails its whole list or object."""

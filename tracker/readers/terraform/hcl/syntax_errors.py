@@ -41,23 +41,23 @@ def refuse_conflicts(source: Source) -> None:
 
 def first_error(root: Node, source: bytes) -> tuple[str, Node]:
     """The cause, and the node to point at."""
-    fault = root
-    while faulty := next((child for child in fault.children if child.has_error), None):
-        fault = faulty
-    if runaway := _runaway_string(root, fault.end_byte):
+    error = root
+    while inner := next((child for child in error.children if child.has_error), None):
+        error = inner
+    if runaway := _runaway_string(root, error.end_byte):
         return _STRING, runaway
-    if stray := next(filter(_is_stray, (fault, *fault.children)), None):
+    if stray := next(filter(_is_stray, (error, *error.children)), None):
         no_break = source.startswith("\u00a0".encode(), stray.start_byte)
         return "it has a no-break space outside a string" if no_break else _INVALID, stray
-    if not fault.is_error:
-        if fault.parent and fault.parent.parent and fault.parent.type == "block_end":
-            return _BLOCK, fault.parent.parent
-        return _MISSING.get(fault.type, "a name or a value is missing"), fault
-    # An error node starts with whatever did parse; what was left open is nearer to the fault.
-    opened = [child for child in fault.children if child.type in _OPENERS]
-    if opened and not fault.next_sibling:
+    if not error.is_error:
+        if error.parent and error.parent.parent and error.parent.type == "block_end":
+            return _BLOCK, error.parent.parent
+        return _MISSING.get(error.type, "a name or a value is missing"), error
+    # An error node starts with whatever did parse; what was left open is nearer to the error.
+    opened = [child for child in error.children if child.type in _OPENERS]
+    if opened and not error.next_sibling:
         return _OPENERS[opened[-1].type], opened[-1]
-    return _INVALID, fault
+    return _INVALID, error
 
 
 def _is_stray(node: Node) -> bool:
@@ -66,7 +66,7 @@ def _is_stray(node: Node) -> bool:
 
 
 def _runaway_string(root: Node, end: int) -> Node | None:
-    """The grammar lets a string span lines, so a lost quote shows as a fault further down."""
+    """The grammar lets a string span lines, so a lost quote shows as an error further down."""
     pending = [root]
     quote = None
     while pending and (node := pending.pop()).start_byte <= end:
