@@ -343,7 +343,7 @@ CAPZ = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: AzureManagedC
             [("b.yaml", 2, "1.17.2", None)],
         ),
     ],
-    ids=["avm", "npm", "pip", "uv", "nuget", "go", "yaml", "capz"],
+    ids=["avm", "npm", "pip", "pip-exact", "uv", "nuget", "go", "yaml", "capz"],
 )
 def test_a_pin_is_found_where_it_is_written(read_files, folder, files, expected):
     [usage], _, _ = read_files(files)

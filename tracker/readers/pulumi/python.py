@@ -1,6 +1,7 @@
 """Pulumi programs in Python."""
 
 import ast
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from tracker.readers.values import UNKNOWN, Field, Value, either
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _MUTATORS = {"append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
+# `catch_warnings` swaps a global, so two threads could leave all warnings switched off.
+_PARSING = threading.Lock()
 _NOT_ARGUMENTS = {"opts", "resource_name", "args"}
 
 
@@ -36,7 +39,7 @@ class _Scope:
 
 def declarations(source: Source) -> Iterator[Found]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             module = ast.parse(source.text)
     except SyntaxError as error:
         raise BadFile("it is not valid Python", error.lineno or 1, error.offset or 1) from None
