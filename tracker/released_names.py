@@ -16,14 +16,17 @@ MOVED = {
         "load_notices": "tracker.catalog.notices",
     },
     "tracker.rules.judge": {"RULES": "tracker.rules.runner"},
-    "tracker.rules.scope": {"Scope": "tracker.analysis.scope", "finding": "tracker.analysis.scope"},
+    "tracker.rules.scope": {
+        "Scope": "tracker.analysis.scope",
+        "finding": "tracker.analysis.findings",
+    },
     "tracker.rules.subject": {"Subject": "tracker.analysis.subject"},
 }
 """Each module that is gone, with its public names and the module that holds each one now."""
 
 
 class _Importer:
-    """Python asks it last, and so only about modules that do not exist."""
+    """Builds the modules in `MOVED`. It is last on `sys.meta_path`, so real modules come first."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name in MOVED else None  # type: ignore[arg-type]

@@ -59,10 +59,10 @@ class World:
         self.facts.append(ArmType(name, tuple(names), URL, properties, values))
 
     def retire(self, version, on, known="2020-01-01", scope=PRESS, **options):
-        word = Deadline(day(known), on and day(on))
+        deadline = Deadline(day(known), on and day(on))
         versions = (version,) if version else ()
         self.facts.append(
-            ApiRetirement((scope,), (word,), options.pop("url", URL), versions, **options)
+            ApiRetirement((scope,), (deadline,), options.pop("url", URL), versions, **options)
         )
 
     def lifespan(self, counted_from="name", **options):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker.model.masks import members, runs
+from tracker.model.masks import runs
 from tracker.model.releases import release_order
 from tracker.model.resources import Argument, HistoryBuilder, Shape
 
@@ -36,4 +36,4 @@ def test_adding_a_release_anywhere_gives_what_a_full_build_gives(shapes, late):
 @given(st.integers(0, 2**70 - 1))
 def test_runs_cover_exactly_the_members(mask):
     covered = [n for first, last in runs(mask, range(70)) for n in range(first, last + 1)]
-    assert covered == members(mask, range(70))
+    assert covered == [n for n in range(70) if mask >> n & 1]

@@ -37,7 +37,7 @@ def test_day_counts_are_settings(world):
     assert world.bicep(OLD, thresholds=Thresholds(error_days=60)).findings[0].severity == "error"
 
 
-def test_each_day_sees_the_word_that_stood_then(world):
+def test_each_day_sees_the_deadline_announced_by_then(world):
     words = (
         Deadline(day("2024-01-01"), day("2024-09-01")),
         Deadline(day("2024-06-01"), day("2025-03-01"), "month"),
@@ -51,7 +51,7 @@ def test_each_day_sees_the_word_that_stood_then(world):
     assert len({finding.id for finding in seen}) == 1
 
 
-def test_the_services_own_word_wins_and_both_are_evidence(world):
+def test_the_services_own_notice_wins_and_both_are_evidence(world):
     world.retire(OLD, "2025-06-01", known="2024-01-01", url="https://example.com/own")
     world.retire(OLD, "2024-06-01", known="2024-02-01", url="https://example.com/list", rank=0)
     finding = only(world.bicep(OLD), "api-retiring")

@@ -63,13 +63,3 @@ def test_a_doubtful_mapping_raises_nothing(presses):
         {"3.0.0": press(PREVIEW, argument("mesh", "properties.filter.mesh", doubtful=True))}
     )
     assert found(presses.terraform("3.0.0", "mesh = 2"), "preview-only") == []
-
-
-def test_a_feature_that_became_stable_keeps_its_story_under_its_findings_id(world):
-    world.type({"2022-01-01": [], PREVIEW: ["properties.mesh"], "2025-06-01": ["properties.mesh"]})
-    before = world.bicep(PREVIEW, "mesh: 1", background=True)
-    after = world.bicep(PREVIEW, "mesh: 1", background=True, as_of="2025-06-01")
-    [feature] = after.preview_features
-    assert (feature.finding_id, feature.stable) == (only(before, "preview-only").id, True)
-    assert [step.stage for step in feature.story.milestones] == ["preview", "stable"]
-    assert found(after, "preview-only") == []

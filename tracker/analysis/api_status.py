@@ -1,44 +1,51 @@
-"""Where each API version that a subject calls stands: the first of the five `api-*` rules that applies."""
+"""Whether each API version that a subject calls is retired, retiring, aging, a preview or unknown."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from tracker.analysis.scope import Scope, soften
+from tracker.analysis.findings import cap_if_assumed
+from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.precedence import EffectiveRetirement
+from tracker.catalog.view import EstimatedEnd
 from tracker.model.arm import namespace_of
 from tracker.model.findings import Severity
 from tracker.model.resources import Call
-from tracker.model.retirements import ApiRetirement, Lifespan
+from tracker.model.retirements import ApiRetirement
 
-API_RULES = ("api-retired", "api-retiring", "api-aging", "api-preview", "api-unknown")
+_WORST_FIRST = ("api-retired", "api-retiring", "api-aging", "api-preview", "api-unknown")
 
 
 @dataclass(frozen=True)
-class Standing:
+class ApiStatus:
+    """What is wrong with an API version of one type: the worst `api-*` rule that applies to it."""
+
     rule: str
     severity: Severity
-    ending: EffectiveRetirement[ApiRetirement] | None = None
-    estimate: tuple[date, Lifespan] | None = None
+    retirement: EffectiveRetirement[ApiRetirement] | None = None
+    estimate: EstimatedEnd | None = None
 
     @property
     def ends_on(self) -> date | None:
-        if self.ending:
-            return self.ending.deadline.retires_on
-        return self.estimate[0] if self.estimate else None
+        """The announced retirement date, or else the estimated one."""
+        if self.retirement:
+            return self.retirement.deadline.retires_on
+        return self.estimate.on if self.estimate else None
 
 
 @dataclass(frozen=True)
-class Concern:
-    """The calls into one service at one version that stand alike. The first speaks for them."""
+class FlaggedCalls:
+    """A subject's calls to one namespace at one API version that share a status and so a finding."""
 
-    standing: Standing
+    status: ApiStatus
     calls: tuple[Call, ...]
     severity: Severity
+    """The status's severity, lowered for a side call or an assumed pin."""
 
     @property
     def call(self) -> Call:
+        """The call that the finding names: the one to the resource's own type, if there is one."""
         return self.calls[0]
 
     @property
@@ -46,41 +53,46 @@ class Concern:
         return f"{namespace_of(self.call.arm_type)}@{self.call.api_version}"
 
 
-def standing_of(call: Call, scope: Scope) -> Standing | None:
+def api_status(call: Call, scope: Scope) -> ApiStatus | None:
+    """Return the status of a call's API version, or None if it is stable with no announced end."""
     view = scope.view
-    if ending := view.retirement(call.arm_type, call.api_version):
-        day = ending.deadline.retires_on
+    if retirement := view.retirement(call.arm_type, call.api_version):
+        day = retirement.deadline.retires_on
         rule = "api-retired" if day and day <= view.as_of else "api-retiring"
-        return Standing(rule, scope.severity_of(day), ending)
+        return ApiStatus(rule, scope.severity_of(day), retirement)
     if view.version(call.arm_type, call.api_version).preview:
-        estimate = view.lifespan_end(call.arm_type, call.api_version)
-        if estimate and (estimate[0] - view.as_of).days <= scope.thresholds.aging_days:
-            return Standing("api-aging", "warning", estimate=estimate)
-        return Standing("api-preview", "info")
+        estimate = view.estimated_end(call.arm_type, call.api_version)
+        if estimate and (estimate.on - view.as_of).days <= scope.thresholds.aging_days:
+            return ApiStatus("api-aging", "warning", estimate=estimate)
+        return ApiStatus("api-preview", "info")
     return None
 
 
-def concerns(subject: Subject, scope: Scope) -> list[Concern]:
-    by_version: dict[tuple[str, str], list[tuple[Standing, Call]]] = defaultdict(list)
+def flagged_calls(subject: Subject, scope: Scope) -> list[FlaggedCalls]:
+    """Return one group for each namespace and API version in use to which an `api-*` rule applies."""
+    by_version: dict[tuple[str, str], list[tuple[ApiStatus, Call]]] = defaultdict(list)
     for call in subject.calls:
-        standing = standing_of(call, scope)
-        # A tool's own choice of version is served, whatever the specs list.
+        status = api_status(call, scope)
+        # A version that a tool chose is one that Azure serves, whatever the specs list.
         if (
-            not standing
-            and not subject.line
+            not status
+            and not subject.timeline
             and scope.view.never_published(call.arm_type, call.api_version)
         ):
-            standing = Standing("api-unknown", "info")
-        if standing:
-            by_version[namespace_of(call.arm_type), call.api_version].append((standing, call))
+            status = ApiStatus("api-unknown", "info")
+        if status:
+            by_version[namespace_of(call.arm_type), call.api_version].append((status, call))
 
     found = []
     for pairs in by_version.values():
-        pairs.sort(
-            key=lambda p: (p[1].side, API_RULES.index(p[0].rule), not p[1].own, p[1].arm_type)
-        )
-        standing, call = pairs[0]
-        alike = tuple(other for theirs, other in pairs if theirs.rule == standing.rule)
-        severity = "info" if call.side else soften(standing.severity, assumed=subject.assumed)
-        found.append(Concern(standing, alike, severity))
+        pairs.sort(key=_most_important_first)
+        status, call = pairs[0]
+        alike = tuple(other for theirs, other in pairs if theirs.rule == status.rule)
+        severity = "info" if call.side else cap_if_assumed(status.severity, assumed=subject.assumed)
+        found.append(FlaggedCalls(status, alike, severity))
     return found
+
+
+def _most_important_first(pair: tuple[ApiStatus, Call]) -> tuple[bool, int, bool, str]:
+    status, call = pair
+    return call.side, _WORST_FIRST.index(status.rule), not call.own, call.arm_type

@@ -1,11 +1,12 @@
-"""Turning usages into subjects, and saying why where that cannot be done."""
+"""Working out the ARM calls of each usage, and grouping usages that make the same into subjects."""
 
 from collections.abc import Hashable, Iterator, Sequence
 
 from tracker.analysis.pins import Pins
-from tracker.analysis.properties import property_uses, uses_in
-from tracker.analysis.subject import Declaration, Pinned, Subject
-from tracker.catalog.timelines import ResourceLine
+from tracker.analysis.properties import map_in_release, map_properties
+from tracker.analysis.subject import Declaration, ResolvedPin, Subject
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import API_VERSION
 from tracker.model.resources import Call
@@ -15,45 +16,56 @@ _Step = Subject | Unresolved | Note
 
 
 def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[_Step]:
-    """Notes and unresolved places as they are met, then the subjects."""
+    """Yield notes and unresolved places as they are met, and then the subjects."""
     subjects: dict[Hashable, Subject] = {}
-    # Of the readings of a bare name, those in the pinned release count; failing that, those in any.
-    settled = {u.location for u in usages if u.tentative and _exists(u, pins.of(u), view)}
+    # A bare class name can mean several resources, each a tentative usage at the same location.
+    # Keep those that the pinned release has. If it has none of them, keep those that any release has.
+    in_pinned_release = {
+        u.location for u in usages if u.tentative and _resource_exists(u, pins.of(u), view)
+    }
     for usage in usages:
         pin = pins.of(usage)
-        if usage.tentative and not _exists(usage, pin if usage.location in settled else None, view):
+        if usage.tentative and not _resource_exists(
+            usage, pin if usage.location in in_pinned_release else None, view
+        ):
             continue
-        steps = (
-            _spelled_out(usage, pin, view) if usage.api_version else _hidden(usage, pin, view, pins)
-        )
+        if usage.api_version:
+            steps = _with_version_in_code(usage, pin, view)
+        elif pin:
+            steps = _with_version_from_release(usage, pin, view)
+        else:
+            steps = _without_release(usage, view, pins)
         for step in steps:
             if not isinstance(step, Subject):
                 yield step
                 continue
             calls = tuple((c.arm_type.lower(), c.api_version, c.side) for c in step.calls)
-            key = (step.root, step.tool, step.resource.lower(), step.pin, calls, step.line)
+            key = (step.root, step.tool, step.resource.lower(), step.pin, calls, step.timeline)
             if subjects.setdefault(key, step) is not step:
                 subjects[key].declarations += step.declarations
     yield from subjects.values()
 
 
-def _exists(usage: Usage, pin: Pinned | None, view: CatalogView) -> bool:
-    line = view.resource(usage.tool, usage.resource, usage.package)
-    if line and pin and not usage.api_version:
-        return bool(line.present & line.releases.bit(pin.release))
-    return line is not None
+def _resource_exists(usage: Usage, pin: ResolvedPin | None, view: CatalogView) -> bool:
+    timeline = view.resource(usage.tool, usage.resource, usage.package)
+    if timeline and pin and not usage.api_version:
+        return timeline.present.overlaps(timeline.releases.only(pin.release))
+    return timeline is not None
 
 
-def _spelled_out(usage: Usage, pin: Pinned | None, view: CatalogView) -> Iterator[_Step]:
+def _with_version_in_code(
+    usage: Usage, pin: ResolvedPin | None, view: CatalogView
+) -> Iterator[_Step]:
+    """Resolve a usage that names its API version, as Bicep and azapi do."""
     version = usage.api_version or ""
-    line = None if usage.arm_type else view.resource(usage.tool, usage.resource, usage.package)
-    arm_type = usage.arm_type or (_type_at(line, version, view) if line else None)
+    timeline = None if usage.arm_type else view.resource(usage.tool, usage.resource, usage.package)
+    arm_type = usage.arm_type or (_own_type_at(timeline, version, view) if timeline else None)
     if not arm_type:
         yield Unresolved(
             usage.location, "the catalog has no ARM type for this resource", usage.resource
         )
         return
-    resource = line.name if line else usage.resource
+    resource = timeline.name if timeline else usage.resource
     if versions := view.arm_type(arm_type):
         resource = versions.name if resource == arm_type else resource
         arm_type = versions.name
@@ -62,36 +74,32 @@ def _spelled_out(usage: Usage, pin: Pinned | None, view: CatalogView) -> Iterato
             yield Unresolved(usage.location, reason, f"{arm_type}@{version}")
     elif "/" in arm_type:
         yield Note(f"{arm_type} is not in the catalog, so only its API version was checked.")
-    if not API_VERSION.fullmatch(version) and not (versions and versions.bit(version)):
+    if not API_VERSION.fullmatch(version) and not (versions and versions.lists(version)):
         yield Unresolved(usage.location, "the API version is not a date", arm_type)
         return
     call = Call(arm_type, version, side=usage.side, own=True)
-    declaration = Declaration(usage, property_uses(usage, arm_type, view))
+    declaration = Declaration(usage, map_properties(usage, arm_type, view))
     yield Subject(
         usage.root, usage.tool, resource, usage.package, pin, (call,), None, [declaration]
     )
 
 
-def _type_at(line: ResourceLine, api_version: str, view: CatalogView) -> str | None:
-    """A name can pass from one type to another over the years; the version tells which is meant."""
-    if line.own_type and (latest := view.arm_type(line.own_type)) and latest.bit(api_version):
-        return line.own_type
-    for call, _ in line.calls:
-        if call.own and (versions := view.arm_type(call.arm_type)) and versions.bit(api_version):
-            return call.arm_type
-    return line.own_type
+def _own_type_at(timeline: ResourceTimeline, api_version: str, view: CatalogView) -> str | None:
+    """Return the ARM type that a resource manages at an API version.
+
+    A resource's name can pass from one type to another over the years.
+    """
+    latest = timeline.own_type
+    for arm_type in (latest, *(call.arm_type for call, _ in timeline.calls if call.own)):
+        if arm_type and (versions := view.arm_type(arm_type)) and versions.lists(api_version):
+            return arm_type
+    return latest
 
 
-def _hidden(usage: Usage, pin: Pinned | None, view: CatalogView, pins: Pins) -> Iterator[_Step]:
-    line = view.resource(usage.tool, usage.resource, usage.package)
-    if pin is None:
-        yield _unpinned(usage, line, pins)
-        if line and not pins.written(usage):
-            declarations = [Declaration(usage, uses_in(usage, line, 0, view))]
-            yield Subject(
-                usage.root, usage.tool, line.name, usage.package, None, (), line, declarations
-            )
-        return
+def _with_version_from_release(
+    usage: Usage, pin: ResolvedPin, view: CatalogView
+) -> Iterator[_Step]:
+    """Resolve a usage whose tool chooses the API version, as azurerm does."""
     if pin.asked:
         yield Note(
             f"{usage.package or usage.tool} {pin.asked} is not in the catalog, and is judged as "
@@ -102,48 +110,72 @@ def _hidden(usage: Usage, pin: Pinned | None, view: CatalogView, pins: Pins) -> 
             f"Where no lock file pins {usage.tool}, the newest release that the constraints allow is "
             f"assumed. Commit a lock file or pass --pin {usage.tool}=RELEASE."
         )
-    release = line.releases.bit(pin.release) if line else 0
-    if not line or not line.present & (release | line.releases.known):
+    timeline = view.resource(usage.tool, usage.resource, usage.package)
+    release = timeline.releases.only(pin.release) if timeline else NO_RELEASES
+    if not timeline or not timeline.present.overlaps(release | timeline.releases.known):
         yield Unresolved(
             usage.location, "no release in the catalog has this resource", usage.resource
         )
         return
 
-    declaration = Declaration(usage, uses_in(usage, line, release, view))
-    possible = [call for call, mask in line.calls if mask & release]
+    declaration = Declaration(usage, map_in_release(usage, timeline, release, view))
+    possible = timeline.calls_in(release)
     calls = tuple(call for call in possible if declaration.makes(call))
-    if outline := line.outline(release):
+    if outline := timeline.outline(release):
         if not possible and not outline.data_plane:
             reason = "the catalog could not tell which API this resource calls"
-            versions = [f"at {version}" for version, mask in line.untyped if mask & release]
+            versions = [
+                f"at {call.api_version}"
+                for call, during in timeline.untyped_calls
+                if during.overlaps(release)
+            ]
             yield Unresolved(usage.location, reason, " ".join([usage.resource, *versions]))
-        yield from _advice(declaration, line, release, pin)
-    yield Subject(usage.root, usage.tool, line.name, usage.package, pin, calls, line, [declaration])
+        yield from _deprecation_and_gate_notes(declaration, timeline, release, pin)
+    yield Subject(
+        usage.root, usage.tool, timeline.name, usage.package, pin, calls, timeline, [declaration]
+    )
 
 
-def _unpinned(usage: Usage, line: ResourceLine | None, pins: Pins) -> Unresolved | Note:
+def _without_release(usage: Usage, view: CatalogView, pins: Pins) -> Iterator[_Step]:
+    """Resolve a usage whose tool chooses the API version, where the tool's release is unknown.
+
+    If there is no pin at all, its settings still make a subject, for the `feature-*` rules.
+    """
     name = usage.package or usage.tool
     if written := pins.written(usage):
         reason = "no release in the catalog matches the pin"
         bounds = ", ".join(f"{bound.comparison} {bound.release}" for bound in written.bounds)
-        return Unresolved(usage.location, reason, f"{name} {written.exact or bounds}".strip())
+        yield Unresolved(usage.location, reason, f"{name} {written.exact or bounds}".strip())
+        return
+    timeline = view.resource(usage.tool, usage.resource, usage.package)
     advice = f"pass --pin {usage.tool}=RELEASE"
-    if line and not line.calls and all(outline.data_plane for outline, _ in line.outlines):
-        return Note(f"The release of {name} is unknown, so its fields were not checked; {advice}.")
-    return Unresolved(usage.location, f"the API version depends on the release of {name}; {advice}")
+    if timeline and not timeline.calls and all(each.data_plane for each, _ in timeline.outlines):
+        yield Note(f"The release of {name} is unknown, so its fields were not checked; {advice}.")
+    else:
+        reason = f"the API version depends on the release of {name}; {advice}"
+        yield Unresolved(usage.location, reason)
+    if timeline:
+        declaration = Declaration(usage, map_in_release(usage, timeline, NO_RELEASES, view))
+        yield Subject(
+            usage.root, usage.tool, timeline.name, usage.package, None, (), timeline, [declaration]
+        )
 
 
-def _advice(
-    declaration: Declaration, line: ResourceLine, release: int, pin: Pinned
+def _deprecation_and_gate_notes(
+    declaration: Declaration, timeline: ResourceTimeline, release: ReleaseSet, pin: ResolvedPin
 ) -> Iterator[Note]:
-    outline = line.outline(release)
-    if outline and outline.deprecated and not line.releases.above(pin.release) & ~line.present:
-        instead = f"; use {outline.successor}" if outline.successor else ""
-        yield Note(f"{line.name} is deprecated in {line.tool} {pin.release}{instead}.")
+    name, tool, outline = timeline.name, timeline.tool, timeline.outline(release)
+    if outline and outline.deprecated:
+        # If a newer release removes the resource, `upgrade-breaks` reports that instead.
+        removed_later = timeline.releases.newer_than(pin.release) - timeline.present
+        if not removed_later:
+            instead = f"; use {outline.successor}" if outline.successor else ""
+            yield Note(f"{name} is deprecated in {tool} {pin.release}{instead}.")
     if outline and outline.gate:
-        yield Note(f"{line.name} needs the feature gate {outline.gate} of {line.tool}.")
-    for use in declaration.uses:
-        if use.argument in line.gated and (form := line.argument(use.name, release)) and form.gate:
-            yield Note(
-                f"{form.name} of {line.name} needs the feature gate {form.gate} of {line.tool}."
-            )
+        yield Note(f"{name} needs the feature gate {outline.gate} of {tool}.")
+    for mapped in declaration.settings:
+        schema = (
+            timeline.schema(mapped.name, release) if mapped.argument in timeline.gated else None
+        )
+        if schema and schema.gate:
+            yield Note(f"{schema.name} of {name} needs the feature gate {schema.gate} of {tool}.")

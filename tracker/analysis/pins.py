@@ -2,75 +2,87 @@
 
 from collections.abc import Mapping
 
-from tracker.analysis.subject import Pinned
-from tracker.catalog.timelines import ReleaseLine
+from tracker.analysis.subject import ResolvedPin
+from tracker.catalog.tool_releases import ReleaseSet, ToolReleases
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
-from tracker.model.masks import lowest, union
 from tracker.model.releases import RELEASE, Pin, Release, release_order
 from tracker.model.usage import Usage
 
 
-def known_release(line: ReleaseLine, tool: str, release: str) -> Release:
-    """The catalog's release of that number, or an error that names the nearest."""
-    if not line.all:
+def known_release(releases: ToolReleases, tool: str, version: str) -> Release:
+    """Return the catalog's release of that number, or raise a UsageError that names the nearest."""
+    if not releases.all:
         raise UsageError(f"the catalog has no releases of {tool}")
-    if not RELEASE.fullmatch(release):
+    if not RELEASE.fullmatch(version):
         raise UsageError(
-            f"{release!r} is not a release of {tool}. The newest is {line.all[-1].version}."
+            f"{version!r} is not a release of {tool}. The newest is {releases.all[-1].version}."
         )
-    if found := line.last(line.bit(release)):
+    if found := releases.only(version).last:
         return found
-    below = line.up_to(release)
-    near = (line.last(below), line.last(lowest(line.everything & ~below)))
-    names = " and ".join(neighbour.version for neighbour in near if neighbour)
-    raise UsageError(f"the catalog has no {tool} {release}. Nearest known: {names}.")
+    below = releases.up_to(version)
+    neighbours = (below.last, (releases.everything - below).first)
+    names = " and ".join(neighbour.version for neighbour in neighbours if neighbour)
+    raise UsageError(f"the catalog has no {tool} {version}. Nearest known: {names}.")
 
 
 class Pins:
+    """Resolves each usage's pin against the catalog. `overrides` are `--pin`'s releases, by tool."""
+
     def __init__(self, view: CatalogView, overrides: Mapping[str, str]) -> None:
         self._view = view
         self._overrides = {
-            tool: Pin(exact=release.removeprefix("v")) for tool, release in overrides.items()
+            tool: Pin(exact=version.removeprefix("v")) for tool, version in overrides.items()
         }
-        self._decided: dict[tuple[str, str, Pin], Pinned | None] = {}
-        for tool, release in overrides.items():
-            line = view.releases(tool)
-            if not RELEASE.fullmatch(release):
-                raise UsageError(f"{release!r} is not a release of {tool}")
-            if line.all and release_order(release) < release_order(line.all[-1].version):
-                known_release(line, tool, release)
+        self._resolved: dict[tuple[str, str, Pin], ResolvedPin | None] = {}
+        for tool, version in overrides.items():
+            releases = view.releases(tool)
+            if not RELEASE.fullmatch(version):
+                raise UsageError(f"{version!r} is not a release of {tool}")
+            if releases.all and release_order(version) < release_order(releases.all[-1].version):
+                known_release(releases, tool, version)
 
     def written(self, usage: Usage) -> Pin | None:
+        """Return the override for the usage's tool, or else the pin in its files."""
         return self._overrides.get(usage.tool, usage.pin)
 
-    def of(self, usage: Usage) -> Pinned | None:
-        """None where there is no pin, or no release in the catalog that could stand for it."""
+    def of(self, usage: Usage) -> ResolvedPin | None:
+        """Return the release to judge, or None with no pin or no release that could stand for it."""
         pin = self.written(usage)
         if pin is None:
             return None
         key = (usage.tool, usage.package, pin)
-        if key not in self._decided:
-            self._decided[key] = _decide(pin, self._view.releases(usage.tool, usage.package))
-        return self._decided[key]
+        if key not in self._resolved:
+            releases = self._view.releases(usage.tool, usage.package)
+            self._resolved[key] = (
+                _resolve_exact(pin.exact, releases) if pin.exact else _resolve_bounds(pin, releases)
+            )
+        return self._resolved[key]
 
 
-def _decide(pin: Pin, line: ReleaseLine) -> Pinned | None:
-    if pin.exact:
-        if not RELEASE.fullmatch(pin.exact):
-            return None
-        if not line.all:
-            return Pinned(pin.exact)
-        nearest = line.last(line.up_to(pin.exact))
-        if nearest and line.bit(pin.exact):
-            return Pinned(nearest.version)
-        return Pinned(nearest.version, assumed=True, asked=pin.exact) if nearest else None
-    allowed = union(1 << n for n, release in enumerate(line.all) if pin.allows(release.version))
-    # A pin is always known, so where all that it allows came out later, take the first of those.
-    if chosen := line.last(allowed & line.known) or line.first(allowed):
-        return Pinned(chosen.version, assumed=True)
+def _resolve_exact(version: str, releases: ToolReleases) -> ResolvedPin | None:
+    if not RELEASE.fullmatch(version):
+        return None
+    if not releases.all:
+        return ResolvedPin(version)
+    if found := releases.only(version).last:
+        return ResolvedPin(found.version)
+    return _nearest_below(version, releases)
+
+
+def _resolve_bounds(pin: Pin, releases: ToolReleases) -> ResolvedPin | None:
+    allowed = ReleaseSet.at(
+        releases.all, (n for n, release in enumerate(releases.all) if pin.allows(release.version))
+    )
+    # If every allowed release came out after the as-of day, the files prove that the first exists.
+    if chosen := (allowed & releases.known).last or allowed.first:
+        return ResolvedPin(chosen.version, assumed=True)
     floors = [bound.release for bound in pin.bounds if bound.comparison in ("=", ">=")]
     floor = max(floors, key=release_order, default=None)
-    if floor and pin.allows(floor) and (nearest := line.last(line.up_to(floor))):
-        return Pinned(nearest.version, assumed=True, asked=floor)
-    return None
+    return _nearest_below(floor, releases) if floor and pin.allows(floor) else None
+
+
+def _nearest_below(version: str, releases: ToolReleases) -> ResolvedPin | None:
+    """Let the highest lower release stand in for one that the catalog lacks."""
+    nearest = releases.up_to(version).last
+    return ResolvedPin(nearest.version, assumed=True, asked=version) if nearest else None

@@ -1,152 +1,130 @@
-"""A usage with its hiding undone: the release, the ARM calls and the properties behind it."""
+"""What the rules judge: a resource in one root, with its release, ARM calls and settings."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from tracker.catalog.timelines import ResourceLine
+from tracker.analysis.mapped_settings import MappedSetting
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.model.arm import ancestors
-from tracker.model.base import Value, as_text
-from tracker.model.resources import Argument, Call
-from tracker.model.usage import Location, Setting, Usage
+from tracker.model.base import Value
+from tracker.model.resources import Call
+from tracker.model.usage import Location, Usage
 
 
-class Pinned(Value, frozen=True):
+class ResolvedPin(Value, frozen=True):
+    """The release of a tool that some code is judged as."""
+
     release: str
-    """The release that is judged."""
     assumed: bool = False
+    """True where no exact pin names it, so that the code may run on another release."""
     asked: str | None = None
     """The release in the files, where the catalog lacks it and `release` stands in."""
 
 
-class Target(Value, frozen=True, gc=False):
-    """An ARM property that a setting sets."""
-
-    arm_type: str
-    path: str
-    translation: tuple[tuple[str, str], ...] = ()
-
-    def value_for(self, written: str) -> str:
-        wanted = written.lower()
-        return next(
-            (after for before, after in self.translation if before.lower() == wanted), written
-        )
-
-
-class Use(Value, frozen=True, gc=False):
-    setting: Setting
-    argument: str | None
-    """None where the code names ARM's properties itself."""
-    targets: tuple[Target, ...] = ()
-    """Only those that the catalog is sure of."""
-    form: Argument | None = None
-    """The argument in the pinned release, or else in the latest that has it."""
-    block_off: bool = False
-    """It is a block whose `enabled` is false, or in which every setting is off."""
-
-    @property
-    def name(self) -> str:
-        return self.argument or (self.targets[0].path if self.targets else self.setting.path)
-
-    @property
-    def values(self) -> list[str]:
-        return [as_text(value) for value in self.setting.values]
-
-    @property
-    def switched_off(self) -> bool:
-        """False or empty, whatever may happen."""
-        return self._always("false", "")
-
-    @property
-    def by_default(self) -> bool:
-        """It holds the release's own default, and not a value read back from Azure."""
-        return self.setting.defaulted and self.form is not None and self._always(self.form.default)
-
-    @property
-    def idle(self) -> bool:
-        """Off, as it would be if it were left out."""
-        return self.block_off or (
-            self.switched_off and (self.form and self.form.default) in (None, "", "false")
-        )
-
-    @property
-    def deletable(self) -> bool:
-        """Deleting it loses nothing."""
-        if not self.form:
-            return self.idle
-        return (
-            self.idle
-            or "*" in self.form.needless
-            or self._always(self.form.default, *self.form.needless)
-        )
-
-    def _always(self, *values: str | None) -> bool:
-        return (
-            bool(self.setting.values)
-            and not self.setting.unknown
-            and set(self.values) <= set(values)
-        )
-
-
 class Declaration(NamedTuple):
+    """One resource block, with its settings mapped to ARM properties."""
+
     usage: Usage
-    uses: tuple[Use, ...]
+    settings: tuple[MappedSetting, ...]
 
     def makes(self, call: Call) -> bool:
-        """An undecided switch yields the calls of both its positions."""
+        """Return whether it can make a call, which may depend on an argument being on or off.
+
+        An argument whose value is unknown counts as both on and off.
+        """
         if call.when and not self._may_be_on(call.when):
             return False
-        switches = (use for use in self.uses if call.unless and use.argument == call.unless)
-        return all(use.setting.unknown or "false" in use.values for use in switches)
+        return not call.unless or self._may_be_off(call.unless)
 
     def _may_be_on(self, argument: str) -> bool:
-        if switches := [use for use in self.uses if use.argument == argument]:
-            return not all(use.switched_off for use in switches)
+        if switches := [mapped for mapped in self.settings if mapped.argument == argument]:
+            return not all(mapped.switched_off for mapped in switches)
         parents = set(ancestors(argument))
-        return any(use.setting.unknown and use.argument in parents for use in self.uses)
+        return bool(parents) and any(
+            mapped.setting.unknown and mapped.argument in parents for mapped in self.settings
+        )
+
+    def _may_be_off(self, argument: str) -> bool:
+        switches = (mapped for mapped in self.settings if mapped.argument == argument)
+        return all(mapped.setting.unknown or "false" in mapped.values for mapped in switches)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, init=False)
 class Subject:
-    """The declarations in one root that use one resource and make the same calls."""
+    """The declarations in one root that use one resource and make the same ARM calls."""
 
     root: str
     tool: str
     resource: str
     package: str
-    pin: Pinned | None
+    pin: ResolvedPin | None
     calls: tuple[Call, ...]
-    line: ResourceLine | None
-    """Present where the release decides the calls, of which none are known without `pin`."""
-    declarations: list[Declaration] = field(default_factory=list)
+    timeline: ResourceTimeline | None
+    """The resource through the tool's releases, or None where the code names its own API version.
+
+    With a timeline the release decides the calls, so `calls` is empty unless there is a `pin`.
+    """
+    declarations: list[Declaration]
+
+    def __init__(
+        self,
+        root: str,
+        tool: str,
+        resource: str,
+        package: str,
+        pin: ResolvedPin | None,
+        calls: tuple[Call, ...],
+        timeline: ResourceTimeline | None = None,
+        declarations: list[Declaration] | None = None,
+        *,
+        line: ResourceTimeline | None = None,
+    ) -> None:
+        self.root = root
+        self.tool = tool
+        self.resource = resource
+        self.package = package
+        self.pin = pin
+        self.calls = calls
+        self.timeline = line or timeline
+        self.declarations = [] if declarations is None else declarations
+
+    @property
+    def line(self) -> ResourceTimeline | None:
+        """The released name of `timeline`, kept here and as a keyword for programs that use it."""
+        return self.timeline
 
     @property
     def assumed(self) -> bool:
         """Whether its calls and arguments rest on an assumed pin."""
-        return bool(self.line and self.pin and self.pin.assumed)
+        return bool(self.timeline and self.pin and self.pin.assumed)
 
     @cached_property
-    def release_bit(self) -> int:
-        return self.line.releases.bit(self.pin.release) if self.line and self.pin else 0
+    def pinned_release(self) -> ReleaseSet:
+        """The release that is judged, as a set of one. It is empty without a timeline or a pin."""
+        if self.timeline and self.pin:
+            return self.timeline.releases.only(self.pin.release)
+        return NO_RELEASES
 
-    @property
-    def newer_releases(self) -> int:
-        return (
-            self.line.releases.above(self.pin.asked or self.pin.release)
-            if self.line and self.pin
-            else 0
-        )
+    @cached_property
+    def newer_releases(self) -> ReleaseSet:
+        """The releases that the code could upgrade to on the as-of day."""
+        if self.timeline and self.pin:
+            return self.timeline.releases.newer_than(self.pin.asked or self.pin.release)
+        return NO_RELEASES
 
     @property
     def main_call(self) -> Call | None:
+        """The call to the resource's own type, or else the first call that is not a side call."""
         return min(self.calls, key=lambda call: (not call.own, call.side), default=None)
 
     @property
     def arm_types(self) -> list[str]:
-        """Those that it configures, its own first."""
-        if self.line and not self.pin:
-            return [self.line.own_type] if self.line.own_type else []
+        """The ARM types that the resource configures, with its own type first."""
+        if self.timeline and not self.pin:
+            return [self.timeline.own_type] if self.timeline.own_type else []
         calls = sorted(self.calls, key=lambda call: not call.own)
         return list(dict.fromkeys(call.arm_type for call in calls if not call.side))
 
@@ -154,18 +132,20 @@ class Subject:
     def locations(self) -> list[Location]:
         return [declaration.usage.location for declaration in self.declarations]
 
-    def written(self) -> Iterator[Use]:
-        """What the code says, without what the provider filled in."""
+    def written(self) -> Iterator[MappedSetting]:
+        """Yield the settings that are in the code, without those that the provider filled in."""
         for declaration in self.declarations:
-            yield from (use for use in declaration.uses if not use.setting.defaulted)
+            for mapped in declaration.settings:
+                if not mapped.setting.defaulted:
+                    yield mapped
+
+    def makes(self, call: Call) -> bool:
+        """Return whether any declaration would make a call, in a release that has that call."""
+        return any(declaration.makes(call) for declaration in self.declarations)
 
     def version_for(self, arm_type: str | None) -> str | None:
-        """The API version that carries this type's properties."""
+        """Return the API version at which the properties of an ARM type are sent."""
         calls = [call for call in self.calls if call.arm_type.lower() == (arm_type or "").lower()]
         return (
             max(calls, key=lambda call: (call.own, call.api_version)).api_version if calls else None
         )
-
-
-def places(uses: Iterable[Use]) -> list[Location]:
-    return [use.setting.location for use in uses]

@@ -6,6 +6,7 @@ from typing import Any
 
 from tracker.analysis.subject import Subject
 from tracker.catalog.precedence import EffectiveRetirement
+from tracker.model.phrases import count
 from tracker.model.retirements import Deadline, show_date
 
 _ATTESTED = {
@@ -15,7 +16,7 @@ _ATTESTED = {
 
 
 def listed(items: Iterable[str], most: int = 6) -> str:
-    """`a, b and c`, cut short with a count."""
+    """Return `a, b and c`, without repeats. A long list ends in `and 3 more`."""
     names = list(dict.fromkeys(items))
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most} more"]
@@ -32,7 +33,7 @@ def pinned_name(subject: Subject) -> str:
 
 
 def announced_end(deadline: Deadline, today: date) -> str:
-    """A predicate: `retires on 2025-02-24, in 14 days`."""
+    """Return a phrase such as `retires on 2025-02-24, in 14 days`."""
     if deadline.retires_on is None:
         return "is announced for retirement, with no date yet"
     when = show_date(deadline.retires_on, deadline.precision)
@@ -40,12 +41,12 @@ def announced_end(deadline: Deadline, today: date) -> str:
     if deadline.precision == "month":
         return f"{'retires' if deadline.retires_on >= today.replace(day=1) else 'was retired'} in {when}"
     if days > 0:
-        return f"retires on {when}, in {days} day{'s' * (days > 1)}"
+        return f"retires on {when}, in {count(days, 'day')}"
     return f"was retired on {when}"
 
 
-def provenance(ending: EffectiveRetirement[Any]) -> str:
-    """Sentences, each with a leading space, on how far the date can be trusted."""
-    others = listed(day.isoformat() for day in ending.other_dates)
+def provenance(retirement: EffectiveRetirement[Any]) -> str:
+    """Return sentences, each with a leading space, on how far a retirement date can be trusted."""
+    others = listed(day.isoformat() for day in retirement.other_dates)
     disagreement = f" Another source says {others}." if others else ""
-    return _ATTESTED.get(ending.notice.attested, "") + disagreement
+    return _ATTESTED.get(retirement.notice.attested, "") + disagreement

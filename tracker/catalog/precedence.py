@@ -1,4 +1,4 @@
-"""Weighing what several sources say about one end."""
+"""Deciding which notice counts when several sources announce the same retirement."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -10,29 +10,34 @@ N = TypeVar("N", ApiRetirement, FeatureRetirement)
 
 
 class EffectiveRetirement(NamedTuple, Generic[N]):
-    """The notice whose word stands."""
+    """The notice that takes precedence, and its deadline as of the day asked about."""
 
     notice: N
     deadline: Deadline
     evidence: tuple[str, ...]
-    """The links of every source that speaks of it, the winner's first."""
+    """The links of every notice about this retirement, with the effective one first."""
     other_dates: tuple[date, ...]
-    """What the sources that disagree say."""
+    """The retirement dates given by the sources that disagree."""
 
 
 def by_precedence(notices: Iterable[N], day: date) -> EffectiveRetirement[N] | None:
-    """The highest rank wins, then the most recent word. None if it withdraws, or nothing is said."""
-    words = [
-        (notice, word) for notice in notices if (word := deadline_as_of(notice.deadlines, day))
+    """Pick the notice with the highest rank, and among those the most recently announced deadline.
+
+    Return None if that notice withdraws the retirement, or if nothing was announced by `day`.
+    """
+    announced = [
+        (notice, deadline)
+        for notice in notices
+        if (deadline := deadline_as_of(notice.deadlines, day))
     ]
-    words.sort(key=lambda pair: (pair[0].rank, pair[1].known_on), reverse=True)
-    if not words or words[0][1].withdrawn:
+    announced.sort(key=lambda pair: (pair[0].rank, pair[1].known_on), reverse=True)
+    if not announced or announced[0][1].withdrawn:
         return None
-    notice, deadline = words[0]
-    others = {word.retires_on for _, word in words if word.retires_on and not word.withdrawn}
+    notice, deadline = announced[0]
+    dates = {each.retires_on for _, each in announced if each.retires_on and not each.withdrawn}
     return EffectiveRetirement(
         notice,
         deadline,
-        tuple(dict.fromkeys(notice.url for notice, _ in words)),
-        tuple(sorted(other for other in others if other != deadline.retires_on)),
+        tuple(dict.fromkeys(notice.url for notice, _ in announced)),
+        tuple(sorted(other for other in dates if other != deadline.retires_on)),
     )

@@ -1,22 +1,29 @@
-"""Which argument took an argument's place."""
+"""Finding the argument that replaces a removed or deprecated one."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
-from tracker.catalog.timelines import ResourceLine
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
 from tracker.model.arm import ancestors
-from tracker.model.masks import highest, lowest, union
 from tracker.model.resources import Change
 
+_Property = tuple[str, str]
+"""An ARM type and a property path in it."""
 
-class Succession:
-    """Of one resource's arguments. Only releases that were out on the day count."""
 
-    def __init__(self, resource: ResourceLine, changes: Sequence[Change]) -> None:
-        self._resource = resource
-        self._known = resource.releases.known
+class ArgumentSuccessors:
+    """The successors of one resource's arguments, in the releases that were out on the as-of day.
+
+    The clues, best first, are deprecation marks and upgrade guides, an argument that sets the same
+    ARM property, a near-identical name, and the renaming of an enclosing block.
+    """
+
+    def __init__(self, timeline: ResourceTimeline, changes: Sequence[Change]) -> None:
+        self._timeline = timeline
+        self._known = timeline.releases.known
         self._renames: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for change in changes:
             if change.argument and change.successor:
@@ -24,37 +31,46 @@ class Succession:
         self._found: dict[str, list[str]] = {}
 
     def of(self, name: str) -> list[str]:
-        """Best first, followed through later renames."""
+        """Return an argument's successors, best first, and then their own successors."""
         if name not in self._found:
             found = [name]
             for current in found:  # The list grows as it is walked.
-                for candidate in self._direct(current):
-                    if candidate not in found and self._resource.listing(candidate) & self._known:
-                        found.append(candidate)
+                for other in self._direct_successors(current):
+                    if other not in found and self._timeline.listing(other).overlaps(self._known):
+                        found.append(other)
             self._found[name] = found[1:]
         return self._found[name]
 
-    def named_for(self, name: str) -> list[str]:
-        """What deprecation marks and guides say, as they write it. It can be another resource."""
+    def named_upstream(self, name: str) -> list[str]:
+        """Return the successors that deprecation marks and upgrade guides name, as they write them.
+
+        Such a name can be part of a path, or another resource.
+        """
         # Marks get corrected, so the latest comes first.
-        forms = sorted(
-            self._resource.variants.get(name, ()), key=lambda pair: -(pair[1] & self._known)
+        schemas = sorted(
+            self._timeline.schemas.get(name, ()),
+            key=lambda pair: (pair[1] & self._known).last_position,
+            reverse=True,
         )
-        marks = [form.successor for form, mask in forms if form.successor and mask & self._known]
+        marks = [
+            schema.successor
+            for schema, during in schemas
+            if schema.successor and during.overlaps(self._known)
+        ]
         renames = self._renames.get(_leaf(name), ())
         return marks + [new for old, new in renames if self._full_path(old, name) == name]
 
-    def _direct(self, name: str) -> Iterator[str]:
-        yield from filter(None, (self._full_path(new, name) for new in self.named_for(name)))
+    def _direct_successors(self, name: str) -> Iterator[str]:
+        yield from filter(None, (self._full_path(new, name) for new in self.named_upstream(name)))
         yield from self._setting_the_same_property(name)
         yield from self._respelt(name)
         parent, _, leaf = name.rpartition(".")
         if parent:
-            yield from (f"{renamed}.{leaf}" for renamed in self._direct(parent))
+            yield from (f"{renamed}.{leaf}" for renamed in self._direct_successors(parent))
 
     def _full_path(self, written: str, near: str) -> str | None:
-        """Upstream often writes only the end of a path; the one nearest to `near` is meant."""
-        variants = self._resource.variants
+        """Complete a path of which upstream wrote only the end, to the argument nearest to `near`."""
+        arguments = self._timeline.schemas
         if written == near:
             return written
         parent = near
@@ -62,78 +78,90 @@ class Succession:
             parent = parent.rpartition(".")[0]
             path = f"{parent}.{written}".lstrip(".")
             # `near` itself is not meant by a bare name that is also a top-level argument.
-            if path in variants and (path != near or written not in variants):
+            if path in arguments and (path != near or written not in arguments):
                 return path
-        endings = [path for path in variants if path.endswith(f".{written}")]
+        endings = [path for path in arguments if path.endswith(f".{written}")]
         return endings[0] if len(endings) == 1 else None
 
     def _respelt(self, name: str) -> Iterator[str]:
-        """One that came as this went, and differs only in number or word order."""
-        gone = self._resource.departure(self._resource.listing(name))
-        arrivals = self._arrivals.get(gone, ())
-        return (other for other in arrivals if _stems(other) == _stems(name))
+        """Yield the arguments added as this one was removed that differ only in plural or word order."""
+        removed_in = self._timeline.releases.next_after(self._timeline.listing(name))
+        added = self._added_by_release.get(removed_in, ())
+        return (other for other in added if _stems(other) == _stems(name))
 
     @cached_property
-    def _arrivals(self) -> dict[int, list[str]]:
-        arrivals = defaultdict(list)
-        for name, releases in self._resource.listings.items():
-            arrivals[lowest(releases)].append(name)
-        return arrivals
+    def _added_by_release(self) -> dict[ReleaseSet, list[str]]:
+        added = defaultdict(list)
+        for name, releases in self._timeline.listings.items():
+            added[releases.only_first()].append(name)
+        return added
 
     @cached_property
-    def _properties(self) -> dict[str, set[tuple[str, str]]]:
+    def _properties(self) -> dict[str, set[_Property]]:
+        """The ARM properties that each argument has set, by its best binding in each release."""
         return {
             name: {
-                (b.arm_type, b.property)
-                for form, _ in forms
-                for b in form.bindings[:1]
-                if not b.doubtful
+                (binding.arm_type, binding.property)
+                for schema, _ in schemas
+                for binding in schema.bindings[:1]
+                if not binding.doubtful
             }
-            for name, forms in self._resource.variants.items()
+            for name, schemas in self._timeline.schemas.items()
         }
 
-    def _current(self, name: str) -> int:
-        """The releases in which neither it nor a block around it is deprecated."""
-        forms = (
-            pair
+    @cached_property
+    def _arguments_by_property(self) -> dict[_Property, list[tuple[int, str]]]:
+        """The reverse of `_properties`. Each argument comes with its position there, to sort by."""
+        arguments = defaultdict(list)
+        for position, (name, properties) in enumerate(self._properties.items()):
+            for each in properties:
+                arguments[each].append((position, name))
+        return arguments
+
+    def _arguments_setting(self, properties: Iterable[_Property]) -> list[str]:
+        found = {pair for each in properties for pair in self._arguments_by_property.get(each, ())}
+        return [name for _, name in sorted(found)]
+
+    def _not_deprecated(self, name: str) -> ReleaseSet:
+        """Return the releases that list an argument and deprecate neither it nor a block around it."""
+        deprecating = ReleaseSet.union(
+            during
             for path in (name, *ancestors(name))
-            for pair in self._resource.variants.get(path, ())
+            for schema, during in self._timeline.schemas.get(path, ())
+            if schema.deprecated
         )
-        return self._resource.listing(name) & ~union(
-            mask for form, mask in forms if form.deprecated
-        )
+        return self._timeline.listing(name) - deprecating
 
     def _setting_the_same_property(self, name: str) -> list[str]:
-        resource, properties = self._resource, self._properties.get(name)
+        properties = self._properties.get(name)
         if not properties:
             return []
-        listed = resource.listing(name)
-        current = self._current(name)
-        block = resource.variants[name][0][0].block
-
-        def replaces(other: str) -> bool:
-            # Two arguments that stood side by side, neither deprecated, are parts of one value.
-            theirs = resource.listing(other)
-            outlives = lowest(theirs) > lowest(listed) or highest(theirs) > highest(listed)
-            alike = resource.variants[other][0][0].block == block
-            return outlives and alike and not self._current(other) & current
-
-        matches = [
-            other
-            for other, theirs in self._properties.items()
-            if not properties.isdisjoint(theirs) and replaces(other)
-        ]
-        if not matches:
-            # It can be folded into an argument that takes, whole, an object that holds its property.
+        matches = [o for o in self._arguments_setting(properties) if self._can_replace(o, name)]
+        if not matches and not self._is_block(name):
+            # It may have been folded into an argument that takes a whole object around its property.
             objects = {
-                (t, path)
-                for t, own in properties
-                for path in ancestors(own)
-                if path != "properties"
+                (arm_type, parent)
+                for arm_type, path in properties
+                for parent in ancestors(path)
+                if parent != "properties"
             }
-            holders = (other for other, theirs in self._properties.items() if objects & theirs)
-            matches = [other for other in holders if replaces(other) and not block]
+            matches = [o for o in self._arguments_setting(objects) if self._can_replace(o, name)]
         return sorted(matches, key=lambda other: -len(_words(name) & _words(other)))
+
+    def _can_replace(self, new: str, old: str) -> bool:
+        has_new, has_old = self._timeline.listing(new), self._timeline.listing(old)
+        came_later = has_new.first_position > has_old.first_position
+        stayed_longer = has_new.last_position > has_old.last_position
+        return (
+            (came_later or stayed_longer)
+            and self._is_block(new) == self._is_block(old)
+            # Two arguments that stood side by side, neither deprecated, are parts of one value.
+            and not self._not_deprecated(new).overlaps(self._not_deprecated(old))
+        )
+
+    def _is_block(self, name: str) -> bool:
+        schema, _ = self._timeline.schemas[name][0]
+        return schema.block
 
 
 def _leaf(path: str) -> str:

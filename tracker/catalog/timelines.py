@@ -1,163 +1,153 @@
-"""A tool's releases, and one resource through them, as known on a day.
+"""One resource of a tool, with its ARM calls and arguments, through all of the tool's releases.
 
-Releases are not a line in what they contain (a fix can be in 3.117.1 and not in 4.0.0), so every
-question is answered for all of them at once, as a bit mask in number order.
+A higher release need not contain a lower one (a fix can be in 3.117.1 and not in 4.0.0), so each
+question is answered with the whole set of releases for which it holds.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import date
 from functools import cached_property
 
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet, ToolReleases
 from tracker.model.arm import ancestors
-from tracker.model.masks import highest, lowest, union
-from tracker.model.releases import Release, release_order
 from tracker.model.resources import Argument, Call, Outline, ResourceHistory
 
-Spans = tuple[tuple[str, str], ...]
 
+class ResourceTimeline:
+    """A stored `ResourceHistory`, indexed so that it can say which releases have what."""
 
-class ReleaseLine:
-    def __init__(self, releases: Iterable[Release], as_of: date) -> None:
-        self.all = sorted(releases, key=lambda release: release_order(release.version))
-        self.everything = (1 << len(self.all)) - 1
-        self.known = union(1 << n for n, r in enumerate(self.all) if r.released_on <= as_of)
-        self._orders = [release_order(release.version) for release in self.all]
-        self._masks: dict[Spans, int] = {}
-
-    def bit(self, release: str) -> int:
-        """Zero for a release that the catalog lacks."""
-        return self.mask(((release, release),))
-
-    def mask(self, spans: Spans) -> int:
-        if spans not in self._masks:
-            self._masks[spans] = union(
-                self.up_to(last) & ~self._below(first) for first, last in spans
-            )
-        return self._masks[spans]
-
-    def up_to(self, release: str) -> int:
-        return (1 << bisect_right(self._orders, release_order(release))) - 1
-
-    def above(self, release: str) -> int:
-        """Only the releases that were out on the day."""
-        return self.known & ~self.up_to(release)
-
-    def first(self, mask: int) -> Release | None:
-        return self.last(lowest(mask))
-
-    def last(self, mask: int) -> Release | None:
-        return self.all[highest(mask).bit_length() - 1] if mask else None
-
-    def first_version(self, mask: int) -> str | None:
-        release = self.first(mask)
-        return release.version if release else None
-
-    def _below(self, release: str) -> int:
-        return (1 << bisect_left(self._orders, release_order(release))) - 1
-
-
-class ResourceLine:
-    def __init__(self, history: ResourceHistory, releases: ReleaseLine) -> None:
+    def __init__(self, history: ResourceHistory, releases: ToolReleases) -> None:
         self.tool = history.tool
         self.name = history.resource
         self.url = history.url
         self.releases = releases
         self._history = history
-        self._having: dict[str, int] = {}
-        self._forms: dict[tuple[str, int], Argument | None] = {}
-        self._defaults: dict[int, dict[str, Argument]] = {}
-        self.outlines = [(entry.item, releases.mask(entry.spans)) for entry in history.outlines]
-        calls = [(entry.item, releases.mask(entry.spans)) for entry in history.calls]
-        self.calls: list[tuple[Call, int]] = [pair for pair in calls if pair[0].arm_type]
-        self.untyped = [(call.api_version, mask) for call, mask in calls if not call.arm_type]
-        """The versions of calls whose service is not known, which no rule can judge."""
-        self.present = union(mask for _, mask in self.outlines)
-        self._vague = union(mask for outline, mask in self.outlines if not outline.arguments_known)
+        self._accepting: dict[str, ReleaseSet] = {}
+        self._lacking: dict[str, ReleaseSet] = {}
+        self._schema_in: dict[tuple[str, ReleaseSet], Argument | None] = {}
+        self._defaults: dict[ReleaseSet, dict[str, Argument]] = {}
+        self.outlines = [(entry.item, releases.in_spans(entry.spans)) for entry in history.outlines]
+        calls = [(entry.item, releases.in_spans(entry.spans)) for entry in history.calls]
+        self.calls: list[tuple[Call, ReleaseSet]] = [pair for pair in calls if pair[0].arm_type]
+        """Each ARM call, with the releases that make it."""
+        self.untyped_calls = [pair for pair in calls if not pair[0].arm_type]
+        """The calls whose service is not known, which no rule can judge."""
+        self.present = ReleaseSet.union(during for _, during in self.outlines)
+        """The releases that have the resource."""
+        self._arguments_unknown = ReleaseSet.union(
+            during for outline, during in self.outlines if not outline.arguments_known
+        )
 
     @cached_property
-    def variants(self) -> dict[str, list[tuple[Argument, int]]]:
-        """Each argument's forms, by name."""
-        variants = defaultdict(list)
+    def schemas(self) -> dict[str, list[tuple[Argument, ReleaseSet]]]:
+        """Each argument's name, with every schema that it has had and the releases that have it."""
+        schemas = defaultdict(list)
         for entry in self._history.arguments:
-            variants[entry.item.name].append((entry.item, self.releases.mask(entry.spans)))
-        return dict(variants)
+            schemas[entry.item.name].append((entry.item, self.releases.in_spans(entry.spans)))
+        return dict(schemas)
 
     @cached_property
-    def required(self) -> dict[str, int]:
-        masks = {
-            name: union(mask for argument, mask in forms if argument.required)
-            for name, forms in self.variants.items()
+    def required(self) -> dict[str, ReleaseSet]:
+        """Each argument that is ever required, with the releases that require it."""
+        names = {entry.item.name for entry in self._history.arguments if entry.item.required}
+        requiring = {
+            name: ReleaseSet.union(during for schema, during in schemas if schema.required)
+            for name, schemas in self.schemas.items()
+            if name in names
         }
-        return {name: mask for name, mask in masks.items() if mask}
+        return {name: releases for name, releases in requiring.items() if releases}
 
     @cached_property
     def enumerated(self) -> set[str]:
+        """The arguments for which some release accepts only a fixed list of values."""
         return {entry.item.name for entry in self._history.arguments if entry.item.values}
 
     @cached_property
     def gated(self) -> set[str]:
+        """The arguments that need a feature gate in some release."""
         return {entry.item.name for entry in self._history.arguments if entry.item.gate}
 
-    def defaults(self, release: int) -> dict[str, Argument]:
-        """The arguments that set a property even when they are left out."""
+    @cached_property
+    def own_type(self) -> str | None:
+        """The ARM type that the resource manages, in the latest release for which that is known."""
+        own = [(during.last_position, call.arm_type) for call, during in self.calls if call.own]
+        return max(own)[1] if own else None
+
+    def outline(self, release: ReleaseSet) -> Outline | None:
+        return next(
+            (outline for outline, during in self.outlines if during.overlaps(release)), None
+        )
+
+    def calls_in(self, release: ReleaseSet) -> list[Call]:
+        return [call for call, during in self.calls if during.overlaps(release)]
+
+    def schema(self, name: str, releases: ReleaseSet) -> Argument | None:
+        """Return an argument's schema in the latest of these releases that lists it."""
+        try:
+            return self._schema_in[name, releases]
+        except KeyError:
+            latest = (self.listing(name) & releases).only_last()
+            schemas = (
+                each for each, during in self.schemas.get(name, ()) if during.overlaps(latest)
+            )
+            schema = self._schema_in[name, releases] = next(schemas, None)
+            return schema
+
+    def defaults(self, release: ReleaseSet) -> dict[str, Argument]:
+        """Return the arguments that set an ARM property in a release even when they are left out."""
         if release not in self._defaults:
             self._defaults[release] = {
-                name: form
-                for name, forms in self.variants.items()
-                for form, mask in forms
-                if mask & release and form.default and form.bindings
+                name: schema
+                for name, schemas in self.schemas.items()
+                for schema, during in schemas
+                if schema.default and schema.bindings and during.overlaps(release)
             }
         return self._defaults[release]
 
     @cached_property
-    def own_type(self) -> str | None:
-        """The ARM type that the resource stands for in its latest release that says."""
-        own = [(mask.bit_length(), call.arm_type) for call, mask in self.calls if call.own]
-        return max(own)[1] if own else None
+    def listings(self) -> dict[str, ReleaseSet]:
+        """Each argument's name, with the releases whose schema lists it."""
+        listings: dict[str, ReleaseSet] = {}
+        for name, schemas in self.schemas.items():
+            for _, during in schemas:
+                listings[name] = listings[name] | during if name in listings else during
+        return listings
 
-    def outline(self, release: int) -> Outline | None:
-        return next((outline for outline, mask in self.outlines if mask & release), None)
+    def listing(self, name: str) -> ReleaseSet:
+        """Return the releases whose schema lists an argument."""
+        return self.listings.get(name, NO_RELEASES)
 
-    def argument(self, name: str, releases: int) -> Argument | None:
-        """Its form in the latest of these releases that lists it."""
-        if (key := (name, releases)) not in self._forms:
-            latest = highest(self.listing(name) & releases)
-            forms = (form for form, mask in self.variants.get(name, ()) if mask & latest)
-            self._forms[key] = next(forms, None)
-        return self._forms[key]
+    def accepting(self, name: str) -> ReleaseSet:
+        """Return the releases that list an argument, or that are not known to refuse it.
 
-    @cached_property
-    def listings(self) -> dict[str, int]:
-        """The releases that list each argument."""
-        return {name: union([mask for _, mask in forms]) for name, forms in self.variants.items()}
+        A release may have an incomplete schema, or take any name beneath a map.
+        """
+        if name not in self._accepting:
+            maps = [
+                during
+                for parent in ancestors(name)
+                for schema, during in self.schemas.get(parent, ())
+                if not schema.block
+            ]
+            self._accepting[name] = ReleaseSet.union(
+                [self.listing(name), self._arguments_unknown, *maps]
+            )
+        return self._accepting[name]
 
-    def listing(self, name: str) -> int:
-        return self.listings.get(name, 0)
+    def lacking(self, name: str) -> ReleaseSet:
+        """Return the releases that have the resource and refuse this argument."""
+        if name not in self._lacking:
+            self._lacking[name] = self.present - self.accepting(name)
+        return self._lacking[name]
 
-    def departure(self, releases: int) -> int:
-        """The first release, out on the day, after the last of these."""
-        return lowest(self.releases.known & -(highest(releases) << 1))
-
-    def having(self, name: str) -> int:
-        """The releases that accept an argument, or that are not known to refuse it."""
-        if name not in self._having:
-            mask = self.listing(name) | self._vague
-            for parent in ancestors(name):
-                mask |= union(m for form, m in self.variants.get(parent, ()) if not form.block)
-            self._having[name] = mask
-        return self._having[name]
-
-    def refusing(self, name: str, value: str) -> int:
-        """The releases that have the argument and do not accept this value."""
-        return union(
-            mask
-            for form, mask in self.variants.get(name, ())
-            if form.values and value.lower() not in map(str.lower, form.values)
+    def refusing_value(self, name: str, value: str) -> ReleaseSet:
+        """Return the releases that have an argument and do not accept this value for it."""
+        return ReleaseSet.union(
+            during
+            for schema, during in self.schemas.get(name, ())
+            if schema.values and value.lower() not in map(str.lower, schema.values)
         )
 
-    def spelling(self, name: str, value: str) -> str | None:
-        """The value as some release lists it. One that none lists may be a secret."""
-        listed = (known for form, _ in self.variants.get(name, ()) for known in form.values)
+    def listed_value(self, name: str, value: str) -> str | None:
+        """Return a value as some release spells it. A value that none lists may be a secret."""
+        listed = (known for schema, _ in self.schemas.get(name, ()) for known in schema.values)
         return next((known for known in listed if known.lower() == value.lower()), None)

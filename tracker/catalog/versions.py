@@ -1,15 +1,24 @@
-"""One ARM type's API versions as they were known on a day. Sets of them are bit masks."""
+"""One ARM type's API versions as they were known on a day, and which properties each has."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
-from tracker.model.arm import ArmType, PublishedVersion, ancestors, named_date, named_preview
+from tracker.model.arm import (
+    ArmType,
+    PublishedVersion,
+    ancestors,
+    named_date,
+    named_preview,
+    version_order,
+)
 from tracker.model.base import Value
-from tracker.model.masks import highest, lowest, members
+from tracker.model.subsets import Subset
 
-# Outside this window after the date in its name, a version's day of entry is a clerical accident.
+# A version that entered the specs before the date in its name, or longer than this after it, owes
+# that day to a clerical accident. The date in its name is used instead.
 BELIEVABLE_LAG = timedelta(days=150)
 
 
@@ -20,8 +29,24 @@ class Version(Value, frozen=True):
     url: str
 
 
+class VersionSet(Subset[Version], frozen=True):
+    """Some API versions of one ARM type, oldest first."""
+
+
+NO_VERSIONS = VersionSet()
+
+
+class EnumValue(NamedTuple):
+    spelling: str
+    """The value as ARM spells it."""
+    accepted_by: VersionSet
+
+
 def describe(name: str, published: Sequence[PublishedVersion], url: str) -> Version:
-    """A version, given its entries in the specs, if any."""
+    """Work out a version's release day and preview status from its name and its spec folders.
+
+    `url` is the link to use where the specs have no folder for it.
+    """
     named = named_date(name) or date.min
     entered = [
         entry.entered_on
@@ -37,60 +62,107 @@ def describe(name: str, published: Sequence[PublishedVersion], url: str) -> Vers
     )
 
 
+def _fold(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
 def _flatten(path: str) -> str:
-    return ".".join(
-        part for part in path.lower().replace("_", "").split(".") if part != "properties"
-    )
+    return ".".join(part for part in _fold(path).split(".") if part != "properties")
 
 
 class TypeVersions:
+    """A stored `ArmType`, indexed so that it can say which API versions have what."""
+
     def __init__(self, fact: ArmType, published: Sequence[PublishedVersion], as_of: date) -> None:
         self.name = fact.name
         self.url = fact.url
         self._fact = fact
-        self._bits = {name: 1 << n for n, name in enumerate(fact.versions)}
-        self._having: dict[str, int] = {}
+        self._positions = {name: n for n, name in enumerate(fact.versions)}
+        self._having: dict[str, VersionSet] = {}
+        self._enums: dict[str, dict[str, EnumValue]] = {}
         entries = self._entries_of_own_service(published)
         self.all = [describe(name, entries.get(name, ()), fact.url) for name in fact.versions]
-        self.known = sum(self._bits[v.name] for v in self.all if v.out_on <= as_of)
-        self.stable = sum(self._bits[v.name] for v in self.all if not v.preview) & self.known
+        self.everything = VersionSet.slice(self.all, 0, len(self.all))
+        self.known = VersionSet.at(
+            self.all, (n for n, v in enumerate(self.all) if v.out_on <= as_of)
+        )
+        """The versions that were out on the as-of day."""
+        previews = VersionSet.at(self.all, (n for n, v in enumerate(self.all) if v.preview))
+        self.stable = self.known - previews
+        """The stable versions that were out on the as-of day."""
 
-    def bit(self, api_version: str) -> int:
-        """Zero for a version that the type is not listed at."""
-        return self._bits.get(api_version, 0)
+    def only(self, api_version: str) -> VersionSet:
+        """Return the set of this one version, which is empty if the type is not listed at it."""
+        position = self._positions.get(api_version)
+        return NO_VERSIONS if position is None else VersionSet.at(self.all, (position,))
 
-    def among(self, mask: int) -> list[Version]:
-        """Oldest first."""
-        return members(mask, self.all)
+    def lists(self, api_version: str) -> bool:
+        """Return whether the type has this version, whenever that came out."""
+        return api_version in self._positions
+
+    def newer_than(self, api_version: str) -> VersionSet:
+        """Return the later versions, whenever they came out. The given one need not be listed."""
+        order = version_order(api_version)
+        return VersionSet.at(
+            self.all, (n for n, v in enumerate(self.all) if version_order(v.name) > order)
+        )
 
     def spelling(self, path: str) -> str | None:
-        """ARM's own spelling of a property path, if any version has it."""
+        """Return ARM's own spelling of a property path, if any version has it."""
         return self._by_lower_case.get(path.lower())
 
     def unflatten(self, path: str) -> str | None:
-        """The property that a tool means by a path without its `properties` levels."""
+        """Return the property that a tool means by a path without its `properties` levels."""
         return self._by_flat_path.get(_flatten(path))
 
-    def having(self, path: str) -> int:
-        """The versions that have a property, or that do not list what is beneath its parent."""
+    def having(self, path: str) -> VersionSet:
+        """Return the versions that have a property, or that do not list what is beneath its parent."""
         if path not in self._having:
-            mask = self._fact.properties.get(path, 0)
-            for parent in ancestors(path) if mask else ():
-                mask |= self._fact.opaque.get(parent, 0)
-            self._having[path] = mask
+            having = self._stored(self._fact.properties, path)
+            if having and self._fact.opaque:
+                for parent in ancestors(path):
+                    if parent in self._fact.opaque:
+                        having |= self._stored(self._fact.opaque, parent)
+            self._having[path] = having
         return self._having[path]
 
-    def value(self, path: str, value: str) -> tuple[str, int] | None:
-        """An enum value's spelling and the versions that accept it; None if no version lists it."""
-        wanted = value.lower().replace("_", "")
-        for spelling, mask in self._fact.values.get(path, {}).items():
-            if spelling.lower().replace("_", "") == wanted:
-                return spelling, mask | self.having(path) & ~self._fact.properties[path]
-        return None
+    def is_enum(self, path: str) -> bool:
+        """Return whether some version lists the values that a property takes."""
+        return path in self._fact.values
+
+    def enum_value(self, path: str, value: str) -> EnumValue | None:
+        """Look a value up, ignoring case and underscores. Return None if no version lists it."""
+        if not self.is_enum(path):
+            return None
+        if path not in self._enums:
+            # A version that does not list what is beneath the parent takes any value.
+            unlisted = self.having(path) - self._stored(self._fact.properties, path)
+            masks = self._fact.values[path]
+            self._enums[path] = {
+                _fold(spelling): EnumValue(spelling, self._stored(masks, spelling) | unlisted)
+                for spelling in reversed(masks)  # Of two that fold alike, the first is kept.
+            }
+        return self._enums[path].get(_fold(value))
+
+    def dropped_in(self, having: VersionSet) -> VersionSet:
+        """Return the first version which shows that what these versions have has left the API.
+
+        That is a later preview without it, or for something stable a later stable version. A stable
+        version without a preview feature shows nothing. The set is empty if it has not left.
+        """
+        having &= self.known
+        if not having:
+            return NO_VERSIONS
+        was_stable = having.only_last().overlaps(self.stable)
+        comparable = self.stable if was_stable else self.known - self.stable
+        return comparable.after(having).only_first()
 
     @property
     def properties(self) -> list[str]:
         return list(self._fact.properties)
+
+    def _stored(self, masks: dict[str, int], key: str) -> VersionSet:
+        return VersionSet.from_mask(self.all, masks.get(key, 0))
 
     @cached_property
     def _by_lower_case(self) -> dict[str, str]:
@@ -106,23 +178,16 @@ class TypeVersions:
     def _entries_of_own_service(
         self, published: Sequence[PublishedVersion]
     ) -> dict[str, list[PublishedVersion]]:
-        """Services in one namespace reuse version strings; the type's own shares most with it."""
+        """Return the spec folders of each of the type's versions.
+
+        Services in one namespace reuse version strings. Where they do, the service that shares the
+        most versions with this type is taken to be the type's own.
+        """
         services: dict[str, dict[str, list[PublishedVersion]]] = defaultdict(dict)
         for entry in published:
-            if entry.version in self._bits:
+            if entry.version in self._positions:
                 services[entry.service].setdefault(entry.version, []).append(entry)
         entries: dict[str, list[PublishedVersion]] = {}
         for service in sorted(services.values(), key=len):
             entries |= service
         return entries
-
-
-def dropped_after(versions: TypeVersions, having: int) -> int:
-    """The first version that shows it has left the API: a later preview without it, or for
-    something stable a later stable version. A stable version without a preview feature shows nothing.
-    """
-    having &= versions.known
-    telling = (
-        versions.stable if highest(having) & versions.stable else versions.known & ~versions.stable
-    )
-    return lowest(telling & -(highest(having) << 1)) if having else 0

@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from tracker.catalog.precedence import EffectiveRetirement, by_precedence
-from tracker.catalog.successors import Succession
-from tracker.catalog.timelines import ReleaseLine, ResourceLine
-from tracker.catalog.versions import BELIEVABLE_LAG, TypeVersions, Version, describe
+from tracker.catalog.successors import ArgumentSuccessors
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ToolReleases
+from tracker.catalog.versions import BELIEVABLE_LAG, TypeVersions, Version, VersionSet, describe
 from tracker.model.arm import (
     ArmType,
     PublishedVersion,
@@ -20,7 +21,6 @@ from tracker.model.arm import (
     version_order,
     within,
 )
-from tracker.model.masks import lowest, union
 from tracker.model.releases import Release, release_line
 from tracker.model.report import SourceState
 from tracker.model.resources import Change, ResourceHistory
@@ -34,13 +34,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def _remembered(
+def _cached(
     method: Callable[Concatenate["CatalogView", P], R],
 ) -> Callable[Concatenate["CatalogView", P], R]:
-    """Like `functools.cache`, but the answers go when the view does."""
+    """Cache a method's answers on the view. `functools.cache` would keep the view alive."""
 
     @wraps(method)
-    def remembering(view: "CatalogView", /, *args: P.args, **kwargs: P.kwargs) -> R:
+    def caching(view: "CatalogView", /, *args: P.args, **kwargs: P.kwargs) -> R:
         key = (method, *args, *kwargs.items())
         try:
             return cast(R, view.answers[key])
@@ -49,10 +49,22 @@ def _remembered(
         answer = view.answers[key] = method(view, *args, **kwargs)
         return answer
 
-    return remembering
+    return caching
+
+
+class EstimatedEnd(NamedTuple):
+    """The day on which a preview outlives the lifespan that its service publishes."""
+
+    on: date
+    lifespan: Lifespan
 
 
 class CatalogView:
+    """Cached look-ups in the store and the notices, as of one day.
+
+    It is meant for one run: an answer does not change when the store does.
+    """
+
     def __init__(self, store: "Store", as_of: date, notices: "Notices") -> None:
         self.as_of = as_of
         self.answers: dict[Hashable, Any] = {}
@@ -65,7 +77,7 @@ class CatalogView:
 
     # Types and versions
 
-    @_remembered
+    @_cached
     def arm_type(self, name: str) -> TypeVersions | None:
         found = self._store.find(ArmType, name)
         return (
@@ -75,41 +87,44 @@ class CatalogView:
         )
 
     def type_names(self) -> list[str]:
-        """In lower case."""
+        """Return the name of every ARM type, in lower case."""
         return self._store.keys(ArmType)
 
     def types_mentioning(self, text: str) -> list[TypeVersions]:
+        """Return the types whose stored JSON contains this text."""
         found = (self.arm_type(fact.name) for fact in self._store.search(ArmType, "", text))
         return [versions for versions in found if versions]
 
-    @_remembered
+    @_cached
     def version(self, arm_type: str, api_version: str) -> Version:
-        """Any version can be described, if only by its name."""
+        """Return a version's details. For one that the catalog lacks, they come from its name."""
         versions = self.arm_type(arm_type)
-        if versions and (bit := versions.bit(api_version)):
-            return versions.among(bit)[0]
+        if versions and (listed := versions.only(api_version).first):
+            return listed
         return describe(api_version, self._in_specs(arm_type, api_version), "")
 
-    @_remembered
+    @_cached
     def never_published(self, arm_type: str, api_version: str) -> bool:
+        """Return whether the catalog is sure that this type does not exist at this version."""
         versions = self.arm_type(arm_type)
         if (
             not versions
-            or versions.bit(api_version)
+            or versions.lists(api_version)
             or self.newer_than_catalog(arm_type, api_version)
         ):
             return False
         if not self._in_specs(arm_type, api_version):
             return True
-        # The specs have it. Unless the types know it for a neighbour, it is they that have a gap.
+        # The specs have this version. If bicep-types lists it for another type of the namespace,
+        # this type was left out of it. If for none, bicep-types is merely missing the version.
         prefix = f"{namespace_of(arm_type)}/"
         return any(
             api_version in t.versions for t in self._store.search(ArmType, prefix, api_version)
         )
 
-    @_remembered
+    @_cached
     def newer_than_catalog(self, arm_type: str, api_version: str) -> bool:
-        """Whether it may have been published since the types were last read."""
+        """Return whether a version may have been published since bicep-types was last synced."""
         versions, named = self.arm_type(arm_type), named_date(api_version)
         if (
             not versions
@@ -120,9 +135,9 @@ class CatalogView:
         state = self.sources.get("bicep-types")
         return not state or not state.upstream_on or named > state.upstream_on - BELIEVABLE_LAG
 
-    @_remembered
+    @_cached
     def versions_of(self, scope: str) -> set[str]:
-        """Those of a type or a namespace, and those that its service's notices name."""
+        """Return the API versions of a type or namespace, and any that its service's notices name."""
         versions = self.arm_type(scope)
         names = (
             {v.name for v in versions.all}
@@ -133,15 +148,18 @@ class CatalogView:
         return names.union(*((*notice.versions, notice.before or "") for notice in notices)) - {""}
 
     def retiring_with(self, scope: str) -> list[str]:
-        """A scope, and the others that the notices about it cover too."""
+        """Return a namespace or type, and the others in that namespace that share a notice with it."""
         notices = self._api_retirements.get(namespace_of(scope), ())
         together = (
             other for notice in notices if scope in notice.scopes for other in notice.scopes
         )
         return [scope, *(other for other in together if within(other, namespace_of(scope)))]
 
-    def imported(self, arm_type: str, api_version: str) -> SdkImport | None:
-        """When the provider's SDK took a version. One before the version was out is another service's."""
+    def sdk_import(self, arm_type: str, api_version: str) -> SdkImport | None:
+        """Return the first import of an API version into the azurerm provider's SDK.
+
+        An import from before the version was out belongs to another service in the namespace.
+        """
         out_on = self.version(arm_type, api_version).out_on
         imports = [
             entry
@@ -150,21 +168,22 @@ class CatalogView:
         ]
         return min(imports, key=lambda entry: entry.imported_on, default=None)
 
-    # Ends
+    # Retirements
 
     def notices_about(self, arm_type: str, api_version: str) -> list[ApiRetirement]:
         notices = self._api_retirements.get(namespace_of(arm_type), ())
         return [notice for notice in notices if notice.covers(arm_type, api_version)]
 
-    @_remembered
+    @_cached
     def retirement(
         self, arm_type: str, api_version: str
     ) -> EffectiveRetirement[ApiRetirement] | None:
+        """Return the announced retirement of a type's API version, if one is in force."""
         return by_precedence(self.notices_about(arm_type, api_version), self.as_of)
 
-    @_remembered
-    def lifespan_end(self, arm_type: str, api_version: str) -> tuple[date, Lifespan] | None:
-        """When a preview outlives what its own service promises, where the service says."""
+    @_cached
+    def estimated_end(self, arm_type: str, api_version: str) -> EstimatedEnd | None:
+        """Return when a preview version should end, if its service publishes a lifespan."""
         for lifespan in self._lifespans:
             covered = not lifespan.since or version_order(api_version) >= version_order(
                 lifespan.since
@@ -174,12 +193,12 @@ class CatalogView:
                 if start and start.year + lifespan.years < date.max.year:
                     day = min(start.day, 28) if start.month == 2 else start.day
                     anniversary = date(start.year + lifespan.years, start.month, day)
-                    return anniversary + timedelta(lifespan.days), lifespan
+                    return EstimatedEnd(anniversary + timedelta(lifespan.days), lifespan)
         return None
 
-    @_remembered
+    @_cached
     def features(self, arm_type: str) -> list[FeatureRetirement]:
-        """Those about this type, and those that retire a type above it whole."""
+        """Return the feature retirements about a type, and any that retire a parent type whole."""
         found = list(self._features.get(arm_type.lower(), ()))
         parent = arm_type.lower()
         while parent := parent.rpartition("/")[0]:
@@ -188,9 +207,9 @@ class CatalogView:
             )
         return found
 
-    @_remembered
-    def replaced_by(self, feature: FeatureRetirement) -> list[FeatureRetirement]:
-        """The scraped rows that a notice took over. They match nothing, but are still evidence."""
+    @_cached
+    def overridden_by(self, feature: FeatureRetirement) -> list[FeatureRetirement]:
+        """Return the scraped rows that a notice overrides. They match no code, but are evidence."""
         ids = {
             feature.id,
             *(id_ for n in self.notices.entries if n.id == feature.id for id_ in n.covers),
@@ -203,80 +222,88 @@ class CatalogView:
 
     # Tools
 
-    @_remembered
-    def releases(self, tool: str, package: str = "") -> ReleaseLine:
-        return ReleaseLine(self._store.find(Release, release_line(tool, package)), self.as_of)
+    @_cached
+    def releases(self, tool: str, package: str = "") -> ToolReleases:
+        return ToolReleases(self._store.find(Release, release_line(tool, package)), self.as_of)
 
-    @_remembered
-    def resource(self, tool: str, name: str, package: str = "") -> ResourceLine | None:
+    @_cached
+    def resource(self, tool: str, name: str, package: str = "") -> ResourceTimeline | None:
         found = self._store.find(ResourceHistory, f"{tool}:{name}")
-        return ResourceLine(found[0], self.releases(tool, package)) if found else None
+        return ResourceTimeline(found[0], self.releases(tool, package)) if found else None
 
     def package_of(self, tool: str, resource: str) -> str:
-        """A resource that is numbered apart from its tool is its own package."""
+        """Return the resource's name if it has its own release numbers, as an AVM module does, or ""."""
         return resource if self.releases(tool, resource).all else ""
 
     @cached_property
     def resource_names(self) -> list[tuple[str, str]]:
-        """Each tool and resource, in lower case."""
+        """Every resource's tool and name, in lower case."""
         return [
             (key.partition(":")[0], key.partition(":")[2])
             for key in self._store.keys(ResourceHistory)
         ]
 
-    def resources_mentioning(self, text: str, tool: str = "") -> list[ResourceLine]:
+    def resources_mentioning(self, text: str, tool: str = "") -> list[ResourceTimeline]:
+        """Return the resources whose stored JSON contains this text."""
         return [
-            ResourceLine(fact, self.releases(fact.tool, self.package_of(fact.tool, fact.resource)))
+            ResourceTimeline(
+                fact, self.releases(fact.tool, self.package_of(fact.tool, fact.resource))
+            )
             for fact in self._store.search(ResourceHistory, tool and f"{tool}:", text)
         ]
 
-    @_remembered
-    def resources_for(self, arm_type: str, tool: str = "") -> list[ResourceLine]:
-        """A tool's resources, or every tool's, that stand for this type."""
-        # SQLite stops at each place that has the text's first character, and slashes are rare.
+    @_cached
+    def resources_for(self, arm_type: str, tool: str = "") -> list[ResourceTimeline]:
+        """Return the resources that manage an ARM type, in one tool or in all."""
+        # Search from the last slash on. SQLite's search slows down at every occurrence of the
+        # text's first character, and slashes are rare.
         ending = arm_type[max(arm_type.rfind("/"), 0) :]
-        lines = self.resources_mentioning(f'{ending}"', tool)
-        return [line for line in lines if (line.own_type or "").lower() == arm_type.lower()]
+        found = self.resources_mentioning(f'{ending}"', tool)
+        return [each for each in found if (each.own_type or "").lower() == arm_type.lower()]
 
-    @_remembered
+    @_cached
     def changes(self, tool: str, resource: str, package: str = "") -> list[Change]:
-        line = self.releases(tool, package)
+        """Return the changelog and upgrade-guide entries about a resource that were out on the day."""
+        releases = self.releases(tool, package)
         return [
             change
             for change in self._store.find(Change, f"{tool}:{resource}")
-            if line.bit(change.release) & line.known or (change.known_on or date.max) <= self.as_of
+            if releases.only(change.release).overlaps(releases.known)
+            or (change.known_on or date.max) <= self.as_of
         ]
 
-    @_remembered
-    def succession(self, resource: ResourceLine) -> Succession:
-        return Succession(resource, self.changes(resource.tool, resource.name))
+    @_cached
+    def argument_successors(self, resource: ResourceTimeline) -> ArgumentSuccessors:
+        return ArgumentSuccessors(resource, self.changes(resource.tool, resource.name))
 
-    @_remembered
-    def resource_successors(self, resource: ResourceLine) -> list[str]:
-        """Those that upstream names; else the one that came for the same ARM type as this one went."""
-        known = resource.releases.known
-        named = [outline.successor for outline, mask in resource.outlines if mask & known]
+    @_cached
+    def resource_successors(self, resource: ResourceTimeline) -> list[str]:
+        """Return the resources that replace this one, as deprecation marks and guides name them.
+
+        Failing that, return one that was added for the same ARM type in the release that removed it.
+        """
+        releases = resource.releases
+        named = [each.successor for each, during in resource.outlines if during & releases.known]
         named += [c.successor for c in self.changes(resource.tool, resource.name) if not c.argument]
         if successors := [name for name in dict.fromkeys(named) if name and name != resource.name]:
             return successors
-        gone = resource.departure(resource.present)
-        peers = (
-            self.resources_for(resource.own_type, resource.tool)
-            if gone and resource.own_type
-            else ()
-        )
-        came = [
-            p.name for p in peers if p.releases is resource.releases and lowest(p.present) == gone
+        removed_in = releases.next_after(resource.present)
+        if not removed_in or not resource.own_type:
+            return []
+        added = [
+            other.name
+            for other in self.resources_for(resource.own_type, resource.tool)
+            if other.releases is releases and other.present.only_first() == removed_in
         ]
-        return get_close_matches(resource.name, came, 1)
+        return get_close_matches(resource.name, added, 1)
 
-    @_remembered
-    def unannounced(self, versions: TypeVersions) -> int:
-        """The type's versions that are out and have no announced end."""
-        fit = (v for v in versions.all if not self.retirement(versions.name, v.name))
-        return union(versions.bit(version.name) for version in fit) & versions.known
+    @_cached
+    def not_retiring(self, versions: TypeVersions) -> VersionSet:
+        """Return the type's versions that are out and have no announced retirement."""
+        names = (v.name for v in versions.known if not self.retirement(versions.name, v.name))
+        return VersionSet.union(map(versions.only, names))
 
-    @_remembered
+    @_cached
     def _published(self, namespace: str) -> list[PublishedVersion]:
         return self._store.find(PublishedVersion, namespace)
 
@@ -291,9 +318,8 @@ class CatalogView:
         if lifespan.counted_from == "name":
             return named_date(api_version)
         versions = self.arm_type(arm_type)
-        out = versions.among(versions.known) if versions else []
-        order = version_order(api_version)
-        return min((v.out_on for v in out if version_order(v.name) > order), default=None)
+        newer = versions.newer_than(api_version) & versions.known if versions else ()
+        return min((version.out_on for version in newer), default=None)
 
     @cached_property
     def _api_retirements(self) -> dict[str, list[ApiRetirement]]:

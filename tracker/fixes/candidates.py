@@ -1,139 +1,169 @@
-"""Finding the releases and API versions that leave a concern behind and keep what the code uses."""
+"""Finding the releases and API versions that get off a flagged version and keep what the code uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Generic, TypeVar
 
-from tracker.analysis.api_status import Concern, standing_of
+from tracker.analysis.api_status import FlaggedCalls, api_status
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
-from tracker.catalog.timelines import ResourceLine
-from tracker.catalog.versions import TypeVersions, Version
-from tracker.model.arm import ancestors, namespace_of, version_order
-from tracker.model.masks import union
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.versions import NO_VERSIONS, TypeVersions, Version, VersionSet
+from tracker.model.arm import ancestors, namespace_of, outermost
 from tracker.model.resources import Call
 from tracker.model.usage import Location
 
-
-class Need(NamedTuple):
-    """Something in use, and the releases or versions that lack it."""
-
-    label: str
-    lacking: int
-    locations: list[Location]
-    path: str | None = None
-    """The argument or property."""
-    off: bool = False
-    """A switch that is off: it has to be deleted, and stands in nobody's way."""
+S = TypeVar("S", ReleaseSet, VersionSet)
 
 
 @dataclass(frozen=True)
-class Ways:
-    leaving: int
+class Requirement(Generic[S]):
+    """An argument, property or value in use, which a fix has to keep."""
+
+    label: str
+    lacking: S
+    """The releases or API versions that do not have it."""
+    locations: list[Location]
+    path: str = ""
+    """The argument or property. It is empty for a value of an ARM enum."""
+    off: bool = False
+    """True for a switch that is off. It has to be deleted, but rules out no candidate."""
+
+
+@dataclass(frozen=True)
+class Candidates(Generic[S]):
+    """The releases or API versions that a fix could move to, and what the code requires of them."""
+
+    all: S
     """The newer releases or versions that end the finding and have no announced end of their own."""
-    needs: list[Need]
-    stable: int
+    requirements: list[Requirement[S]]
+    stable: S
+    """The stable API versions, or the releases that call no preview, whether candidates or not."""
 
     @property
-    def working(self) -> int:
-        return self.leaving & ~union(need.lacking for need in self.needs if not need.off)
+    def compatible(self) -> S:
+        """The candidates that have everything that the code uses."""
+        compatible = self.all
+        for requirement in self.requirements:
+            if not requirement.off:
+                compatible -= requirement.lacking
+        return compatible
 
     @property
-    def obstacles(self) -> list[Need]:
-        """What stands in the way: those that every way out lacks, else any that some way lacks."""
-        some = [need for need in self.needs if need.lacking & self.leaving and not need.off]
-        return outermost([need for need in some if not self.leaving & ~need.lacking] or some)
+    def obstacles(self) -> list[Requirement[S]]:
+        """The requirements that every candidate lacks, or failing that, those that any lacks."""
+        some_lack = [r for r in self.requirements if r.lacking.overlaps(self.all) and not r.off]
+        all_lack = [r for r in some_lack if not self.all - r.lacking]
+        return outermost(all_lack or some_lack, lambda requirement: requirement.path)
+
+    def stable_only(self) -> "Candidates[S]":
+        return Candidates(self.all & self.stable, self.requirements, self.stable)
 
 
-def outermost(needs: list[Need]) -> list[Need]:
-    paths = {need.path for need in needs}
-    return [need for need in needs if paths.isdisjoint(ancestors(need.path or ""))]
-
-
-def ways_by_version(subject: Subject, call: Call, scope: Scope) -> Ways:
+def version_candidates(subject: Subject, call: Call, scope: Scope) -> Candidates[VersionSet]:
+    """Return the API versions that could replace the version of this call."""
     versions = scope.view.arm_type(call.arm_type)
     if versions is None:
-        return Ways(0, [], 0)
-    order = version_order(call.api_version)
-    newer = union(versions.bit(v.name) for v in versions.all if version_order(v.name) > order)
-    leaving = newer & scope.view.unannounced(versions)
-    return Ways(leaving, list(_property_needs(subject, call, versions)), versions.stable)
+        return Candidates(NO_VERSIONS, [], NO_VERSIONS)
+    newer = versions.newer_than(call.api_version) & scope.view.not_retiring(versions)
+    return Candidates(newer, list(_property_requirements(subject, call, versions)), versions.stable)
 
 
-def best_version(call: Call, ways: Ways, scope: Scope) -> Version | None:
-    """Stable before preview; then the newest that has settled, since the specs run ahead of the service."""
-    versions = scope.view.arm_type(call.arm_type)
-    if versions is None:
-        return None
-    candidates = versions.among(ways.working & ways.stable or ways.working)
+def best_version(candidates: Candidates[VersionSet], scope: Scope) -> Version | None:
+    """Choose a compatible version: stable if possible, and the newest that has been out for a while.
+
+    The wait, `settled_days`, is there because the specs are published ahead of the service.
+    """
+    compatible = candidates.compatible
+    versions = list(compatible & candidates.stable or compatible)
     settled_by = scope.view.as_of - timedelta(scope.thresholds.settled_days)
-    settled = [version for version in candidates if version.out_on <= settled_by]
-    return (settled or candidates)[-1] if candidates else None
+    settled = [version for version in versions if version.out_on <= settled_by]
+    return (settled or versions)[-1] if versions else None
 
 
-def ways_by_release(subject: Subject, line: ResourceLine, concern: Concern, scope: Scope) -> Ways:
-    view, current = scope.view, concern.call
-    types = {call.arm_type.lower() for call in concern.calls}
-    analysed = line.present if current.side else union(m for call, m in line.calls if not call.side)
-    leaving = subject.newer_releases & (analysed | ~line.present)
-    on_preview = 0
-    landings: list[tuple[Call, int]] = []
-    for call, mask in line.calls:
-        same_service = namespace_of(call.arm_type) == namespace_of(current.arm_type)
-        if not (
-            mask & leaving and same_service and any(d.makes(call) for d in subject.declarations)
-        ):
+def release_candidates(
+    subject: Subject, timeline: ResourceTimeline, flagged: FlaggedCalls, scope: Scope
+) -> Candidates[ReleaseSet]:
+    """Return the releases of the subject's tool that no longer make the flagged calls."""
+    view, current = scope.view, flagged.call
+    flagged_types = {call.arm_type.lower() for call in flagged.calls}
+    candidates = subject.newer_releases
+    if not current.side:
+        # A release whose main calls the catalog could not work out is not known to have moved on.
+        traced = ReleaseSet.union(during for call, during in timeline.calls if not call.side)
+        candidates -= timeline.present - traced
+    stable = timeline.releases.everything
+    new_calls: list[tuple[Call, ReleaseSet]] = []
+    namespace = namespace_of(current.arm_type)
+    for call, during in timeline.calls:
+        same_service = during.overlaps(candidates) and namespace_of(call.arm_type) == namespace
+        if not (same_service and subject.makes(call)):
             continue
-        standing = standing_of(call, scope)
-        ours = call.arm_type.lower() in types
-        stays = (
-            call.api_version == current.api_version
-            and standing
-            and standing.rule == concern.standing.rule
-        )
-        if stays or (ours and standing and standing.ending):
-            leaving &= ~mask
-        if ours:
-            landings.append((call, mask))
-            on_preview |= mask if view.version(call.arm_type, call.api_version).preview else 0
+        status = api_status(call, scope)
+        same_type = call.arm_type.lower() in flagged_types
+        if status:
+            unchanged = (
+                call.api_version == current.api_version and status.rule == flagged.status.rule
+            )
+            if unchanged or (same_type and status.retirement):
+                candidates -= during
+        if same_type and view.version(call.arm_type, call.api_version).preview:
+            stable -= during
+        if call.arm_type == current.arm_type:
+            new_calls.append((call, during))
 
-    needs = [
-        Need(h.label, h.blocks, h.locations, h.name) for h in scope.hazards(subject) if h.blocks
+    requirements = [
+        Requirement(each.label, each.lost_on, each.locations, each.name)
+        for each in scope.incompatibilities(subject)
+        if each.lost_on
     ]
     versions = view.arm_type(current.arm_type)
-    if versions and not any(use.argument for use in subject.written()):
+    if versions and not any(mapped.argument for mapped in subject.written()):
         # The code names properties, so what a release accepts is what its API version has.
-        bits = [
-            (versions.bit(c.api_version), m) for c, m in landings if c.arm_type == current.arm_type
-        ]
-        needs += (
-            need._replace(lacking=union(mask for bit, mask in bits if bit & need.lacking))
-            for need in _property_needs(subject, current, versions)
+        calling = [(versions.only(call.api_version), during) for call, during in new_calls]
+        requirements += _by_release(_property_requirements(subject, current, versions), calling)
+    return Candidates(candidates, requirements, stable)
+
+
+def _by_release(
+    requirements: Iterable[Requirement[VersionSet]], calling: list[tuple[VersionSet, ReleaseSet]]
+) -> Iterator[Requirement[ReleaseSet]]:
+    """Restate requirements in releases, given each API version with the releases that call it."""
+    for each in requirements:
+        lacking = ReleaseSet.union(
+            releases for version, releases in calling if version.overlaps(each.lacking)
         )
-    return Ways(leaving, needs, ~on_preview)
+        yield Requirement(each.label, lacking, each.locations, each.path, each.off)
 
 
-def _property_needs(subject: Subject, call: Call, versions: TypeVersions) -> Iterator[Need]:
-    """What the version in use lacks has no effect today, so moving cannot lose it."""
-    in_use = versions.bit(call.api_version) or versions.known
-    blocks_off = {use.name for use in subject.written() if use.block_off}
-    if blocks_off:  # A block counts as off only if it is off in every declaration.
-        blocks_off -= {use.name for use in subject.written() if not use.block_off}
-    for use in subject.written():
-        target = next((t for t in use.targets if t.arm_type.lower() == call.arm_type.lower()), None)
-        if target is None or not (having := versions.having(target.path)) & in_use:
+def _property_requirements(
+    subject: Subject, call: Call, versions: TypeVersions
+) -> Iterator[Requirement[VersionSet]]:
+    """Yield the properties and enum values in use that some API version lacks.
+
+    A property that the version in use lacks has no effect today, so moving cannot lose it.
+    """
+    in_use = versions.only(call.api_version) or versions.known
+    arm_type = call.arm_type.lower()
+    disabled = {mapped.name for mapped in subject.written() if mapped.disabled_block}
+    if disabled:  # A block counts as off only if it is off in every declaration.
+        disabled -= {mapped.name for mapped in subject.written() if not mapped.disabled_block}
+    for mapped in subject.written():
+        sets = next((p for p in mapped.properties if p.arm_type.lower() == arm_type), None)
+        if sets is None or not (having := versions.having(sets.path)).overlaps(in_use):
             continue
-        if ~having & versions.known:
-            # What is set inside a block that is off goes with the block, where that is lacking too.
-            off = use.idle or any(
-                versions.having(block) == having
-                for block in blocks_off.intersection(ancestors(use.name))
+        name, places = mapped.name, [mapped.setting.location]
+        if versions.known - having:
+            # A setting inside a disabled block is off too, if the same versions have both.
+            off = mapped.inactive or any(
+                versions.having(block) == having for block in disabled.intersection(ancestors(name))
             )
-            yield Need(use.name, ~having, [use.setting.location], use.name, off)
-        for written in use.values:
-            listed = versions.value(target.path, target.value_for(written))
-            if listed and listed[1] & in_use and having & ~listed[1]:
-                yield Need(
-                    f'{use.name} = "{listed[0]}"', having & ~listed[1], [use.setting.location]
-                )
+            yield Requirement(name, versions.everything - having, places, name, off)
+        for value in mapped.values if versions.is_enum(sets.path) else ():
+            member = versions.enum_value(sets.path, sets.value_for(value))
+            if not member or not member.accepted_by.overlaps(in_use):
+                continue
+            if refusing := having - member.accepted_by:
+                yield Requirement(f'{name} = "{member.spelling}"', refusing, places)

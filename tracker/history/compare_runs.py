@@ -60,7 +60,7 @@ def compare_run(
     result = replace(result, report=waive(report, text_of, waivers, accepted))
     after = _next_state(before, result, hidden)
     known_posts = set(before.posts)
-    stable_names = {feature.story.name for feature in stable.values()} | {
+    stable_names = {feature.lifecycle.name for feature in stable.values()} | {
         f"{known.finding.arm_type}:{known.finding.property}"
         for key, known in before.findings.items()
         if key in stable

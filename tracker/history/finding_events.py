@@ -66,7 +66,7 @@ def finding_events(
     for finding_id, old in before.findings.items():
         gone = old.finding
         if feature := stable.get(finding_id):
-            yield _became_stable(gone, feature.story, today)
+            yield _became_stable(gone, feature.lifecycle, today)
         elif finding_id not in after.findings:
             text = f"{_subject(gone)}: {gone.rule} no longer applies."
             yield finding_event(gone, "resolved", today, text, action="", severity="info")

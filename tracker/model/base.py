@@ -25,10 +25,10 @@ class Fact(Value, frozen=True):
         raise NotImplementedError
 
     def without_prose(self) -> Self | None:
-        """The part that may be bundled: names, versions, dates and links."""
+        """Return what may be bundled with the package (names, versions, dates and links), if any."""
         return self
 
 
 def as_text(value: Scalar) -> str:
-    """A value as the catalog spells it: `true`, `3`, `kubenet`."""
+    """Return a value as the catalog spells it: `true`, `3`, `kubenet`."""
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -5,10 +5,10 @@ PREVIEW_SWITCH = "enablePreviewFeatures"
 
 
 def capz_resource(kind: str, version: str) -> str:
-    """Each CRD version is a resource of its own. `v1beta1` goes by the bare kind."""
+    """Return the catalog's name for a kind at a CRD version. `v1beta1` goes by the bare kind."""
     return kind if version == "v1beta1" else f"{kind}.{version}"
 
 
 def spec_path(kind: str) -> str:
-    """Where a kind, or the template for one, keeps its fields."""
+    """Return the path under which a kind, or the template for one, keeps its fields."""
     return "spec.template.spec" if kind.endswith("Template") else "spec"

@@ -1,4 +1,4 @@
-"""What the rules conclude."""
+"""Findings, with their severities and fixes."""
 
 import hashlib
 from datetime import date
@@ -18,7 +18,7 @@ def at_least(severity: Severity, floor: Severity) -> bool:
 
 
 class Thresholds(Value, frozen=True, forbid_unknown_fields=True):
-    """The rules' day counts."""
+    """The day counts from which the rules decide severities and fixes."""
 
     error_days: int = 30
     """A retirement this near is an error."""
@@ -42,6 +42,7 @@ class Fix(Value, frozen=True):
 
     @property
     def exists(self) -> bool:
+        """Whether it names a release, API version or argument to move to."""
         return bool(self.release or self.api_version or self.argument)
 
 
@@ -67,13 +68,13 @@ class Finding(Value, frozen=True, kw_only=True):
     basis: Basis | None = None
     removed_in: str | None = None
     evidence: tuple[str, ...] = ()
-    """Links."""
+    """Links to the notices, specs and releases that the finding rests on."""
     feature: str | None = None
     """The name of what retires, for the `feature-*` rules."""
     announced_on: date | None = None
-    """The day from which `retires_on` has been the latest word."""
+    """The day on which the current `retires_on` was announced."""
     owners: tuple[str, ...] = ()
-    """From CODEOWNERS."""
+    """The owners of its files, from CODEOWNERS."""
     baseline: Literal["new", "worse", "unchanged"] | None = None
     """How it compares with `--baseline`."""
     cause: str = ""
@@ -85,7 +86,7 @@ def id_of(root: str, cause: str) -> str:
 
 
 def urgency(finding: Finding) -> tuple[int, date, str, str, str]:
-    """Sort key: the most severe first, then the nearest date."""
+    """Return a key that sorts the most severe first, and then the nearest date."""
     return (
         SEVERITIES.index(finding.severity),
         finding.retires_on or date.max,

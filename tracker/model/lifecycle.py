@@ -1,4 +1,4 @@
-"""The life of a type, version, property, resource or argument."""
+"""The dated history of a type, API version, property, resource or argument."""
 
 from datetime import date
 from typing import Literal
@@ -41,7 +41,7 @@ class Lifecycle(Value, frozen=True):
     name: str
     kind: Literal["type", "version", "property", "resource", "argument"]
     summary: str
-    """Where it stands on the day asked about."""
+    """A few sentences on its status on the day asked about."""
     milestones: tuple[Milestone, ...]
-    """By date. Only `retires` and `estimated` can lie after the day asked about."""
+    """The steps, by date. Only `retires` and `estimated` can lie after the day asked about."""
     ranges: tuple[VersionRange, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def some(names: Sequence[str], most: int | None) -> str:
-    """`a, b and 3 more`; with no limit, all of them."""
+    """Return a list such as `a, b and 3 more`, or all the names if there is no limit."""
     left = len(names) - most if most else 0
     listed = ", ".join(names[:most])
     return f"{listed} and {left} more" if left > 0 else listed

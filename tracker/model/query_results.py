@@ -14,16 +14,20 @@ from tracker.model.usage import Location, Unresolved
 
 
 class Switch(Value, frozen=True):
+    """An ARM type that a resource calls at different API versions after an upgrade."""
+
     arm_type: str
     before: tuple[str, ...]
     after: tuple[str, ...]
-    """API versions; empty where the type is not called."""
+    """`before` and `after` are API versions, and empty where the type is not called."""
     side: bool
     warning: str | None = None
-    """The announced end of a version that the upgrade lands on."""
+    """A phrase on the announced retirement of a version in `after`, if there is one."""
 
 
 class Break(Value, frozen=True):
+    """Something that the new release refuses or newly requires, and the edit that it needs."""
+
     kind: Literal["resource", "argument", "value", "required"]
     name: str
     value: str | None
@@ -33,15 +37,19 @@ class Break(Value, frozen=True):
 
 
 class ResourceDelta(Value, frozen=True):
+    """What an upgrade changes for one resource."""
+
     resource: str
     switches: tuple[Switch, ...] = ()
     breaks: tuple[Break, ...] = ()
     deprecated: tuple[str, ...] = ()
-    """What is newly marked so: arguments, or the resource itself."""
+    """The arguments, or the resource itself, that become deprecated."""
     entries: tuple[Change, ...] = ()
 
 
 class Upgrade(Value, frozen=True):
+    """The result of `changes`: what differs between two releases of a tool."""
+
     tool: str
     before: str
     after: str
@@ -50,18 +58,19 @@ class Upgrade(Value, frozen=True):
     """The resources in use about which there is nothing to say."""
     unresolved: tuple[Unresolved, ...] = ()
     incomplete: str | None = None
-    """As for `Report`."""
+    """Why the command exits with 3: a file could not be read, or there was nothing to read."""
 
 
 class Retiring(Value, frozen=True):
-    """What a notice is about."""
+    """The API versions that a pasted notice retires: those listed, and all before `before`."""
 
     versions: tuple[str, ...] = ()
     before: str | None = None
     scopes: tuple[str, ...] = ()
-    """Empty where the service could not be told, so that every service counts."""
+    """The namespaces or types. If the service could not be told it is empty, and every one counts."""
 
     def concerns(self, arm_type: str) -> bool:
+        """Return whether the notice may be about this type, at whatever version."""
         return not self.scopes or any(
             # Where only a call's namespace is known, any type in it may be meant.
             within(arm_type, scope) or namespace_of(scope) == arm_type.lower()
@@ -73,6 +82,8 @@ class Retiring(Value, frozen=True):
 
 
 class Hit(Value, frozen=True):
+    """A resource in the code that calls a version which the notice retires."""
+
     team: str | None
     tool: str
     release: str | None
@@ -98,6 +109,8 @@ class Caller(Value, frozen=True):
 
 
 class Impact(Value, frozen=True):
+    """The result of `affected`: the code and the callers that use a retiring version."""
+
     retiring: Retiring
     hits: tuple[Hit, ...] = ()
     callers: tuple[Caller, ...] = ()
@@ -111,6 +124,8 @@ class Impact(Value, frozen=True):
 
 
 class Status(Value, frozen=True):
+    """The result of `status`: how fresh the catalog's sources are."""
+
     database: Path
     as_of: date
     sources: list[tuple[Freshness, SourceState]]

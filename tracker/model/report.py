@@ -11,6 +11,8 @@ from tracker.model.usage import Location, Unresolved
 
 
 class RootPin(Value, frozen=True):
+    """The release of a tool that a root is judged as, and the release that it should move to."""
+
     path: str
     tool: str
     release: str | None = None
@@ -20,6 +22,8 @@ class RootPin(Value, frozen=True):
 
 
 class InventoryItem(Value, frozen=True):
+    """One declaration, with the ARM calls that it makes and the properties that it sets."""
+
     tool: str
     resource: str
     root: str
@@ -27,7 +31,7 @@ class InventoryItem(Value, frozen=True):
     release: str | None = None
     calls: tuple[Call, ...] = ()
     arguments: tuple[tuple[str, str | None], ...] = ()
-    """Each name with the ARM property that it sets, if known."""
+    """Each argument's name, with the ARM property that it sets if that is known."""
 
 
 class SourceState(Value, frozen=True):
@@ -50,9 +54,11 @@ class SourceState(Value, frozen=True):
 
 
 class Freshness(Value, frozen=True):
+    """How up to date one source of the catalog is."""
+
     name: str
     updated: date | None
-    """None if never synced."""
+    """The day of the last sync, or for a busy source of its newest entry. None if never synced."""
     stale: bool
     error: str | None = None
 
@@ -62,11 +68,14 @@ class PreviewFeature(Value, frozen=True):
 
     finding_id: str
     """The id that its `preview-only` finding has, or had."""
-    story: Lifecycle
+    lifecycle: Lifecycle
     stable: bool
+    """Whether a stable API version has it by now."""
 
 
 class Waiver(Value, frozen=True):
+    """A team's decision to accept a finding or an unresolved place until a date."""
+
     reason: str
     owner: str
     expires: date
@@ -75,7 +84,7 @@ class Waiver(Value, frozen=True):
 
 
 class Waived(Value, frozen=True):
-    """A finding or an unresolved place, set aside."""
+    """A finding or an unresolved place that a waiver covers."""
 
     waiver: Waiver
     finding: Finding | None = None
@@ -85,7 +94,7 @@ class Waived(Value, frozen=True):
 class Report(Value, frozen=True):
     as_of: date
     findings: tuple[Finding, ...] = ()
-    """In order of `urgency`."""
+    """The findings that are not waived, sorted by `urgency`."""
     roots: tuple[RootPin, ...] = ()
     unresolved: tuple[Unresolved, ...] = ()
     notes: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""What a tool's resources hide: the calls and arguments of each release."""
+"""The ARM calls and the arguments of a tool's resources, in each of its releases."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,24 +8,26 @@ from typing import Any, Generic, Literal, Self, TypeVar
 from msgspec.structs import replace
 
 from tracker.model.base import Fact, Value
-from tracker.model.masks import runs
 from tracker.model.releases import release_order
+from tracker.model.subsets import Subset
 
 T = TypeVar("T")
 
 
 class Call(Value, frozen=True):
+    """A request to Azure Resource Manager that a resource makes: a type at an API version."""
+
     arm_type: str
-    """Only a namespace where the type is not known; empty where neither is."""
+    """The type. It is only a namespace where the type is not known, and empty where neither is."""
     api_version: str
     side: bool = False
-    """Into another namespace, or otherwise incidental (telemetry). Its findings are info."""
+    """True for a call into another namespace, or an incidental one (telemetry). Its findings are info."""
     own: bool = False
-    """`arm_type` is what the resource itself stands for."""
+    """True if `arm_type` is the type that the resource itself manages."""
     when: str | None = None
-    """Made only where this argument is set, and not to false."""
+    """The call is made only where this argument is set, and not to false."""
     unless: str | None = None
-    """Made only where this argument is absent or false."""
+    """The call is made only where this argument is absent or false."""
 
 
 class Binding(Value, frozen=True):
@@ -38,30 +40,35 @@ class Binding(Value, frozen=True):
     doubtful: bool = False
     """A doubtful binding never raises a warning."""
     values: tuple[tuple[str, str], ...] = ()
-    """Argument value to property value where they differ, in `as_text` spelling."""
+    """Pairs of an argument value and the property value sent for it, where they differ.
+
+    Both are spelt as `as_text` spells them.
+    """
 
 
 class Argument(Value, frozen=True):
+    """The schema of one argument of a resource, in one release."""
+
     name: str
-    """Dotted, without indexes. Blocks are listed as well as their children."""
+    """The dotted path, without indexes. Blocks are listed as well as their children."""
     block: bool = False
-    """Its children are listed. Beneath any other argument, every name is accepted."""
+    """True if its children are listed too. Beneath any other argument, every name is accepted."""
     required: bool = False
-    """Within its block."""
+    """True if it must be set wherever its enclosing block is."""
     deprecated: bool = False
     computed: bool = False
-    """Where it is left out, the tool fills it in from Azure."""
+    """True if the tool fills it in from Azure where it is left out."""
     needless: tuple[str, ...] = ()
-    """Values (`*` for any) with which deleting it changes nothing, once a release lacks it."""
+    """The values (`*` for any) with which it can just be deleted, once a release lacks it."""
     values: tuple[str, ...] = ()
     """Every value accepted; empty where any may be, or where the list is not fully known."""
     renamed: tuple[tuple[str, str], ...] = ()
-    """Values, each with the name that later releases give it."""
+    """Pairs of a value and the name that later releases give that value."""
     default: str | None = None
     bindings: tuple[Binding, ...] = ()
-    """Best first."""
+    """The ARM properties that it sets, best first."""
     successor: str | None = None
-    """The argument that a deprecation mark names."""
+    """The replacement that its deprecation message names."""
     gate: str | None = None
     """A feature gate of the tool that must be on."""
 
@@ -75,11 +82,11 @@ class Outline(Value, frozen=True):
     arguments_known: bool = True
     """False where the list may be incomplete, so that an absence proves nothing."""
     data_plane: bool = False
-    """It is known to need no ARM call, so having none is not a gap in the catalog."""
+    """True if it is known to need no ARM call, so that having none is not a gap in the catalog."""
 
 
 class Shape(Value, frozen=True):
-    """One resource in one release."""
+    """The calls and the schema of one resource in one release."""
 
     calls: tuple[Call, ...] = ()
     arguments: tuple[Argument, ...] = ()
@@ -116,7 +123,7 @@ class ResourceHistory(Fact, frozen=True):
         return f"{self.tool}:{self.resource}"
 
     def at(self, release: str) -> Shape | None:
-        """None where that release lacks the resource."""
+        """Return the resource as it is in a release, or None if that release lacks it."""
         outline = next((entry.item for entry in self.outlines if entry.covers(release)), None)
         if outline is None:
             return None
@@ -128,43 +135,44 @@ class ResourceHistory(Fact, frozen=True):
 
 
 _Part = Outline | Call | Argument
+_Releases = Subset[str]
 
 
 class HistoryBuilder:
-    """Folds the shapes of one release line into histories, in any order of releases."""
+    """Builds a tool's `ResourceHistory` facts from each release's shapes, added in any order."""
 
     def __init__(self, tool: str, releases: Iterable[str]) -> None:
         self._tool = tool
         self._releases = sorted(set(releases), key=release_order)
         self._index = {release: n for n, release in enumerate(self._releases)}
-        self._shapes: dict[str, dict[Shape, int]] = defaultdict(lambda: defaultdict(int))
-        self._items: dict[str, dict[_Part, int]] = defaultdict(lambda: defaultdict(int))
+        self._shapes: dict[str, dict[Shape, _Releases]] = defaultdict(lambda: defaultdict(Subset))
+        self._items: dict[str, dict[_Part, _Releases]] = defaultdict(lambda: defaultdict(Subset))
 
     def add(self, release: str, shapes: Mapping[str, Shape]) -> None:
-        bit = 1 << self._index[release]
+        this_release = self._set_of([release])
         for resource, shape in shapes.items():
-            self._shapes[resource][shape] |= bit
+            self._shapes[resource][shape] |= this_release
 
     def keep(self, histories: Iterable[ResourceHistory], releases: Iterable[str]) -> None:
-        """Take over what earlier histories say about these releases."""
+        """Copy what earlier histories say about these releases, so that they need not be read again."""
         kept = [release for release in releases if release in self._index]
-        masks: dict[tuple[tuple[str, str], ...], int] = {}
+        covered: dict[tuple[tuple[str, str], ...], _Releases] = {}
         for history in histories:
             entries: list[During[Any]] = [*history.outlines, *history.calls, *history.arguments]
             for entry in entries:
-                if entry.spans not in masks:
-                    masks[entry.spans] = sum(1 << self._index[r] for r in kept if entry.covers(r))
-                if masks[entry.spans]:
-                    self._items[history.resource][entry.item] |= masks[entry.spans]
+                if entry.spans not in covered:
+                    covered[entry.spans] = self._set_of(filter(entry.covers, kept))
+                if covered[entry.spans]:
+                    self._items[history.resource][entry.item] |= covered[entry.spans]
 
     def histories(self, url_of: Mapping[str, str] | str) -> Iterator[ResourceHistory]:
-        """`url_of` is each resource's link, or one link for all."""
+        """Yield each resource's history. `url_of` is each resource's link, or one link for all."""
         for resource in sorted(self._shapes.keys() | self._items.keys()):
             items = self._items[resource]
-            for shape, mask in self._shapes[resource].items():
+            for shape, releases in self._shapes[resource].items():
                 parts: list[_Part] = [shape.outline, *shape.calls, *shape.arguments]
                 for item in parts:
-                    items[item] |= mask
+                    items[item] |= releases
             url = url_of if isinstance(url_of, str) else url_of[resource]
             yield ResourceHistory(
                 self._tool,
@@ -175,10 +183,13 @@ class HistoryBuilder:
                 self._entries(items, Argument),
             )
 
-    def _entries(self, items: Mapping[_Part, int], kind: type[T]) -> tuple[During[T], ...]:
+    def _set_of(self, releases: Iterable[str]) -> _Releases:
+        return Subset.at(self._releases, (self._index[release] for release in releases))
+
+    def _entries(self, items: Mapping[_Part, _Releases], kind: type[T]) -> tuple[During[T], ...]:
         entries = (
-            During[T](item, tuple(runs(mask, self._releases)))
-            for item, mask in items.items()
+            During[T](item, tuple(releases.runs()))
+            for item, releases in items.items()
             if isinstance(item, kind)
         )
         return tuple(sorted(entries, key=lambda entry: repr(entry.item)))
@@ -195,15 +206,15 @@ class Change(Fact, frozen=True):
     tool: str
     release: str
     resource: str
-    """Empty for an entry about the whole tool or a service."""
+    """The resource's name. It is empty for an entry about the whole tool or a service."""
     kind: ChangeKind
     url: str
-    """The pull request where there is one."""
+    """The link to the entry, or to its pull request where there is one."""
     argument: str | None = None
-    """As upstream writes it, which may be only the last parts of the path."""
+    """The argument as upstream writes it, which may be only the last parts of the path."""
     successor: str | None = None
     known_on: date | None = None
-    """Where that is not the release date, as for a guide written ahead of its release."""
+    """The day it was published, if not with its release, as for a guide written ahead of it."""
     text: str = ""
 
     @property

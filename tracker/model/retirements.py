@@ -1,4 +1,4 @@
-"""Announced ends of API versions and features, and the news around them."""
+"""Announced retirements of API versions and features, and the news around them."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -9,21 +9,23 @@ from tracker.model.base import Fact, Value
 from tracker.support.dates import Precision as Precision
 
 Attestation = Literal["official", "reported", "inferred"]
-"""Microsoft's own page or feed; a notice quoted by someone else; or our reading of a related one."""
+"""Where a date comes from: Microsoft's own page or feed, a notice quoted by someone else, or our
+reading of a related notice.
+"""
 
 
 class Deadline(Value, frozen=True):
-    """What was said about an end, from one day on."""
+    """One announcement about a retirement, which holds from `known_on` until the next one."""
 
     known_on: date
     retires_on: date | None = None
-    """None where the end is announced without a date. A month-only date is its first day."""
+    """The date, or None if none was announced. A month-only date is stored as its first day."""
     precision: Precision = "day"
     withdrawn: bool = False
 
 
 def deadline_as_of(deadlines: Iterable[Deadline], day: date) -> Deadline | None:
-    """The latest word by that day, which may be a withdrawal."""
+    """Return the latest announcement made by that day, which may be a withdrawal."""
     known = [deadline for deadline in deadlines if deadline.known_on <= day]
     return max(reversed(known), key=lambda deadline: deadline.known_on, default=None)
 
@@ -33,23 +35,25 @@ def show_date(day: date, precision: Precision | None) -> str:
 
 
 class ApiRetirement(Fact, frozen=True):
+    """A notice that some API versions of a service retire."""
+
     collection = "api_retirement"
 
     scopes: tuple[str, ...]
-    """Namespaces or types; child types are included."""
+    """The namespaces or types that it is about. Child types are included."""
     deadlines: tuple[Deadline, ...]
-    """Oldest first."""
+    """Every announcement about it, oldest first."""
     url: str
     versions: tuple[str, ...] = ()
     before: str | None = None
-    """A floor: every version dated before this one."""
+    """Every version dated before this one retires too."""
     caveat: str | None = None
-    """What to mind when moving off it, in our own words."""
+    """What to watch out for when moving off the version, in our own words."""
     attested: Attestation = "official"
     rank: int = 1
-    """Among sources that disagree the highest wins, then the most recent word.
+    """Among sources that disagree the highest rank wins, and then the latest announcement.
 
-    0 is a cross-service list, 1 the service's own word, 2 the user's config.
+    0 is a cross-service list, 1 the service's own notice, 2 the user's config.
     """
 
     @property
@@ -68,7 +72,7 @@ class Lifespan(Fact, frozen=True):
 
     scopes: tuple[str, ...]
     counted_from: Literal["name", "successor"]
-    """The date in the version's name, or the day a newer version came out."""
+    """Whether it starts at the date in the version's name, or on the day a newer version came out."""
     url: str
     known_on: date
     years: int = 0
@@ -91,6 +95,8 @@ class Condition(Value, frozen=True):
 
 
 class FeatureRetirement(Fact, frozen=True):
+    """A notice that a resource type, or a feature or value of it, retires."""
+
     collection = "feature_retirement"
 
     id: str
@@ -100,15 +106,18 @@ class FeatureRetirement(Fact, frozen=True):
     deadlines: tuple[Deadline, ...]
     url: str
     conditions: tuple[Condition, ...] = ()
-    """All must hold, and the first is the cause. With none, the type and its children retire."""
+    """Code is affected where all of these hold, and the finding points at the first.
+
+    With no conditions, the type and its children retire.
+    """
     unless: tuple[Condition, ...] = ()
-    """Raises nothing where any of these holds, or cannot be decided."""
+    """There is no finding where any of these holds, or cannot be decided."""
     no_new_use_on: date | None = None
     remedy: str | None = None
-    """In our own words."""
+    """What to do about it, in our own words."""
     attested: Attestation = "official"
     rank: int = 1
-    """As for `ApiRetirement`."""
+    """Decides between sources that disagree, as `ApiRetirement.rank` does."""
 
     @property
     def key(self) -> str:

@@ -91,5 +91,5 @@ RULEBOOK = {
 
 
 def rule_named(name: str) -> Rule:
-    """A rule that a program has added to `RULES` has no entry, and is of no special kind."""
+    """Return a rule's entry, or a blank one for a rule that a program has added to `RULES`."""
     return RULEBOOK.get(name) or Rule(name, "", "")

@@ -1,4 +1,4 @@
-"""The tools that aztrack sees through. The little that differs in how they are spoken of is data."""
+"""The tools whose code aztrack reads, and the advice that differs from one to another."""
 
 from tracker.errors import UsageError, did_you_mean
 
@@ -16,7 +16,7 @@ TOOLS = (
 )
 
 # What a user of each tool can turn to in order to choose the API version themselves.
-ESCAPES = {
+EXPLICIT_VERSION_ALTERNATIVES = {
     "azurerm": "azapi",
     "avm": "a Bicep resource of your own",
     "pulumi-azure-native": "an explicit version",
@@ -33,6 +33,7 @@ VERSION_CAVEATS = {
 
 
 def require_tool(name: str) -> str:
+    """Return a tool's name in lower case, or raise a UsageError if there is no such tool."""
     if name.lower() not in TOOLS:
         hint = did_you_mean(name, TOOLS) or f" The tools are {', '.join(TOOLS)}."
         raise UsageError(f"there is no tool {name!r}.{hint}")

@@ -14,6 +14,7 @@ from tracker.analysis.pins import Pins, known_release
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
+from tracker.fixes.recommended_release import recommended_release
 from tracker.model.findings import Finding, Thresholds, urgency
 from tracker.model.report import (
     Freshness,
@@ -24,8 +25,9 @@ from tracker.model.report import (
     SourceState,
 )
 from tracker.model.usage import Note, Reading, Unresolved
-from tracker.queries.lifecycles_in_use import news_for, preview_features
-from tracker.rules.runner import judge, merge, recommend
+from tracker.queries.news import news_for
+from tracker.queries.preview_lifecycles import preview_features
+from tracker.rules.runner import judge, merge
 from tracker.sources.registry import SOURCES, SourceSettings, freshness
 
 if TYPE_CHECKING:
@@ -36,14 +38,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Policy:
+    """The options with which code is judged, and which parts of the report to fill in."""
+
     pins: Mapping[str, str] = field(default_factory=dict)
-    """Releases by tool, which override the files."""
+    """The release to judge each tool as, whatever the files say."""
     upgrade_to: Mapping[str, str] = field(default_factory=dict)
     thresholds: Thresholds = field(default_factory=Thresholds)
     findings: bool = True
     inventory: bool = False
     background: bool = False
-    """Add the lifecycles of the preview features in use, and the news."""
+    """Whether to fill in `Report.preview_features` and `Report.news`.
+
+    They are background reading for the HTML report and the digests, and slow to work out.
+    """
 
     def for_team(self, config: "Config | None", team: "Team | None") -> Self:
         """Add the config's thresholds and the team's own settings. Pins that are already set win."""
@@ -57,14 +64,15 @@ class Policy:
 
 
 Step = Scope | Unresolved | Note
+"""One item of resolved code: subjects to judge, a place that could not be resolved, or a note."""
 
 
 def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Report:
-    """The report, without `sources`: see `source_freshness`."""
+    """Judge what the readers found. The report's `sources` are left to `source_freshness`."""
     for tool, release in policy.upgrade_to.items():
         # Where a tool's packages are numbered apart, the release applies to those that have it.
-        if (line := view.releases(tool)).all:
-            known_release(line, tool, release)
+        if (releases := view.releases(tool)).all:
+            known_release(releases, tool, release)
     findings: list[Finding] = []
     roots: list[RootPin] = []
     inventory: list[InventoryItem] = []
@@ -78,7 +86,7 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
         elif isinstance(step, Note):
             notes[step.text] = None
         else:
-            roots.append(_root(step, recommend(step) if policy.findings else None))
+            roots.append(_root_pin(step, recommended_release(step) if policy.findings else None))
             findings += judge(step) if policy.findings else ()
             inventory += _inventory(step) if policy.inventory else ()
             if policy.background:
@@ -101,6 +109,7 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
 
 
 def in_order(report: Report) -> Report:
+    """Return the report with its lists sorted, so that the same input prints the same output."""
     return replace(
         report,
         findings=tuple(sorted(report.findings, key=urgency)),
@@ -138,7 +147,7 @@ def source_freshness(
     )
 
 
-def _root(scope: Scope, recommended: str | None) -> RootPin:
+def _root_pin(scope: Scope, recommended: str | None) -> RootPin:
     subject = scope.subjects[0]
     release, assumed = (subject.pin.release, subject.pin.assumed) if subject.pin else (None, False)
     return RootPin(subject.root, subject.tool, release, assumed, recommended, subject.package)
@@ -150,11 +159,11 @@ def _inventory(scope: Scope) -> Iterator[InventoryItem]:
         calls = tuple(
             sorted(subject.calls, key=lambda call: (not call.own, call.side, call.arm_type))
         )
-        for usage, uses in subject.declarations:
+        for usage, settings in subject.declarations:
             arguments = {
-                use.setting.path: use.targets[0].path if use.targets else None
-                for use in uses
-                if not use.setting.defaulted
+                mapped.setting.path: mapped.properties[0].path if mapped.properties else None
+                for mapped in settings
+                if not mapped.setting.defaulted
             }
             yield InventoryItem(
                 subject.tool,

@@ -48,7 +48,7 @@ def judge_team(
 def steps_by_team(
     workspace: Workspace, config: Config, view: CatalogView, pins: Mapping[str, str]
 ) -> Iterator[tuple[str, list[Step]]]:
-    """Each team's name and its code, read offline. What could not be read is unresolved."""
+    """Yield each team's name and its code, read offline. What could not be read is unresolved."""
     reader = CodeReader(workspace, config, online=False)
     for team in config.teams:
         code = reader.read(team)

@@ -40,7 +40,10 @@ def is_activity_log(text: str) -> bool:
 def read_activity_log(
     text: str, retiring: Retiring | None, scopes: tuple[str, ...], view: CatalogView
 ) -> Impact:
-    """With no notice, every version whose end the catalog knows counts as retiring."""
+    """Return the callers of the versions that a notice retires.
+
+    With no notice, every version in `scopes` whose retirement the catalog knows counts.
+    """
     try:
         log = msgspec.json.decode(text, type=list[_Event] | _Page)
     except msgspec.DecodeError as error:
@@ -66,7 +69,7 @@ def read_activity_log(
     for (caller, application, arm_type, version), events in sorted(
         by_caller.items(), key=lambda item: item[0]
     ):
-        ending = view.retirement(arm_type, version)
+        retirement = view.retirement(arm_type, version)
         addresses = {event.http_request.client_ip_address for event in events if event.http_request}
         callers.append(
             Caller(
@@ -75,16 +78,16 @@ def read_activity_log(
                 tuple(sorted(filter(None, addresses))),
                 arm_type,
                 version,
-                ending.deadline.retires_on if ending else None,
+                retirement.deadline.retires_on if retirement else None,
                 # One call is logged as it begins and again as it ends.
                 len({event.operation_id or number for number, event in enumerate(events)}),
                 max((event.event_timestamp or "" for event in events), default="") or None,
             )
         )
-    blind = Unresolved(
+    no_versions = Unresolved(
         Location("activity log"), "no event in it records an API version (httpRequest.uri)"
     )
-    return Impact(wanted, callers=tuple(callers), unresolved=() if calls else (blind,))
+    return Impact(wanted, callers=tuple(callers), unresolved=() if calls else (no_versions,))
 
 
 def _calls(events: list[_Event]) -> Iterator[tuple[_Event, str, str]]:

@@ -1,4 +1,4 @@
-"""Whether the versions that a notice retires are in use."""
+"""`aztrack affected`: whether the API versions that a notice retires are in use."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,15 +12,15 @@ from tracker.model.findings import Fix
 from tracker.model.query_results import Hit, Impact, Retiring
 from tracker.model.retirements import ApiRetirement, Deadline
 from tracker.model.usage import Note, Unresolved
-from tracker.rules.api_versions import judge_api
+from tracker.rules.api_versions import judge_api_versions
 
 _SPELLED_TYPE = re.compile(r"\w+(\.\w+)+(/\w+)+")
 
 
 def as_notice(retiring: Retiring, view: CatalogView) -> ApiRetirement:
-    """The pasted notice as a fact, so that no fix lands on a version that it names.
+    """Return the pasted notice as a fact, so that no fix moves to a version that it retires.
 
-    It ranks below every source, so the dates that the catalog knows stand.
+    It ranks below every source, so it never overrides a date that the catalog knows.
     """
     scopes = retiring.scopes or tuple({namespace_of(name) for name in view.type_names()})
     return ApiRetirement(
@@ -38,9 +38,9 @@ def impact_on(
             for subject in step.subjects:
                 found = list(_hits(subject, step, retiring, team))
                 hits += found
-                unresolved += () if found else _doubts(subject, retiring)
+                unresolved += () if found else _unresolved_if_assumed(subject, retiring)
         elif isinstance(step, Unresolved):
-            # A place that is known to be another service's hides nothing that matters here.
+            # An unresolved place is left out if it is known to be about another service.
             named = _SPELLED_TYPE.match(step.detail)
             if (
                 step.module
@@ -67,10 +67,10 @@ def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) 
         return
     fixes = {
         (namespace_of(found.arm_type or ""), found.api_version): found.fix
-        for found in judge_api(subject, scope)
+        for found in judge_api_versions(subject, scope)
         if found.rule != "stranded"
     }
-    # The resource's own type speaks for the others of its service at that version.
+    # There is one hit for each namespace and version. It names the resource's own type if it can.
     by_version = {
         (namespace_of(c.arm_type), c.api_version): c for c in sorted(calls, key=lambda c: c.own)
     }
@@ -88,9 +88,9 @@ def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) 
         )
 
 
-def _doubts(subject: Subject, retiring: Retiring) -> Iterator[Unresolved]:
-    """An assumed release clears a resource only if no other release would be affected."""
-    calls = subject.line.calls if subject.line and subject.assumed else ()
+def _unresolved_if_assumed(subject: Subject, retiring: Retiring) -> Iterator[Unresolved]:
+    """Yield the subject's places if its release is assumed and another release would be affected."""
+    calls = subject.timeline.calls if subject.timeline and subject.assumed else ()
     if any(retiring.covers(call.arm_type, call.api_version) for call, _ in calls):
         reason = (
             f"the release of {subject.tool} is assumed, and others call such a version; pass --pin"

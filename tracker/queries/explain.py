@@ -1,222 +1,218 @@
-"""Telling the life of a type, version, property, resource or argument."""
+"""`aztrack explain`: the lifecycle of a type, API version, property, resource or argument."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from tracker.analysis.properties import targets_of
+from tracker.analysis.properties import properties_set_by
 from tracker.analysis.wording import announced_end, listed, provenance
 from tracker.catalog.precedence import by_precedence
-from tracker.catalog.timelines import ResourceLine
-from tracker.catalog.versions import TypeVersions, dropped_after
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.versions import TypeVersions, VersionSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import version_order
-from tracker.model.lifecycle import Lifecycle, Milestone, VersionRange
-from tracker.model.masks import highest, union
+from tracker.model.lifecycle import Lifecycle, Milestone, Stage, VersionRange
 from tracker.queries.milestones import (
-    announcements,
-    in_the_api,
-    in_the_tool,
-    the_end,
+    announcement_milestones,
+    api_milestones,
+    retirement_milestone,
+    tool_milestones,
 )
 from tracker.queries.names import look_up
 
 
 def explain(name: str, view: CatalogView) -> Lifecycle:
-    """Raises UsageError, naming the nearest names, for one that the catalog lacks."""
+    """Return the lifecycle of what a name refers to, or raise a UsageError with the nearest names."""
     match look_up(name, view):
         case TypeVersions() as versions, "", "":
-            return type_story(versions, view)
+            return type_lifecycle(versions, view)
         case TypeVersions() as versions, path, "":
-            return property_story(versions, path, view, view.resources_for(versions.name))
+            return property_lifecycle(versions, path, view, view.resources_for(versions.name))
         case TypeVersions() as versions, _, version:
-            return _version_story(versions, version, view)
-        case ResourceLine() as line, "", _:
-            return _resource_story(line, view)
-        case ResourceLine() as line, argument, _:
-            return argument_story(line, argument, view)
+            return _version_lifecycle(versions, version, view)
+        case ResourceTimeline() as timeline, "", _:
+            return _resource_lifecycle(timeline, view)
+        case ResourceTimeline() as timeline, argument, _:
+            return argument_lifecycle(timeline, argument, view)
     raise AssertionError(name)
 
 
-def type_story(versions: TypeVersions, view: CatalogView) -> Lifecycle:
-    out = versions.among(versions.known)
+def type_lifecycle(versions: TypeVersions, view: CatalogView) -> Lifecycle:
     summary = _maturity(versions, versions.known)
-    if stable := versions.among(versions.stable):
-        summary += f" The newest stable version is {stable[-1].name}."
-    if out and out[-1].preview:
-        summary += f" The newest preview is {out[-1].name}."
-    steps = [*in_the_api(versions, versions.known, view), *_feature_ends(versions, None, view)]
-    return Lifecycle(versions.name, "type", summary, _in_order(steps))
+    if newest_stable := versions.stable.last:
+        summary += f" The newest stable version is {newest_stable.name}."
+    if (newest := versions.known.last) and newest.preview:
+        summary += f" The newest preview is {newest.name}."
+    steps = [
+        *api_milestones(versions, versions.known, view),
+        *_feature_retirements(versions, None, view),
+    ]
+    return Lifecycle(versions.name, "type", summary, _by_date(steps))
 
 
-def property_story(
+def property_lifecycle(
     versions: TypeVersions,
     path: str,
     view: CatalogView,
-    resources: Iterable[ResourceLine],
+    resources: Iterable[ResourceTimeline],
     value: str | None = None,
 ) -> Lifecycle:
-    having = _having(versions, path, value)
-    steps = [*in_the_api(versions, having, view), *_feature_ends(versions, path, view)]
+    """Return the lifecycle of a property and of the arguments of `resources` that set it.
+
+    With `value`, it is the lifecycle of that enum value, without any arguments.
+    """
+    member = versions.enum_value(path, value) if value else None
+    having = member.accepted_by if member else versions.having(path)
+    steps = [*api_milestones(versions, having, view), *_feature_retirements(versions, path, view)]
     summary = _maturity(versions, having)
-    for line in resources if value is None else ():
-        if names := _arguments_setting(line, path):
-            steps += in_the_tool(line, names)
-            summary += f" {_availability(line, names)}"
+    for timeline in resources if value is None else ():
+        if names := _arguments_setting(timeline, path):
+            steps += tool_milestones(timeline, names)
+            summary += f" {_availability(timeline, names)}"
     name = f"{versions.name}:{path}" + (f"={value}" if value else "")
-    return Lifecycle(name, "property", summary, _in_order(steps))
+    return Lifecycle(name, "property", summary, _by_date(steps))
 
 
-def argument_story(line: ResourceLine, name: str, view: CatalogView) -> Lifecycle:
-    known, succession = line.releases.known, view.succession(line)
+def argument_lifecycle(timeline: ResourceTimeline, name: str, view: CatalogView) -> Lifecycle:
+    """Return the lifecycle of an argument under all its names, and of the property that it sets."""
+    releases, successors = timeline.releases, view.argument_successors(timeline)
+    newest = releases.known.only_last()
     # Only an argument that has gone can have been replaced by this one.
-    gone = (other for other in line.variants if not line.listing(other) & highest(known))
-    earlier = [other for other in gone if name in succession.of(other)]
-    names = list(dict.fromkeys([*earlier, name, *succession.of(name)]))
-    steps = list(in_the_tool(line, names))
-    summary = _availability(line, names)
-    forms = (line.argument(other, mask) for mask in (known, -1) for other in (name, *names))
-    target = next((target for form in forms for target in targets_of(form)), None)
-    if target and (versions := view.arm_type(target.arm_type)):
-        having = versions.having(target.path)
-        steps += (*in_the_api(versions, having, view), *_feature_ends(versions, target.path, view))
-        summary += f" It sets {target.path} of {versions.name}. {_maturity(versions, having)}"
-    return Lifecycle(f"{line.name}.{name}", "argument", summary, _in_order(steps))
+    gone = (other for other in timeline.schemas if not timeline.listing(other).overlaps(newest))
+    earlier = [other for other in gone if name in successors.of(other)]
+    names = list(dict.fromkeys([*earlier, name, *successors.of(name)]))
+    steps = list(tool_milestones(timeline, names))
+    summary = _availability(timeline, names)
+    schemas = (
+        timeline.schema(other, among)
+        for among in (releases.known, releases.everything)
+        for other in (name, *names)
+    )
+    sets = next((each for schema in schemas for each in properties_set_by(schema)), None)
+    if sets and (versions := view.arm_type(sets.arm_type)):
+        having = versions.having(sets.path)
+        steps += api_milestones(versions, having, view)
+        steps += _feature_retirements(versions, sets.path, view)
+        summary += f" It sets {sets.path} of {versions.name}. {_maturity(versions, having)}"
+    return Lifecycle(f"{timeline.name}.{name}", "argument", summary, _by_date(steps))
 
 
-def _version_story(versions: TypeVersions, name: str, view: CatalogView) -> Lifecycle:
+def _version_lifecycle(versions: TypeVersions, name: str, view: CatalogView) -> Lifecycle:
     version = view.version(versions.name, name)
-    kind = "preview" if version.preview else "stable"
+    kind: Stage = "preview" if version.preview else "stable"
     steps = []
     if version.out_on <= view.as_of:
-        steps.append(
-            Milestone(
-                version.out_on,
-                "preview" if version.preview else "stable",
-                f"Published as a {kind} version",
-                version.url,
-            )
-        )
-    if entry := view.imported(versions.name, name):
-        steps.append(
-            Milestone(
-                entry.imported_on, "imported", "Imported into the azurerm SDK by pandora", entry.url
-            )
-        )
-    for line in view.resources_for(versions.name):
-        mask = (
-            union(m for call, m in line.calls if call.own and call.api_version == name)
-            & line.releases.known
-        )
-        if first := line.releases.first(mask):
-            text = f"First called by {line.name} in {line.tool} {first.version}"
-            steps.append(Milestone(first.released_on, "added", text, first.url))
-            if left := line.releases.first(line.departure(mask)):
-                text = f"Not called by {line.name} from {line.tool} {left.version} on"
-                steps.append(Milestone(left.released_on, "removed", text, left.url))
+        steps.append(Milestone(version.out_on, kind, f"Published as a {kind} version", version.url))
+    if entry := view.sdk_import(versions.name, name):
+        text = "Imported into the azurerm SDK by pandora"
+        steps.append(Milestone(entry.imported_on, "imported", text, entry.url))
+    for timeline in view.resources_for(versions.name):
+        steps += _first_and_last_call(timeline, name)
     for notice in view.notices_about(versions.name, name):
-        steps += announcements(notice, name, view.as_of)
+        steps += announcement_milestones(notice, name, view.as_of)
 
     summary = f"A {kind} version with no announced retirement."
-    if ending := view.retirement(versions.name, name):
-        summary = f"A {kind} version that {announced_end(ending.deadline, view.as_of)}.{provenance(ending)}"
-        steps += the_end(ending.deadline, name, ending.notice.url)
-    elif version.preview and (estimate := view.lifespan_end(versions.name, name)):
-        summary += f" By its service's published lifespan, its estimated end is {estimate[0]}."
-        steps.append(
-            Milestone(
-                estimate[0],
-                "estimated",
-                "Estimated end of its lifespan; not announced",
-                estimate[1].url,
-            )
-        )
-    return Lifecycle(f"{versions.name}@{name}", "version", summary, _in_order(steps))
+    if retirement := view.retirement(versions.name, name):
+        ends = announced_end(retirement.deadline, view.as_of)
+        summary = f"A {kind} version that {ends}.{provenance(retirement)}"
+        steps += retirement_milestone(retirement.deadline, name, retirement.notice.url)
+    elif version.preview and (estimate := view.estimated_end(versions.name, name)):
+        summary += f" By its service's published lifespan, its estimated end is {estimate.on}."
+        text = "Estimated end of its lifespan; not announced"
+        steps.append(Milestone(estimate.on, "estimated", text, estimate.lifespan.url))
+    return Lifecycle(f"{versions.name}@{name}", "version", summary, _by_date(steps))
 
 
-def _resource_story(line: ResourceLine, view: CatalogView) -> Lifecycle:
-    releases = line.releases
-    summary = _availability(line, [])
-    if heirs := view.resource_successors(line):
-        summary += f" It is succeeded by {listed(heirs)}."
-    steps = list(in_the_tool(line, []))
-    if line.own_type:
-        summary += f" It stands for {line.own_type}."
-        if versions := view.arm_type(line.own_type):
-            steps += _feature_ends(versions, None, view)
-
-    def versions_in(n: int) -> tuple[str, ...]:
-        calls = [call for call, mask in line.calls if mask >> n & 1 and not call.side]
-        names = {call.api_version for call in calls if call.own} or {
-            call.api_version for call in calls
-        }
-        return tuple(sorted(names, key=version_order))
-
-    ranges = []
-    for names, group in groupby(
-        (n for n in range(len(releases.all)) if releases.known >> n & 1), versions_in
-    ):
-        stretch = [releases.all[n].version for n in group]
-        if names:
-            ranges.append(VersionRange(stretch[0], stretch[-1], names))
-    return Lifecycle(line.name, "resource", summary.strip(), _in_order(steps), tuple(ranges))
-
-
-def _having(versions: TypeVersions, path: str, value: str | None) -> int:
-    listed_value = versions.value(path, value) if value else None
-    return listed_value[1] if listed_value else versions.having(path)
-
-
-def _maturity(versions: TypeVersions, having: int) -> str:
-    having &= versions.known
-    if not having:
-        return "In no API version yet."
-    stable = versions.among(having & versions.stable)
-    text = (
-        f"Stable since API version {stable[0].name}."
-        if stable
-        else f"Preview-only, since API version {versions.among(having)[0].name}."
+def _first_and_last_call(timeline: ResourceTimeline, api_version: str) -> Iterator[Milestone]:
+    """Yield the releases in which a resource started and stopped calling a version of its own type."""
+    calling = timeline.releases.known & ReleaseSet.union(
+        during for call, during in timeline.calls if call.own and call.api_version == api_version
     )
-    if dropped_after(versions, having):
-        text += f" The last version with it is {versions.among(having)[-1].name}."
+    if first := calling.first:
+        text = f"First called by {timeline.name} in {timeline.tool} {first.version}"
+        yield Milestone(first.released_on, "added", text, first.url)
+    if stopped := timeline.releases.next_after(calling).first:
+        text = f"Not called by {timeline.name} from {timeline.tool} {stopped.version} on"
+        yield Milestone(stopped.released_on, "removed", text, stopped.url)
+
+
+def _resource_lifecycle(timeline: ResourceTimeline, view: CatalogView) -> Lifecycle:
+    summary = _availability(timeline, [])
+    if successors := view.resource_successors(timeline):
+        summary += f" It is succeeded by {listed(successors)}."
+    steps = list(tool_milestones(timeline, []))
+    if timeline.own_type:
+        summary += f" It stands for {timeline.own_type}."
+        if versions := view.arm_type(timeline.own_type):
+            steps += _feature_retirements(versions, None, view)
+    ranges = tuple(_version_ranges(timeline))
+    return Lifecycle(timeline.name, "resource", summary.strip(), _by_date(steps), ranges)
+
+
+def _version_ranges(timeline: ResourceTimeline) -> Iterator[VersionRange]:
+    def versions_called_in(release: ReleaseSet) -> tuple[str, ...]:
+        calls = [call for call in timeline.calls_in(release) if not call.side]
+        main_calls = [call for call in calls if call.own] or calls
+        return tuple(sorted({call.api_version for call in main_calls}, key=version_order))
+
+    for api_versions, group in groupby(timeline.releases.known.one_by_one(), versions_called_in):
+        if api_versions:
+            releases = list(ReleaseSet.union(group))
+            yield VersionRange(releases[0].version, releases[-1].version, api_versions)
+
+
+def _maturity(versions: TypeVersions, having: VersionSet) -> str:
+    """Return sentences on whether what is in the versions `having` is stable, in preview or gone."""
+    known = list(having & versions.known)
+    if not known:
+        return "In no API version yet."
+    if first_stable := (having & versions.stable).first:
+        text = f"Stable since API version {first_stable.name}."
+    else:
+        text = f"Preview-only, since API version {known[0].name}."
+    if versions.dropped_in(having):
+        text += f" The last version with it is {known[-1].name}."
     return text
 
 
-def _availability(line: ResourceLine, names: list[str]) -> str:
-    newest = line.releases.last(line.releases.known)
-    if newest is None:
+def _availability(timeline: ResourceTimeline, names: list[str]) -> str:
+    """Return a sentence on whether the newest release has an argument, or with no names the resource."""
+    newest = timeline.releases.known.only_last()
+    if not newest:
         return ""
-    release, bit = f"{line.tool} {newest.version}", highest(line.releases.known)
+    release = f"{timeline.tool} {newest.first_version}"
     if not names:
-        return f"{'In' if line.present & bit else 'Not in'} {release}, the newest release."
-    current = [name for name in names if line.listing(name) & bit]
-    return (
-        f"In {release} as {listed(current)} of {line.name}."
-        if current
-        else f"Not in {line.name} of {release}."
-    )
+        verb = "In" if timeline.present.overlaps(newest) else "Not in"
+        return f"{verb} {release}, the newest release."
+    if current := [name for name in names if timeline.listing(name).overlaps(newest)]:
+        return f"In {release} as {listed(current)} of {timeline.name}."
+    return f"Not in {timeline.name} of {release}."
 
 
-def _arguments_setting(line: ResourceLine, path: str) -> list[str]:
+def _arguments_setting(timeline: ResourceTimeline, path: str) -> list[str]:
     return [
         name
-        for name, forms in line.variants.items()
+        for name, schemas in timeline.schemas.items()
         if any(
-            mask & line.releases.known and t.path == path
-            for form, mask in forms
-            for t in targets_of(form)[:1]
+            sets.path == path and during.overlaps(timeline.releases.known)
+            for schema, during in schemas
+            for sets in properties_set_by(schema)[:1]
         )
     ]
 
 
-def _feature_ends(
+def _feature_retirements(
     versions: TypeVersions, path: str | None, view: CatalogView
 ) -> Iterator[Milestone]:
+    """Yield the steps of the retirements that are about a property, or with None the whole type."""
     for feature in view.features(versions.name):
-        cause = feature.conditions[0].property.lower() if feature.conditions else None
-        if cause == (path and path.lower()) and (ending := by_precedence([feature], view.as_of)):
-            yield from announcements(feature, feature.name, view.as_of)
-            yield from the_end(ending.deadline, feature.name, feature.url)
+        about = feature.conditions[0].property.lower() if feature.conditions else None
+        if about == (path and path.lower()) and (
+            retirement := by_precedence([feature], view.as_of)
+        ):
+            yield from announcement_milestones(feature, feature.name, view.as_of)
+            yield from retirement_milestone(retirement.deadline, feature.name, feature.url)
 
 
-def _in_order(steps: Iterable[Milestone]) -> tuple[Milestone, ...]:
+def _by_date(steps: Iterable[Milestone]) -> tuple[Milestone, ...]:
     return tuple(sorted(dict.fromkeys(steps), key=lambda step: step.on))

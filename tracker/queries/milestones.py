@@ -1,25 +1,26 @@
-"""The dated steps in the life of an API feature, and of the arguments that reach it."""
+"""The dated steps in the life of an API feature, and of the tool arguments that set it."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from tracker.catalog.timelines import ResourceLine
-from tracker.catalog.versions import TypeVersions, Version, dropped_after
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
+from tracker.catalog.versions import TypeVersions, Version, VersionSet
 from tracker.catalog.view import CatalogView
 from tracker.model.lifecycle import Milestone, Stage
-from tracker.model.masks import union
 from tracker.model.retirements import ApiRetirement, Deadline, FeatureRetirement, show_date
 
 
-def in_the_api(versions: TypeVersions, having: int, view: CatalogView) -> Iterator[Milestone]:
-    """For whatever these versions have: first preview, first stable, their imports, and its end."""
+def api_milestones(
+    versions: TypeVersions, having: VersionSet, view: CatalogView
+) -> Iterator[Milestone]:
+    """Yield the steps of a type, property or value that is in the versions `having`.
+
+    They are its first preview and first stable version, the SDK import of each, and its removal.
+    """
     having &= versions.known
-    stable = versions.among(having & versions.stable)
-    previews = [
-        v
-        for v in versions.among(having & ~versions.stable)
-        if not stable or v.out_on <= stable[0].out_on
-    ]
+    stable = list(having & versions.stable)
+    previews = [v for v in having - versions.stable if not stable or v.out_on <= stable[0].out_on]
     stages: dict[Stage, list[Version]] = {"preview": previews, "stable": stable}
     for stage, among in stages.items():
         dated = [version for version in among if version.out_on > date.min]
@@ -27,75 +28,71 @@ def in_the_api(versions: TypeVersions, having: int, view: CatalogView) -> Iterat
             yield Milestone(
                 first.out_on, stage, f"First in a {stage} API version, {first.name}", first.url
             )
-        imports = filter(None, (view.imported(versions.name, version.name) for version in among))
+        imports = filter(None, (view.sdk_import(versions.name, version.name) for version in among))
         if entry := min(imports, key=lambda entry: entry.imported_on, default=None):
             text = f"{entry.version} imported into the azurerm SDK by pandora"
             yield Milestone(entry.imported_on, "imported", text, entry.url)
-    if gone := dropped_after(versions, having):
-        after = versions.among(gone)[0]
+    if without := versions.dropped_in(having).first:
         yield Milestone(
-            after.out_on, "dropped", f"In no API version from {after.name} on", after.url
+            without.out_on, "dropped", f"In no API version from {without.name} on", without.url
         )
 
 
-def in_the_tool(line: ResourceLine, names: Sequence[str]) -> Iterator[Milestone]:
-    """For one argument under all its names; with no names, for the resource."""
-    known = line.releases.known
-    masks = {name: line.listing(name) & known for name in names} or {
-        line.name: line.present & known
-    }
-    family = union(masks.values())
+def tool_milestones(timeline: ResourceTimeline, names: Sequence[str]) -> Iterator[Milestone]:
+    """Yield the releases that added, removed, brought back or deprecated an argument.
 
-    def step(mask: int, stage: Stage, what: str) -> Iterator[Milestone]:
-        if release := line.releases.first(mask):
-            yield Milestone(
-                release.released_on, stage, f"{what} in {line.tool} {release.version}", release.url
-            )
+    `names` are all the names that the argument has had. With none, the steps are the resource's.
+    """
+    known = timeline.releases.known
+    releases_by_name = {name: timeline.listing(name) & known for name in names}
+    releases_by_name = releases_by_name or {timeline.name: timeline.present & known}
+    under_any_name = ReleaseSet.union(releases_by_name.values())
 
-    for name, mask in masks.items():
-        previous = had = 0
-        for n in range(known.bit_length()):
-            if not (bit := 1 << n) & known:
-                continue
-            if mask & bit and not mask & previous:
-                if had and not family & previous:
-                    yield from step(
-                        bit, "returned", f"{name} back" if had & mask else f"Back, as {name},"
-                    )
+    def milestone(releases: ReleaseSet, stage: Stage, what: str) -> Iterator[Milestone]:
+        if release := releases.first:
+            text = f"{what} in {timeline.tool} {release.version}"
+            yield Milestone(release.released_on, stage, text, release.url)
+
+    for name, having in releases_by_name.items():
+        previous, had_it = NO_RELEASES, False
+        for release in known.one_by_one():
+            has_it = having.overlaps(release)
+            if had_it and not has_it:
+                yield from milestone(release, "removed", f"{name} removed")
+            elif has_it and not had_it:
+                if under_any_name.before(release) and not under_any_name.overlaps(previous):
+                    what = f"{name} back" if having.before(release) else f"Back, as {name},"
+                    yield from milestone(release, "returned", what)
                 else:
-                    yield from step(bit, "added", f"{name} {'added' if previous else 'is already'}")
-            elif mask & previous and not mask & bit:
-                yield from step(bit, "removed", f"{name} removed")
-            previous, had = bit, had | family & bit
-    for name in masks:
-        forms = line.variants[name] if names else line.outlines
-        yield from step(
-            union(m for form, m in forms if form.deprecated) & known,
-            "deprecated",
-            f"{name} deprecated",
-        )
+                    what = f"{name} added" if previous else f"{name} is already"
+                    yield from milestone(release, "added", what)
+            previous, had_it = release, has_it
+    for name in releases_by_name:
+        schemas = timeline.schemas[name] if names else timeline.outlines
+        deprecating = ReleaseSet.union(during for schema, during in schemas if schema.deprecated)
+        yield from milestone(deprecating & known, "deprecated", f"{name} deprecated")
 
 
-def announcements(
+def announcement_milestones(
     notice: ApiRetirement | FeatureRetirement, what: str, today: date
 ) -> Iterator[Milestone]:
-    earlier: Deadline | None = None
-    for word in notice.deadlines:
-        if word.known_on <= today:
-            when = (
-                show_date(word.retires_on, word.precision)
-                if word.retires_on
-                else "a date to be confirmed"
-            )
-            verb = (
-                "withdrawn"
-                if word.withdrawn
-                else f"{'moved to' if earlier else 'announced for'} {when}"
-            )
-            yield Milestone(word.known_on, "announced", f"Retirement of {what} {verb}", notice.url)
-            earlier = None if word.withdrawn else word
+    """Yield each time that a retirement was announced, moved or withdrawn, up to today."""
+    announced = False
+    for deadline in notice.deadlines:
+        if deadline.known_on > today:
+            continue
+        when = "a date to be confirmed"
+        if deadline.retires_on:
+            when = show_date(deadline.retires_on, deadline.precision)
+        if deadline.withdrawn:
+            verb = "withdrawn"
+        else:
+            verb = f"moved to {when}" if announced else f"announced for {when}"
+        yield Milestone(deadline.known_on, "announced", f"Retirement of {what} {verb}", notice.url)
+        announced = not deadline.withdrawn
 
 
-def the_end(word: Deadline, what: str, url: str) -> Iterator[Milestone]:
-    if word.retires_on:
-        yield Milestone(word.retires_on, "retires", f"Announced end of {what}", url, word.precision)
+def retirement_milestone(deadline: Deadline, what: str, url: str) -> Iterator[Milestone]:
+    """Yield the retirement itself, if it has a date."""
+    if day := deadline.retires_on:
+        yield Milestone(day, "retires", f"Announced end of {what}", url, deadline.precision)

@@ -12,7 +12,11 @@ from tracker.model.query_results import Retiring
 from tracker.sources.parsers.products import scopes_named_in
 
 _Role = Literal["retiring", "floor", "last", "advised", "day"]
-"""A floor retires what is before it; the last retires itself too."""
+"""What a notice means by a date in it.
+
+`retiring` is a version that retires, `floor` one before which all retire, `last` one up to and
+including which all retire, `advised` one to move to, and `day` a calendar day and not a version.
+"""
 
 _VERSION = r"(?<![\d-])\d{4}-\d\d-\d\d(?!\d)(?:-(?:\w*preview|beta|alpha)\b)?"
 _RANGE = re.compile(
@@ -45,7 +49,10 @@ _ALL_EARLIER = re.compile(r"\b(?:earlier|older|previous|prior)(?: \w+){0,3} (?:v
 
 
 def read_notice(text: str, types: Sequence[str], view: CatalogView) -> Retiring:
-    """`types` are namespaces or types; without them the service is taken from the text."""
+    """Return the API versions that a notice retires, or raise a UsageError if that cannot be told.
+
+    `types` are namespaces or types. Without them, the service is taken from the text.
+    """
     text = re.sub(r"[\u2010-\u2015\u2212]", "-", text.lower().replace("\xa0", " "))
     text = re.sub(r"(-\d\d-\d\d)[ _(]+(?=(?:private)?preview\b)", r"\1-", text)
     named: dict[_Role, list[str]] = defaultdict(list)
@@ -79,6 +86,7 @@ def read_notice(text: str, types: Sequence[str], view: CatalogView) -> Retiring:
 
 
 def known_scopes(types: Sequence[str], view: CatalogView) -> tuple[str, ...]:
+    """Return these namespaces and types, or raise a UsageError if the catalog lacks one."""
     known = {scope for name in view.type_names() for scope in (name, namespace_of(name))}
     for name in types:
         if name.lower() not in known:
@@ -99,7 +107,7 @@ def _role(match: re.Match[str]) -> _Role:
 
 
 def _between(first: str, last: str, published: set[str]) -> list[str]:
-    """A range from one preview to another holds only previews."""
+    """Return the published versions in a range. One from a preview to a preview holds only previews."""
     previews_only = named_preview(first) and named_preview(last)
     return [
         version
@@ -110,7 +118,11 @@ def _between(first: str, last: str, published: set[str]) -> list[str]:
 
 
 def _scopes_in(text: str, versions: list[str], view: CatalogView) -> tuple[str, ...]:
-    """A service counts only if it has one of the versions, since a wrong guess would give a false no."""
+    """Return the namespaces or types that a notice is about.
+
+    A service that has one of the versions is preferred, and one that is named only as a product
+    must have one, since a wrong guess would give a false "no".
+    """
 
     def fitting(scopes: Sequence[str]) -> list[str]:
         return [scope for scope in scopes if not view.versions_of(scope).isdisjoint(versions)]
@@ -120,7 +132,7 @@ def _scopes_in(text: str, versions: list[str], view: CatalogView) -> tuple[str, 
     written = [
         known.name if (known := view.arm_type(name)) else namespace_of(name) for name in names
     ]
-    # A product is more than the type that stands for it: AKS's notices cover its snapshots too.
+    # A product covers more than its main type: AKS's notices cover its snapshots too.
     products = [
         other for scope in fitting(scopes_named_in(text)) for other in view.retiring_with(scope)
     ]

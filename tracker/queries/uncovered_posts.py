@@ -18,49 +18,56 @@ def uncovered_posts(
     features: Iterable[FeatureRetirement],
     today: date,
 ) -> list[Post]:
-    """Retirements still to come, soonest first, each once. `features` are the scraped ones.
+    """Return the posts about coming retirements that no notice covers, soonest first, each once.
 
-    A covered post comes back when it is newer than our last word and gives another month.
+    `features` are the scraped retirements. A covered post is listed again if it is newer than the
+    notice's latest deadline and gives another month.
     """
-    words = _words(notices, features)
+    deadlines = _latest_deadlines(notices, features)
     retirements = [post for post in posts if post.kind == "retirement"]
     # Advisor's rows are known only by the names that they share with Azure/EOL's.
     for post in retirements:
-        if post.id in words:
-            words.setdefault(post.title.lower(), words[post.id])
+        if post.id in deadlines:
+            deadlines.setdefault(post.title.lower(), deadlines[post.id])
     found: list[Post] = []
     seen: set[tuple[str, date | None]] = set()
     for post in sorted(retirements, key=lambda post: (post.effective_on or date.max, post.id)):
-        marks = {post.id.lower(), post.title.lower()}
+        identifiers = {post.id.lower(), post.title.lower()}
         if not post.id.startswith("advisor-"):  # Its link is to a whole month's table.
-            marks.add(_subject(post.url))
-        said = [word for mark in marks for word in words.get(mark, ())]
-        keys = {(mark, _month(post.effective_on)) for mark in marks}
-        if _upcoming(post, today) and not any(_agrees(word, post) for word in said):
+            identifiers.add(_link_key(post.url))
+        known = [
+            deadline for identifier in identifiers for deadline in deadlines.get(identifier, ())
+        ]
+        keys = {(identifier, _month(post.effective_on)) for identifier in identifiers}
+        if _upcoming(post, today) and not any(_agrees(deadline, post) for deadline in known):
             if seen.isdisjoint(keys):
                 found.append(post)
             seen |= keys
     return found
 
 
-def _words(
+def _latest_deadlines(
     notices: Notices, features: Iterable[FeatureRetirement]
 ) -> dict[str, list[Deadline | None]]:
-    """Our last word, by each id and link that it answers. None is for what has been disabled."""
-    words: dict[str, list[Deadline | None]] = {}
+    """Return the notices' latest deadlines, under each id and link that a notice covers.
+
+    None stands for a notice that has been disabled.
+    """
+    deadlines: dict[str, list[Deadline | None]] = {}
     for feature in notices.standing(features):
-        for mark in (feature.id, _subject(feature.url)):
-            words.setdefault(mark, []).append(feature.deadlines[-1])
+        for identifier in (feature.id, _link_key(feature.url)):
+            deadlines.setdefault(identifier, []).append(feature.deadlines[-1])
     for notice in notices.entries:
-        said = [notice.deadlines[-1]]
+        known = [notice.deadlines[-1]]
         if isinstance(notice, FeatureNotice) and notice.no_new_use_on:
-            said.append(Deadline(said[0].known_on, notice.no_new_use_on))
-        for mark in (notice.id, *notice.covers, _subject(notice.url)):
-            words.setdefault(mark.lower(), []).extend(said)
-    return words | {id_: [None] for id_ in notices.replaced - words.keys()}
+            known.append(Deadline(known[0].known_on, notice.no_new_use_on))
+        for identifier in (notice.id, *notice.covers, _link_key(notice.url)):
+            deadlines.setdefault(identifier.lower(), []).extend(known)
+    return deadlines | {id_: [None] for id_ in notices.replaced - deadlines.keys()}
 
 
-def _subject(url: str) -> str:
+def _link_key(url: str) -> str:
+    """Return a key that is the same for every spelling of a link to one post."""
     update = _UPDATE.match(url)
     return (update[1] if update else url.replace("/en-us/", "/").rstrip("/")).lower()
 
@@ -76,7 +83,7 @@ def _upcoming(post: Post, today: date) -> bool:
     return post.posted_on <= today and post.effective_on >= start
 
 
-def _agrees(word: Deadline | None, post: Post) -> bool:
-    if word is None or post.effective_on is None or post.posted_on <= word.known_on:
+def _agrees(deadline: Deadline | None, post: Post) -> bool:
+    if deadline is None or post.effective_on is None or post.posted_on <= deadline.known_on:
         return True
-    return _month(word.retires_on) == _month(post.effective_on)
+    return _month(deadline.retires_on) == _month(post.effective_on)

@@ -12,7 +12,7 @@ from tracker.rules.runner import judge
 
 
 def judge_watched(name: str, view: CatalogView, thresholds: Thresholds) -> list[Finding]:
-    """The findings for `Type@version`; none for any other kind of name."""
+    """Return the findings for a `Type@version` entry. Other kinds of entry have none."""
     arm_type, _, version = name.strip().partition("@")
     if not version:
         return []

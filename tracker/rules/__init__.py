@@ -1,4 +1,4 @@
-"""Judging usages against the catalog on a given day. Rules read no clock, no file and no SQL.
+"""The rules, one to a file, and their runner. Rules read no clock, no file and no SQL.
 
-`resolve` turns usages into subjects; each rule in `judge.RULES` turns a subject into findings.
+Each rule in `runner.RULES` is a function from a `Subject` and its `Scope` to findings.
 """

@@ -1,85 +1,92 @@
-"""The five `api-*` rules, and `stranded`, which is one of them with no way out."""
+"""The `api-*` rules: an API version in use is retired, retiring, aging, a preview or unknown."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from tracker.analysis.api_status import Concern, concerns
-from tracker.analysis.scope import Scope, finding
+from tracker.analysis.api_status import ApiStatus, FlaggedCalls, flagged_calls
+from tracker.analysis.findings import finding
+from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import announced_end, pinned_name, provenance
 from tracker.fixes.api_versions import release_fix, version_fix
-from tracker.fixes.candidates import ways_by_release, ways_by_version
-from tracker.model.findings import Finding
-from tracker.rules.stranded import stranded
+from tracker.fixes.candidates import release_candidates, version_candidates
+from tracker.model.findings import Finding, Fix
+from tracker.rules.stranded import judge_stranded
 
 
-def judge_api(subject: Subject, scope: Scope) -> Iterator[Finding]:
-    for concern in concerns(subject, scope):
-        if line := subject.line:
-            ways = ways_by_release(subject, line, concern, scope)
-            fix = release_fix(subject, line, concern, ways, scope)
+def judge_api_versions(subject: Subject, scope: Scope) -> Iterator[Finding]:
+    """Yield the `api-*` findings, each followed by the `stranded` finding that it leads to, if any."""
+    for flagged in flagged_calls(subject, scope):
+        if timeline := subject.timeline:
+            releases = release_candidates(subject, timeline, flagged, scope)
+            fix = release_fix(subject, timeline, flagged, releases, scope)
+            yield (found := _finding(subject, flagged, fix, scope))
+            yield from judge_stranded(subject, flagged, releases, found, scope)
         else:
-            ways = ways_by_version(subject, concern.call, scope)
-            fix = version_fix(subject, concern, ways, scope)
-        found = finding(
-            subject,
-            concern.standing.rule,
-            concern.cause,
-            concern.severity,
-            _message(subject, concern, scope),
-            fix,
-            subject.locations,
-            _evidence(subject, concern, scope),
-            arm_type=concern.call.arm_type,
-            api_version=concern.call.api_version,
-            retires_on=concern.standing.ends_on,
-            **_dating(concern),
-        )
-        yield found
-        if found.basis and not concern.call.side and ways.leaving and not ways.working:
-            yield stranded(subject, concern, ways, found, scope)
+            versions = version_candidates(subject, flagged.call, scope)
+            fix = version_fix(subject, flagged, versions, scope)
+            yield (found := _finding(subject, flagged, fix, scope))
+            yield from judge_stranded(subject, flagged, versions, found, scope)
 
 
-def _dating(concern: Concern) -> dict[str, Any]:
-    if ending := concern.standing.ending:
-        word = ending.deadline
-        precision = word.precision if word.retires_on else None
-        return {"basis": "announced", "precision": precision, "announced_on": word.known_on}
-    return {"basis": "estimated", "precision": "day"} if concern.standing.estimate else {}
+def _finding(subject: Subject, flagged: FlaggedCalls, fix: Fix, scope: Scope) -> Finding:
+    return finding(
+        subject,
+        flagged.status.rule,
+        flagged.cause,
+        flagged.severity,
+        _message(subject, flagged, scope),
+        fix,
+        subject.locations,
+        _evidence(subject, flagged, scope),
+        arm_type=flagged.call.arm_type,
+        api_version=flagged.call.api_version,
+        retires_on=flagged.status.ends_on,
+        **_date_fields(flagged.status),
+    )
 
 
-def _message(subject: Subject, concern: Concern, scope: Scope) -> str:
-    call, standing, view = concern.call, concern.standing, scope.view
+def _date_fields(status: ApiStatus) -> dict[str, Any]:
+    """Return the fields of a finding that say where its `retires_on` comes from."""
+    if status.retirement:
+        deadline = status.retirement.deadline
+        precision = deadline.precision if deadline.retires_on else None
+        return {"basis": "announced", "precision": precision, "announced_on": deadline.known_on}
+    return {"basis": "estimated", "precision": "day"} if status.estimate else {}
+
+
+def _message(subject: Subject, flagged: FlaggedCalls, scope: Scope) -> str:
+    call, status, view = flagged.call, flagged.status, scope.view
     lead = f"{call.arm_type}@{call.api_version}"
-    if subject.line:
+    if subject.timeline:
         verb = "makes a side call to" if call.side else "calls"
         resource = "" if subject.package else f"{subject.resource} in "
         lead = f"{resource}{pinned_name(subject)} {verb} {lead}, which"
-    if standing.ending:
-        return f"{lead} {announced_end(standing.ending.deadline, view.as_of)}.{provenance(standing.ending)}"
-    if standing.estimate:
-        day = standing.estimate[0]
+    if retirement := status.retirement:
+        return f"{lead} {announced_end(retirement.deadline, view.as_of)}.{provenance(retirement)}"
+    if status.estimate:
+        day = status.estimate.on
         where = "past" if day <= view.as_of else "near the end of"
         return (
             f"{lead} is a preview {where} the lifespan that its service publishes "
             f"(estimated end {day}). No retirement has been announced."
         )
-    unlisted = not subject.line and view.never_published(call.arm_type, call.api_version)
-    if standing.rule == "api-preview":
-        return f"{lead} is a preview version{', and not one published for this type' * unlisted}."
-    return f"{lead} is not a version that was published for this type."
+    if status.rule == "api-unknown":
+        return f"{lead} is not a version that was published for this type."
+    if not subject.timeline and view.never_published(call.arm_type, call.api_version):
+        return f"{lead} is a preview version, and not one published for this type."
+    return f"{lead} is a preview version."
 
 
-def _evidence(subject: Subject, concern: Concern, scope: Scope) -> Iterator[str]:
-    call, standing = concern.call, concern.standing
-    if standing.ending:
-        yield from standing.ending.evidence
-    elif standing.estimate:
-        yield standing.estimate[1].url
+def _evidence(subject: Subject, flagged: FlaggedCalls, scope: Scope) -> Iterator[str]:
+    call, status = flagged.call, flagged.status
+    if status.retirement:
+        yield from status.retirement.evidence
+    elif status.estimate:
+        yield status.estimate.lifespan.url
     else:
         versions = scope.view.arm_type(call.arm_type)
-        yield scope.view.version(call.arm_type, call.api_version).url or (
-            versions.url if versions else ""
-        )
-    if subject.line and (release := subject.line.releases.first(subject.release_bit)):
+        type_url = versions.url if versions else ""
+        yield scope.view.version(call.arm_type, call.api_version).url or type_url
+    if release := subject.pinned_release.first:
         yield release.url

@@ -1,85 +1,105 @@
-"""`stranded`: the version is ending, and every way off it drops something in use."""
+"""`stranded`: an API version is ending, and every move off it drops something in use."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from tracker.analysis.api_status import Concern
-from tracker.analysis.scope import Scope, finding_id, full_cause
+from tracker.analysis.api_status import FlaggedCalls
+from tracker.analysis.findings import finding_id, full_cause
+from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import announced_end, listed
-from tracker.catalog.versions import TypeVersions, dropped_after
-from tracker.fixes.api_versions import escape
-from tracker.fixes.candidates import Need, Ways
+from tracker.catalog.versions import TypeVersions
+from tracker.fixes.api_versions import labels, other_tool_fix
+from tracker.fixes.candidates import Candidates, Requirement, S
 from tracker.model.findings import Finding, Fix
 
 _GONE = "is gone from the newest API versions"
 
 
-def stranded(
-    subject: Subject, concern: Concern, ways: Ways, about: Finding, scope: Scope
-) -> Finding:
-    obstacles = ways.obstacles
-    labels = listed(need.label for need in obstacles)
-    ending = concern.standing.ending
-    state = announced_end(ending.deadline, scope.view.as_of) if ending else "is an aging preview"
-    exits = (
-        f"release of {subject.package or subject.tool} that leaves it"
-        if subject.line
-        else "newer version"
-    )
-    version, through = escape(subject, concern, scope) if subject.line else (None, "")
-    progress = listed(_progress(subject, need, scope) for need in obstacles)
-    patience = "" if _GONE in progress else ", or wait for it"
-    addresses = {place.address for need in obstacles for place in need.locations}
-    return replace(
-        about,
-        id=finding_id(subject, "stranded", concern.cause),
-        cause=full_cause(subject, "stranded", concern.cause),
+def judge_stranded(
+    subject: Subject,
+    flagged: FlaggedCalls,
+    candidates: Candidates[S],
+    api_finding: Finding,
+    scope: Scope,
+) -> Iterator[Finding]:
+    """Yield a finding if the version in an `api-*` finding is ending and no candidate fits the code.
+
+    This rule builds on that finding, so the `api-*` rules call it and it is not in `RULES`.
+    """
+    retirement = flagged.status.retirement
+    ending = retirement or flagged.status.estimate
+    if not ending or flagged.call.side or not candidates.all or candidates.compatible:
+        return
+    obstacles = candidates.obstacles
+    state = "is an aging preview"
+    if retirement:
+        state = announced_end(retirement.deadline, scope.view.as_of)
+    move = "newer version"
+    if subject.timeline:
+        move = f"release of {subject.package or subject.tool} that leaves it"
+    addresses = {place.address for obstacle in obstacles for place in obstacle.locations}
+    stuck = tuple(place for place in api_finding.locations if place.address in addresses)
+    yield replace(
+        api_finding,
+        id=finding_id(subject, "stranded", flagged.cause),
+        cause=full_cause(subject, "stranded", flagged.cause),
         rule="stranded",
-        severity="warning" if about.severity == "info" else about.severity,
+        severity="warning" if api_finding.severity == "info" else api_finding.severity,
         message=(
-            f"{subject.resource} is stranded on {about.api_version}, which {state}: "
-            f"every {exits} drops something in use ({labels})."
+            f"{subject.resource} is stranded on {api_finding.api_version}, which {state}: "
+            f"every {move} drops something in use ({labels(obstacles)})."
         ),
-        fix=Fix(
-            f"Replace or give up what is dropped{patience}: {progress}.{through}",
-            api_version=version,
-        ),
-        locations=tuple(p for p in about.locations if p.address in addresses) or about.locations,
+        fix=_fix(subject, flagged, obstacles, scope),
+        locations=stuck or api_finding.locations,
     )
 
 
-def _progress(subject: Subject, need: Need, scope: Scope) -> str:
-    """Where the feature stands in Azure."""
-    target = next(
-        (use.targets[0] for use in subject.written() if use.name == need.path and use.targets), None
-    )
-    versions = scope.view.arm_type(target.arm_type) if target else None
-    if not target or not versions or need.label != need.path:
-        return f"nothing announces the return of {need.label}"
-    having = versions.having(target.path) & versions.known
+def _fix(
+    subject: Subject, flagged: FlaggedCalls, obstacles: list[Requirement[S]], scope: Scope
+) -> Fix:
+    outlook = listed(_outlook_in_azure(subject, obstacle, scope) for obstacle in obstacles)
+    or_wait = "" if _GONE in outlook else ", or wait for it"
+    summary = f"Replace or give up what is dropped{or_wait}: {outlook}."
+    if subject.timeline and (alternative := other_tool_fix(subject, flagged, scope)):
+        return Fix(f"{summary} {alternative.summary}", api_version=alternative.api_version)
+    return Fix(summary)
+
+
+def _outlook_in_azure(subject: Subject, obstacle: Requirement[S], scope: Scope) -> str:
+    """Return a phrase on whether the dropped feature is stable, in preview or gone in Azure's API."""
+    label = obstacle.label
+    settings = (m for m in subject.written() if m.name == obstacle.path and m.properties)
+    sets = next((mapped.properties[0] for mapped in settings), None)
+    versions = scope.view.arm_type(sets.arm_type) if sets else None
+    if not sets or not versions or label != obstacle.path:
+        return f"nothing announces the return of {label}"
+    having = versions.having(sets.path) & versions.known
     if not having:
-        return f"nothing is known of {need.label} in Azure"
-    if dropped_after(versions, having):
-        return f"{need.label} {_GONE}{_newcomers(versions, target.path)}"
-    if stable := versions.among(having & versions.stable):
-        return f"{need.label} is stable in Azure since API version {stable[0].name}"
-    return f"{need.label} is still preview-only in Azure"
+        return f"nothing is known of {label} in Azure"
+    if versions.dropped_in(having):
+        return f"{label} {_GONE}{_rename_hint(versions, sets.path)}"
+    if first_stable := (having & versions.stable).first:
+        return f"{label} is stable in Azure since API version {first_stable.name}"
+    return f"{label} is still preview-only in Azure"
 
 
-def _newcomers(versions: TypeVersions, path: str) -> str:
-    """A property that went was often renamed, and the specs do not say so. Offer what came as it went."""
-    had, parent = versions.having(path), path.rpartition(".")[0]
-    after = dropped_after(versions, had)
-    arrivals = [
-        other
+def _rename_hint(versions: TypeVersions, path: str) -> str:
+    """Suggest similar sibling properties that appeared in the version that dropped this one.
+
+    A dropped property was often renamed, and the specs do not say so.
+    """
+    having = versions.having(path)
+    dropped_in = versions.dropped_in(having)
+    parent, _, leaf = path.rpartition(".")
+    new_siblings = [
+        other.rpartition(".")[2]
         for other in versions.properties
         if other.rpartition(".")[0] == parent
-        and versions.having(other) & after
-        and not versions.having(other) & had
+        and versions.having(other).overlaps(dropped_in)
+        and not versions.having(other).overlaps(having)
     ]
-    near = get_close_matches(
-        path.rpartition(".")[2], [other.rpartition(".")[2] for other in arrivals], 2, 0.5
-    )
-    return f" (perhaps renamed to {' or '.join(near)})" if near else ""
+    similar = get_close_matches(leaf, new_siblings, 2, 0.5)
+    return f" (perhaps renamed to {' or '.join(similar)})" if similar else ""

@@ -113,7 +113,7 @@ def _features(features: Iterable[PreviewFeature]) -> list[list[PreviewFeature]]:
     """Group the uses of each feature, with the features that are still in preview first."""
     uses = defaultdict(list)
     for feature in features:
-        uses[feature.stable, feature.story.name].append(feature)
+        uses[feature.stable, feature.lifecycle.name].append(feature)
     return [uses[key] for key in sorted(uses)]
 
 

@@ -1,0 +1,58 @@
+"""Building a finding about a subject, with the id that it keeps from run to run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tracker.analysis.subject import Subject
+from tracker.model.findings import Finding, Fix, Severity, id_of
+from tracker.model.rulebook import rule_named
+from tracker.model.usage import Location
+
+
+def cap_if_assumed(severity: Severity, *, assumed: bool) -> Severity:
+    """Lower an error to a warning if it rests on an assumed pin."""
+    return "warning" if assumed and severity == "error" else severity
+
+
+def full_cause(subject: Subject, rule: str, cause: str) -> str:
+    """Return `Finding.cause`. Finding ids are hashed from it, so its form must never change."""
+    family = rule_named(rule).family or rule
+    # One resource, such as azapi_resource, can stand for any type that the code names.
+    named_type = "" if subject.timeline else subject.calls[0].arm_type
+    return "\0".join((family, subject.tool, f"{subject.resource} {named_type} {cause}".lower()))
+
+
+def finding_id(subject: Subject, rule: str, cause: str) -> str:
+    return id_of(subject.root, full_cause(subject, rule, cause))
+
+
+def finding(
+    subject: Subject,
+    rule: str,
+    cause: str,
+    severity: Severity,
+    message: str,
+    fix: Fix,
+    locations: Iterable[Location],
+    evidence: Iterable[str | None],
+    **details: Any,
+) -> Finding:
+    """Build a finding. `details` are further fields of `Finding`.
+
+    `cause` tells it apart from the rule's other findings about this resource in this root.
+    """
+    return Finding(
+        id=finding_id(subject, rule, cause),
+        cause=full_cause(subject, rule, cause),
+        rule=rule,
+        severity=severity,
+        message=message,
+        root=subject.root,
+        tool=subject.tool,
+        resource=subject.resource,
+        release=subject.pin.release if subject.pin else None,
+        fix=fix,
+        locations=tuple(sorted(set(locations))),
+        evidence=tuple(dict.fromkeys(link for link in evidence if link)),
+        **details,
+    )

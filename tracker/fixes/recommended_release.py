@@ -1,0 +1,19 @@
+"""Choosing the one release that a whole root should upgrade to."""
+
+from tracker.analysis.api_status import flagged_calls
+from tracker.analysis.scope import Scope
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.fixes.candidates import release_candidates
+
+
+def recommended_release(scope: Scope) -> str | None:
+    """Return the lowest release that fixes all of the root's dated API findings at once."""
+    fixing_all: ReleaseSet | None = None
+    for subject in scope.subjects:
+        if subject.timeline is None:
+            continue
+        for flagged in flagged_calls(subject, scope):
+            if flagged.status.ends_on:
+                fixing = release_candidates(subject, subject.timeline, flagged, scope).compatible
+                fixing_all = fixing if fixing_all is None else fixing_all & fixing
+    return fixing_all.first_version if fixing_all else None
