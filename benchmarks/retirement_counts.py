@@ -16,7 +16,7 @@ def main() -> None:
         database = Path(sys.argv[1]) if sys.argv[1:] else Path(folder) / "aztrack.db"
         with open_store(database) as store:
             apis = [*notices.api, *store.all(ApiRetirement)]
-            listed = notices.standing(store.all(FeatureRetirement, "azure-eol"))
+            listed = notices.not_overridden(store.all(FeatureRetirement, "azure-eol"))
             kubernetes = store.all(FeatureRetirement, "aks-kubernetes")
     dated = [api for api in apis if api.deadlines[-1].retires_on]
     providers = sorted({namespace_of(scope) for api in dated for scope in api.scopes})

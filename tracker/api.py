@@ -5,7 +5,6 @@ start-up is most of the time that a small check takes.
 """
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -31,9 +30,6 @@ __all__ = ["Selection", "Workspace", "arguments", "check"]
 
 StrPath = str | os.PathLike[str]
 Log = Callable[[str], None]
-
-# Alembic keeps its connection in a global, so threads must not migrate two databases at once.
-_MIGRATING = threading.Lock()
 
 
 def check(
@@ -69,8 +65,6 @@ def check(
     workspace = Workspace.load(
         arguments.file("config", config), arguments.file("db", db), arguments.day("as_of", as_of)
     )
-    with _MIGRATING, workspace.open_store():
-        pass
     return check_code(workspace, selection, upgrade_to, baseline_file).report
 
 

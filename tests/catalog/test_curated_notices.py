@@ -57,7 +57,7 @@ def test_every_scope_of_a_notice_or_product_is_in_the_catalog(bundled):
 def test_coverage_does_not_shrink(bundled):
     apis = [*NOTICES.api, *bundled.all(ApiRetirement)]
     dated = {namespace_of(s) for api in apis if api.deadlines[-1].retires_on for s in api.scopes}
-    listed = NOTICES.standing(bundled.all(FeatureRetirement, "azure-eol"))
+    listed = NOTICES.not_overridden(bundled.all(FeatureRetirement, "azure-eol"))
     assert len(dated) >= 15
     assert len({feature.id for feature in (*NOTICES.features, *listed)}) >= 60
 

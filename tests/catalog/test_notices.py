@@ -57,7 +57,7 @@ def test_disabling_a_notice_does_not_bring_back_the_row_that_it_covered(load):
     notices = load('disable = ["aks-kubenet", "eol-99999", "aks-kubernetes-1.31-lts"]')
     assert "aks-kubenet" not in {feature.id for feature in notices.features}
     rows = map(scraped, ["eol-657", "eol-99999", "aks-kubernetes-1.31-lts", "aks-kubernetes-1.31"])
-    assert [row.id for row in notices.standing(rows)] == ["aks-kubernetes-1.31"]
+    assert [row.id for row in notices.not_overridden(rows)] == ["aks-kubernetes-1.31"]
 
 
 def test_a_place_can_be_a_type_or_one_of_our_named_groups(load):

@@ -5,8 +5,8 @@ from tests.helpers.samples import AKS
 VNET = "api_server_access_profile.vnet_integration_enabled"
 
 
-def timeline(story):
-    return [(step["on"], step["stage"]) for step in story["milestones"]]
+def timeline(lifecycle):
+    return [(step["on"], step["stage"]) for step in lifecycle["milestones"]]
 
 
 @pytest.mark.parametrize(
@@ -19,8 +19,8 @@ def timeline(story):
     ],
 )
 def test_the_whole_story_is_told_under_any_of_its_names(ask, name):
-    story, _ = ask("explain", name)
-    steps = iter(timeline(story))
+    lifecycle, _ = ask("explain", name)
+    steps = iter(timeline(lifecycle))
     turns = [
         ("2023-01", "added"),
         ("2024-08-22", "removed"),
@@ -28,17 +28,17 @@ def test_the_whole_story_is_told_under_any_of_its_names(ask, name):
         ("2025-", "imported"),
         ("2025-09", "returned"),
     ]
-    assert timeline(story)[0][1] == "preview"
+    assert timeline(lifecycle)[0][1] == "preview"
     assert all(
         any(on.startswith(day) and stage == turn for on, stage in steps) for day, turn in turns
     )
-    assert all(step["url"].startswith("https://") for step in story["milestones"])
+    assert all(step["url"].startswith("https://") for step in lifecycle["milestones"])
 
 
 def test_a_story_stops_at_the_day_asked_about(ask):
-    story, _ = ask("explain", f"azurerm_kubernetes_cluster.{VNET}", as_of="2024-06-01")
-    assert "Preview-only" in story["summary"]
-    assert max(timeline(story))[0] <= "2024-06-01"
+    lifecycle, _ = ask("explain", f"azurerm_kubernetes_cluster.{VNET}", as_of="2024-06-01")
+    assert "Preview-only" in lifecycle["summary"]
+    assert max(timeline(lifecycle))[0] <= "2024-06-01"
 
 
 def test_a_resource_shows_its_api_version_by_release_range(aztrack):

@@ -58,7 +58,7 @@ def findings(count):
 
 def team(name="platform", count=6):
     found = findings(count)
-    story = Lifecycle(
+    lifecycle = Lifecycle(
         f"{AKS} enableVnetIntegration",
         "property",
         "It is in no stable version.",
@@ -86,7 +86,7 @@ def team(name="platform", count=6):
             InventoryItem("azurerm", f"azurerm_kind_{n % 40}", "aks", f.locations[0], "3.117.1", calls)
             for n, f in enumerate(found * 3)
         ),
-        preview_features=(PreviewFeature(found[0].id, story, stable=False),),
+        preview_features=(PreviewFeature(found[0].id, lifecycle, stable=False),),
         news=(
             Post(
                 "1", "retirement", "Kubenet ends", "https://example.com/post", TODAY,
@@ -97,4 +97,4 @@ def team(name="platform", count=6):
     )  # fmt: skip
     event = Event("retired", TODAY, "error", "A version has retired.", "Upgrade.", found[0])
     links = {"infra/": "https://example.com/infra/blob/main/"}
-    return TeamReport(name, report, (event,), (story,), links=links)
+    return TeamReport(name, report, (event,), (lifecycle,), links=links)

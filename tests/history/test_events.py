@@ -15,7 +15,7 @@ PREVIEW = Milestone(date(2022, 5, 2), "preview", "First in a preview.")
 STABLE = Milestone(date(2025, 1, 2), "stable", "First in a stable version.")
 
 
-def story(*milestones, kind="property"):
+def lifecycle(*milestones, kind="property"):
     return Lifecycle("vnet", kind, "The summary.", milestones)
 
 
@@ -90,16 +90,19 @@ def test_an_estimate_is_not_counted_down():
 def test_a_feature_that_is_used_and_watched_becomes_stable_once():
     team, used = Days(), finding(rule="preview-only")
     for day, findings, life, kinds in (
-        ("2025-01-01", [used], story(PREVIEW), ["new", "watch"]),
-        ("2025-01-02", [], story(PREVIEW, STABLE), ["became-stable"]),
-        ("2025-01-03", [], story(PREVIEW, STABLE), []),
+        ("2025-01-01", [used], lifecycle(PREVIEW), ["new", "watch"]),
+        ("2025-01-02", [], lifecycle(PREVIEW, STABLE), ["became-stable"]),
+        ("2025-01-03", [], lifecycle(PREVIEW, STABLE), []),
     ):
         features = (PreviewFeature(used.id, life, stable=not findings),)
         assert team.on(day, *findings, preview_features=features, watched={"w": life}) == kinds
 
 
 def test_a_watch_entry_tells_each_milestone_when_it_is_reached():
-    team, watched = Days(), {"w": story(PREVIEW, Milestone(date(2025, 3, 1), "retires", "Ends."))}
+    team, watched = (
+        Days(),
+        {"w": lifecycle(PREVIEW, Milestone(date(2025, 3, 1), "retires", "Ends."))},
+    )
     team.on("2025-01-01", watched=watched)
     assert team.on("2025-02-01", watched=watched) == []
     assert team.on("2025-03-01", watched=watched) == ["watch"]
@@ -223,7 +226,7 @@ def test_features_that_become_stable_in_one_version_are_each_told():
 def test_an_import_is_not_told_once_the_provider_has_the_feature():
     imported = Milestone(date(2025, 2, 1), "imported", "Imported.")
     team = Days()
-    watched = {"w": story(imported, Milestone(date(2025, 3, 1), "added", "Added."))}
+    watched = {"w": lifecycle(imported, Milestone(date(2025, 3, 1), "added", "Added."))}
     team.on("2025-01-01", watched=watched)
     team.on("2025-04-01", watched=watched)
     assert [event.text for event in team.events] == ["vnet, 2025-03-01: Added."]
@@ -231,7 +234,9 @@ def test_an_import_is_not_told_once_the_provider_has_the_feature():
 
 def test_now_stable_links_to_the_stable_version():
     team, used = Days(), finding(rule="preview-only", evidence=("https://example.com/preview",))
-    life = story(PREVIEW, Milestone(STABLE.on, "stable", "Stable.", "https://example.com/stable"))
+    life = lifecycle(
+        PREVIEW, Milestone(STABLE.on, "stable", "Stable.", "https://example.com/stable")
+    )
     team.on("2025-01-01", used, preview_features=(PreviewFeature(used.id, life, stable=False),))
     team.on("2025-01-02", preview_features=(PreviewFeature(used.id, life, stable=True),))
     assert [event.url for event in team.events] == ["https://example.com/stable"]

@@ -1,6 +1,7 @@
 """Opening the SQLite database and keeping its schema current."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ from tracker.errors import TrackerError
 from tracker.support.paths import packaged
 
 _BUSY_SECONDS = 120
+# Alembic keeps its connection in a global, so threads must not migrate two databases at once.
+_MIGRATING = threading.Lock()
 _ADVICE = {
     "SQLITE_FULL": "Free some disk space and try again; nothing was lost.",
     "SQLITE_IOERR": "Check that the disk has room and try again; nothing was lost.",
@@ -141,7 +144,7 @@ class Database:
         config = Config(attributes={"connection": self.connection})
         config.set_main_option("script_location", str(folder).replace("%", "%%"))
         # Switching the journal mode fails at once if another process is doing it, so take turns.
-        with FileLock(f"{self.path}.schema.lock"):
+        with _MIGRATING, FileLock(f"{self.path}.schema.lock"):
             self.connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             with self.writing():
                 command.upgrade(config, "head")

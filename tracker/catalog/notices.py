@@ -136,7 +136,7 @@ class Notices(Value, frozen=True):
     replaced: frozenset[str] = frozenset()
     """Every id that a notice has, lists under `covers`, or that is listed under `disable`."""
 
-    def standing(self, scraped: Iterable[FeatureRetirement]) -> list[FeatureRetirement]:
+    def not_overridden(self, scraped: Iterable[FeatureRetirement]) -> list[FeatureRetirement]:
         """The scraped retirements that are not in `replaced`. One that is in it is dropped whole."""
         return [feature for feature in scraped if feature.id not in self.replaced]
 

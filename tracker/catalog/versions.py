@@ -1,7 +1,7 @@
 """One ARM type's API versions as they were known on a day, and which properties each has."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -42,6 +42,24 @@ class EnumValue(NamedTuple):
     accepted_by: VersionSet
 
 
+def own_spec_folders(
+    versions: Container[str], published: Sequence[PublishedVersion]
+) -> dict[str, list[PublishedVersion]]:
+    """Return the spec folders of each of a type's versions, out of its namespace's folders.
+
+    Services in one namespace reuse version strings. Where they do, the service that shares the
+    most versions with this type is taken to be the type's own.
+    """
+    services: dict[str, dict[str, list[PublishedVersion]]] = defaultdict(dict)
+    for entry in published:
+        if entry.version in versions:
+            services[entry.service].setdefault(entry.version, []).append(entry)
+    entries: dict[str, list[PublishedVersion]] = {}
+    for service in sorted(services.values(), key=len):
+        entries |= service
+    return entries
+
+
 def describe(name: str, published: Sequence[PublishedVersion], url: str) -> Version:
     """Work out a version's release day and preview status from its name and its spec folders.
 
@@ -80,7 +98,7 @@ class TypeVersions:
         self._positions = {name: n for n, name in enumerate(fact.versions)}
         self._having: dict[str, VersionSet] = {}
         self._enums: dict[str, dict[str, EnumValue]] = {}
-        entries = self._entries_of_own_service(published)
+        entries = own_spec_folders(self._positions, published)
         self.all = [describe(name, entries.get(name, ()), fact.url) for name in fact.versions]
         self.everything = VersionSet.slice(self.all, 0, len(self.all))
         self.known = VersionSet.at(
@@ -174,20 +192,3 @@ class TypeVersions:
         return {
             _flatten(path): path for path in sorted(self._fact.properties, key=len, reverse=True)
         }
-
-    def _entries_of_own_service(
-        self, published: Sequence[PublishedVersion]
-    ) -> dict[str, list[PublishedVersion]]:
-        """Return the spec folders of each of the type's versions.
-
-        Services in one namespace reuse version strings. Where they do, the service that shares the
-        most versions with this type is taken to be the type's own.
-        """
-        services: dict[str, dict[str, list[PublishedVersion]]] = defaultdict(dict)
-        for entry in published:
-            if entry.version in self._positions:
-                services[entry.service].setdefault(entry.version, []).append(entry)
-        entries: dict[str, list[PublishedVersion]] = {}
-        for service in sorted(services.values(), key=len):
-            entries |= service
-        return entries

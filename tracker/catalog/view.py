@@ -342,6 +342,9 @@ class CatalogView:
     @cached_property
     def _features(self) -> dict[str, list[FeatureRetirement]]:
         by_type = defaultdict(list)
-        for feature in (*self.notices.features, *self.notices.standing(self._scraped_features)):
+        for feature in (
+            *self.notices.features,
+            *self.notices.not_overridden(self._scraped_features),
+        ):
             by_type[feature.arm_type.lower()].append(feature)
         return by_type

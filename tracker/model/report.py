@@ -72,6 +72,11 @@ class PreviewFeature(Value, frozen=True):
     stable: bool
     """Whether a stable API version has it by now."""
 
+    @property
+    def story(self) -> Lifecycle:
+        """The released name of `lifecycle`."""
+        return self.lifecycle
+
 
 class Waiver(Value, frozen=True):
     """A team's decision to accept a finding or an unresolved place until a date."""

@@ -54,7 +54,7 @@ def _latest_deadlines(
     None stands for a notice that has been disabled.
     """
     deadlines: dict[str, list[Deadline | None]] = {}
-    for feature in notices.standing(features):
+    for feature in notices.not_overridden(features):
         for identifier in (feature.id, _link_key(feature.url)):
             deadlines.setdefault(identifier, []).append(feature.deadlines[-1])
     for notice in notices.entries:
