@@ -40,7 +40,14 @@ def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[
                 yield step
                 continue
             calls = tuple((c.arm_type.lower(), c.api_version, c.side) for c in step.calls)
-            key = (step.root, step.tool, step.resource.lower(), step.pin, calls, step.timeline)
+            key = (
+                (step.root, step.tool, step.resource.lower(), step.pin, calls, step.timeline),
+                (
+                    usage.activation,
+                    usage.remediation,
+                    usage.activation == "optional" and usage.owned,
+                ),
+            )
             if subjects.setdefault(key, step) is not step:
                 subjects[key].declarations += step.declarations
     yield from subjects.values()

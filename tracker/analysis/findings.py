@@ -26,6 +26,11 @@ def finding_id(subject: Subject, rule: str, cause: str) -> str:
     return id_of(subject.root, full_cause(subject, rule, cause))
 
 
+def with_own_lines(locations: Iterable[Location]) -> tuple[Location, ...]:
+    """Return the places in order. Those in a downloaded module follow the lines that lead there."""
+    return tuple(sorted({place for at in locations for place in (at.via, at) if place}))
+
+
 def finding(
     subject: Subject,
     rule: str,
@@ -52,7 +57,7 @@ def finding(
         resource=subject.resource,
         release=subject.pin.release if subject.pin else None,
         fix=fix,
-        locations=tuple(sorted(set(locations))),
+        locations=with_own_lines(locations),
         evidence=tuple(dict.fromkeys(link for link in evidence if link)),
         **details,
     )

@@ -21,6 +21,11 @@ class Scope:
     upgrade_to: Mapping[str, str] = field(default_factory=dict)
     _incompatibilities: dict[Subject, list[Incompatibility]] = field(default_factory=dict)
 
+    @property
+    def in_use(self) -> list[Subject]:
+        """The subjects that are on or optional, and so can call Azure."""
+        return [subject for subject in self.subjects if subject.activation != "off"]
+
     def incompatibilities(self, subject: Subject) -> list[Incompatibility]:
         """Return what the pinned release, a newer one or that of `--upgrade-to` does not accept."""
         if subject.timeline is None:

@@ -11,7 +11,7 @@ from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.model.arm import ancestors
 from tracker.model.base import Value
 from tracker.model.resources import Call
-from tracker.model.usage import Location, Usage
+from tracker.model.usage import Activation, Location, Usage
 
 
 class ResolvedPin(Value, frozen=True):
@@ -100,6 +100,11 @@ class Subject:
     def assumed(self) -> bool:
         """Whether its calls and arguments rest on an assumed pin."""
         return bool(self.timeline and self.pin and self.pin.assumed)
+
+    @property
+    def activation(self) -> Activation:
+        """Whether the declarations take effect. Those of one subject agree in this."""
+        return self.declarations[0].usage.activation if self.declarations else "on"
 
     @cached_property
     def pinned_release(self) -> ReleaseSet:

@@ -9,7 +9,7 @@ from tracker.fixes.candidates import release_candidates
 def recommended_release(scope: Scope) -> str | None:
     """Return the lowest release that fixes all of the root's dated API findings at once."""
     fixing_all: ReleaseSet | None = None
-    for subject in scope.subjects:
+    for subject in scope.in_use:
         if subject.timeline is None:
             continue
         for flagged in flagged_calls(subject, scope):

@@ -77,6 +77,8 @@ class Finding(Value, frozen=True, kw_only=True):
     """The owners of its files, from CODEOWNERS."""
     baseline: Literal["new", "worse", "unchanged"] | None = None
     """How it compares with `--baseline`."""
+    optional: bool = False
+    """The code is off only because an input was left at its default."""
     cause: str = ""
     """What `id` is a hash of, besides `root`. It is not printed or stored."""
 

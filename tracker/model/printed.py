@@ -84,6 +84,7 @@ class Finding(_Object, frozen=True):
     announced_on: date | None
     owners: list[str]
     baseline: str | None
+    optional: bool
 
 
 class Root(_Object, frozen=True):
@@ -141,6 +142,7 @@ class Usage(_Object, frozen=True):
     address: str
     calls: list[Call]
     arguments: list[Argument]
+    optional: bool
 
 
 class Inventory(_Object, frozen=True):
@@ -246,6 +248,7 @@ class Hit(_Object, frozen=True):
     api_version: str
     locations: list[Location]
     fix: Fix
+    optional: bool
 
 
 class Caller(_Object, frozen=True):
@@ -268,6 +271,7 @@ class Affected(_Object, frozen=True):
     hits: list[Hit]
     callers: list[Caller]
     unresolved: list[Unresolved]
+    notes: list[str]
 
 
 # status

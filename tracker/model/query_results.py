@@ -93,6 +93,7 @@ class Hit(Value, frozen=True):
     api_version: str
     locations: tuple[Location, ...]
     fix: Fix
+    optional: bool = False
 
 
 class Caller(Value, frozen=True):
@@ -115,6 +116,7 @@ class Impact(Value, frozen=True):
     hits: tuple[Hit, ...] = ()
     callers: tuple[Caller, ...] = ()
     unresolved: tuple[Unresolved, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def answer(self) -> Literal["yes", "no", "cannot tell"]:

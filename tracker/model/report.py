@@ -32,6 +32,7 @@ class InventoryItem(Value, frozen=True):
     calls: tuple[Call, ...] = ()
     arguments: tuple[tuple[str, str | None], ...] = ()
     """Each argument's name, with the ARM property that it sets if that is known."""
+    optional: bool = False
 
 
 class SourceState(Value, frozen=True):

@@ -21,12 +21,15 @@ class Location(ComparedByKey, frozen=True, gc=False):
     """The declaration's name, through its module chain."""
     span: Span | None = None
     """The text that starts here, if known: a declaration's header, or a setting's name and value."""
+    via: "Location | None" = None
+    """In a downloaded module, the team's own line: the input that carries the value, or the call."""
 
     def key(self) -> tuple[str, int, int, str]:
         return self.file, self.line, self.column, self.address
 
     def __lt__(self, other: "Location") -> bool:
-        return self.key() < other.key()
+        """The team's own lines come first."""
+        return (self.via is not None, self.key()) < (other.via is not None, other.key())
 
 
 class Setting(Value, frozen=True, gc=False):
@@ -60,6 +63,14 @@ class Setting(Value, frozen=True, gc=False):
 Naming = Literal["arguments", "properties", "flattened"]
 """The tool's own argument names; ARM property paths; or those without their `properties` levels."""
 
+Activation = Literal["on", "optional", "off"]
+"""Whether code takes effect.
+
+on: it does, or may.
+optional: it is off only because an input was left at its default.
+off: a written value or `null` switches it off, but Terraform validates it all the same.
+"""
+
 
 class Usage(Value, frozen=True):
     """One declaration. Where it names no `arm_type` or `api_version`, the tool's release decides them."""
@@ -92,6 +103,15 @@ class Usage(Value, frozen=True):
     """Where `api_version` is written, in the tool's own spelling."""
     owned: bool = True
     """False where the declaration is in a downloaded module, which the team cannot edit."""
+    activation: Activation = "on"
+    """A declaration that is on has a further usage if some of its settings are optional or off.
+
+    That usage holds all the settings, those that are on too.
+    """
+    deployed: bool = False
+    """Its root has a backend, or variable or parameter files, and so is no library."""
+    remediation: bool = False
+    """It is in a policy's remediation template, which changes resources that exist already."""
 
 
 class Unresolved(Value, frozen=True):
@@ -118,7 +138,17 @@ class Note(Value, frozen=True):
     text: str
 
 
-Observation = Usage | Unresolved | Note
+class FilesRead(Value, frozen=True):
+    """Files that a reader understood, whether or not any usage is in them."""
+
+    names: tuple[str, ...]
+
+
+class SensitiveValue(Value, frozen=True):
+    """A value that is marked `sensitive` or `@secure()` is known, so the settings may hold it."""
+
+
+Observation = Usage | Unresolved | Note | FilesRead | SensitiveValue
 
 
 class Reading(Value, frozen=True):
@@ -131,3 +161,7 @@ class Reading(Value, frozen=True):
     """How many roots were read, whether or not they declare anything in Azure."""
     root: str = ""
     """The name of the root or file that it is about, if it is about only one."""
+    files: tuple[str, ...] = ()
+    """The names of all `FilesRead`."""
+    sensitive: bool = False
+    """There was a `SensitiveValue`, so it must not be written to disk."""

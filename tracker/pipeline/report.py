@@ -92,7 +92,7 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
             if policy.background:
                 features |= {feature.finding_id: feature for feature in preview_features(step)}
                 arm_types |= {
-                    call.arm_type for s in step.subjects for call in s.calls if not call.side
+                    call.arm_type for s in step.in_use for call in s.calls if not call.side
                 }
 
     report = Report(
@@ -154,12 +154,21 @@ def _root_pin(scope: Scope, recommended: str | None) -> RootPin:
 
 
 def _inventory(scope: Scope) -> Iterator[InventoryItem]:
-    for subject in scope.subjects:
+    on = {
+        (usage.location, subject.main_call)
+        for subject in scope.subjects
+        for usage, _ in subject.declarations
+        if usage.activation == "on"
+    }
+    for subject in scope.in_use:
+        optional = subject.activation == "optional"
         release = subject.pin.release if subject.pin else None
         calls = tuple(
             sorted(subject.calls, key=lambda call: (not call.own, call.side, call.arm_type))
         )
         for usage, settings in subject.declarations:
+            if optional and (usage.location, subject.main_call) in on:
+                continue
             arguments = {
                 mapped.setting.path: mapped.properties[0].path if mapped.properties else None
                 for mapped in settings
@@ -173,4 +182,5 @@ def _inventory(scope: Scope) -> Iterator[InventoryItem]:
                 release,
                 calls,
                 tuple(arguments.items()),
+                optional,
             )

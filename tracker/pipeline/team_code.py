@@ -134,7 +134,7 @@ class CodeReader:
             return cached.readings, checkouts
         found, checkouts = self._modules.scan(tree, checkouts, parallel=True)
         readings = tuple(map(without_secrets, found))
-        if state:
+        if state and not any(reading.sensitive for reading in readings):
             cache.save(Parsed(state, _commits(checkouts), readings))
         return readings, checkouts
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
+from tracker.analysis.findings import with_own_lines
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
@@ -35,7 +36,7 @@ def impact_on(
     unresolved: list[Unresolved] = []
     for step in steps:
         if isinstance(step, Scope):
-            for subject in step.subjects:
+            for subject in step.in_use:
                 found = list(_hits(subject, step, retiring, team))
                 hits += found
                 unresolved += () if found else _unresolved_if_assumed(subject, retiring)
@@ -83,8 +84,9 @@ def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) 
             subject.resource,
             call.arm_type,
             call.api_version,
-            tuple(sorted(set(subject.locations))),
+            with_own_lines(subject.locations),
             fixes.get(key) or Fix("Move to a version that the notice does not name."),
+            subject.activation == "optional",
         )
 
 

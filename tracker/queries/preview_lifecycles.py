@@ -12,7 +12,7 @@ from tracker.queries.explain import argument_lifecycle, property_lifecycle, type
 def preview_features(scope: Scope) -> Iterator[PreviewFeature]:
     """Yield what is preview-only today, and what was when the API version in use came out."""
     view = scope.view
-    for subject in scope.subjects:
+    for subject in scope.in_use:
         back_then = find_preview_only(subject, view, stable_up_to_version_in_use)
         for preview, settings in (back_then | find_preview_only(subject, view)).items():
             versions = preview.versions

@@ -7,7 +7,16 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
-from tracker.model.usage import Location, Note, Observation, Reading, Unresolved, Usage
+from tracker.model.usage import (
+    FilesRead,
+    Location,
+    Note,
+    Observation,
+    Reading,
+    SensitiveValue,
+    Unresolved,
+    Usage,
+)
 from tracker.readers.base import BadFile, Reader
 from tracker.readers.parallel import forked_map
 from tracker.readers.tree import Tree
@@ -46,6 +55,8 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         tuple(item.text for item in found if isinstance(item, Note)),
         roots=1,
         root=tree.name(root),
+        files=tuple(name for item in found if isinstance(item, FilesRead) for name in item.names),
+        sensitive=any(isinstance(item, SensitiveValue) for item in found),
     )
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
 from tracker.model.findings import SEVERITIES, Finding
 from tracker.model.releases import release_order
+from tracker.model.usage import Activation
 from tracker.rules.api_versions import judge_api_versions
 from tracker.rules.argument_unavailable import judge_argument_unavailable
 from tracker.rules.features import judge_features
@@ -20,10 +22,42 @@ RULES = (
     judge_argument_unavailable,
     judge_upgrade_breaks,
 )
+# Terraform validates code that is switched off, so these hold at full severity for all of it.
+_VALIDATION_RULES = (judge_argument_unavailable, judge_upgrade_breaks)
+OPTIONAL_REMARK = "The code is off by default, and an input can switch it on."
 
 
 def judge(scope: Scope) -> list[Finding]:
-    return [found for subject in scope.subjects for rule in RULES for found in rule(subject, scope)]
+    """Return the findings of each subject, without those that a subject more in use has too."""
+    by_activation: dict[Activation, list[Finding]] = {"on": [], "optional": [], "off": []}
+    for subject in scope.subjects:
+        rules = _VALIDATION_RULES if subject.activation == "off" else RULES
+        findings = (found for rule in rules for found in rule(subject, scope))
+        by_activation[subject.activation] += (_limited(found, subject) for found in findings)
+    kept: list[Finding] = []
+    for findings_alike in by_activation.values():
+        seen = {(found.id, place) for found in kept for place in found.locations}
+        kept += (f for f in findings_alike if any((f.id, at) not in seen for at in f.locations))
+    return kept
+
+
+def _limited(found: Finding, subject: Subject) -> Finding:
+    """Lower the severity where the code may never take effect, or only changes what exists."""
+    usage = subject.declarations[0].usage if subject.declarations else None
+    if usage is None or found.rule in ("upgrade-breaks", "argument-unavailable"):
+        return replace(found, optional=subject.activation == "optional")
+    if usage.remediation and found.rule.startswith("feature-"):
+        remark = "It is in a policy's remediation template, which changes existing resources."
+        found = replace(found, severity="info", message=f"{found.message} {remark}")
+    if usage.activation == "optional":
+        in_library = usage.owned and not usage.deployed
+        return replace(
+            found,
+            optional=True,
+            severity="warning" if in_library and found.severity != "info" else "info",
+            message=f"{found.message} {OPTIONAL_REMARK}",
+        )
+    return found
 
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:
@@ -44,6 +78,7 @@ def _severity_then_hardest_fix(found: Finding) -> tuple[object, ...]:
     """Rank no fix above any fix, and a higher release above a lower, so that it holds everywhere."""
     return (
         -SEVERITIES.index(found.severity),
+        not found.optional,
         not found.fix.exists,
         release_order(found.fix.release or "0"),
     )
