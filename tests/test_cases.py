@@ -1,12 +1,14 @@
 """The acceptance cases in tests/cases, judged from the bundled catalog.
 
-Each `expect` pattern must match a row, no `forbid` pattern may, and a `once` pattern must match
-exactly one. In a pattern a list means any of these, and `re:` starts a regular expression.
+Each `expect` pattern must match a row, no `forbid` pattern may, a `once` pattern must match exactly
+one, and a `visible` pattern a row or an unresolved place. In a pattern a list means any of these,
+and `re:` starts a regular expression.
 """
 
 import json
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -44,7 +46,10 @@ def rows_of(document):
 @pytest.mark.parametrize(("case", "check"), CHECKS)
 def test_case(aztrack, tmp_path, case, check):
     inputs = shutil.copytree(case, tmp_path / "case", ignore=lambda *_: ["expect.json"])
-    arguments = [check.get("command", "check"), check.get("path", "."), *check.get("args", [])]
+    if json.loads((case / "expect.json").read_text()).get("git"):
+        for words in (["init", "--quiet"], ["add", "--force", "."]):
+            subprocess.run(["git", *words], cwd=inputs, check=True)
+    arguments = [check.get("command", "check"), *check.get("args", []), check.get("path", ".")]
     as_of = check.get("as_of", "2026-12-25")
 
     result = aztrack(*arguments, "--format", "json", "--as-of", as_of, cwd=inputs)
@@ -55,5 +60,6 @@ def test_case(aztrack, tmp_path, case, check):
     assert [row for pattern in check.get("forbid", ()) for row in matching(pattern, rows)] == []
     assert all(len(matching(pattern, rows)) == 1 for pattern in check.get("once", ()))
     assert all(matching(pattern, unresolved) for pattern in check.get("unresolved", ()))
-    assert "unresolved" in check or unresolved == []
-    assert result.exit_code in ([check["exit"]] if "exit" in check else [0, 1])
+    assert all(matching(pattern, rows + unresolved) for pattern in check.get("visible", ()))
+    assert {"unresolved", "visible"} & check.keys() or "hits" in document or unresolved == []
+    assert fits(check.get("exit", [0, 1]), result.exit_code)

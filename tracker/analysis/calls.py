@@ -1,7 +1,9 @@
 """Working out the ARM calls of each usage, and grouping usages that make the same into subjects."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
 
+from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.pins import Pins
 from tracker.analysis.properties import map_in_release, map_properties
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
@@ -17,6 +19,38 @@ _Step = Subject | Unresolved | Note
 
 def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[_Step]:
     """Yield notes and unresolved places as they are met, and then the subjects."""
+    yield from _resolve(usages, view, pins, _repository_pins(usages, view, pins))
+
+
+def _repository_pins(
+    usages: Sequence[Usage], view: CatalogView, pins: Pins
+) -> dict[str, ResolvedPin]:
+    """Choose the release of each tool for a module that nothing calls.
+
+    It is the lowest of the repository's pins that refuses the least of the module's code.
+    """
+    chosen = {}
+    for tool, usage in {usage.tool: usage for usage in usages}.items():
+        if len(candidates := pins.in_repository(usage)) > 1:
+            own = [usage for usage in usages if usage.tool == tool]
+            candidates = [min(candidates, key=partial(_refusals, own, view, pins))]
+        if candidates:
+            chosen[tool] = candidates[0]
+    return chosen
+
+
+def _refusals(usages: Sequence[Usage], view: CatalogView, pins: Pins, pin: ResolvedPin) -> int:
+    return sum(
+        each.fails_on.overlaps(step.pinned_release)
+        for step in _resolve(usages, view, pins, {usages[0].tool: pin})
+        if isinstance(step, Subject)
+        for each in find_incompatibilities(step, step.pinned_release, view)
+    )
+
+
+def _resolve(
+    usages: Sequence[Usage], view: CatalogView, pins: Pins, assumed: Mapping[str, ResolvedPin]
+) -> Iterator[_Step]:
     subjects: dict[Hashable, Subject] = {}
     # A bare class name can mean several resources, each a tentative usage at the same location.
     # Keep those that the pinned release has. If it has none of them, keep those that any release has.
@@ -24,7 +58,7 @@ def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[
         u.location for u in usages if u.tentative and _resource_exists(u, pins.of(u), view)
     }
     for usage in usages:
-        pin = pins.of(usage)
+        pin = assumed.get(usage.tool) or pins.of(usage)
         if usage.tentative and not _resource_exists(
             usage, pin if usage.location in in_pinned_release else None, view
         ):
@@ -37,7 +71,7 @@ def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[
             steps = _without_release(usage, view, pins)
         for step in steps:
             if not isinstance(step, Subject):
-                yield step
+                yield from () if usage.activation == "off" else (step,)
                 continue
             calls = tuple((c.arm_type.lower(), c.api_version, c.side) for c in step.calls)
             key = (
@@ -111,6 +145,11 @@ def _with_version_from_release(
         yield Note(
             f"{usage.package or usage.tool} {pin.asked} is not in the catalog, and is judged as "
             f"{pin.release}. Run `aztrack sync`."
+        )
+    elif pin.from_repository:
+        yield Note(
+            f"A module that nothing calls is judged at a release of {usage.tool} that a root in its "
+            "repository pins."
         )
     elif pin.assumed:
         yield Note(

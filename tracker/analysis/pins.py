@@ -49,8 +49,18 @@ class Pins:
     def of(self, usage: Usage) -> ResolvedPin | None:
         """Return the release to judge, or None with no pin or no release that could stand for it."""
         pin = self.written(usage)
-        if pin is None:
-            return None
+        return self._resolve(usage, pin) if pin else None
+
+    def in_repository(self, usage: Usage) -> list[ResolvedPin]:
+        """Return the releases of the repository's roots that an uncalled module allows, lowest first."""
+        pin = self.written(usage)
+        if not pin or not pin.among or not ((own := self.of(usage)) and own.assumed):
+            return []
+        resolved = filter(None, (self._resolve(usage, other) for other in pin.among))
+        releases = sorted({r.release for r in resolved if pin.allows(r.release)}, key=release_order)
+        return [ResolvedPin(release, assumed=True, from_repository=True) for release in releases]
+
+    def _resolve(self, usage: Usage, pin: Pin) -> ResolvedPin | None:
         key = (usage.tool, usage.package, pin)
         if key not in self._resolved:
             releases = self._view.releases(usage.tool, usage.package)
@@ -76,10 +86,19 @@ def _resolve_bounds(pin: Pin, releases: ToolReleases) -> ResolvedPin | None:
     )
     # If every allowed release came out after the as-of day, the files prove that the first exists.
     if chosen := (allowed & releases.known).last or allowed.first:
-        return ResolvedPin(chosen.version, assumed=True)
+        # A range that only the newest release meets will allow later ones too.
+        only_one = chosen == allowed.first == allowed.last and (
+            chosen != releases.all[-1] or _is_closed_at(chosen.version, pin)
+        )
+        return ResolvedPin(chosen.version, assumed=not only_one)
     floors = [bound.release for bound in pin.bounds if bound.comparison in ("=", ">=")]
     floor = max(floors, key=release_order, default=None)
     return _nearest_below(floor, releases) if floor and pin.allows(floor) else None
+
+
+def _is_closed_at(release: str, pin: Pin) -> bool:
+    limits = (bound.release for bound in pin.bounds if bound.comparison in ("=", "<="))
+    return release_order(release) in map(release_order, limits)
 
 
 def _nearest_below(version: str, releases: ToolReleases) -> ResolvedPin | None:

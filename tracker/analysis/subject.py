@@ -22,6 +22,8 @@ class ResolvedPin(Value, frozen=True):
     """True where no exact pin names it, so that the code may run on another release."""
     asked: str | None = None
     """The release in the files, where the catalog lacks it and `release` stands in."""
+    from_repository: bool = False
+    """True for a module that nothing calls, where a root of its repository has this release."""
 
 
 class Declaration(NamedTuple):

@@ -103,12 +103,15 @@ def _edits_needed(subject: Subject, release: ReleaseSet, scope: Scope) -> str:
         for each in scope.incompatibilities(subject)
         if each.fails_on.overlaps(release)
     ]
+    own = {(subject.resource, each.label) for each in scope.incompatibilities(subject)}
     elsewhere = [
         other.resource if each.kind == "resource" else f"{other.resource} ({each.label})"
         for other in scope.subjects
         if other is not subject
         for each in scope.incompatibilities(other)
-        if each.fails_on.overlaps(release) and not each.fails_on.overlaps(other.pinned_release)
+        if each.fails_on.overlaps(release)
+        and not each.fails_on.overlaps(other.pinned_release)
+        and (other.resource, each.label) not in own
     ]
     text = f" With it, {listed(edits, 12)}." if edits else ""
     if elsewhere:

@@ -77,9 +77,11 @@ class Pin(ComparedByKey, frozen=True):
     """A Python version specifier that must hold too. It can say more than bounds: `!=2.90.*`."""
     origins: tuple[Origin, ...] = ()
     """Where the lock file's entry and each version constraint are written."""
+    among: "tuple[Pin, ...]" = ()
+    """For a module that nothing calls, the pins of its repository's roots. One of them is assumed."""
 
     def key(self) -> tuple[object, ...]:
-        return self.exact, self.bounds, self.pep440
+        return self.exact, self.bounds, self.pep440, self.among
 
     def allows(self, release: str) -> bool:
         within_bounds = all(bound.allows(release) for bound in self.bounds)

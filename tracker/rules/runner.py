@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
-from tracker.model.findings import SEVERITIES, Finding
+from tracker.model.findings import SEVERITIES, Finding, at_least
 from tracker.model.releases import release_order
 from tracker.model.usage import Activation
 from tracker.rules.api_versions import judge_api_versions
@@ -36,8 +36,17 @@ def judge(scope: Scope) -> list[Finding]:
         by_activation[subject.activation] += (_limited(found, subject) for found in findings)
     kept: list[Finding] = []
     for findings_alike in by_activation.values():
-        seen = {(found.id, place) for found in kept for place in found.locations}
-        kept += (f for f in findings_alike if any((f.id, at) not in seen for at in f.locations))
+        seen = (
+            {(f.id, at): f.severity for f in kept for at in f.locations} if findings_alike else {}
+        )
+        kept += (
+            found
+            for found in findings_alike
+            if not all(
+                (found.id, at) in seen and at_least(seen[found.id, at], found.severity)
+                for at in found.locations
+            )
+        )
     return kept
 
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from tracker.analysis.api_status import FlaggedCalls
-from tracker.analysis.findings import finding_id, full_cause
+from tracker.analysis.findings import finding_id, full_cause, with_own_lines
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import announced_end, listed
@@ -41,7 +41,7 @@ def judge_stranded(
     if subject.timeline:
         move = f"release of {subject.package or subject.tool} that leaves it"
     addresses = {place.address for obstacle in obstacles for place in obstacle.locations}
-    stuck = tuple(place for place in api_finding.locations if place.address in addresses)
+    stuck = with_own_lines(at for at in api_finding.locations if at.address in addresses)
     yield replace(
         api_finding,
         id=finding_id(subject, "stranded", flagged.cause),

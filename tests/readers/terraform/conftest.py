@@ -5,9 +5,16 @@ import pytest
 
 
 class Result(NamedTuple):
-    usages: list
+    all_usages: list
     unresolved: list
     notes: list
+
+    def those(self, activation):
+        return [usage for usage in self.all_usages if usage.activation == activation]
+
+    @property
+    def usages(self):
+        return self.those("on")
 
     @property
     def addresses(self):

@@ -168,15 +168,17 @@ def test_variable_files(read, files, expected):
     assert read({"main.tf": main, **files}).values["sku"] == expected
 
 
-def test_variable_files_beside_the_root_count_if_it_declares_all_that_they_set(read):
+def test_a_nearby_variable_file_counts_unless_another_root_fits_it_better(read):
     files = {
         "app/code/main.tf": 'variable "sku" { default = "a" }\n' + IP.format("sku = var.sku"),
         "app/envs/prod.tfvars": 'sku = "b"',
-        "app/envs/other.tfvars": 'sku = "c"\nsize = 1',
+        "app/envs/stray.tfvars": 'sku = "c"\nteam = "x"',
+        "app/envs/vm.tfvars": 'sku = "e"\nsize = 1\nzone = 2',
+        "app/vm/main.tf": 'variable "sku" {}\nvariable "size" {}\nvariable "zone" {}',
         "far/code/main.tf": "",
         "far/envs/prod.tfvars": 'sku = "d"',
     }
-    assert read(files).values["sku"] == {"a", "b"}
+    assert read(files).values["sku"] == {"a", "b", "c"}
 
 
 def test_an_optional_file_does_not_rule_out_other_values(read):

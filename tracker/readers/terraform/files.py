@@ -10,7 +10,16 @@ from tracker.readers.terraform.hcl import json_syntax, native
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.tree import Tree
 
-CODE = (".tf", ".tofu", ".tf.json", ".tofu.json")
+CODE = (
+    ".tf",
+    ".tofu",
+    ".tf.json",
+    ".tofu.json",
+    ".tfquery.hcl",
+    ".tfcomponent.hcl",
+    ".tfstack.hcl",
+)
+STACK_DEPLOYMENTS = ".tfdeploy.hcl"
 LOCK_FILE = ".terraform.lock.hcl"
 VARIABLES = (".tfvars", ".tfvars.json")
 

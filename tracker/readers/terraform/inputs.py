@@ -1,25 +1,34 @@
 """The values that variable files give to a root."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.terraform.files import VARIABLES, Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.hcl.operations import FAILED, either, member
+from tracker.readers.terraform.hcl.operations import FAILED, Deferred, either, member
+from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.module import Module
-from tracker.readers.values import UNKNOWN, Value
+from tracker.readers.test_folders import is_test_or_example
+from tracker.readers.values import UNKNOWN, Value, options
 
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
+_VARIABLE = re.compile(r'^\s*variable\s+"?([\w-]+)', re.MULTILINE)
+
+
+def is_automatic(name: str) -> bool:
+    return name in _DEFAULT_FILES or name.endswith(_AUTOMATIC)
 
 
 def automatic_files(files: Files, folder: Path) -> list[Path]:
     """The variable files that Terraform loads without `-var-file`, lowest precedence first."""
-    names = files.names(folder)
-    chosen = [name for name in names if name in _DEFAULT_FILES]
-    return [folder / name for name in chosen + [n for n in names if n.endswith(_AUTOMATIC)]]
+    names = sorted(filter(is_automatic, files.names(folder)), key=lambda n: n not in _DEFAULT_FILES)
+    return [folder / name for name in names]
 
 
 class OptionalFiles:
@@ -27,6 +36,8 @@ class OptionalFiles:
 
     def __init__(self, files: Files, code_folders: Collection[Path]) -> None:
         self._files = files
+        self._code_folders = code_folders
+        self._variables = cache(self._declared_variables)
         self._owned: dict[Path, list[Path]] = {}
         """Variable files by the nearest folder with code at or above them, as for `env/prod.tfvars`."""
         self._loose: dict[Path, list[Path]] = {}
@@ -42,42 +53,96 @@ class OptionalFiles:
     def of(self, root: Module) -> list[Path]:
         folder = root.folder
         beside = (folder / n for n in self._files.names(folder) if n.lower().endswith(VARIABLES))
-        near = (path for above in folder.parents for path in self._loose.get(above, ()))
-        fitting = (path for path in near if self._fits(path, root))
+        fitting = (
+            path
+            for above in folder.parents
+            for path in self._loose.get(above, ())
+            if self._fits(path, root, above)
+        )
         return sorted({*beside, *self._owned.get(folder, ()), *fitting})
 
-    def _fits(self, path: Path, root: Module) -> bool:
+    def _fits(self, path: Path, root: Module, above: Path) -> bool:
+        """Terraform only warns of an undeclared variable, so a file need not fit in full."""
         file = self._files.parsed(path)
-        return not isinstance(file, BadFile) and all(
-            ("variable", name) in root.declarations for name in file.attributes
-        )
+        if isinstance(file, BadFile):
+            return False
+        names = file.attributes.keys()
+        declared = sum(("variable", name) in root.declarations for name in names)
+        if not declared or declared * 2 > len(names):
+            return bool(declared)
+        rivals = (folder for folder in self._code_folders if folder.is_relative_to(above))
+        return all(len(names & self._variables(folder)) <= declared for folder in rivals)
+
+    def _declared_variables(self, folder: Path) -> set[str]:
+        names: set[str] = set()
+        for path in self._files.code(folder):
+            with suppress(BadFile):
+                names.update(_VARIABLE.findall(self._files.text(path)))
+        return names
 
 
 class RootInputs:
-    """A root's variable values. It may be deployed with any one `optional` file, or with none."""
+    """A root's variable values. It may be deployed with any one choice of them, or with none."""
 
-    def __init__(
-        self,
-        files: Files,
-        limits: Limits,
-        automatic: Sequence[Path],
-        optional: Sequence[Path],
-        environment: Value = FAILED,
-    ) -> None:
-        self._automatic = [files.parsed(path) for path in automatic]
-        self._optional = [files.parsed(path) for path in optional]
-        self._environment = environment
+    def __init__(self, files: Files, limits: Limits, root: Path) -> None:
+        self.paths: list[Path] = []
+        self.broken: dict[Path, BadFile] = {}
+        self._files = files
+        self._root = root
         self._scope = Scope(lambda _: UNKNOWN, limits)
-        parsed = zip([*automatic, *optional], self._automatic + self._optional, strict=True)
-        self.broken = {path: file for path, file in parsed if isinstance(file, BadFile)}
+        self._layers: list[Value] = []
+        self._choices: list[Value] = []
+        self._for_tests: list[Value] = []
+        self._has_automatic_file = False
+
+    @property
+    def deploys(self) -> bool:
+        """Whether there are values for a deployment, and not only for tests and examples."""
+        return self._has_automatic_file or bool(self._choices)
+
+    def add_layer(self, values: Value) -> None:
+        """Add an object of values that are always given, and replace those added before."""
+        self._layers.append(values)
+
+    def add_choice(self, values: Value) -> None:
+        """Add an object of values that one deployment may be given, over the layers."""
+        self._choices.append(values)
+
+    def add_files(self, automatic: Iterable[Path], optional: Iterable[Path]) -> None:
+        for path in automatic:
+            self._has_automatic_file = True
+            self.add_layer(self.values_in(self.parse(path)))
+        for path in optional:
+            for_tests = is_test_or_example(path.parent, self._root) or "example" in path.name
+            (self._for_tests if for_tests else self._choices).append(
+                self.values_in(self.parse(path))
+            )
+
+    def parse(self, path: Path) -> Block | BadFile:
+        self.paths.append(path)
+        if isinstance(file := self._files.parsed(path), BadFile):
+            self.broken[path] = file
+        return file
+
+    def values_in(self, file: Block | BadFile) -> Value:
+        attributes = {} if isinstance(file, BadFile) else file.attributes
+        return Deferred(lambda name: self._scope.value(attributes.get(name), FAILED))
 
     def __call__(self, name: str) -> Value:
-        value = member(self._environment, name)
-        for file in self._automatic:
-            if not isinstance(file, BadFile):
-                value = self._scope.value(file.attributes.get(name), value)
-        found = [value, UNKNOWN] if self.broken else [value]
-        for file in self._optional:
-            if not isinstance(file, BadFile) and name in file.attributes:
-                found.append(self._scope.value(file.attributes[name]))
+        found = [self._layered(name), *([UNKNOWN] if self.broken else [])]
+        for values in (*self._choices, *self._for_tests):
+            found += (option for option in options(member(values, name)) if option is not FAILED)
         return either(found)
+
+    def given_everywhere(self, name: str) -> Value:
+        """Like a call, except that a variable which every choice sets is not left at its default."""
+        given = self(name)
+        if not self._choices or any(FAILED in options(member(c, name)) for c in self._choices):
+            return given
+        return either(option for option in options(given) if option is not FAILED)
+
+    def _layered(self, name: str) -> Value:
+        value: Value = FAILED
+        for layer in self._layers:
+            value = either(value if new is FAILED else new for new in options(member(layer, name)))
+        return value

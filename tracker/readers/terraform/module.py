@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,14 +10,20 @@ from msgspec.structs import replace
 from tracker.readers.base import BadFile
 from tracker.readers.terraform.hcl.syntax import Attribute, Block
 
-RESOURCE_KINDS = ("resource", "data", "ephemeral")
-_LABELS = dict.fromkeys(RESOURCE_KINDS, 2) | dict.fromkeys(("module", "output", "variable"), 1)
+RESOURCE_KINDS = ("resource", "data", "ephemeral", "action", "list")
+CALL_KINDS = ("module", "component", "stack")
+"""A Terraform Stack calls modules as components, and can embed other stacks."""
+_LABELS = dict.fromkeys(RESOURCE_KINDS, 2) | dict.fromkeys((*CALL_KINDS, "output", "variable"), 1)
+_COMPARISON = re.compile(r"[=!]=|\s[<>]=?\s|(contains|startswith|endswith)\(")
 _OVERRIDE = re.compile(r"(?:.*_)?override\.(?:tf|tofu)(?:\.json)?")
 
 
 class Module:
     def __init__(self, folder: Path, files: Mapping[Path, Block | BadFile]) -> None:
         self.folder = folder
+        self.paths = list(files)
+        self.has_backend = False
+        self._files = [file for file in files.values() if isinstance(file, Block)]
         self.broken = {path: file for path, file in files.items() if isinstance(file, BadFile)}
         self.declarations: dict[tuple[str, ...], Block] = {}
         """The top-level blocks, by kind and labels."""
@@ -32,6 +39,11 @@ class Module:
     def all(self, *kinds: str) -> list[Block]:
         return [block for block in self.declarations.values() if block.kind in kinds]
 
+    @cached_property
+    def compares_values(self) -> bool:
+        """Whether a string or a number may decide a condition in it."""
+        return any(_COMPARISON.search(file.place.source.text) for file in self._files)
+
     def _add(self, path: Path, block: Block, *, overriding: bool) -> None:
         if block.kind in _LABELS:
             self._declare(path, block, overriding=overriding)
@@ -42,7 +54,10 @@ class Module:
                 self._declare(path, data, overriding=overriding)
         elif block.kind == "provider" and block.labels and "version" in block.attributes:
             self.requirements.append((block.labels[0], block.attributes["version"]))
+        elif block.kind == "required_providers":  # In a stack.
+            self.requirements += block.attributes.items()
         elif block.kind == "terraform":
+            self.has_backend |= any(child.kind in ("backend", "cloud") for child in block.blocks)
             for required in block.children("required_providers"):
                 if overriding:
                     self.requirements = [
@@ -78,6 +93,17 @@ def written_name(block: Block) -> str:
     return block.labels[0] if block.kind == "dynamic" and block.labels else block.kind
 
 
+def configuration(block: Block) -> Block:
+    """The block that holds a declaration's arguments, which in an action or a list is `config`."""
+    if block.kind not in ("action", "list"):
+        return block
+    return next(iter(block.children("config")), Block("config", [], block.place))
+
+
 def resource_name(block: Block) -> str:
     """The catalog's name for a block: `azurerm_subnet`, `data.azurerm_subnet`."""
-    return block.labels[0] if block.kind == "resource" else f"{block.kind}.{block.labels[0]}"
+    kind = block.labels[0]
+    # azurerm lists resources through the client that manages them.
+    if block.kind == "resource" or (block.kind == "list" and kind.startswith("azurerm_")):
+        return kind
+    return f"{block.kind}.{kind}"

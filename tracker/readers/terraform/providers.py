@@ -9,7 +9,7 @@ from tracker.readers.literals import origin_of, plain
 from tracker.readers.terraform.hcl.operations import get_member
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.instance import Instance
-from tracker.readers.terraform.module import Module
+from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.pins import PROVIDERS, bounds_of, tool_of
 from tracker.readers.values import Object
 
@@ -17,7 +17,9 @@ from tracker.readers.values import Object
 class Providers:
     def __init__(self, root: Instance, locked: dict[str, Pin]) -> None:
         self._sources: dict[Path, dict[str, str]] = {}
-        constraints = [pair for each in _each_module(root) for pair in self._requirements(each)]
+        instances = _each_module(root)
+        self.modules = [instance.module for instance in instances]
+        constraints = [pair for each in instances for pair in self._requirements(each)]
         self.pins = {
             tool: _combined(locked.get(tool), [pin for name, pin in constraints if name == tool])
             for tool in PROVIDERS
@@ -62,7 +64,7 @@ def _each_module(root: Instance) -> list[Instance]:
     instances = [root]
     seen = {root.module.folder}
     for instance in instances:
-        for call in instance.module.all("module"):
+        for call in instance.module.all(*CALL_KINDS):
             module = instance.callee(call)
             if isinstance(module, Module) and module.folder not in seen:
                 seen.add(module.folder)

@@ -1,23 +1,27 @@
-"""Terraform and OpenTofu roots, and Terragrunt units."""
+"""Terraform and OpenTofu roots, Terraform Stacks, and Terragrunt units and stacks."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
-from tracker.model.usage import Observation, Unresolved
-from tracker.readers.base import BadFile
-from tracker.readers.terraform.files import CODE, Files
+from tracker.model.usage import FilesRead, Observation, Unresolved
+from tracker.readers.terraform.deploy import Root, read_root
+from tracker.readers.terraform.files import CODE, LOCK_FILE, Files
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.inputs import OptionalFiles, RootInputs, automatic_files
-from tracker.readers.terraform.instance import Deployment, Instance
 from tracker.readers.terraform.module import Module
-from tracker.readers.terraform.pins import read_lock_file
-from tracker.readers.terraform.providers import Providers
-from tracker.readers.terraform.roots import find_roots, unit_concerns_azure
+from tracker.readers.terraform.repository_pins import RepositoryPins
+from tracker.readers.terraform.roots import (
+    configures_deployment,
+    find_roots,
+    is_example,
+    unit_concerns_azure,
+)
 from tracker.readers.terraform.sources import Missing
-from tracker.readers.terraform.terragrunt import UNIT_FILE, Unit
-from tracker.readers.terraform.usages import Usages
-from tracker.readers.terraform.walk import Walk
+from tracker.readers.terraform.stacks import add_deployments
+from tracker.readers.terraform.terragrunt.inputs import unit_inputs
+from tracker.readers.terraform.terragrunt.stack import STACK_FILE, Stack
+from tracker.readers.terraform.terragrunt.unit import UNIT_FILES, Unit
 from tracker.readers.tree import Tree
 
 
@@ -31,81 +35,90 @@ class TerraformReader:
             if not path.name.startswith("."):
                 self._scanned.setdefault(path.parent, []).append(path)
         self._optional = OptionalFiles(self._files, self._scanned.keys())
-        self._units = {path.parent for path in tree.files(UNIT_FILE) if path.name == UNIT_FILE}
+        self._units = {p.parent for p in tree.files(*UNIT_FILES) if p.name in UNIT_FILES}
+        self._stacks = {path for path in tree.files(STACK_FILE) if path.name == STACK_FILE}
+        self._repository_pins = RepositoryPins(self._files, self._load)
 
     def roots(self) -> Sequence[Path]:
-        units, included, deployed = set(), set(), set()
-        for folder in self._units:
-            unit = Unit(self._files, folder)
+        """Each is a folder, or the file of a Terragrunt stack."""
+        roots: set[Path] = set()
+        included: set[Path] = set()
+        deployed: set[Path] = set()
+
+        def concerns_azure(unit: Unit) -> bool:
             code, _ = unit.code()
-            included |= {path.parent for path in unit.included() if path.name == UNIT_FILE}
-            if isinstance(code, Path) and code != folder:
+            included.update(path.parent for path in unit.included() if path.name in UNIT_FILES)
+            if isinstance(code, Path) and code != unit.source:
                 deployed.add(code)
-            if unit_concerns_azure(self._files, unit, code):
-                units.add(folder)
-        return sorted({*find_roots(self._files, self._scanned, deployed), *(units - included)})
+            return unit_concerns_azure(self._files, unit, code)
+
+        for path in self._stacks:
+            stack = Stack(self._files, path)
+            included |= stack.sources
+            if [unit for unit in stack.units if concerns_azure(unit)] or stack.unread:
+                roots.add(path)
+        roots.update(f for f in self._units - included if concerns_azure(Unit(self._files, f)))
+        return sorted({*find_roots(self._files, self._scanned, deployed), *(roots - included)})
 
     def read(self, root: Path) -> Iterator[Observation]:
-        if UNIT_FILE in self._files.names(root):
-            unit = Unit(self._files, root)
-            limits = unit.limits
-            yield from self._read_unit(unit)
+        if root in self._stacks:
+            stack = Stack(self._files, root)
+            for unit in stack.units:
+                yield from self._read_unit(unit)
+            yield from stack.unread
+            yield FilesRead(stack.file_names)
+        elif any(name in self._files.names(root) for name in UNIT_FILES):
+            yield from self._read_unit(Unit(self._files, root))
         else:
-            limits = Limits()
-            module = self._load(root)
-            automatic = automatic_files(self._files, root)
-            optional = [path for path in self._optional.of(module) if path not in automatic]
-            inputs = RootInputs(self._files, limits, automatic, optional)
-            yield from self._deploy(root, module, inputs, limits)
-        for cause, place in limits.refusals.items():
-            yield Unresolved(place.location(), "file could not be worked out", cause, broken=True)
+            yield from self._read_folder(root)
+
+    def _read_folder(self, folder: Path) -> Iterator[Observation]:
+        limits, module = Limits(), self._load(folder)
+        inputs = RootInputs(self._files, limits, folder)
+        automatic = automatic_files(self._files, folder)
+        inputs.add_files(automatic, [p for p in self._optional.of(module) if p not in automatic])
+        add_deployments(self._files, inputs, module, limits)
+        left_out = set(self._files.code(folder)).difference(self._scanned.get(folder, ()))
+        root = Root(
+            folder,
+            module,
+            inputs,
+            limits,
+            deployed=module.has_backend or inputs.deploys,
+            example=is_example(self._files, module),
+            context_files=set(map(self._tree.name, left_out)),
+        )
+        if not (
+            root.deployed
+            or LOCK_FILE in self._files.names(folder)
+            or configures_deployment(self._files, folder)
+        ):
+            root.repository_pins = partial(self._repository_pins.of, folder)
+        yield from read_root(self._files, self._load, root)
+        yield from limits.unresolved()
 
     def _read_unit(self, unit: Unit) -> Iterator[Observation]:
         code, place = unit.code()
         if isinstance(code, Missing):
             yield code.at(place.location())
         else:
-            automatic = automatic_files(self._files, code) + automatic_files(
-                self._files, unit.folder
-            )
-            optional = list(unit.variable_files())
-            inputs = RootInputs(self._files, unit.limits, automatic, optional, unit.inputs())
-            yield from self._deploy(unit.folder, self._unit_module(unit, code), inputs, unit.limits)
-        yield from self._errors(unit.broken)
-        for place in unit.unclear_blocks:
+            module, inputs = self._unit_module(unit, code), unit_inputs(unit, code)
+            root = Root(unit.folder, module, inputs, unit.limits, deployed=True)
+            root.call, root.lock_folder = place.location(), unit.source
+            yield from read_root(self._files, self._load, root)
+        yield from (self._tree.broken(path, error) for path, error in unit.broken.items())
+        for place in dict.fromkeys(unit.unclear_blocks):
             yield Unresolved(place.location(), "Terragrunt block could not be worked out")
-
-    def _deploy(
-        self, root: Path, module: Module, inputs: RootInputs, limits: Limits
-    ) -> Iterator[Observation]:
-        locked, lock_errors = read_lock_file(self._files, root)
-        deployment = Deployment(self._files, root, module.folder, self._load, limits)
-        instance = Instance(deployment, module, inputs)
-        providers = Providers(instance, locked)
-        usages = Usages(self._tree.name(root))
-        walk = Walk(usages, providers)
-        walk.visit(instance, self._context_files(root))
-        yield from usages.finish(providers.pins)
-        yield from self._errors(walk.broken | inputs.broken)
-        yield from lock_errors
-
-    def _context_files(self, root: Path) -> set[str]:
-        """The root's files that were excluded or not asked for. They still give values."""
-        if root in self._units:
-            return set()
-        left_out = set(self._files.code(root)).difference(self._scanned.get(root, ()))
-        return set(map(self._tree.name, left_out))
-
-    def _errors(self, broken: Mapping[Path, BadFile]) -> list[Unresolved]:
-        return [self._tree.broken(path, error) for path, error in broken.items()]
+        yield FilesRead(tuple(self._tree.name(path) for path, _ in unit.configs))
+        yield from unit.limits.unresolved()
 
     def _module(self, folder: Path) -> Module:
         return Module(folder, {path: self._files.parsed(path) for path in self._files.code(folder)})
 
     def _unit_module(self, unit: Unit, code: Path) -> Module:
         """Terragrunt copies the unit's own files over the module's, and then generates more."""
-        paths = {path.name: path for path in self._files.code(code) + self._files.code(unit.folder)}
-        generated = unit.generated(paths)
+        paths = {path.name: path for path in self._files.code(code) + self._files.code(unit.source)}
+        generated = unit.generated(CODE, paths)
         files = {
             path: self._files.parsed(path) for name, path in paths.items() if name not in generated
         }

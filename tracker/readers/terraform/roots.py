@@ -1,28 +1,37 @@
 """Which folders are deployed on their own and have to do with Azure, without parsing much."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
 from tracker.readers.terraform.files import LOCK_FILE, Files
 from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.pins import PROVIDERS
 from tracker.readers.terraform.sources import Missing, local_folder
-from tracker.readers.terraform.terragrunt import Unit
+from tracker.readers.terraform.terragrunt.unit import Unit
+from tracker.readers.test_folders import is_test_or_example
 
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"\s*[./]')
-_MODULE_CALL = re.compile(r'module(?:[ \t]+"?[\w-]+"?|"\s*:)\s*[{[]')
+_MODULE_CALL = re.compile(r'(?:module|component|stack)(?:[ \t]+"?[\w-]+"?|"\s*:)\s*[{[]')
 _OTHER_CLOUD = re.compile(
     r'["/](?:aws|google|oci|alicloud|digitalocean|ibm|openstack|vsphere)["_/]'
 )
+_PROVIDER_BLOCK = re.compile(r'^\s*"?provider"?[\s:{]+"?az(?:urerm|api)', re.MULTILINE)
+_BACKEND = re.compile(r'^\s*(?:"?backend"?[\s:{]+"\w+"[\s:]*|cloud\s*){', re.MULTILINE)
 
 
 def find_roots(files: Files, scanned: Mapping[Path, list[Path]], deployed: set[Path]) -> list[Path]:
     """`scanned` is the code in each folder; `deployed` the folders that Terragrunt units run."""
     calls = {folder: _callees(files, paths) for folder, paths in scanned.items()}
-    called = deployed.union(*calls.values())
+    called = deployed | {
+        callee
+        for caller, callees in calls.items()
+        for callee in callees
+        if not _only_tries(files, caller, callee)
+    }
     roots = [f for f in scanned if f not in called or LOCK_FILE in files.names(f)]
     reached = reachable([*roots, *deployed], calls)
     for folder in scanned:
@@ -32,14 +41,37 @@ def find_roots(files: Files, scanned: Mapping[Path, list[Path]], deployed: set[P
     return [root for root in roots if _concerns_azure(files, root, reachable([root], calls))]
 
 
+def configures_deployment(files: Files, folder: Path) -> bool:
+    """Whether a folder has a backend or configures a provider, which a module leaves to its root."""
+    return _has(files, folder, _PROVIDER_BLOCK) or _has(files, folder, _BACKEND)
+
+
+def is_example(files: Files, root: Module) -> bool:
+    """Whether a root is a test or an example of a module that it calls."""
+    callees = _local_callees(root.folder, root.all(*CALL_KINDS))
+    return any(_only_tries(files, root.folder, callee) for callee in callees)
+
+
 def unit_concerns_azure(files: Files, unit: Unit, code: Path | Missing) -> bool:
     if unit.broken:
         return True
     if isinstance(code, Path) and files.code(code):
-        return _concerns_azure(files, unit.folder, {code, unit.folder})
-    if code == unit.folder and not unit.unclear_blocks:
+        return _concerns_azure(files, unit.source, {code, unit.source})
+    if code == unit.source and not unit.unclear_blocks:
         return False  # It has nothing to run, so it is only there to be included.
     return _may_concern_azure(files.text(path) for path, _ in unit.configs)
+
+
+def _only_tries(files: Files, caller: Path, callee: Path) -> bool:
+    """A folder such as `envs/test` that has a backend is an environment, and no test."""
+    if not is_test_or_example(caller, callee):
+        return False
+    environment = _has(files, caller, _BACKEND) and not caller.is_relative_to(callee)
+    return not environment or _has(files, callee, _BACKEND)
+
+
+def _has(files: Files, folder: Path, pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(_text(files, path) or "") for path in files.code(folder))
 
 
 def _may_concern_azure(texts: Iterable[str]) -> bool:
@@ -49,13 +81,18 @@ def _may_concern_azure(texts: Iterable[str]) -> bool:
 
 
 def _callees(files: Files, paths: list[Path]) -> set[Path]:
-    callees = set()
+    callees: set[Path] = set()
     for path in paths:
         file = files.parsed(path) if _LOCAL_SOURCE.search(_text(files, path) or "") else None
-        for call in file.children("module") if isinstance(file, Block) else ():
-            if folder := local_folder(path.parent, (call.literal("source") or "").strip()):
-                callees.add(folder)
+        if isinstance(file, Block):
+            calls = (block for block in file.blocks if block.kind in CALL_KINDS)
+            callees.update(_local_callees(path.parent, calls))
     return callees
+
+
+def _local_callees(folder: Path, calls: Iterable[Block]) -> Iterator[Path]:
+    sources = ((call.literal("source") or "").strip() for call in calls)
+    return filter(None, (local_folder(folder, source) for source in sources))
 
 
 def _concerns_azure(files: Files, root: Path, folders: set[Path]) -> bool:

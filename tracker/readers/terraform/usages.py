@@ -1,9 +1,12 @@
 """The usages of one root. The copies that `count` and `for_each` make are merged."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tracker.model.releases import Pin
+from tracker.model.spans import Origin
 from tracker.model.usage import Location, Note, Observation, Unresolved, Usage
 from tracker.readers.literals import merged, origin_of
 from tracker.readers.settings import Settings
@@ -18,6 +21,8 @@ class Declaration(NamedTuple):
     resource: str
     location: Location
     owned: bool = True
+    lists: bool = False
+    """It is a `list` block, which finds existing resources."""
     arm_type: str | None = None
     api_version: str | None = None
 
@@ -69,8 +74,17 @@ class Usages:
 
     def finish(self, pins: Mapping[str, Pin]) -> Iterator[Observation]:
         for (declaration, _), settings in self._found.items():
-            tool, resource, location, owned, arm_type, api_version = declaration
+            tool, resource, location, owned, lists, arm_type, api_version = declaration
             type_argument = self._type_arguments.get(declaration)
+            version_origin = origin_of(type_argument, api_version) if api_version else None
+            whole = not lists and (tool != "azapi" or resource == "azapi_resource")
+            found = settings.finish(location)
+            if call := location.via:
+                found = tuple(
+                    replace(each, location=_through(each.location, each.origins, call))
+                    for each in found
+                )
+                location = _through(location, [version_origin] if version_origin else [], call)
             yield Usage(
                 tool,
                 resource,
@@ -79,12 +93,23 @@ class Usages:
                 pins.get(tool),
                 arm_type=arm_type,
                 api_version=api_version,
-                settings=settings.finish(location),
+                settings=found,
                 naming="properties" if tool == "azapi" else "arguments",
-                complete=settings.complete and (tool != "azapi" or resource == "azapi_resource"),
-                reference=resource.startswith(("data.", "ephemeral.")),
+                complete=settings.complete and whole,
+                reference=lists or resource.startswith(("data.", "ephemeral.")),
                 side=resource.endswith(azapi.ID_BUILDER),
-                version_origin=origin_of(type_argument, api_version) if api_version else None,
+                version_origin=version_origin,
                 owned=owned,
             )
         yield from self._remarks.values()
+
+
+def _through(location: Location, origins: Sequence[Origin], call: Location) -> Location:
+    """Lead to a place in a downloaded module from the team's line that gives its value, if one does."""
+    for origin in origins:
+        if origin.editable and origin.spans:
+            span = origin.spans[0]
+            return replace(
+                location, via=Location(span.file, span.line, span.column, call.address, span)
+            )
+    return replace(location, via=call)

@@ -1,69 +1,149 @@
 """Going through a root's modules and gathering what each Azure declaration uses."""
 
-from collections.abc import Container
-from pathlib import Path
+from collections.abc import Container, Iterator, Mapping
+from typing import NamedTuple
 
-from tracker.readers.base import BadFile
+from msgspec.structs import replace
+
+from tracker.model.usage import Location
+from tracker.readers.base import MAX_MODULE_CALLS, BadFile
 from tracker.readers.settings import Settings
 from tracker.readers.terraform import azapi
 from tracker.readers.terraform.arguments import add_arguments, expand
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.syntax import Block, Call, Constant, Template
 from tracker.readers.terraform.instance import Instance
-from tracker.readers.terraform.module import RESOURCE_KINDS, resource_name, written_name
+from tracker.readers.terraform.module import (
+    CALL_KINDS,
+    RESOURCE_KINDS,
+    configuration,
+    resource_name,
+    written_name,
+)
 from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.repetition import repetition
 from tracker.readers.terraform.sources import Missing
+from tracker.readers.terraform.switched_off import switched_off_settings
 from tracker.readers.terraform.usages import Declaration, Usages
 from tracker.readers.values import UNKNOWN
 
 _INLINE_TEMPLATE = Missing("an ARM template is read only from a .json file of its own")
 
 
+class _Visit(NamedTuple):
+    instance: Instance
+    call: Location | None
+    """The last of the team's own lines on the way here."""
+
+    def location(self, block: Block, name: str) -> Location:
+        location = block.place.location(self.instance.prefix + name)
+        return location if block.place.source.owned else replace(location, via=self.call)
+
+    def into(self, call: Block, child: Instance) -> "_Visit":
+        location = self.location(call, f"{call.kind}.{call.labels[0]}")
+        return _Visit(child, location.via or location)
+
+
 class Walk:
-    def __init__(self, usages: Usages, providers: Providers) -> None:
-        self.broken: dict[Path, BadFile] = {}
+    def __init__(
+        self,
+        usages: Usages,
+        providers: Providers,
+        root: Instance,
+        skipped_files: Container[str],
+        call: Location | None,
+    ) -> None:
         self._usages = usages
         self._providers = providers
+        self._root = _Visit(root, call)
+        self._skipped_files = skipped_files
 
-    def visit(self, instance: Instance, skipped_files: Container[str] = ()) -> None:
-        self.broken |= instance.module.broken
-        for block in instance.module.all("module", *RESOURCE_KINDS):
-            if block.place.source.name not in skipped_files:
+    def deployed(self) -> Usages:
+        """Gather each copy of a declaration that may exist, with the settings that it may have."""
+        self._visit(self._root)
+        return self._usages
+
+    def switched_off(self, in_use: Mapping[Location, Container[str]]) -> Usages:
+        """Gather the declarations that write something besides the paths `in_use`."""
+        visits = [self._root]
+        for visit in visits:
+            for block in self._blocks(visit):
                 try:
-                    (self._call if block.kind == "module" else self._resource)(block, instance)
+                    if block.kind in CALL_KINDS:
+                        visits += self._written_call(block, visit, len(visits))
+                    elif declared := self._declaration(block, visit):
+                        self._written_resource(block, declared, in_use)
                 except (BadFile, RecursionError) as error:
-                    instance.scope.limits.refuse(block.place, error)
+                    visit.instance.scope.limits.refuse(block.place, error)
+        return self._usages
 
-    def _call(self, call: Block, instance: Instance) -> None:
-        module = instance.callee(call)
+    def _blocks(self, visit: _Visit) -> Iterator[Block]:
+        for block in visit.instance.module.all(*CALL_KINDS, *RESOURCE_KINDS):
+            if visit is not self._root or block.place.source.name not in self._skipped_files:
+                yield block
+
+    def _visit(self, visit: _Visit) -> None:
+        for block in self._blocks(visit):
+            try:
+                if block.kind in CALL_KINDS:
+                    self._call(block, visit)
+                elif declared := self._declaration(block, visit):
+                    self._resource(block, declared, visit.instance)
+            except (BadFile, RecursionError) as error:
+                visit.instance.scope.limits.refuse(block.place, error)
+
+    def _call(self, call: Block, visit: _Visit) -> None:
+        module = visit.instance.callee(call)
         if not isinstance(module, Missing):
-            for child in instance.children(call, module)[1]:
-                self.visit(child)
-        elif repetition(call, instance.scope).scopes:
-            address = f"{instance.prefix}module.{call.labels[0]}"
-            self._usages.add_unresolved(call.place.location(address), module)
+            for child in visit.instance.children(call, module)[1]:
+                self._visit(visit.into(call, child))
+        elif repetition(call, visit.instance.scope).scopes:
+            location = visit.location(call, f"{call.kind}.{call.labels[0]}")
+            self._usages.add_unresolved(location, module)
 
-    def _resource(self, block: Block, instance: Instance) -> None:
+    def _written_call(self, call: Block, visit: _Visit, so_far: int) -> list[_Visit]:
+        module = visit.instance.callee(call)
+        if isinstance(module, Missing):
+            return []
+        visit.instance.check_nesting(module)
+        if so_far > MAX_MODULE_CALLS:
+            raise BadFile(f"it makes over {MAX_MODULE_CALLS:,} module calls")
+        return [visit.into(call, visit.instance.child(call, module, visit.instance.scope))]
+
+    def _written_resource(
+        self, block: Block, declared: Declaration, in_use: Mapping[Location, Container[str]]
+    ) -> None:
+        if declared.tool == "azapi" or declared.lists:
+            if declared.location not in in_use:
+                self._usages.add(declared, Settings())
+        elif settings := switched_off_settings(configuration(block), declared.location, in_use):
+            self._usages.add(declared, settings)
+
+    def _declaration(self, block: Block, visit: _Visit) -> Declaration | None:
         kind, name = block.labels
-        tool = self._usages.tool_for(kind, self._providers.source(instance.module, block))
+        tool = self._usages.tool_for(kind, self._providers.source(visit.instance.module, block))
         if tool is None:
-            return
+            return None
         resource = resource_name(block)
-        location = block.place.location(f"{instance.prefix}{resource}.{name}")
-        declaration = Declaration(tool, resource, location, block.place.source.owned)
+        location = visit.location(block, f"{resource}.{name}")
+        return Declaration(tool, resource, location, block.place.source.owned, block.kind == "list")
+
+    def _resource(self, block: Block, declared: Declaration, instance: Instance) -> None:
+        body = configuration(block)
         try:
             for scope in repetition(block, instance.scope).scopes:
                 settings = Settings()
-                if tool == "azapi":
-                    self._azapi(block, scope, declaration, settings)
-                else:
-                    add_arguments(settings, block, scope)
-                    self._usages.add(declaration, settings)
-                    if kind.endswith("_template_deployment") and not _deploys_a_json_file(block):
-                        self._usages.add_unresolved(location, _INLINE_TEMPLATE)
+                if declared.tool == "azapi":
+                    self._azapi(body, scope, declared, settings, instance)
+                    continue
+                if not declared.lists:  # Its arguments are filters, and not the resource's.
+                    add_arguments(settings, body, scope)
+                self._usages.add(declared, settings)
+                kind = block.labels[0]
+                if kind.endswith("_template_deployment") and not _deploys_a_json_file(block):
+                    self._usages.add_unresolved(declared.location, _INLINE_TEMPLATE)
         except (BadFile, RecursionError):
-            self._without_settings(block, instance.scope, declaration)
+            self._without_settings(body, instance.scope, declared)
             raise
 
     def _without_settings(self, block: Block, scope: Scope, declaration: Declaration) -> None:
@@ -75,12 +155,19 @@ class Walk:
         else:
             self._usages.add(declaration, settings)
 
-    def _azapi(self, block: Block, scope: Scope, declared: Declaration, settings: Settings) -> None:
+    def _azapi(
+        self, block: Block, scope: Scope, declared: Declaration, settings: Settings, at: Instance
+    ) -> None:
+        if declared.lists and "type" not in block.attributes:
+            return  # It lists a whole resource group, at a version of the provider's own.
         if azapi.has_properties(declared.resource):
-            for body in filter(None, map(block.attributes.get, azapi.BODIES)):
-                value = scope.value(body)
-                scope.limits.walk(value)
-                azapi.add_body(settings, value, body.place, body.heredoc_line())
+            for name in azapi.BODIES:
+                if body := block.attributes.get(name):
+                    value = scope.value(body)
+                    scope.limits.walk(value)
+                    if name == "sensitive_body":
+                        at.deployment.mark_sensitive(value)
+                    azapi.add_body(settings, value, body.place, body.heredoc_line())
             for child in block.blocks:
                 if written_name(child) == azapi.IDENTITY and expand(child, scope):
                     settings.add_argument(azapi.IDENTITY, UNKNOWN, child.place)

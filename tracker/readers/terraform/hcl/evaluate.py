@@ -278,6 +278,7 @@ def _may_fail(attempt: Expression, value: Value) -> bool:
 
 _EVALUATORS: dict[type[Expression], Callable[[Any, Scope], Value]] = {
     syntax.Constant: lambda constant, _: constant.value,
+    syntax.Known: lambda known, _: known.value,
     syntax.Name: _name,
     syntax.Traversal: _traversal,
     syntax.Template: _template,

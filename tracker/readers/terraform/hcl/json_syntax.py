@@ -15,15 +15,16 @@ from tracker.readers.terraform.hcl.native import parse_template
 from tracker.readers.terraform.hcl.syntax import Attribute, Block, Expression
 
 # JSON does not tell a block from an object. These are the kinds of block, with their label counts.
-_DECLARATIONS = {"resource": 2, "data": 2, "ephemeral": 2}
+_DECLARATIONS = {"resource": 2, "data": 2, "ephemeral": 2, "action": 2}
 _BLOCKS = {
     "": _DECLARATIONS
     | dict.fromkeys(("variable", "output", "module", "provider", "check"), 1)
-    | dict.fromkeys(("locals", "terraform"), 0),
+    | dict.fromkeys(("generate", "feature"), 1)
+    | dict.fromkeys(("locals", "terraform", "include"), 0),
     "check": {"data": 2},
-    "terraform": {"required_providers": 0},
+    "terraform": {"required_providers": 0, "backend": 1, "cloud": 0, "extra_arguments": 1},
 }
-_IN_RESOURCES = {"dynamic": 1, "content": 0, "lifecycle": 0, "identity": 0}
+_IN_RESOURCES = {"dynamic": 1, "content": 0, "lifecycle": 0, "identity": 0, "config": 0}
 _MAPS = {"tags", "for_each", "body", "sensitive_body"}
 _ARGUMENT = re.compile(r"[a-z][a-z0-9_]*|//")
 _COMMENT = "//"

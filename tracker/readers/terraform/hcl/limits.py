@@ -1,5 +1,6 @@
 """Bounding the time and memory that one root may take."""
 
+from tracker.model.usage import Unresolved
 from tracker.readers.base import MAX_EXPANSION, BadFile
 from tracker.readers.source import Place
 from tracker.readers.terraform.hcl.operations import Encoded, size_of, too_large
@@ -46,6 +47,12 @@ class Limits:
     def refuse(self, place: Place, error: BadFile | RecursionError) -> None:
         cause = error.cause if isinstance(error, BadFile) else "it is nested too deeply"
         self.refusals.setdefault(cause, place)
+
+    def unresolved(self) -> list[Unresolved]:
+        return [
+            Unresolved(place.location(), "file could not be worked out", cause, broken=True)
+            for cause, place in self.refusals.items()
+        ]
 
     def _spend(self, amount: int) -> None:
         self._left -= amount

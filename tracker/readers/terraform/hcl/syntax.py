@@ -8,6 +8,7 @@ from msgspec import Struct
 from tracker.model.base import Scalar
 from tracker.readers.literals import plain
 from tracker.readers.source import Place
+from tracker.readers.values import Value
 
 
 class Expression(Struct):
@@ -16,6 +17,12 @@ class Expression(Struct):
 
 class Constant(Expression):
     value: Scalar | None
+
+
+class Known(Expression):
+    """A value that was worked out elsewhere."""
+
+    value: Value
 
 
 class Name(Expression):

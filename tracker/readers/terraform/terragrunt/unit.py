@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.literals import plain
 from tracker.readers.source import EmbeddedSource, Place, Source
 from tracker.readers.terraform.file_functions import file_functions
-from tracker.readers.terraform.files import CODE, Files, parse
+from tracker.readers.terraform.files import VARIABLES, Files, parse
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.functions import merge
 from tracker.readers.terraform.hcl.limits import Limits
@@ -18,32 +18,44 @@ from tracker.readers.terraform.hcl.memo import Memo
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
     Deferred,
+    Encoded,
     across,
     either,
     entries,
+    member,
     object_of,
+    outcomes,
     truth,
 )
-from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.hcl.syntax import Attribute, Block, Known
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
 from tracker.readers.tree import repository_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Object, PartialString, Value
 
 UNIT_FILE = "terragrunt.hcl"
+UNIT_FILES = (UNIT_FILE, f"{UNIT_FILE}.json")
+_VALUES_FILE = "terragrunt.values.hcl"
 _LINE_WITH_HOLE = re.compile(f"^.*{HOLE}.*", re.MULTILINE)
 
 
 class Unit:
-    def __init__(self, files: Files, folder: Path) -> None:
+    def __init__(
+        self, files: Files, folder: Path, file: Path | None = None, values: Value = None
+    ) -> None:
+        """A stack copies the folder of a unit's `file` to `folder`, and gives it `values`."""
         self.files = files
         self.folder = folder
+        self.file = file or folder / next(n for n in UNIT_FILES if n in files.names(folder))
+        self.source = self.file.parent
+        """The folder that has the unit's own files."""
         self.limits = Limits()
         self.broken: dict[Path, BadFile] = {}
         self.unclear_blocks: list[Place] = []
-        self.configs: dict[tuple[Path, Path], _Config] = {}
-        self._own = self.config(folder / UNIT_FILE, folder)
+        self.configs: dict[tuple[Path, Path], Config] = {}
+        self.own = self.config(self.file, folder)
+        self.values = Deferred(self._stored_value) if values is None else values
 
-    def config(self, path: Path, folder: Path) -> "_Config":
+    def config(self, path: Path, folder: Path) -> "Config":
         """An included file is worked out as if it were in the `folder` of the one that includes it."""
         path = Path(os.path.normpath(path))
         if (path, folder) not in self.configs:
@@ -51,76 +63,87 @@ class Unit:
             if isinstance(file, BadFile):
                 self.broken[path] = file
                 file = Block("", [], Place(Source("", self.files.tree.name(path)), 0, 0))
-            self.configs[path, folder] = _Config(self, path, file, folder)
+            self.configs[path, folder] = Config(self, path, file, folder)
         return self.configs[path, folder]
 
     def included(self) -> list[Path]:
-        return [config.path for config, _ in self._own.includes.values()]
+        return [config.path for config, _ in self.own.includes.values()]
 
     def code(self) -> tuple[Path | Missing, Place]:
         """The folder of the module that it runs, and where the unit names it."""
-        for config, _ in reversed(self._own.layers()):
+        for config, _ in reversed(self.own.layers()):
             for block in config.file.children("terraform"):
                 if source := block.attributes.get("source"):
-                    place = source.place if config is self._own else self._own.file.place
+                    place = source.place if config is self.own else self.own.file.place
                     return self._find(config.scope.value(source)), place
-        return self.folder, self._own.file.place
+        return self.source, self.own.file.place
+
+    def _stored_value(self, name: str) -> Value:
+        if not self.exists(path := self.folder / _VALUES_FILE):
+            return UNKNOWN
+        config = self.config(path, self.folder)
+        return config.scope.value(config.file.attributes.get(name), FAILED)
 
     def _find(self, source: Value) -> Path | Missing:
         if not isinstance(source, str):
             return UNKNOWN_SOURCE
         # Unlike Terraform, Terragrunt takes a path with no leading dot as local if it is there.
-        if self.files.code(self.folder / source):
-            source = f"./{_relative(self.folder / source, self.folder)}"
+        for folder in (self.folder, self.source):
+            if "\0" not in source and self.files.code(
+                local := Path(os.path.realpath(folder / source))
+            ):
+                return local
         return Sources(self.files, self.folder).find(self.folder, None, plain(source), "")
 
     def inputs(self) -> Value:
         try:
-            inputs = self._own.inputs()
+            inputs = self.own.inputs()
         except BadFile as error:
-            self.limits.refuse(self._own.file.place, error)
+            self.limits.refuse(self.own.file.place, error)
             return UNKNOWN
         return either([inputs, UNKNOWN]) if self.broken or self.unclear_blocks else inputs
 
-    def variable_files(self) -> Iterator[Path]:
-        """The variable files that `extra_arguments` passes to Terraform."""
-        for config, _ in self._own.layers():
-            for terraform in config.file.children("terraform"):
-                for extra in terraform.children("extra_arguments"):
-                    for name in ("required_var_files", "optional_var_files", "arguments"):
-                        for _, item in entries(config.scope.value(extra.attributes.get(name))):
-                            path = self.folder / str(item).removeprefix("-var-file=")
-                            if isinstance(item, str) and self.exists(path):
-                                yield Path(os.path.normpath(path))
+    def merged_configs(self) -> "list[Config]":
+        """The unit's file after those that it includes."""
+        return [config for config, _ in self.own.layers()]
 
-    def generated(self, present: Container[str]) -> dict[str, Block]:
-        """The code that `generate` blocks write, by file name."""
-        blocks = {
-            tuple(block.labels): (config, block)
-            for config, _ in self._own.layers()
-            for block in config.file.children("generate")
-        }
+    def generated(self, endings: tuple[str, ...], present: Container[str]) -> dict[str, Block]:
+        """The files with these endings that `generate` writes, by name."""
         generated: dict[str, Block] = {}
-        for config, block in blocks.values():
+        for settings, contents in self._generators().values():
             name, text, disabled, if_exists = (
-                config.scope.value(block.attributes.get(key))
+                either(outcomes(member(settings, key)))
                 for key in ("path", "contents", "disable", "if_exists")
             )
-            if not isinstance(name, str) or not name.endswith(CODE) or truth(disabled):
+            if not isinstance(name, str) or not name.endswith(endings) or truth(disabled):
                 continue
             if if_exists == "skip" and name in present:
                 continue
-            if file := _generated_file(name, text, block):
+            if file := _generated_file(name, text, contents):
                 generated[name] = file
             else:
-                self.unclear_blocks.append(block.place)
+                self.unclear_blocks.append(contents.place)
         return generated
 
+    def _generators(self) -> dict[str, tuple[Value, Attribute]]:
+        """Each `generate` block or member of that attribute, with where its contents are written."""
+        found: dict[str, tuple[Value, Attribute]] = {}
+        for config in self.merged_configs():
+            if attribute := config.file.attributes.get("generate"):
+                for label, settings in entries(config.scope.value(attribute)):
+                    found[str(label)] = settings, attribute
+            for block in config.file.children("generate"):
+                if contents := block.attributes.get("contents"):
+                    members = {key: config.scope.value(a) for key, a in block.attributes.items()}
+                    found["".join(block.labels)] = object_of(members), contents
+        return found
+
     def exists(self, path: Path) -> bool:
+        path = Path(os.path.normpath(path))  # The folder of a stack's unit is not there.
         return path.name in self.files.names(path.parent)
 
 
-class _Config:
+class Config:
     def __init__(self, unit: Unit, path: Path, file: Block, folder: Path) -> None:
         self.path = path
         self.file = file
@@ -131,12 +154,16 @@ class _Config:
         functions = file_functions(unit.files, folder, unit.limits) | self._functions()
         self.scope: Scope = Scope(self._lookup, unit.limits, functions)
 
+    @property
+    def _is_top(self) -> bool:
+        return self.path.parent == self._folder or self.path == self._unit.file
+
     @cached_property
-    def includes(self) -> "dict[str, tuple[_Config, str | None]]":
+    def includes(self) -> "dict[str, tuple[Config, str | None]]":
         """The included files by label, each with its merge strategy. Terragrunt allows one level."""
         includes = {}
         scope = Scope(lambda _: UNKNOWN, self.scope.limits, self.scope.functions)
-        for block in self.file.children("include") if self.path.parent == self._folder else ():
+        for block in self.file.children("include") if self._is_top else ():
             path = scope.value(block.attributes.get("path"))
             if isinstance(path, str) and self._unit.exists(self._folder / path):
                 config = self._unit.config(self._folder / path, self._folder)
@@ -145,7 +172,7 @@ class _Config:
                 self._unit.unclear_blocks.append(block.place)
         return includes
 
-    def layers(self) -> "list[tuple[_Config, str | None]]":
+    def layers(self) -> "list[tuple[Config, str | None]]":
         """The files that are merged into this one, lowest precedence first, and then this one."""
         return [
             *(entry for entry in self.includes.values() if entry[1] != "no_merge"),
@@ -162,10 +189,26 @@ class _Config:
     def _lookup(self, name: str) -> Value:
         if name == "local":
             return Deferred(lambda local: self._memo.local(local, self._locals, self.scope))
+        if name == "values":
+            return self._unit.values
+        if name == "feature":
+            return Deferred(self._feature)
         if name != "include":
             return UNKNOWN
         exposed = {label: Deferred(config._exposed) for label, (config, _) in self.includes.items()}
         return exposed.get("") or Deferred(lambda label: exposed.get(label, UNKNOWN))
+
+    def _feature(self, name: str) -> Value:
+        """A feature flag has a default, which the command line can replace."""
+        defaults = (
+            config.scope.value(block.attributes.get("default"), UNKNOWN)
+            for config in (self, *self._unit.merged_configs())
+            for block in config.file.children("feature")
+            if block.labels == [name]
+        )
+        return self._memo.get(
+            ("feature", name), lambda: object_of({"value": either([*defaults, UNKNOWN])})
+        )
 
     def _exposed(self, name: str) -> Value:
         if name == "locals":
@@ -179,6 +222,7 @@ class _Config:
         functions: dict[str, Callable[..., Value]] = {
             "find_in_parent_folders": self._find_above,
             "read_terragrunt_config": self._read,
+            "read_tfvars_file": self._read_variables,
             "get_env": lambda _, *default: either([UNKNOWN, *default]),
             "get_terragrunt_dir": here.as_posix,
             "get_original_terragrunt_dir": self._unit.folder.as_posix,
@@ -193,8 +237,8 @@ class _Config:
         return functions
 
     def _parent(self, label: str | None = None) -> Path:
-        if self.path.parent != self._folder or not self.includes:
-            return self.path.parent
+        if not self.includes:
+            return self._folder if self._is_top else self.path.parent
         return self.includes[label or next(iter(self.includes))][0].path.parent
 
     def _find_above(self, name: str = UNIT_FILE, fallback: Value = FAILED) -> Value:
@@ -210,13 +254,24 @@ class _Config:
             return fallback
         return Deferred(self._unit.config(file, Path(os.path.normpath(file.parent)))._exposed)
 
+    def _read_variables(self, path: Value) -> Value:
+        """Terragrunt returns the variables as JSON text."""
+        if not isinstance(path, str) or not self._unit.exists(file := self._folder / path):
+            return UNKNOWN
+        config = self._unit.config(file, self._folder)
+        attributes = config.file.attributes
+        return Encoded(object_of({k: config.scope.value(v) for k, v in attributes.items()}))
 
-def _generated_file(name: str, text: Value, block: Block) -> Block | None:
+
+def _generated_file(name: str, text: Value, contents: Attribute) -> Block | None:
+    if isinstance(text, Encoded) and isinstance(text.value, Object) and name.endswith(VARIABLES):
+        fields = text.value.fields.items()
+        values = {k: Attribute(contents.place, Known(field.value)) for k, field in fields}
+        return Block("variables", [], contents.place, values)
     if isinstance(text, PartialString):
         text = _LINE_WITH_HOLE.sub(_fill_holes, text.text)
     if not isinstance(text, str):
         return None
-    contents = block.attributes["contents"]
     first_line = contents.heredoc_line() or contents.place.location().line
     try:
         return parse(EmbeddedSource(plain(text), contents.place.source, first_line), name)

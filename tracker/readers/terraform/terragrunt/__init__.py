@@ -1,0 +1,1 @@
+"""Terragrunt units and stacks."""
