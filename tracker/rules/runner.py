@@ -58,6 +58,8 @@ def _limited(found: Finding, subject: Subject) -> Finding:
     if usage.remediation and found.rule.startswith("feature-"):
         remark = "It is in a policy's remediation template, which changes existing resources."
         found = replace(found, severity="info", message=f"{found.message} {remark}")
+    if all(each.usage.side for each in subject.declarations):
+        found = replace(found, severity="info")
     if usage.activation == "optional":
         in_library = usage.owned and not usage.deployed
         return replace(

@@ -22,19 +22,25 @@ META_ARGUMENTS = frozenset(
 )
 
 
-def add_arguments(settings: Settings, block: Block, scope: Scope, prefix: str = "") -> None:
+def add_arguments(settings: Settings, block: Block, scope: Scope, prefix: str = "") -> bool:
+    """Returns whether all that is written was added, and nothing is `null` or an empty dynamic block."""
+    whole = True
     for name, attribute in block.attributes.items():
         if prefix or name not in META_ARGUMENTS:
             value = scope.value(attribute)
             if isinstance(value, (Either, Array)):
                 scope.limits.walk(value)
             settings.add_argument(prefix + name, value, attribute.place)
+            whole &= value is not None
     for child in block.blocks:
         name = written_name(child)
         if prefix or name not in META_ARGUMENTS:
-            for content, inner in expand(child, scope):
+            copies = expand(child, scope)
+            whole &= bool(copies)
+            for content, inner in copies:
                 settings.add_block(prefix + name, child.place)
-                add_arguments(settings, content, inner, f"{prefix}{name}.")
+                whole &= add_arguments(settings, content, inner, f"{prefix}{name}.")
+    return whole
 
 
 def expand(block: Block, scope: Scope) -> list[tuple[Block, Scope]]:

@@ -66,10 +66,12 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
     def walk_of(instance: Instance) -> Walk:
         return Walk(Usages(name), providers, instance, root.context_files, root.call)
 
-    found = list(walk_of(instance).deployed().finish(pins))
-    unused = walk_of(instance).switched_off(_paths(found)).finish(pins)
+    walk = walk_of(instance)
+    found = list(walk.deployed().finish(pins))
+    unused = walk_of(instance).switched_off(_paths(found)).finish(pins) if walk.left_out else ()
     off = [item for item in unused if isinstance(item, Usage)]
-    if instance.deployment.defaults and (off or instance.deployment.defaults_may_hide_code):
+    deployment = instance.deployment
+    if deployment.defaults and (walk.left_out or deployment.defaults_may_hide_code):
         opened = instance_of(Limits(), "root" if root.example else "own")
         deployments.append(opened.deployment)
         found += _optional(list(walk_of(opened).deployed().finish(pins)), found)

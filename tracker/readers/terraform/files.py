@@ -35,6 +35,13 @@ class Files:
     def text(self, path: Path) -> str:
         return self.source(path).text
 
+    def text_if_any(self, path: Path) -> str | None:
+        """None if it cannot be read, which whoever parses it will report."""
+        try:
+            return self.text(path)
+        except BadFile:
+            return None
+
     def _source(self, path: Path) -> Source:
         return self.tree.source(path, generated=path.name == LOCK_FILE)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from tracker.readers.values import UNKNOWN, Value, options
 
 _DEFAULT_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _AUTOMATIC = (".auto.tfvars", ".auto.tfvars.json")
-_VARIABLE = re.compile(r'^\s*variable\s+"?([\w-]+)', re.MULTILINE)
+_VARIABLE = re.compile(r'^[ \t]*variable\s+"?([\w-]+)', re.MULTILINE)
 
 
 def is_automatic(name: str) -> bool:
@@ -74,11 +73,8 @@ class OptionalFiles:
         return all(len(names & self._variables(folder)) <= declared for folder in rivals)
 
     def _declared_variables(self, folder: Path) -> set[str]:
-        names: set[str] = set()
-        for path in self._files.code(folder):
-            with suppress(BadFile):
-                names.update(_VARIABLE.findall(self._files.text(path)))
-        return names
+        texts = filter(None, map(self._files.text_if_any, self._files.code(folder)))
+        return {name for text in texts for name in _VARIABLE.findall(text)}
 
 
 class RootInputs:

@@ -14,6 +14,7 @@ from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.pins import read_lock_file
 from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.roots import configures_deployment
+from tracker.readers.terraform.terragrunt.unit import UNIT_FILES
 from tracker.readers.tree import Tree, repository_of
 
 
@@ -32,13 +33,19 @@ class RepositoryPins:
         tree = self._files.tree
         if repository and repository not in tree.paths:
             tree = Tree([repository], replace(tree.options, exclude=(), skip=None))
-        folders = sorted({path.parent for path in tree.files(*CODE, LOCK_FILE, "terragrunt.hcl")})
-        return [self._pins(folder) for folder in folders if repository_of(folder) == repository]
+        paths = tree.files(*CODE, LOCK_FILE, *UNIT_FILES)
+        found = {folder: self._pins(folder) for folder in sorted({path.parent for path in paths})}
+        return [pins for at, pins in found.items() if pins and repository_of(at) == repository]
 
     def _pins(self, folder: Path) -> dict[str, Pin]:
-        if LOCK_FILE in self._files.names(folder):
-            return read_lock_file(self._files, folder)[0]
-        if not configures_deployment(self._files, folder):
+        files = self._files
+        if LOCK_FILE in files.names(folder):
+            return read_lock_file(files, folder)[0]
+        paths = [
+            p for p in files.code(folder) if "required_providers" in (files.text_if_any(p) or "")
+        ]
+        if not paths or not configures_deployment(files, folder):
             return {}
-        deployment = Deployment(self._files, folder, folder, self._load, Limits())
-        return Providers(Instance(deployment, self._load(folder), lambda _: FAILED), {}).pins
+        module = Module(folder, {path: files.parsed(path) for path in paths})
+        deployment = Deployment(files, folder, folder, self._load, Limits())
+        return Providers(Instance(deployment, module, lambda _: FAILED), {}).pins

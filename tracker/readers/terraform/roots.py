@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
 from tracker.readers.terraform.files import LOCK_FILE, Files
 from tracker.readers.terraform.hcl.syntax import Block
@@ -19,8 +18,8 @@ _MODULE_CALL = re.compile(r'(?:module|component|stack)(?:[ \t]+"?[\w-]+"?|"\s*:)
 _OTHER_CLOUD = re.compile(
     r'["/](?:aws|google|oci|alicloud|digitalocean|ibm|openstack|vsphere)["_/]'
 )
-_PROVIDER_BLOCK = re.compile(r'^\s*"?provider"?[\s:{]+"?az(?:urerm|api)', re.MULTILINE)
-_BACKEND = re.compile(r'^\s*(?:"?backend"?[\s:{]+"\w+"[\s:]*|cloud\s*){', re.MULTILINE)
+_PROVIDER_BLOCK = re.compile(r'provider"?[\s:{]+"az(?:urerm|api)"')
+_BACKEND = re.compile(r'^[ \t]*(?:"?backend"?[\s:{]+"\w+"[\s:]*|cloud\s*){', re.MULTILINE)
 
 
 def find_roots(files: Files, scanned: Mapping[Path, list[Path]], deployed: set[Path]) -> list[Path]:
@@ -71,7 +70,7 @@ def _only_tries(files: Files, caller: Path, callee: Path) -> bool:
 
 
 def _has(files: Files, folder: Path, pattern: re.Pattern[str]) -> bool:
-    return any(pattern.search(_text(files, path) or "") for path in files.code(folder))
+    return any(pattern.search(files.text_if_any(path) or "") for path in files.code(folder))
 
 
 def _may_concern_azure(texts: Iterable[str]) -> bool:
@@ -83,7 +82,7 @@ def _may_concern_azure(texts: Iterable[str]) -> bool:
 def _callees(files: Files, paths: list[Path]) -> set[Path]:
     callees: set[Path] = set()
     for path in paths:
-        file = files.parsed(path) if _LOCAL_SOURCE.search(_text(files, path) or "") else None
+        file = files.parsed(path) if _LOCAL_SOURCE.search(files.text_if_any(path) or "") else None
         if isinstance(file, Block):
             calls = (block for block in file.blocks if block.kind in CALL_KINDS)
             callees.update(_local_callees(path.parent, calls))
@@ -99,16 +98,9 @@ def _concerns_azure(files: Files, root: Path, folders: set[Path]) -> bool:
     texts = []
     locks = [root / LOCK_FILE] if LOCK_FILE in files.names(root) else []
     for path in (*locks, *(path for folder in folders for path in files.code(folder))):
-        text = _text(files, path)
+        text = files.text_if_any(path)
         if text is None or any(provider in text for provider in PROVIDERS):
             return True
         texts.append(text)
     # A lock file lists the providers of remote modules too.
     return not locks and any(map(_MODULE_CALL.search, texts)) and _may_concern_azure(texts)
-
-
-def _text(files: Files, path: Path) -> str | None:
-    try:
-        return files.text(path)
-    except BadFile:
-        return None

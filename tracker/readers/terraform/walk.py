@@ -53,6 +53,8 @@ class Walk:
         skipped_files: Container[str],
         call: Location | None,
     ) -> None:
+        self.left_out = False
+        """Whether `deployed` met anything that is switched off."""
         self._usages = usages
         self._providers = providers
         self._root = _Visit(root, call)
@@ -95,11 +97,15 @@ class Walk:
     def _call(self, call: Block, visit: _Visit) -> None:
         module = visit.instance.callee(call)
         if not isinstance(module, Missing):
-            for child in visit.instance.children(call, module)[1]:
+            children = visit.instance.children(call, module)[1]
+            self.left_out |= not children
+            for child in children:
                 self._visit(visit.into(call, child))
         elif repetition(call, visit.instance.scope).scopes:
             location = visit.location(call, f"{call.kind}.{call.labels[0]}")
             self._usages.add_unresolved(location, module)
+        else:
+            self.left_out = True
 
     def _written_call(self, call: Block, visit: _Visit, so_far: int) -> list[_Visit]:
         module = visit.instance.callee(call)
@@ -131,13 +137,15 @@ class Walk:
     def _resource(self, block: Block, declared: Declaration, instance: Instance) -> None:
         body = configuration(block)
         try:
-            for scope in repetition(block, instance.scope).scopes:
+            scopes = repetition(block, instance.scope).scopes
+            self.left_out |= not scopes
+            for scope in scopes:
                 settings = Settings()
                 if declared.tool == "azapi":
                     self._azapi(body, scope, declared, settings, instance)
                     continue
                 if not declared.lists:  # Its arguments are filters, and not the resource's.
-                    add_arguments(settings, body, scope)
+                    self.left_out |= not add_arguments(settings, body, scope)
                 self._usages.add(declared, settings)
                 kind = block.labels[0]
                 if kind.endswith("_template_deployment") and not _deploys_a_json_file(block):
