@@ -1,6 +1,7 @@
-"""Patterns in the syntax of .gitignore, each relative to a folder."""
+"""Patterns in the syntax of .gitignore, and the committed files to which they do not apply."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +29,43 @@ def is_ignored(path: str, ignores: Ignores) -> bool:
             if verdict is not None:
                 return verdict
     return False
+
+
+class Committed:
+    """What a repository tracks. Its index is read when the first path is asked about."""
+
+    def __init__(self, top: Path) -> None:
+        self.top = top
+        self.error: str | None = None
+        """Why the index could not be read."""
+        self._paths: set[str] | None = None
+
+    def holds(self, path: str) -> bool:
+        """Whether a path beneath `top` is tracked, or is a folder with something tracked in it.
+
+        With a separator at its end, whether it is a submodule.
+        """
+        if self._paths is None:
+            self._paths = self._load()
+        return _folded(path[len(with_slash(self.top)) :].replace(os.sep, "/")) in self._paths
+
+    def _load(self) -> set[str]:
+        from tracker.support.git_index import BadIndex, tracked_paths
+
+        paths: set[str] = set()
+        try:
+            for path in map(_folded, tracked_paths(self.top)):
+                while path and path not in paths:
+                    paths.add(path)
+                    path = path.rpartition("/")[0]
+        except BadIndex as error:
+            self.error = str(error)
+        return paths
+
+
+def _folded(path: str) -> str:
+    """On macOS and Windows a name's case and accents can be spelled otherwise than in the index."""
+    return unicodedata.normalize("NFC", path).lower()
 
 
 def _patterns(lines: Sequence[str]) -> "GitIgnoreSpec":

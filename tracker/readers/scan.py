@@ -1,5 +1,6 @@
 """Running every reader over a tree, on several cores when there is enough to read."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -7,9 +8,10 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
+from tracker.model.coverage import files_read
+from tracker.model.phrases import some
 from tracker.model.usage import (
     FilesRead,
-    Location,
     Note,
     Observation,
     Reading,
@@ -18,6 +20,7 @@ from tracker.model.usage import (
     Usage,
 )
 from tracker.readers.base import BadFile, Reader
+from tracker.readers.not_read import not_read
 from tracker.readers.parallel import forked_map
 from tracker.readers.tree import Tree
 
@@ -38,8 +41,6 @@ READERS = {
     "kubernetes.reader:KubernetesReader": (".yaml", ".yml"),
     "go_sdk:GoSdkReader": (".go",),
 }
-# Only their content tells whether these are about Azure.
-_OF_ANY_KIND = (".json", ".jsonc", ".yaml", ".yml", ".go")
 _BATCH = 32
 
 
@@ -64,11 +65,17 @@ def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Readi
     return [_read(reader, tree, root) for root in roots]
 
 
-def _unopened(tree: Tree, broken: set[str]) -> Iterator[Unresolved]:
-    """JSON, YAML and Go files that could not be opened. Most are not about Azure, so they fail nothing."""
-    for file in tree.files(*_OF_ANY_KIND) if tree.unopened else ():
-        if file in tree.unopened and (name := tree.name(file)) not in broken:
-            yield Unresolved(Location(name), "file could not be opened", tree.unopened[file])
+def _ignore_notes(tree: Tree) -> Iterator[Reading]:
+    """An export or an archive of a repository has its .gitignore and no index."""
+    endings = tuple(chain.from_iterable(READERS.values()))
+    is_folder = os.path.isdir  # It never raises.
+    paths = (p for p in tree.maybe_committed if is_folder(p) or p.name.lower().endswith(endings))
+    if names := sorted(map(tree.name, paths)):
+        note = (
+            f"Not read, because .gitignore names them: {some(names, 3)}. There is no git repository "
+            "here to say what is committed; give such a path as PATH to have it read."
+        )
+        yield Reading(notes=(note,))
 
 
 def scan(tree: Tree, *, parallel: bool = True) -> Iterator[Reading]:
@@ -83,7 +90,7 @@ def scan(tree: Tree, *, parallel: bool = True) -> Iterator[Reading]:
 
 def _readings(tree: Tree, parallel: bool) -> Iterator[Reading | None]:
     """Yields None before any reading, and whenever workers have been started."""
-    broken: set[str] = set()
+    accounted: set[str] = set()
     for name, endings in READERS.items():
         if tree.has(*endings):
             module, _, attribute = name.partition(":")
@@ -101,8 +108,10 @@ def _readings(tree: Tree, parallel: bool) -> Iterator[Reading | None]:
                 if batches:
                     yield None
                 for reading in chain.from_iterable(done):
-                    broken.update(at.location.file for at in reading.unresolved if at.broken)
+                    accounted |= files_read(reading)
+                    accounted.update(place.location.file for place in reading.unresolved)
                     yield reading
     yield None
-    for place in (*tree.problems, *_unopened(tree, broken)):
+    for place in (*tree.problems, *not_read(tree, accounted)):
         yield Reading(unresolved=(place,), root=place.location.file)
+    yield from _ignore_notes(tree)

@@ -9,18 +9,22 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
 
 from tracker.errors import UsageError
+from tracker.model.coverage import NOT_READ
 from tracker.model.spans import ReadOnly
 from tracker.model.usage import Location, Unresolved
 from tracker.readers.base import MAX_FILE_BYTES, BadFile
-from tracker.readers.ignores import Ignores, ignores_in, is_ignored, with_slash
+from tracker.readers.ignores import Committed, Ignores, ignores_in, is_ignored, with_slash
 from tracker.readers.source import Source
 from tracker.support.text import BinaryFile, DecodedText
 
 _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache__", "node_modules"}
 _DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
 _IN_GIT = f"{os.sep}.git{os.sep}"
+_NO_INDEX = f"{NOT_READ}: files that .gitignore names, because git's index cannot be read"
+EMPTY_SUBMODULE = f"{NOT_READ}: git submodule that is not checked out"
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,26 @@ def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
 
 
+class _Folder(NamedTuple):
+    """A folder that is still to be listed."""
+
+    path: str
+    ignores: Ignores
+    committed: Committed | None
+    """None outside a git repository."""
+    ignored: bool = False
+    """It is entered only for what is committed in it."""
+
+
 class Tree:
     """The files of one scan. Every path that it takes or gives is absolute."""
 
     def __init__(self, paths: Sequence[Path], options: ScanOptions | None = None) -> None:
         self.options = options or ScanOptions()
         self.problems: list[Unresolved] = []
-        """Folders that could not be listed."""
+        """Folders that could not be listed, empty submodules, and repositories with a bad index."""
+        self.maybe_committed: list[Path] = []
+        """What .gitignore left out where there is no repository to say what is committed."""
         self.unopened: dict[Path, str] = {}
         """Files that exist but could not be opened, each with the cause."""
         self._base = self.options.base.resolve()
@@ -73,6 +90,10 @@ class Tree:
     def files(self, *endings: str) -> list[Path]:
         """The files to scan whose names end in one of these, in any letter case."""
         return [Path(file) for file in self._files if file.lower().endswith(endings)]
+
+    def __iter__(self) -> Iterator[str]:
+        """Every file to scan, as text, which is quicker than `files`. Links to folders are among them."""
+        return iter(self._files)
 
     def has(self, *endings: str) -> bool:
         return any(file.lower().endswith(endings) for file in self._files)
@@ -104,23 +125,29 @@ class Tree:
         """Read any allowed file, even one that `files` leaves out, such as a lock file. Raises BadFile."""
         return self._decoded(path).text
 
-    def _decoded(self, path: Path) -> DecodedText:
+    def content(self, path: Path, most: int | None = None) -> bytes:
+        """Like `text`, without decoding. With `most`, only the start of a file of any size."""
         if not self.allows(path):
             raise self._not_opened(path, "it is outside the scanned tree")
         try:
             about = path.stat()
             if not stat.S_ISREG(about.st_mode):
                 raise BadFile("it is not a regular file")
-            if about.st_size > MAX_FILE_BYTES:
+            if most is None and about.st_size > MAX_FILE_BYTES:
                 raise self._not_opened(path, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-            return DecodedText(path.read_bytes())
-        except BinaryFile as error:
-            raise BadFile(str(error)) from None
+            with path.open("rb") as file:
+                return file.read(most)
         except OSError as error:
             cause = error.strerror or "it cannot be opened"
             if error.errno in (errno.ENOENT, errno.ELOOP):
                 raise BadFile(cause) from None
             raise self._not_opened(path, cause) from None
+
+    def _decoded(self, path: Path) -> DecodedText:
+        try:
+            return DecodedText(self.content(path))
+        except BinaryFile as error:
+            raise BadFile(str(error)) from None
 
     def name(self, path: Path) -> str:
         """A path as it is shown to the user."""
@@ -169,31 +196,58 @@ class Tree:
             if not is_ignored(str(path), excludes):
                 yield str(path)
             return
-        top = repository_of(path) or path
-        above = [folder for folder in reversed(path.parents) if folder.is_relative_to(top)]
+        top = repository_of(path)
+        above = [folder for folder in reversed(path.parents) if folder.is_relative_to(top or path)]
         ignores = tuple(rule for folder in above for rule in self._gitignore(folder))
-        # Someone who names an ignored folder wants it read.
-        pending = [(str(path), () if is_ignored(with_slash(path), ignores) else ignores)]
+        if is_ignored(with_slash(path), ignores):
+            ignores = ()  # Someone who names an ignored folder wants it read.
+        pending = [_Folder(str(path), ignores, Committed(top) if top else None)]
         while pending:
-            folder, ignores = pending.pop()
-            try:
-                with os.scandir(folder) as listing:
-                    entries = list(listing)
-            except OSError as error:
-                self.problems.append(self.broken(Path(folder), BadFile(error.strerror or "")))
+            for found in self._list(pending.pop(), excludes):
+                if isinstance(found, _Folder):
+                    pending.append(found)
+                else:
+                    yield found
+
+    def _list(self, folder: _Folder, excludes: Ignores) -> Iterator[str | _Folder]:
+        try:
+            with os.scandir(folder.path) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            self.problems.append(self.broken(Path(folder.path), BadFile(error.strerror or "")))
+            return
+        if not entries and folder.committed and folder.committed.holds(with_slash(folder.path)):
+            self.problems.append(
+                Unresolved(Location(self.name(Path(folder.path))), EMPTY_SUBMODULE)
+            )
+        if ".git" in entries:  # The rules of an outer repository end at a submodule.
+            folder = _Folder(folder.path, (), Committed(Path(folder.path)))
+        ignores = folder.ignores
+        if ".gitignore" in entries:
+            ignores += self._gitignore(Path(folder.path))
+        for name, entry in entries.items():
+            # Links to folders are not followed. `not_read` lists those that lead out of the scan.
+            is_folder = entry.is_dir(follow_symlinks=False)
+            probe = entry.path + os.sep if is_folder else entry.path
+            if name in _NEVER_ENTERED or is_ignored(probe, excludes):
                 continue
-            if any(entry.name == ".gitignore" for entry in entries):
-                ignores += self._gitignore(Path(folder))
-            for entry in entries:
-                # Links to folders are not followed: what they lead to is scanned anyway, or outside.
-                is_folder = entry.is_dir(follow_symlinks=False)
-                probe = entry.path + os.sep if is_folder else entry.path
-                if is_ignored(probe, excludes) or is_ignored(probe, ignores):
-                    continue
-                if not is_folder:
-                    yield entry.path
-                elif entry.name not in _NEVER_ENTERED:
-                    pending.append((entry.path, ignores))
+            ignored = folder.ignored or is_ignored(probe, ignores)
+            if ignored and not self._is_committed(entry.path, folder.committed):
+                continue
+            yield (
+                _Folder(entry.path, ignores, folder.committed, ignored) if is_folder else entry.path
+            )
+
+    def _is_committed(self, path: str, committed: Committed | None) -> bool:
+        if committed is None:
+            if not (self.options.skip and self.options.skip(path)):
+                self.maybe_committed.append(Path(path))
+            return False
+        holds = committed.holds(path)
+        if committed.error:
+            place = Unresolved(Location(self.name(committed.top)), _NO_INDEX, committed.error)
+            self.problems += [] if place in self.problems else [place]
+        return holds
 
     def _gitignore(self, folder: Path) -> Ignores:
         try:

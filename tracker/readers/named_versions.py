@@ -1,0 +1,108 @@
+"""Finding ARM API versions in text of any language.
+
+The patterns stay strings until a file needs them, since compiling them all would slow start-up.
+Each that runs over a whole file starts with fixed characters, which makes it several times faster.
+"""
+
+import re
+from collections.abc import Iterator
+
+WORDS = frozenset(
+    (b"apiversion", b"api-version", b"api_version", b"@20", b"azure.com/v", b"service-operator/v")
+)
+"""A file that has none of these in any letter case, and no `microsoft.` with an `@`, names none."""
+
+_DATE = r"20\d\d-[01]\d-[0-3]\d(?i:-(?:private|public)?preview|-beta|-alpha)?(?!\d|T\d)"
+_WORD = r"[A-Za-z]{2,60}"
+_NAMESPACE = r"(?i:\bMicrosoft\.(?!(?:com|net|io|us|cn)\b))[A-Za-z.]{2,40}"
+_PARTNER = r"\b[A-Z][A-Za-z]{1,30}\.[A-Z][A-Za-z]{1,40}"
+_TYPE = rf"{_NAMESPACE}(?:/{_WORD})+"
+_ASO_VERSION = r"v\d\w{0,9}20\d{6}(?:preview)?"
+
+_AT_VERSION = rf"@(?:(?P<version>{_DATE})|[$%{{])"
+_TYPE_BEFORE_AT = rf"(?:{_NAMESPACE}|{_PARTNER})(?:/{_WORD})+\Z"
+_ASO_GROUP = rf"\.azure\.com/{_ASO_VERSION}"
+_ASO_PACKAGE = rf"azure-service-operator/v2/api/[a-z.]{{1,40}}/{_ASO_VERSION}"
+# Between the key and the date may be the rest of a name, a type annotation, and `value` or `default`.
+_VERSION_KEY = (
+    r"[aA](?i:pi[-_]?version)(?:\w{0,30}(?:\W{1,3}(?i:str|string))?(?:\W{1,60}(?i:value|default))?"
+    rf"""\W{{1,60}}(?P<version>{_DATE})|=["' +]*[$%{{("']|["']?(?: *:)? +["']?(?:\$|\{{\{{))"""
+)
+_TYPE_IN_URL = rf"(?i:providers)/({_NAMESPACE}/{_WORD}(?:/[^/?\s]+/(?!providers/){_WORD}\b)*)"
+_TYPE_KEY = rf"(?i:type)\W{{1,12}}({_TYPE})"
+_ARM_CALL = (
+    rf"{_NAMESPACE}/|(?i:management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)"
+    r"|\baz (?:rest|resource)\b|Invoke-AzRest|-AzResource|/subscriptions/"
+    r"|azure\.mgmt\.|Azure\.ResourceManager|@azure/arm-|/resourcemanager/)"
+)
+# Data planes and other services have dated API versions too.
+_OTHER_API = (
+    r"(?i)github|openai|anthropic|stripe|/_apis/|/metadata/|identity_endpoint|msi_endpoint"
+    r"|https?://(?!management\.)[^/\s]{0,200}\.(?:[a-z]{2,}|\d+)[/:]"
+)
+_NEIGHBOUR_LINES = 4
+_REACH = 400
+"""How many characters from an API version its type is looked for, which bounds long lines."""
+
+
+def named_versions(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the offset of each API version, and `type@version` or the part of it that is written.
+
+    That text is cut to the shape of a type and a date, so it holds no name or secret.
+    """
+    for found in re.finditer(_AT_VERSION, text):
+        if arm_type := re.search(_TYPE_BEFORE_AT, _before(text, found.start())):
+            yield found.start(), _joined(arm_type[0], found["version"])
+    for found in re.finditer(_ASO_GROUP, text):
+        if group := re.search(r"[a-z.]{1,40}\Z", _before(text, found.start())):
+            yield found.start(), group[0] + found[0]
+    yield from ((found.start(), found[0]) for found in re.finditer(_ASO_PACKAGE, text))
+    yield from _versions_after_keys(text)
+
+
+def _versions_after_keys(text: str) -> Iterator[tuple[int, str]]:
+    """Yield those after `apiVersion`, `?api-version=`, `--api-version` and the like."""
+    calls_arm: bool | None = None
+    for found in re.finditer(_VERSION_KEY, text):
+        at, version = found.start(), found["version"]
+        # The last type in a URL is the one that is called.
+        if in_url := re.findall(_TYPE_IN_URL, _before(text, at)):
+            yield at, _joined(_without_names(in_url[-1]), version)
+        elif re.search(_OTHER_API, _around(text, at, 0)):
+            continue
+        elif arm_type := _type_near(text, at):
+            yield at, _joined(arm_type, version)
+        elif version:
+            calls_arm = bool(re.search(_ARM_CALL, text)) if calls_arm is None else calls_arm
+            if calls_arm:
+                yield at, version
+
+
+def _type_near(text: str, offset: int) -> str | None:
+    for lines in range(_NEIGHBOUR_LINES + 1):
+        near = _around(text, offset, lines)
+        if key := re.search(_TYPE_KEY, near):
+            return key[1]
+        if in_url := re.findall(_TYPE_IN_URL, near):
+            return _without_names(in_url[-1])
+    return None
+
+
+def _without_names(path: str) -> str:
+    namespace, *segments = path.split("/")
+    return "/".join([namespace, *segments[::2]])
+
+
+def _before(text: str, offset: int) -> str:
+    return text[max(offset - _REACH, 0) : offset].rpartition("\n")[2]
+
+
+def _around(text: str, offset: int, lines: int) -> str:
+    """Return the line at an offset, with so many before and after it."""
+    before = text[max(offset - _REACH, 0) : offset].split("\n")[-lines - 1 :]
+    after = text[offset : offset + _REACH].split("\n")[: lines + 1]
+    return "\n".join(before) + "\n".join(after)
+
+
+def _joined(arm_type: str, version: str | None) -> str:
+    return f"{arm_type}@{version}" if version else arm_type
