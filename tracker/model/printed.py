@@ -27,6 +27,27 @@ class Unresolved(Location, frozen=True):
     reason: str
     kind: str
     broken: bool
+    via: Location | None
+
+
+class NotRead(_Object, frozen=True):
+    failures: int
+    broken: int
+    remote_modules: int
+    other_files: int
+    unknown: int
+    waived: int
+
+
+class Coverage(_Object, frozen=True):
+    files: int
+    roots: int
+    declarations: int
+    optional: int
+    switched_off: int
+    not_read: NotRead
+    complete: bool
+    summary: str
 
 
 class Fix(_Object, frozen=True):
@@ -115,6 +136,7 @@ class Check(_Object, frozen=True):
     notes: list[str]
     news: list[Post]
     sources: list[Source]
+    coverage: Coverage
 
 
 # inventory
@@ -143,6 +165,7 @@ class Usage(_Object, frozen=True):
     calls: list[Call]
     arguments: list[Argument]
     optional: bool
+    via: Location | None
 
 
 class Inventory(_Object, frozen=True):
@@ -151,6 +174,7 @@ class Inventory(_Object, frozen=True):
     usages: list[Usage]
     unresolved: list[Unresolved]
     notes: list[str]
+    coverage: Coverage
 
 
 # explain

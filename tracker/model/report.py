@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from tracker.model.base import Value
+from tracker.model.coverage import Coverage
 from tracker.model.findings import Finding
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.resources import Call
@@ -112,3 +113,10 @@ class Report(Value, frozen=True):
     waived: tuple[Waived, ...] = ()
     incomplete: str | None = None
     """Why `check` exits with 3: a file could not be read, or there was nothing to read."""
+    read: Coverage = Coverage()
+    """What was read. `coverage` adds the places that were not."""
+
+    @property
+    def coverage(self) -> Coverage:
+        waived = sum(item.unresolved is not None for item in self.waived)
+        return self.read.with_places(self.unresolved, waived)

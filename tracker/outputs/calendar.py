@@ -8,6 +8,7 @@ from datetime import date
 
 from tracker.model.retirements import show_date
 from tracker.model.teams import TeamReport
+from tracker.outputs.coverage import coverage_line, coverage_of
 from tracker.outputs.deadlines import DeadlineFindings, group_deadlines
 from tracker.outputs.links import web_url
 
@@ -23,6 +24,7 @@ def calendar(name: str, teams: Sequence[TeamReport]) -> str:
         "VERSION:2.0",
         "PRODID:-//aztrack//Azure deadlines//EN",
         f"X-WR-CALNAME:{_text(name)}",
+        f"X-WR-CALDESC:{_text(coverage_line(coverage_of(teams)))}",
     ]
     occurrences: Counter[str] = Counter()
     for deadline in group_deadlines(teams):
@@ -60,7 +62,8 @@ def _event(deadline: DeadlineFindings, uid: str, today: date) -> Iterator[str]:
 
 def _description(deadline: DeadlineFindings) -> str:
     entries = [
-        f"{team.name}: {finding.resource} in {finding.root}\n{finding.fix.summary}"
+        f"{team.name}: {finding.resource} in {finding.root}"
+        f"{' (optional)' if finding.optional else ''}\n{finding.fix.summary}"
         for team, findings in deadline.teams
         for finding in findings
     ]

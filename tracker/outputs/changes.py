@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from tracker.model.phrases import count
 from tracker.model.query_results import Break, Switch, Upgrade
 from tracker.model.resources import Change
+from tracker.outputs import markdown
+from tracker.outputs.grouping import own_lines
 from tracker.outputs.markdown import code, escape, link
 from tracker.outputs.terminal import bold, dim, where, wrap
 from tracker.outputs.text import unresolved_text
@@ -19,7 +21,8 @@ def upgrade_text(upgrade: Upgrade) -> Iterator[str]:
         yield from (wrap(_switch(switch), "  API: ") for switch in delta.switches)
         for broken in delta.breaks:
             yield wrap(broken.edit, "  breaks: ")
-            yield from (dim(f"    {where(place)}") for place in broken.locations[:3])
+            for own, in_modules in own_lines(broken.locations)[:3]:
+                yield dim(f"    {' -> '.join(map(where, (own, *in_modules[:1])))}")
         if delta.deprecated:
             yield wrap(", ".join(delta.deprecated), "  deprecated: ")
         yield from (
@@ -61,9 +64,10 @@ def _headline(upgrade: Upgrade) -> str:
     moved = sum(bool(delta.switches) for delta in deltas)
     fixes = sum(entry.kind == "fixed" for delta in deltas for entry in delta.entries)
     bug_fixes = "bug fix" if fixes == 1 else "bug fixes"
+    unresolved = f", {len(upgrade.unresolved)} unresolved" if upgrade.unresolved else ""
     return (
         f"{upgrade.tool} {upgrade.before} to {upgrade.after}: {count(breaks, 'breaking change')}, "
-        f"{count(moved, 'resource')} with other API versions, {fixes} {bug_fixes}"
+        f"{count(moved, 'resource')} with other API versions, {fixes} {bug_fixes}{unresolved}"
     )
 
 
@@ -83,7 +87,7 @@ def _entry(entry: Change) -> str:
 
 
 def _places(broken: Break) -> str:
-    places = ", ".join(code(f"{place.file}:{place.line}") for place in broken.locations[:3])
+    places = ", ".join(map(markdown.where, own_lines(broken.locations)[:3]))
     return f" ({places})" if places else ""
 
 

@@ -10,6 +10,24 @@ from tracker.model.rulebook import rule_named
 from tracker.model.usage import Location, Unresolved
 
 
+class OwnLine(NamedTuple):
+    """A line of the team's code, and the places in downloaded modules to which it leads."""
+
+    location: Location
+    in_modules: list[Location]
+
+
+def own_lines(locations: Iterable[Location]) -> list[OwnLine]:
+    """Group places by the team's own line, in the order of the first of each."""
+    lines: dict[tuple[str, int], OwnLine] = {}
+    for place in locations:
+        own = place.via or place
+        inside = lines.setdefault((own.file, own.line), OwnLine(own, [])).in_modules
+        if place.via and all((at.file, at.line) != (place.file, place.line) for at in inside):
+            inside.append(place)
+    return list(lines.values())
+
+
 class UnresolvedGroup(NamedTuple):
     reason: str
     details: dict[str, list[Unresolved]]
@@ -55,13 +73,14 @@ class Cause(NamedTuple):
         )[1:]
 
     @property
-    def places(self) -> list[tuple[Finding, Location]]:
-        """The findings' locations, one for each line, starting with those of the first finding."""
-        lines: dict[tuple[str, int], tuple[Finding, Location]] = {}
+    def places(self) -> list[tuple[Finding, OwnLine]]:
+        """Each line with its first finding, starting with the lines of the first finding."""
+        first: dict[Location, Finding] = {}
         for finding in self.findings:
             for place in finding.locations:
-                lines.setdefault((place.file, place.line), (finding, place))
-        return list(lines.values())
+                first.setdefault(place.via or place, finding)
+        lines = own_lines(place for finding in self.findings for place in finding.locations)
+        return [(first[line.location], line) for line in lines]
 
     @property
     def fixes(self) -> list[tuple[str, str]]:
@@ -96,7 +115,7 @@ def group_causes(findings: Iterable[Finding]) -> list[Cause]:
             if _is_api_retirement(f)
             else (f.resource, f.arm_type, f.argument or f.property or f.api_version, f.value)
         )
-        groups[f.severity, f.rule, f.tool, f.retires_on, f.baseline, what].append(f)
+        groups[f.severity, f.rule, f.tool, f.retires_on, f.baseline, f.optional, what].append(f)
     return [Cause(group) for group in groups.values()]
 
 

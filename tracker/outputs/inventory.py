@@ -7,10 +7,14 @@ from itertools import groupby
 
 from tracker.model.phrases import count
 from tracker.model.report import Report
-from tracker.outputs.terminal import bold, dim, safe, where
+from tracker.model.usage import Location
+from tracker.outputs.coverage import coverage_line
+from tracker.outputs.terminal import bold, dim, safe, where_from
 from tracker.outputs.text import notes_text, unresolved_text
 
-_COLUMNS = "root tool release resource file line address arm_type api_version side unresolved"
+_COLUMNS = (
+    "root tool release resource file line address arm_type api_version side unresolved optional via"
+)
 
 
 def inventory_text(report: Report) -> Iterator[str]:
@@ -19,7 +23,8 @@ def inventory_text(report: Report) -> Iterator[str]:
         for item in items:
             place = item.location
             tool = f"{item.tool} {item.release or ''}".strip()
-            yield f"  {where(place)}  {safe(place.address or item.resource)}  {dim(tool)}"
+            tool += "  optional" if item.optional else ""
+            yield f"  {where_from(place)}  {safe(place.address or item.resource)}  {dim(tool)}"
             for call in item.calls:
                 side = dim("  side call") if call.side else ""
                 yield f"      {safe(call.arm_type)}@{safe(call.api_version)}{side}"
@@ -27,6 +32,7 @@ def inventory_text(report: Report) -> Iterator[str]:
     yield from unresolved_text(report.unresolved, everything=True)
     yield from notes_text(report.notes, 0)
     yield bold(f"{count(len(report.inventory), 'usage')}, {len(report.unresolved)} unresolved")
+    yield coverage_line(report.coverage)
 
 
 def inventory_csv(report: Report) -> str:
@@ -36,7 +42,6 @@ def inventory_csv(report: Report) -> str:
     writer.writeheader()
     rows: list[dict[str, object]] = []
     for item in report.inventory:
-        place = item.location
         usage: dict[str, object] = {
             "root": item.root,
             "tool": item.tool,
@@ -44,9 +49,8 @@ def inventory_csv(report: Report) -> str:
         }
         usage |= {
             "resource": item.resource,
-            "file": place.file,
-            "line": place.line,
-            "address": place.address,
+            "optional": str(item.optional).lower(),
+            **_place_cells(item.location),
         }
         rows += [
             usage
@@ -57,18 +61,14 @@ def inventory_csv(report: Report) -> str:
             }
             for call in item.calls
         ] or [usage]
-    for unresolved in report.unresolved:
-        place = unresolved.location
-        rows.append(
-            {
-                "file": place.file,
-                "line": place.line,
-                "address": place.address,
-                "unresolved": unresolved.explanation,
-            }
-        )
+    rows += (_place_cells(at.location) | {"unresolved": at.explanation} for at in report.unresolved)
     writer.writerows({column: _as_text(str(cell)) for column, cell in row.items()} for row in rows)
     return out.getvalue()
+
+
+def _place_cells(place: Location) -> dict[str, object]:
+    via = f"{place.via.file}:{place.via.line}" if place.via else ""
+    return {"file": place.file, "line": place.line, "address": place.address, "via": via}
 
 
 def _as_text(cell: str) -> str:

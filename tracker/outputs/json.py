@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 import msgspec
 
 from tracker.model import printed
+from tracker.model.coverage import Coverage
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.query_results import Impact, ResourceDelta, Status, Upgrade
 from tracker.model.report import InventoryItem, Report, Waived
 from tracker.model.rulebook import RULEBOOK
 from tracker.model.usage import Unresolved
+from tracker.outputs.coverage import coverage_line
 
 S = TypeVar("S", bound=msgspec.Struct)
 Document = dict[str, Any]
@@ -21,13 +23,15 @@ def dump(document: Document) -> str:
     return msgspec.json.format(msgspec.json.encode(document), indent=2).decode()
 
 
-def report_document(report: Report) -> Document:
+def report_document(report: Report, coverage: Coverage | None = None) -> Document:
+    """`coverage` replaces the report's own, which does not know what failed in a team's run."""
     return _document(
         printed.Check,
         report,
         roots=[_fill(printed.Root, root, package=root.package or None) for root in report.roots],
         unresolved=list(map(_unresolved, report.unresolved)),
         waived=list(map(_waived, report.waived)),
+        coverage=printed_coverage(coverage or report.coverage),
     )
 
 
@@ -37,6 +41,7 @@ def inventory_document(report: Report) -> Document:
         report,
         usages=list(map(_usage, report.inventory)),
         unresolved=list(map(_unresolved, report.unresolved)),
+        coverage=printed_coverage(report.coverage),
     )
 
 
@@ -83,6 +88,11 @@ def status_document(status: Status) -> Document:
     )
 
 
+def printed_coverage(coverage: Coverage) -> printed.Coverage:
+    not_read = _fill(printed.NotRead, coverage)
+    return _fill(printed.Coverage, coverage, not_read=not_read, summary=coverage_line(coverage))
+
+
 def _fill(kind: type[S], source: object, /, **given: object) -> S:
     """Build a printed object from the `given` fields and from `source`.
 
@@ -125,6 +135,7 @@ def _usage(item: InventoryItem) -> printed.Usage:
         line=at.line,
         column=at.column,
         address=at.address,
+        via=at.via,
         arguments=[printed.Argument(name, path) for name, path in item.arguments],
     )
 

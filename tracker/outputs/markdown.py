@@ -6,13 +6,15 @@ from urllib.parse import quote
 
 from tracker.model.phrases import count, some
 from tracker.model.report import Report
-from tracker.outputs.grouping import Cause, group_causes, group_unresolved
+from tracker.outputs.coverage import coverage_line
+from tracker.outputs.grouping import Cause, OwnLine, group_causes, group_unresolved, own_lines
 from tracker.outputs.terminal import safe
 from tracker.outputs.text import catalog_age, tally
 
 # GitHub refuses a comment of more than 65,536 characters.
 _ROOM_FOR_FINDINGS = 45_000
 _FEW = 5
+_MOST_REASONS = 10
 
 
 def escape(text: str) -> str:
@@ -31,6 +33,11 @@ def link(label: str, url: str) -> str:
     return f"[{label}]({quote(url, safe=':/?#&=%+,;@')})"
 
 
+def where(line: OwnLine) -> str:
+    own, *in_modules = (code(f"{at.file}:{at.line}") for at in (line.location, *line.in_modules))
+    return f"{own} (in the module: {some(in_modules, 1)})" if in_modules else own
+
+
 def report_markdown(report: Report) -> Iterator[str]:
     yield f"## aztrack: {tally(report)}\n"
     not_in_baseline = [finding for finding in report.findings if finding.baseline != "unchanged"]
@@ -45,12 +52,17 @@ def report_markdown(report: Report) -> Iterator[str]:
 
     if report.unresolved:
         yield "### Not checked\n"
-    for unresolved in group_unresolved(report.unresolved)[:10]:
+    reasons = group_unresolved(report.unresolved)
+    for unresolved in reasons[:_MOST_REASONS]:
         yield f"- {escape(unresolved.reason)} ({count(len(unresolved.places), 'place')})"
         for detail, places in list(unresolved.details.items())[:_FEW]:
-            place = places[0].location
+            [line] = own_lines([places[0].location])
             more = f" and {len(places) - 1} more" if len(places) > 1 else ""
-            yield f"  - {code(f'{place.file}:{place.line}')}{more} {escape(detail[:120])}".rstrip()
+            yield f"  - {where(line)}{more} {escape(detail[:120])}".rstrip()
+        if len(unresolved.details) > _FEW:
+            yield f"  - and {count(len(unresolved.details) - _FEW, 'other')}"
+    if len(reasons) > _MOST_REASONS:
+        yield f"- and {count(len(reasons) - _MOST_REASONS, 'other reason')}"
     folded = {
         "info": sum(finding.severity == "info" for finding in not_in_baseline),
         "in the baseline": len(report.findings) - len(not_in_baseline),
@@ -61,16 +73,18 @@ def report_markdown(report: Report) -> Iterator[str]:
     yield from (f"\n{escape(note)}" for note in report.notes[:_FEW])
     if age := catalog_age(report.sources):
         yield f"\nCatalog: {age}"
+    yield f"\n{coverage_line(report.coverage)}"
 
 
 def _cause(cause: Cause) -> Iterator[str]:
     first = cause.first
     change = f", {first.baseline}" if first.baseline else ""
+    change += ", optional" if first.optional else ""
     yield f"### {first.severity.capitalize()}{change}: {first.rule} in {code(first.resource)}\n"
     others = [code(other) for other in cause.others]
     likewise = f" Likewise {some(others, _FEW)}." if others else ""
     yield f"{escape(first.message)}{likewise}\n"
-    yield f"- **Where:** {some([code(f'{place.file}:{place.line}') for _, place in cause.places], _FEW)}"
+    yield f"- **Where:** {some([where(line) for _, line in cause.places], _FEW)}"
     for applies, summary in cause.fixes[:_FEW]:
         scope = f"({escape(applies)}) " if applies else ""
         yield f"- **Fix:** {scope}{escape(summary)}"

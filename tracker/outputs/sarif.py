@@ -5,19 +5,23 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
+import msgspec
+
 from tracker.model.findings import Finding
 from tracker.model.report import Report, Waiver
 from tracker.model.rulebook import RULEBOOK, Rule
 from tracker.model.usage import Location
-from tracker.outputs.json import Document
+from tracker.outputs.grouping import OwnLine, own_lines
+from tracker.outputs.json import Document, printed_coverage
 from tracker.support.version import __version__
 
 MAX_RESULTS = 25_000
+_MAX_RELATED = 100
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 _BASELINE_STATES = {"new": "new", "worse": "updated", "unchanged": "unchanged"}
 _RULES = RULEBOOK | {
     "unresolved": Rule(
-        "The type or API version in use here could not be worked out.",
+        "This place was not read, or its type or API version could not be worked out.",
         "The place was not checked, so a retirement that affects it would be missed.",
         "Mend the cause that the message names, or waive the place.",
     )
@@ -31,7 +35,7 @@ def sarif_document(report: Report) -> Document:
             "unresolved",
             "error" if gap.broken else "note",
             gap.explanation,
-            gap.location,
+            own_lines([gap.location])[0],
             gap.reason,
         )
         for gap in report.unresolved
@@ -56,6 +60,8 @@ def sarif_document(report: Report) -> Document:
     notes = list(report.notes)
     if len(results) > MAX_RESULTS:
         notes.append(f"The {len(results) - MAX_RESULTS} least severe results were left out.")
+    coverage = printed_coverage(report.coverage)
+    notes.append(coverage.summary)
     invocation = {
         "executionSuccessful": not any(gap.broken for gap in report.unresolved),
         "toolExecutionNotifications": [
@@ -71,6 +77,7 @@ def sarif_document(report: Report) -> Document:
         "tool": {"driver": driver},
         "invocations": [invocation],
         "results": results[:MAX_RESULTS],
+        "properties": {"coverage": msgspec.to_builtins(coverage)},
     }
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -91,14 +98,16 @@ def _rule(name: str, text: Rule) -> Document:
 
 
 def _results(finding: Finding, waiver: Waiver | None = None) -> Iterator[Document]:
-    """GitHub shows only a result's first location, so each location is a result."""
+    """GitHub shows only a result's first location, so each of the team's lines is a result."""
     text = " ".join([finding.message, finding.fix.summary, *finding.evidence[:1]])
-    for place in {(place.file, place.line): place for place in finding.locations}.values():
-        result = _result(finding.rule, _LEVELS[finding.severity], text, place, finding.id)
+    text = f"Optional code: {text}" if finding.optional else text
+    for line in own_lines(finding.locations):
+        result = _result(finding.rule, _LEVELS[finding.severity], text, line, finding.id)
         result["properties"] = {
             "findingId": finding.id,
             "root": finding.root,
             "owners": list(finding.owners),
+            "optional": finding.optional,
         }
         if finding.baseline:
             result["baselineState"] = _BASELINE_STATES[finding.baseline]
@@ -107,19 +116,26 @@ def _results(finding: Finding, waiver: Waiver | None = None) -> Iterator[Documen
         yield result
 
 
-def _result(rule: str, level: str, text: str, place: Location, cause: str) -> Document:
-    region = _region(place)
+def _result(rule: str, level: str, text: str, line: OwnLine, cause: str) -> Document:
+    place = line.location
     digest = hashlib.sha256(f"{cause}\0{place.file}\0{place.address}".encode()).hexdigest()[:16]
+    related = [
+        {"id": number, "message": {"text": "In the module"}} | _location(at)
+        for number, at in enumerate(line.in_modules[:_MAX_RELATED], 1)
+    ]
     return {
         "ruleId": rule,
         "ruleIndex": list(_RULES).index(rule),
         "level": level,
         "message": _message(text),
-        "locations": [
-            {"physicalLocation": {"artifactLocation": {"uri": quote(place.file)}, "region": region}}
-        ],
+        "locations": [_location(place)],
         "partialFingerprints": {"primaryLocationLineHash": digest},
-    }
+    } | ({"relatedLocations": related} if related else {})
+
+
+def _location(place: Location) -> Document:
+    file = {"uri": quote(place.file)}
+    return {"physicalLocation": {"artifactLocation": file, "region": _region(place)}}
 
 
 def _region(place: Location) -> Document:

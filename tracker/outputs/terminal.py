@@ -43,6 +43,11 @@ def where(place: Location) -> str:
     return safe(f"{place.file}:{place.line}:{place.column}")
 
 
+def where_from(place: Location) -> str:
+    """Like `where`, but a place in a downloaded module comes after the team's line that leads to it."""
+    return f"{where(place.via)} -> {where(place)}" if place.via else where(place)
+
+
 def table(rows: Sequence[Sequence[str]], indent: str = "") -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -8,9 +8,10 @@ from tracker.model.findings import SEVERITIES
 from tracker.model.phrases import count, some
 from tracker.model.report import Freshness, Report
 from tracker.model.usage import Unresolved
+from tracker.outputs.coverage import coverage_line
 from tracker.outputs.excerpts import excerpt
 from tracker.outputs.grouping import Cause, group_causes, group_unresolved
-from tracker.outputs.terminal import COLOURS, bold, dim, safe, where, wrap
+from tracker.outputs.terminal import COLOURS, bold, dim, safe, where, where_from, wrap
 
 _FEW = 3
 TextOf = Callable[[str], str | None]
@@ -45,10 +46,11 @@ def report_text(report: Report, text_of: TextOf, *, everything: bool = False) ->
     if age := catalog_age(report.sources):
         yield wrap(age, "catalog: ")
     yield bold(tally(report))
+    yield coverage_line(report.coverage)
 
 
 def tally(report: Report) -> str:
-    """Return the report's last line, with the counts by severity."""
+    """Return the line with the counts by severity."""
     counts = Counter(finding.severity for finding in report.findings)
     parts = [count(counts[s], s) if s != "info" else f"{counts[s]} info" for s in SEVERITIES]
     parts += [f"{len(report.unresolved)} unresolved"] if report.unresolved else []
@@ -75,7 +77,7 @@ def unresolved_text(places: Iterable[Unresolved], *, everything: bool = False) -
         for detail, alike in details[: None if complete else 5]:
             for place in alike[: None if complete else 1]:
                 more = "" if complete or len(alike) == 1 else f" and {len(alike) - 1} more"
-                yield f"  {where(place.location)}{more}  {dim(detail)}"
+                yield f"  {where_from(place.location)}{more}  {dim(detail)}"
         if not complete and len(details) > 5:
             yield dim(f"  and {count(len(details) - 5, 'other')}")
         yield ""
@@ -89,18 +91,21 @@ def notes_text(notes: Sequence[str], total: int) -> Iterator[str]:
 
 def _cause(cause: Cause, lines_of: Callable[[str], list[str]], most: int | None) -> Iterator[str]:
     first, places, fixes = cause.first, cause.places, cause.fixes
-    change = f" ({first.baseline})" if first.baseline else ""
+    labels = ", ".join(filter(None, (first.baseline, "optional" if first.optional else None)))
+    change = f" ({labels})" if labels else ""
     roots = f" in {cause.roots} roots" if cause.roots > 1 else ""
     yield f"{bold(first.severity, COLOURS[first.severity])} {bold(first.rule)}{roots}{change}"
     yield wrap(first.message)
     if cause.others:
         yield wrap(f"Likewise {some(cause.others, most)}.")
-    for finding, place in places[:most]:
+    for finding, (place, in_modules) in places[:most]:
         pin = f"  ({finding.tool} {finding.release})" if finding.release != first.release else ""
         yield f"  --> {where(place)}  {dim(place.address + pin)}"
         for line in lines_of(place.file)[place.line - 1 : place.line]:
             if quoted := excerpt(line, finding, place):
                 yield f"      {dim('|')} {safe(quoted)}"
+        if in_modules:
+            yield dim(f"      in the module: {some(list(map(where, in_modules)), most)}")
     if most and len(places) > most:
         yield dim(f"      and {count(len(places) - most, 'more place')}")
     for applies, summary in fixes[:most]:

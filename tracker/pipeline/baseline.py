@@ -37,15 +37,22 @@ class Baseline(Value, frozen=True):
     format: int
     findings: tuple[_KnownFinding, ...]
     unresolved: tuple[_KnownPlace, ...] = ()
+    coverage: object = None
+    """A release that printed none also gave no line of the team's for a downloaded module."""
 
     def mark(self, report: Report) -> Report:
         """Return the report with each finding marked as new, worse or unchanged."""
         known = {finding.id: finding for finding in self.findings}
         findings = tuple(
-            replace(found, baseline=_compare(found, known.get(found.id)))
+            replace(found, baseline=_compare(found, known.get(found.id), self._places(found)))
             for found in report.findings
         )
         return replace(report, findings=findings)
+
+    def _places(self, finding: Finding) -> int:
+        """Count a finding's places as the baseline would have."""
+        own_lines = {at.via for at in finding.locations} if self.coverage is None else set()
+        return sum(at not in own_lines for at in finding.locations)
 
     def new_places(self, report: Report) -> list[Unresolved]:
         """Return the unresolved places that the baseline lacks.
@@ -71,7 +78,9 @@ def load_baseline(file: Path) -> Baseline:
         ) from None
 
 
-def _compare(now: Finding, then: _KnownFinding | None) -> Literal["new", "worse", "unchanged"]:
+def _compare(
+    now: Finding, then: _KnownFinding | None, places: int
+) -> Literal["new", "worse", "unchanged"]:
     if then is None:
         return "new"
     announced = now.basis == "announced"
@@ -80,6 +89,6 @@ def _compare(now: Finding, then: _KnownFinding | None) -> Literal["new", "worse"
         or (rule_named(now.rule).stage == "retired" and now.rule != then.rule)
         or (announced and then.basis != "announced")
         or (announced and (now.retires_on or date.max) < (then.retires_on or date.max))
-        or len(now.locations) > len(then.locations)
+        or places > len(then.locations)
     )
     return "worse" if worse else "unchanged"

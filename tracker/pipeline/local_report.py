@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived
 from tracker.pipeline.local_code import LocalCode
 from tracker.pipeline.owners import with_owners
+from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, check, in_order
 from tracker.pipeline.workspace import Workspace
 from tracker.readers.tree import Tree
@@ -26,14 +28,14 @@ T = TypeVar("T")
 def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy: Policy) -> Report:
     """Return one report for all the code. Each team's settings are added to `policy` for its part."""
     reports = [check((), view, policy)]  # So a wrong pin is refused even where there is no code.
+    counts = ReadCounts()
     for owner, readings in code.by_team():
-        report = check(
-            readings, view, policy.for_team(workspace.config, owner.team if owner else None)
-        )
+        for_team = policy.for_team(workspace.config, owner.team if owner else None)
+        report = check(readings, view, for_team, counts)
         if policy.findings:
             report = _waived(with_owners(report, code.tree), owner, code.tree)
         reports.append(report)
-    report = _combined(reports, code.notes)
+    report = _combined(reports, code.notes, counts)
     return replace(report, incomplete=code.why_incomplete(report.unresolved))
 
 
@@ -50,13 +52,15 @@ def _name_in_config(owner: "TeamFolder", tree: Tree, name: str) -> str:
     return owner.name(path) if os.path.exists(path) else name  # noqa: PTH110 - never raises
 
 
-def _combined(reports: Sequence[Report], notes: Sequence[str]) -> Report:
+def _combined(reports: Sequence[Report], notes: Sequence[str], counts: ReadCounts) -> Report:
     """Merge the teams' reports. What two teams share is open unless both waive it."""
     findings = _merged(finding for report in reports for finding in report.findings)
     unresolved = {place for report in reports for place in report.unresolved}
     waived: dict[object, Waived] = {}
     for item in (item for report in reports for item in report.waived):
         key = item.finding.id if item.finding else item.unresolved
+        if item.unresolved and counts.was_read_after_all(item.unresolved):
+            continue
         if key not in findings and key not in unresolved:
             waived[key] = min(waived.get(key, item), item, key=lambda w: w.waiver.expires)
     features = {f.finding_id: f for report in reports for f in report.preview_features}
@@ -64,12 +68,13 @@ def _combined(reports: Sequence[Report], notes: Sequence[str]) -> Report:
         reports[0].as_of,
         tuple(findings.values()),
         _union(report.roots for report in reports),
-        tuple(unresolved),
+        tuple(filterfalse(counts.was_read_after_all, unresolved)),
         _union([notes, *(report.notes for report in reports)]),
         inventory=_union(report.inventory for report in reports),
         preview_features=tuple(features.values()),
         news=_union(report.news for report in reports),
         waived=tuple(waived.values()),
+        read=counts.coverage,
     )
     return in_order(combined)
 

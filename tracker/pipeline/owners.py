@@ -30,7 +30,10 @@ _Rules = list[tuple[re.Pattern[str], tuple[str, ...]]]
 
 
 def with_owners(report: Report, tree: Tree) -> Report:
-    """Return the report with each finding's owners. The last line that matches a file wins."""
+    """Return the report with each finding's owners. The last line that matches a file wins.
+
+    What is in a downloaded module belongs to the owners of the line that leads there.
+    """
 
     @cache
     def rules_for(folder: Path) -> tuple[Path, _Rules]:
@@ -57,7 +60,7 @@ def with_owners(report: Report, tree: Tree) -> Report:
         replace(
             found,
             owners=tuple(
-                dict.fromkeys(o for place in found.locations for o in owners_of(place.file))
+                dict.fromkeys(o for at in found.locations for o in owners_of((at.via or at).file))
             ),
         )
         for found in report.findings

@@ -25,6 +25,7 @@ from tracker.model.report import (
     SourceState,
 )
 from tracker.model.usage import Note, Reading, Unresolved
+from tracker.pipeline.read_counts import ReadCounts
 from tracker.queries.news import news_for
 from tracker.queries.preview_lifecycles import preview_features
 from tracker.rules.runner import judge, merge
@@ -67,8 +68,14 @@ Step = Scope | Unresolved | Note
 """One item of resolved code: subjects to judge, a place that could not be resolved, or a note."""
 
 
-def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Report:
-    """Judge what the readers found. The report's `sources` are left to `source_freshness`."""
+def check(
+    readings: Iterable[Reading], view: CatalogView, policy: Policy, counts: ReadCounts | None = None
+) -> Report:
+    """Judge what the readers found. The report's `sources` are left to `source_freshness`.
+
+    Calls that share `counts` have running totals as their `Report.read`.
+    """
+    counts = counts or ReadCounts()
     for tool, release in policy.upgrade_to.items():
         # Where a tool's packages are numbered apart, the release applies to those that have it.
         if (releases := view.releases(tool)).all:
@@ -80,12 +87,13 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
     unresolved: set[Unresolved] = set()
     notes: dict[str, None] = {}
     arm_types: set[str] = set()
-    for step in scopes(readings, view, policy):
+    for step in scopes(counts.counting(readings), view, policy):
         if isinstance(step, Unresolved):
             unresolved.add(step)
         elif isinstance(step, Note):
             notes[step.text] = None
         else:
+            counts.add(step)
             roots.append(_root_pin(step, recommended_release(step) if policy.findings else None))
             findings += judge(step) if policy.findings else ()
             inventory += _inventory(step) if policy.inventory else ()
@@ -104,6 +112,7 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
         inventory=tuple(inventory),
         preview_features=tuple(features.values()),
         news=tuple(news_for(arm_types, view)) if arm_types else (),
+        read=counts.coverage,
     )
     return in_order(report)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from tracker.errors import UsageError
 from tracker.model.teams import TeamReport
 from tracker.outputs.calendar import calendar
+from tracker.outputs.coverage import coverage_of
 from tracker.outputs.html.folder import publish
 from tracker.outputs.html.pages import Pages, team_file
 from tracker.outputs.json import report_document
@@ -30,7 +31,8 @@ def _files(teams: Sequence[TeamReport]) -> Iterator[tuple[str, str]]:
     page = ""
     for team in teams:
         page = pages.team(team, alone=len(teams) == 1)
-        yield team_file(team, "json"), json.dumps(report_document(team.report)) + "\n"
+        document = report_document(team.report, coverage_of([team]))
+        yield team_file(team, "json"), json.dumps(document) + "\n"
         yield team_file(team, "ics"), calendar(f"Azure deadlines: {team.name}", [team])
         yield team.page, page
     yield "deadlines.ics", calendar("Azure deadlines", teams)

@@ -17,8 +17,9 @@ from tracker.model.retirements import show_date
 from tracker.model.rulebook import rule_named
 from tracker.model.teams import TeamReport
 from tracker.model.usage import Location
+from tracker.outputs.coverage import coverage_line
 from tracker.outputs.deadlines import end_of_life
-from tracker.outputs.grouping import group_unresolved
+from tracker.outputs.grouping import group_unresolved, own_lines
 from tracker.outputs.html.strips import strip_cells
 from tracker.outputs.html.team_summary import TeamSummary
 from tracker.outputs.html.timeline import Scale
@@ -53,6 +54,8 @@ class Pages:
             "version": __version__,
             "Scale": Scale,
             "team_file": team_file,
+            "coverage_line": coverage_line,
+            "own_lines": own_lines,
             "end_of_life": end_of_life,
             "file_url": file_url,
             "show_date": show_date,
@@ -98,14 +101,14 @@ class _InventoryRow(NamedTuple):
     resource: str
     release: str | None
     calls: tuple[Call, ...]
+    optional: bool
 
 
 def _inventory(items: Iterable[InventoryItem]) -> list[tuple[_InventoryRow, list[Location]]]:
     places = defaultdict(list)
     for item in items:
-        places[_InventoryRow(item.tool, item.resource, item.release, item.calls)].append(
-            item.location
-        )
+        row = _InventoryRow(item.tool, item.resource, item.release, item.calls, item.optional)
+        places[row].append(item.location)
     return sorted(places.items(), key=lambda row: (row[0].tool, row[0].resource.lower()))
 
 

@@ -9,6 +9,7 @@ from tracker.model.findings import SEVERITIES
 from tracker.model.report import Freshness
 from tracker.model.rulebook import rule_named
 from tracker.model.teams import Event, TeamReport
+from tracker.outputs.coverage import coverage_of
 from tracker.outputs.deadlines import DeadlineFindings, group_deadlines
 
 
@@ -24,6 +25,7 @@ class TeamSummary:
         self.unresolved = sum(len(report.unresolved) for report in reports)
         self.broken = sum(place.broken for report in reports for place in report.unresolved)
         self.waived = sum(len(report.waived) for report in reports)
+        self.coverage = coverage_of(teams)
         self.failures = [(team, failure) for team in teams for failure in team.failures]
         self.sources: list[Freshness] = list(
             {source.name: source for report in reports for source in report.sources}.values()

@@ -1,0 +1,54 @@
+"""Counting the files, roots and declarations that were read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from tracker.analysis.scope import Scope
+from tracker.model.coverage import Coverage, files_read
+from tracker.model.usage import Activation, Reading, Unresolved
+from tracker.readers.not_read import API_VERSION, DEPLOYMENT_CODE
+
+_MOST_IN_USE_FIRST: tuple[Activation, ...] = get_args(Activation)
+
+
+class ReadCounts:
+    """What several roots or teams share is counted once."""
+
+    def __init__(self) -> None:
+        self._files: set[str] = set()
+        self._roots: set[str] = set()
+        self._declarations: dict[tuple[str, int, int], Activation] = {}
+
+    def counting(self, readings: Iterable[Reading]) -> Iterator[Reading]:
+        """Pass the readings on, and count their files."""
+        for reading in readings:
+            broken = {place.location.file for place in reading.unresolved if place.broken}
+            self._files |= files_read(reading) - broken
+            yield reading
+
+    def add(self, scope: Scope) -> None:
+        for subject in scope.subjects:
+            self._roots.add(subject.root)
+            for usage, _ in subject.declarations:
+                key = usage.location.file, usage.location.line, usage.location.column
+                known = self._declarations.setdefault(key, usage.activation)
+                if known != usage.activation:
+                    self._declarations[key] = min(
+                        known, usage.activation, key=_MOST_IN_USE_FIRST.index
+                    )
+
+    def was_read_after_all(self, place: Unresolved) -> bool:
+        """Whether a file that one team's scan left unread was read with another team's root."""
+        return place.reason in (API_VERSION, DEPLOYMENT_CODE) and place.location.file in self._files
+
+    @property
+    def coverage(self) -> Coverage:
+        activations = Counter(self._declarations.values())
+        return Coverage(
+            len(self._files),
+            len(self._roots),
+            len(self._declarations),
+            activations["optional"],
+            activations["off"],
+        )
