@@ -47,7 +47,8 @@ _NOT_CODE_HEADER = "|".join(
         r"sarif-(?:schema-)?2\.1",
     )
 )
-_SPEC_EXAMPLE = r'(?s)"parameters"\s*:\s*\{[^{]*"api-version".*"responses"\s*:\s*\{\s*"\d{3}"'
+_SPEC_EXAMPLE_START = r'\s*\{[^{]*"parameters"\s*:\s*\{[^{]*"api-version"'
+_SPEC_EXAMPLE_RESPONSES = r'"responses"\s*:\s*\{\s*"\d{3}"'
 _OWN_TOML = r"(?m)^\s*\[\[\s*(?:teams|api|feature)\s*\]\]"
 
 
@@ -80,7 +81,5 @@ def is_passed_over(path: Path, text: str) -> bool:
     if path.parent.name == "digests" and os.path.exists(path.parent.parent / ".aztrack-files"):  # noqa: PTH110
         return True
     header = text[:_HEADER]
-    return bool(re.search(_NOT_CODE_HEADER, header, re.MULTILINE)) or (
-        '"responses"' in text
-        and bool(re.match(r"\s*\{", header) and re.search(_SPEC_EXAMPLE, text))
-    )
+    is_example = re.match(_SPEC_EXAMPLE_START, header) and re.search(_SPEC_EXAMPLE_RESPONSES, text)
+    return bool(is_example or re.search(_NOT_CODE_HEADER, header, re.MULTILINE))

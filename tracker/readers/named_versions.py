@@ -30,6 +30,7 @@ _VERSION_KEY = (
 )
 _TYPE_IN_URL = rf"(?i:providers)/({_NAMESPACE}/{_WORD}(?:/[^/?\s]+/(?!providers/){_WORD}\b)*)"
 _TYPE_KEY = rf"(?i:type)\W{{1,12}}({_TYPE})"
+_NEXT_OBJECT = r"\},\s*\{|\n *- (?=\w+:)"
 _ARM_CALL = (
     rf"{_NAMESPACE}/|(?i:management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)"
     r"|\baz (?:rest|resource)\b|Invoke-AzRest|-AzResource|/subscriptions/"
@@ -68,7 +69,7 @@ def _versions_after_keys(text: str) -> Iterator[tuple[int, str]]:
         # The last type in a URL is the one that is called.
         if in_url := re.findall(_TYPE_IN_URL, _before(text, at)):
             yield at, _joined(_without_names(in_url[-1]), version)
-        elif re.search(_OTHER_API, _around(text, at, 0)):
+        elif re.search(_OTHER_API, "".join(_around(text, at, 0))):
             continue
         elif arm_type := _type_near(text, at):
             yield at, _joined(arm_type, version)
@@ -79,11 +80,14 @@ def _versions_after_keys(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _type_near(text: str, offset: int) -> str | None:
+    """Return the nearest type that is in the same object, or in a URL."""
     for lines in range(_NEIGHBOUR_LINES + 1):
-        near = _around(text, offset, lines)
-        if key := re.search(_TYPE_KEY, near):
-            return key[1]
-        if in_url := re.findall(_TYPE_IN_URL, near):
+        before, after = _around(text, offset, lines)
+        above = re.findall(_TYPE_KEY, re.split(_NEXT_OBJECT, before)[-1])
+        below = re.findall(_TYPE_KEY, re.split(_NEXT_OBJECT, after)[0])
+        if above or below:
+            return str(above[-1] if above else below[0])
+        if in_url := re.findall(_TYPE_IN_URL, before + after):
             return _without_names(in_url[-1])
     return None
 
@@ -97,11 +101,11 @@ def _before(text: str, offset: int) -> str:
     return text[max(offset - _REACH, 0) : offset].rpartition("\n")[2]
 
 
-def _around(text: str, offset: int, lines: int) -> str:
-    """Return the line at an offset, with so many before and after it."""
+def _around(text: str, offset: int, lines: int) -> tuple[str, str]:
+    """Return the text before an offset and after it, each with so many further lines."""
     before = text[max(offset - _REACH, 0) : offset].split("\n")[-lines - 1 :]
     after = text[offset : offset + _REACH].split("\n")[: lines + 1]
-    return "\n".join(before) + "\n".join(after)
+    return "\n".join(before), "\n".join(after)
 
 
 def _joined(arm_type: str, version: str | None) -> str:
