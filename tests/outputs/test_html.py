@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tests.helpers.sample_report import TODAY, finding, team
 from tracker.errors import TrackerError, UsageError
-from tracker.model.report import Freshness, Report
+from tracker.model.report import Freshness, Report, Waived, Waiver
 from tracker.model.teams import TeamReport
 from tracker.model.usage import Location, Unresolved
 from tracker.outputs.html import write_report
@@ -66,6 +66,13 @@ def test_it_never_looks_healthy_while_blind(tmp_path, changes, failures, says):
     for name in ("index.html", "team-blind.html"):
         assert "not everything could be checked" in words(tmp_path / name)
     assert "No errors or warnings." in words(tmp_path / "team-clean.html")
+
+
+def test_a_waived_place_is_not_called_read(tmp_path):
+    waived = Waived(Waiver("Known", "a", TODAY, "the config"), None, Unresolved(Location("a"), "x"))
+    write_report(tmp_path, [TeamReport(name, replace(CLEAN, waived=(waived,))) for name in "ab"])
+    assert "but 1 waived place could not be checked" in words(tmp_path / "team-a.html")
+    assert "All read" not in words(tmp_path / "index.html")
 
 
 def test_the_overview_tells_a_shared_event_once(tmp_path):
