@@ -63,7 +63,7 @@ def test_a_repository_with_sha256_hashes(tmp_path, monkeypatch):
     assert found(repository.path) == found(tmp_path / "linked") == COMMITTED
 
 
-def test_a_submodule_has_its_own_index_and_one_that_is_missing_is_listed(repository, tmp_path):
+def test_a_submodule_has_its_own_index(repository, tmp_path):
     outer = GitRepo(tmp_path / "outer")
     outer.commit({".gitignore": "/libs\n"})
     add = ("-c", "protocol.file.allow=always", "submodule", "add", "--force", str(repository.path))
@@ -71,12 +71,6 @@ def test_a_submodule_has_its_own_index_and_one_that_is_missing_is_listed(reposit
     outer.commit({"libs/in/env/local.tf": "", "libs/stray.tf": ""})
     assert found(outer.path) == [f"libs/in/{name}" for name in COMMITTED]
     assert tree_of(outer.path).problems == []
-
-    outer.git("clone", "--quiet", ".", "../clone")
-    (tmp_path / "clone" / "empty").mkdir()
-    [place] = tree_of(tmp_path / "clone").problems
-    assert (place.location.file, place.broken) == ("libs/in", False)
-    assert place.reason == "not read: git submodule that is not checked out"
 
 
 def test_an_exclude_still_leaves_a_committed_file_out(repository):

@@ -41,10 +41,7 @@ class Committed:
         self._paths: set[str] | None = None
 
     def holds(self, path: str) -> bool:
-        """Whether a path beneath `top` is tracked, or is a folder with something tracked in it.
-
-        With a separator at its end, whether it is a submodule.
-        """
+        """Whether a path beneath `top` is tracked, or is a folder with something tracked in it."""
         if self._paths is None:
             self._paths = self._load()
         return _folded(path[len(with_slash(self.top)) :].replace(os.sep, "/")) in self._paths

@@ -24,7 +24,6 @@ _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache
 _DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
 _IN_GIT = f"{os.sep}.git{os.sep}"
 _NO_INDEX = f"{NOT_READ}: files that .gitignore names, because git's index cannot be read"
-EMPTY_SUBMODULE = f"{NOT_READ}: git submodule that is not checked out"
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Tree:
     def __init__(self, paths: Sequence[Path], options: ScanOptions | None = None) -> None:
         self.options = options or ScanOptions()
         self.problems: list[Unresolved] = []
-        """Folders that could not be listed, empty submodules, and repositories with a bad index."""
+        """Folders that could not be listed, and repositories whose index could not be read."""
         self.maybe_committed: list[Path] = []
         """What .gitignore left out where there is no repository to say what is committed."""
         self.unopened: dict[Path, str] = {}
@@ -216,10 +215,6 @@ class Tree:
         except OSError as error:
             self.problems.append(self.broken(Path(folder.path), BadFile(error.strerror or "")))
             return
-        if not entries and folder.committed and folder.committed.holds(with_slash(folder.path)):
-            self.problems.append(
-                Unresolved(Location(self.name(Path(folder.path))), EMPTY_SUBMODULE)
-            )
         if ".git" in entries:  # The rules of an outer repository end at a submodule.
             folder = _Folder(folder.path, (), Committed(Path(folder.path)))
         ignores = folder.ignores

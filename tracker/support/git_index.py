@@ -11,8 +11,6 @@ import struct
 from pathlib import Path
 
 _STAT_BYTES = 40
-_MODE_AT = 24
-_SUBMODULE = 0o160000
 _HAS_MORE_FLAGS = 0x4000
 _SHA256 = re.compile(rb'^\s*objectformat\s*=\s*"?sha256', re.IGNORECASE | re.MULTILINE)
 _MAX_BYTES = 2**30
@@ -23,7 +21,7 @@ class BadIndex(Exception):
 
 
 def tracked_paths(top: Path) -> list[str]:
-    """Return the paths in a work tree's index, with forward slashes. A submodule's ends in one.
+    """Return the files and submodules in a work tree's index, relative and with forward slashes.
 
     With a split index, paths that were removed since it was last split are included.
     """
@@ -76,7 +74,6 @@ def _parse(index: bytes, hash_bytes: int) -> tuple[list[bytes], bytes]:
     paths, path, position = [], b"", 12
     for _ in range(entries):
         flags_at = position + _STAT_BYTES + hash_bytes
-        [mode] = struct.unpack_from(">I", index, position + _MODE_AT)
         [flags] = struct.unpack_from(">H", index, flags_at)
         start = flags_at + (4 if flags & _HAS_MORE_FLAGS else 2)
         if version == 4:  # A path is the one before, with its end replaced.
@@ -89,7 +86,7 @@ def _parse(index: bytes, hash_bytes: int) -> tuple[list[bytes], bytes]:
             path = index[start:end]
             position += (end - position + 8) // 8 * 8
         if path:  # In a split index, an entry that replaces a shared one has none.
-            paths.append(path + b"/" if mode == _SUBMODULE else path)
+            paths.append(path)
     while position < len(index) - hash_bytes:
         extension, size = struct.unpack_from(">4sI", index, position)
         position += 8
