@@ -1,10 +1,10 @@
 """Counting the files, roots and declarations that were read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import get_args
 
-from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
 from tracker.model.coverage import Coverage, files_read
 from tracker.model.usage import Activation, Reading, Unresolved
 from tracker.readers.not_read import API_VERSION, DEPLOYMENT_CODE
@@ -20,15 +20,12 @@ class ReadCounts:
         self._roots: set[str] = set()
         self._declarations: dict[tuple[str, int, int], Activation] = {}
 
-    def counting(self, readings: Iterable[Reading]) -> Iterator[Reading]:
-        """Pass the readings on, and count their files."""
-        for reading in readings:
-            broken = {place.location.file for place in reading.unresolved if place.broken}
-            self._files |= files_read(reading) - broken
-            yield reading
+    def add_files(self, reading: Reading) -> None:
+        broken = {place.location.file for place in reading.unresolved if place.broken}
+        self._files |= files_read(reading) - broken
 
-    def add(self, scope: Scope) -> None:
-        for subject in scope.subjects:
+    def add_declarations(self, subjects: Iterable[Subject]) -> None:
+        for subject in subjects:
             self._roots.add(subject.root)
             for usage, _ in subject.declarations:
                 key = usage.location.file, usage.location.line, usage.location.column

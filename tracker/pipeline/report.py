@@ -87,13 +87,12 @@ def check(
     unresolved: set[Unresolved] = set()
     notes: dict[str, None] = {}
     arm_types: set[str] = set()
-    for step in scopes(counts.counting(readings), view, policy):
+    for step in scopes(readings, view, policy, counts):
         if isinstance(step, Unresolved):
             unresolved.add(step)
         elif isinstance(step, Note):
             notes[step.text] = None
         else:
-            counts.add(step)
             roots.append(_root_pin(step, recommended_release(step) if policy.findings else None))
             findings += judge(step) if policy.findings else ()
             inventory += _inventory(step) if policy.inventory else ()
@@ -129,10 +128,14 @@ def in_order(report: Report) -> Report:
     )
 
 
-def scopes(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Iterator[Step]:
+def scopes(
+    readings: Iterable[Reading], view: CatalogView, policy: Policy, counts: ReadCounts | None = None
+) -> Iterator[Step]:
     """Group each root's subjects by tool and pin. Unresolved places and notes come in between."""
     pins = Pins(view, policy.pins)
     for reading in readings:
+        if counts:
+            counts.add_files(reading)
         yield from reading.unresolved
         yield from map(Note, reading.notes)
         groups: dict[object, list[Subject]] = defaultdict(list)
@@ -142,6 +145,8 @@ def scopes(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> It
             else:
                 yield step
         for subjects in groups.values():
+            if counts:
+                counts.add_declarations(subjects)
             yield Scope(view, subjects, policy.thresholds, policy.upgrade_to)
 
 
