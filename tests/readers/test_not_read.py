@@ -49,7 +49,7 @@ def listed(read_files):
         ("a.ps1", f"Get-AzResource -ResourceType '{VAULT}' `\n -apiversion '2023-02-01'", 2, NAMED),
         ("a.py", 'import azure.mgmt.resource\nAPI_VERSION: str = "2023-02-01"', 2, "2023-02-01"),
         ("a.yml", "- name: apiVersion\n  value: 2023-02-01\n- script: az rest -u $U", 1, "2023-02-01"),
-        ("a.yaml.j2", f"apiVersion: {ASO}\nkind: Vault", 1, ASO),
+        ("a.yaml.erb", f"apiVersion: {ASO}\nkind: Vault", 1, ASO),
         ("a.go", f'import "github.com/Azure/{ASO_PACKAGE}"', 1, ASO_PACKAGE),
         ("main.tf.j2", f"{{% if a %}}\n{RESOURCE}", 2, "Terraform"),
         ("a.tftpl", 'module "a" {\n  source = "Azure/aks/azurerm"\n}', 2, "Terraform"),
@@ -63,10 +63,9 @@ def listed(read_files):
         ("a.ts", 'import { KeyVault } from "./.gen/providers/azurerm/key-vault"', 1, "CDKTF"),
         ("a.py", "from imports.azurerm.key_vault import KeyVault", 1, "CDKTF"),
         ("a.cs", "using HashiCorp.Cdktf.Providers.Azurerm.KeyVault;", 1, "CDKTF"),
-        ("a.kt", "package a\nimport com.pulumi.azurenative.keyvault.Vault", 2, "Pulumi"),
         ("a.yaml", "apiVersion: keyvault.azure.upbound.io/v1beta1", 1, "Crossplane"),
         ("a.yml", "- name: a\n  azure.azcollection.azure_rm_keyvault:\n    sku: a", 2, "Ansible"),
-        ("a.yaml.tpl", f"apiVersion: {CAPZ}\nkind: AzureManagedControlPlane\nspec:", 2, "Cluster API"),
+        ("a.yaml.in", f"apiVersion: {CAPZ}\nkind: AzureManagedControlPlane\nspec:", 2, "Cluster API"),
         ("a.fsx", "open Farmer", 1, "Farmer"),
         ("a.cs", "using Azure.Provisioning.KeyVault;", 1, "Azure.Provisioning"),
         ("a.cs", 'var b = DistributedApplication.CreateBuilder();\nb.AddAzureKeyVault("a");', 2, "Aspire"),
@@ -99,7 +98,6 @@ def test_azure_code_without_a_reader_is_listed_at_its_line(listed, name, text, l
         ("a.tf.j2", 'resource "aws_s3_bucket" "a" {}'),
         ("package.json", '{"dependencies": {"@cdktf/provider-azurerm": "1.0.0"}}'),
         ("a.yaml", "apiVersion: azure.upbound.io/v1beta1\nkind: ProviderConfig"),
-        ("a.kt", "import com.pulumi.azuread.Group"),
     ],
 )  # fmt: skip
 def test_prose_data_comments_and_other_services_are_not(listed, name, text):

@@ -1,5 +1,7 @@
 """Recognising, by its text, a file that deploys to Azure with some tool.
 
+Pulumi is not here: its reader finds programs in every language, and lists those that it cannot read.
+
 The patterns stay strings until a file needs them, since compiling them all would slow start-up.
 """
 
@@ -39,12 +41,6 @@ _JSON_BLOCK = rf"""["'](?:resource|data)["']\s*:[\s\[]*\{{\s*["']{_PROVIDER}_"""
 _BICEP = r"^[ \t]*(?:resource +\S+ +'\w+\.[\w.]+/|module +\S+ +'(?:br|ts)[:/])"
 _ARM_SCHEMA = rf"(?i)\$schema{_IS}https?:[\w./\\-]*deploymentTemplate\.json"
 _CDKTF_IMPORT = rf"(?i)(?:providers?[-_./]|imports\.|generated/(?:\w+/)?){_PROVIDER}"
-_IMPORT = (
-    r"""(?:^[ \t]*(?:import|from|using|open|imports) [\w. =]{0,80}?"""
-    r"""|(?:from |require\()["']@|"github\.com/pulumi/)"""
-)
-# A policy pack imports the SDK for its types, and deploys nothing.
-_PULUMI = rf"(?is)\A(?!.*pulumi[/_]policy).*?{_IMPORT}pulumi[-_./]azure(?:[-_]?native)?(?![a-z])"
 _CROSSPLANE = rf"apiVersion{_IS}\w+\.azure\.(?:m\.)?(?:upbound|crossplane)\.io/"
 # A reference to an object has a kind too, but no metadata or spec.
 _CAPZ = rf"kind{_IS}Azure(?:ASO)?Managed\w+(?=\W+(?:apiVersion\W+[\w./-]+\W+)?(?:metadata|spec)\b)"
@@ -64,7 +60,6 @@ _MARKS = (
     _Mark("CDKTF", "cdkt", _CDKTF_IMPORT, PROGRAM_SUFFIXES),
     _Mark("CDKTF", ".gen/providers/az", _CDKTF_IMPORT, PROGRAM_SUFFIXES),
     _Mark("CDKTF", "imports.az", _CDKTF_IMPORT, PROGRAM_SUFFIXES),
-    _Mark("Pulumi", "pulumi", _PULUMI, PROGRAM_SUFFIXES),
     _Mark("Crossplane", "upbound.io/", _CROSSPLANE),
     _Mark("Crossplane", "crossplane.io/", _CROSSPLANE),
     _Mark("Crossplane", "io.upbound", r"^(?:from|import) [\w.]*io\.upbound(?:\.?m)?\.azure\."),
