@@ -6,7 +6,7 @@ one of these, by the first that fits:
 unresolved   a place in it is listed as unresolved
 judged       it has a usage that is on or optional
 off          it has a usage that a written value switches off
-in a listed file   its whole file is listed as unresolved
+in a listed file   its whole file, or its whole Pulumi project, is listed as unresolved
 conditional  it is Bicep or ARM in a file that was read, and it or a module call above it has a
              condition or a loop. Those readers yield nothing for what is switched off, so that a
              written value does it is not checked.
@@ -40,6 +40,7 @@ class Outcome:
     def __init__(self, folder: Path, view: CatalogView) -> None:
         self.read: set[str] = set()
         self.listed: set[str] = set()
+        self.listed_projects: set[Path] = set()
         self.places: dict[str, set[tuple[int, int, str]]] = defaultdict(set)
         for reading in scan(Tree([folder], ScanOptions(folder))):
             self.read |= files_read(reading)
@@ -53,6 +54,8 @@ class Outcome:
     def _add_unresolved(self, place: Unresolved) -> None:
         if place.broken or place.reason.startswith(NOT_READ):
             self.listed.add(place.location.file)
+        elif (file := Path(place.location.file)).stem == "Pulumi" and place.location.line == 1:
+            self.listed_projects.add(file.parent)
         else:
             self._add(place.location, "unresolved")
 
@@ -90,9 +93,12 @@ def account(folder: Path, view: CatalogView) -> Iterator[tuple[str, str, str]]:
     for path, file in files.items():
         name = path.relative_to(folder).as_posix()
         found = states_in(file, outcome.places[name])
+        listed = name in outcome.listed or not outcome.listed_projects.isdisjoint(
+            Path(name).parents
+        )
         for declaration in file.declarations:
             states = {*found[declaration], "missed"}
-            if name in outcome.listed:
+            if listed:
                 states.add("in a listed file")
             if name in outcome.read and (declaration.conditional or path in conditional):
                 states.add("conditional")
