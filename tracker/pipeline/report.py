@@ -25,6 +25,7 @@ from tracker.model.report import (
     SourceState,
 )
 from tracker.model.usage import Note, Reading, Unresolved
+from tracker.pipeline.read_counts import ReadCounts
 from tracker.queries.news import news_for
 from tracker.queries.preview_lifecycles import preview_features
 from tracker.rules.runner import judge, merge
@@ -67,8 +68,14 @@ Step = Scope | Unresolved | Note
 """One item of resolved code: subjects to judge, a place that could not be resolved, or a note."""
 
 
-def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Report:
-    """Judge what the readers found. The report's `sources` are left to `source_freshness`."""
+def check(
+    readings: Iterable[Reading], view: CatalogView, policy: Policy, counts: ReadCounts | None = None
+) -> Report:
+    """Judge what the readers found. The report's `sources` are left to `source_freshness`.
+
+    Calls that share `counts` have running totals as their `Report.read`.
+    """
+    counts = counts or ReadCounts()
     for tool, release in policy.upgrade_to.items():
         # Where a tool's packages are numbered apart, the release applies to those that have it.
         if (releases := view.releases(tool)).all:
@@ -80,7 +87,7 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
     unresolved: set[Unresolved] = set()
     notes: dict[str, None] = {}
     arm_types: set[str] = set()
-    for step in scopes(readings, view, policy):
+    for step in scopes(readings, view, policy, counts):
         if isinstance(step, Unresolved):
             unresolved.add(step)
         elif isinstance(step, Note):
@@ -104,6 +111,7 @@ def check(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Rep
         inventory=tuple(inventory),
         preview_features=tuple(features.values()),
         news=tuple(news_for(arm_types, view)) if arm_types else (),
+        read=counts.coverage,
     )
     return in_order(report)
 
@@ -120,10 +128,14 @@ def in_order(report: Report) -> Report:
     )
 
 
-def scopes(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> Iterator[Step]:
+def scopes(
+    readings: Iterable[Reading], view: CatalogView, policy: Policy, counts: ReadCounts | None = None
+) -> Iterator[Step]:
     """Group each root's subjects by tool and pin. Unresolved places and notes come in between."""
     pins = Pins(view, policy.pins)
     for reading in readings:
+        if counts:
+            counts.add_files(reading)
         yield from reading.unresolved
         yield from map(Note, reading.notes)
         groups: dict[object, list[Subject]] = defaultdict(list)
@@ -133,6 +145,8 @@ def scopes(readings: Iterable[Reading], view: CatalogView, policy: Policy) -> It
             else:
                 yield step
         for subjects in groups.values():
+            if counts:
+                counts.add_declarations(subjects)
             yield Scope(view, subjects, policy.thresholds, policy.upgrade_to)
 
 
