@@ -91,6 +91,7 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
     yield from (files.tree.broken(path, error) for path, error in broken.items())
     yield from lock_errors
     paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
+    paths += (path for module in providers.modules for path in files.not_loaded(module.folder))
     yield FilesRead(tuple(map(files.tree.name, paths)))
     if any(deployment.sensitive for deployment in deployments):
         yield SensitiveValue()

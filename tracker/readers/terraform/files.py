@@ -55,6 +55,11 @@ class Files:
             if name.lower().endswith(CODE) and name not in shadowed and not name.startswith(".")
         ]
 
+    def not_loaded(self, folder: Path) -> list[Path]:
+        """The `.tf` files that a `.tofu` file replaces, and hidden ones, which are never loaded."""
+        paths = (folder / name for name in self.names(folder) if name.lower().endswith(CODE))
+        return [path for path in paths if path not in self.code(folder)]
+
     def _names(self, folder: Path) -> list[str]:
         if not self.tree.allows(folder):
             return []
