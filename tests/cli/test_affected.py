@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.helpers.notices import health_event, mail
 from tests.helpers.samples import AKS, CURRENT, RETIRED, azurerm, cluster
 
 ALL_OF_AKS = [
@@ -189,8 +190,43 @@ def test_a_log_that_records_no_versions_cannot_tell(ask):
         (["All versions before 2026-02-01"], "Name it with --type"),
         ([RETIRED, "--type", "Microsoft.KeyVaul"], "Did you mean"),
         (['[{"caller": 3}]'], "not the JSON of"),
+        (['{"properties": {"communication": "cut sh'], "or of Service Health"),
+        (["notice-2026-01-05.eml"], "there is no such file"),
     ],
 )
 def test_what_cannot_be_understood_is_refused(aztrack, arguments, message):
     result = aztrack("affected", *arguments)
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_a_binary_file_is_refused_with_what_to_do(aztrack, project):
+    project({"notice.msg": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"})
+    result = aztrack("affected", "notice.msg")
+    assert (result.exit_code, "Save it as .eml" in result.stderr) == (2, True)
+
+
+def test_an_attachment_that_was_not_read_prevents_a_no(ask, project):
+    message = mail(NOTICE)
+    message.add_attachment(b"%PDF-1.7", "application", "pdf", filename="versions.pdf")
+    project({"main.bicep": cluster(CURRENT), "notice.eml": bytes(message)})
+    document, code = ask("affected", "notice.eml")
+    assert (code, "The attachment versions.pdf was not read" in str(document["notes"])) == (3, True)
+
+
+def test_a_log_with_a_service_health_event_in_it_is_still_a_log(ask):
+    log = [health_event(f"AKS retires {CURRENT}."), event("deploy", RETIRED, "a")]
+    assert [c["api_version"] for c in ask("affected", json.dumps(log))[0]["callers"]] == [RETIRED]
+
+
+def test_a_logged_call_that_the_notice_may_mean_cannot_tell(ask, project):
+    project({"log.json": json.dumps([event("ci", CURRENT, "a")])})
+    notice = "All AKS versions except 2024-05-01 retire."
+    document, code = ask("affected", notice, "--activity-log", "log.json")
+    assert (code, document["unresolved"][0]["file"]) == (3, "activity log")
+
+
+def test_the_text_ends_with_what_was_read(aztrack, project):
+    project({"main.bicep": cluster(CURRENT)})
+    assert aztrack("affected", RETIRED).stdout.endswith(
+        "\nRead 1 declaration in 1 file. Nothing is unresolved.\n"
+    )

@@ -1,10 +1,11 @@
 """The results of `changes`, `affected` and `status`."""
 
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from tracker.model.arm import listed_or_before, namespace_of, within
+from tracker.model.arm import listed_or_before, named_preview, namespace_of, version_order, within
 from tracker.model.base import Value
 from tracker.model.findings import Fix
 from tracker.model.report import Freshness, SourceState
@@ -61,24 +62,91 @@ class Upgrade(Value, frozen=True):
     """Why the command exits with 3: a file could not be read, or there was nothing to read."""
 
 
-class Retiring(Value, frozen=True):
-    """The API versions that a pasted notice retires: those listed, and all before `before`."""
+class RetiringVersions(Value, frozen=True):
+    """The API versions that one statement of a notice retires."""
 
-    versions: tuple[str, ...] = ()
-    before: str | None = None
     scopes: tuple[str, ...] = ()
     """The namespaces or types. If the service could not be told it is empty, and every one counts."""
+    versions: tuple[str, ...] = ()
+    before: str | None = None
+    between: tuple[str, str] | None = None
+    """A range with both its ends, either of which is "" if it is open.
+
+    `versions` lists those in it that the catalog has.
+    """
+    previews_only: bool = False
+    """Whether the range holds only previews."""
+    exempt: tuple[str, ...] = ()
 
     def concerns(self, arm_type: str) -> bool:
-        """Return whether the notice may be about this type, at whatever version."""
+        """Return whether it may be about this type, at whatever version."""
         return not self.scopes or any(
             # Where only a call's namespace is known, any type in it may be meant.
             within(arm_type, scope) or namespace_of(scope) == arm_type.lower()
             for scope in self.scopes
         )
 
+    def includes(self, api_version: str) -> bool:
+        if api_version in self.exempt:
+            return False
+        if listed_or_before(api_version, self.versions, self.before):
+            return True
+        if not self.between or (self.previews_only and not named_preview(api_version)):
+            return False
+        first, last = self.between
+        order = version_order(api_version)
+        return version_order(first) <= order and (not last or order <= version_order(last))
+
     def covers(self, arm_type: str, api_version: str) -> bool:
-        return self.concerns(arm_type) and listed_or_before(api_version, self.versions, self.before)
+        return self.concerns(arm_type) and self.includes(api_version)
+
+
+class Retiring(Value, frozen=True):
+    """What a pasted notice retires, and how much of it was understood."""
+
+    certain: tuple[RetiringVersions, ...] = ()
+    possible: tuple[RetiringVersions, ...] = ()
+    """What it can be read as retiring too. Code that uses these gets "cannot tell"."""
+    doubts: tuple[str, ...] = ()
+    """What was not understood. With any, the answer is never "no"."""
+    notes: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    """What to type instead, if the doubts or what is `possible` prevent an answer."""
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        listed = {version for part in self.certain for version in part.versions}
+        return tuple(sorted(listed, key=version_order))
+
+    @property
+    def before(self) -> str | None:
+        """The latest floor, if the notice has several."""
+        return max((p.before for p in self.certain if p.before), key=version_order, default=None)
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        parts = self.certain or self.possible
+        named = (scope for part in parts for scope in part.scopes)
+        return widest_scopes(named) if all(part.scopes for part in parts) else ()
+
+    def concerns(self, arm_type: str) -> bool:
+        return any(part.concerns(arm_type) for part in (*self.certain, *self.possible))
+
+    def covers(self, arm_type: str, api_version: str) -> bool:
+        return any(part.covers(arm_type, api_version) for part in self.certain)
+
+    def may_cover(self, arm_type: str, api_version: str) -> bool:
+        parts = (*self.certain, *self.possible)
+        return any(part.covers(arm_type, api_version) for part in parts)
+
+
+def widest_scopes(scopes: Iterable[str]) -> tuple[str, ...]:
+    """Return namespaces and types in their order, without those that are within another."""
+    kept: list[str] = []
+    for scope in scopes:
+        if not any(within(scope, other) for other in kept):
+            kept = [*(other for other in kept if not within(other, scope)), scope]
+    return tuple(kept)
 
 
 class Hit(Value, frozen=True):
@@ -94,6 +162,8 @@ class Hit(Value, frozen=True):
     locations: tuple[Location, ...]
     fix: Fix
     optional: bool = False
+    left_off: bool = False
+    """It is optional, and in a deployed root or a downloaded module, where it may never be on."""
 
 
 class Caller(Value, frozen=True):
@@ -109,6 +179,20 @@ class Caller(Value, frozen=True):
     last_seen: str | None
 
 
+UNCLEAR_USE = "the notice can be read as retiring this version too"
+"""The reason for a place that uses a version in `Retiring.possible`."""
+
+
+class Searched(Value, frozen=True):
+    """How much was searched for the notice's versions."""
+
+    declarations: frozenset[Location] = frozenset()
+    logged_calls: int | None = None
+    """The events that record an API version, or None if no activity log was given."""
+    elsewhere: frozenset[Unresolved] = frozenset()
+    """The unresolved places that are known to be about other services."""
+
+
 class Impact(Value, frozen=True):
     """The result of `affected`: the code and the callers that use a retiring version."""
 
@@ -116,13 +200,21 @@ class Impact(Value, frozen=True):
     hits: tuple[Hit, ...] = ()
     callers: tuple[Caller, ...] = ()
     unresolved: tuple[Unresolved, ...] = ()
-    notes: tuple[str, ...] = ()
+    searched: Searched = Searched()
 
     @property
     def answer(self) -> Literal["yes", "no", "cannot tell"]:
-        if self.callers or any(not hit.assumed for hit in self.hits):
+        if self.callers or any(not (hit.assumed or hit.left_off) for hit in self.hits):
             return "yes"
-        return "cannot tell" if self.unresolved or self.hits else "no"
+        return "cannot tell" if self.unresolved or self.hits or self.retiring.doubts else "no"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the notice was read, and what to type instead if that prevents an answer."""
+        retiring = self.retiring
+        unclear = retiring.doubts or any(p.reason == UNCLEAR_USE for p in self.unresolved)
+        advice = retiring.advice if unclear and self.answer == "cannot tell" else ()
+        return (*retiring.notes, *retiring.doubts, *advice)
 
 
 class Status(Value, frozen=True):

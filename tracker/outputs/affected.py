@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tracker.model.phrases import count
-from tracker.model.query_results import Impact, Retiring
+from tracker.model.query_results import UNCLEAR_USE, Impact, Retiring, RetiringVersions
 from tracker.outputs.terminal import bold, dim, safe, where, wrap
 from tracker.outputs.text import unresolved_text
 
@@ -12,11 +12,15 @@ _HEADLINES = {
     "no": ("No, not affected.", "green"),
     "cannot tell": ("Cannot tell.", "yellow"),
 }
+_OPTIONAL = "It is off by default, and a caller can switch it on."
+_LEFT_OFF = (
+    "It is off in these files. You are affected if a pipeline passes the input that turns it on."
+)
 
 
 def impact_text(impact: Impact) -> Iterator[str]:
     yield bold(*_HEADLINES[impact.answer])
-    yield wrap(_question(impact.retiring), "looked for: ")
+    yield from (wrap(question, "looked for: ") for question in _questions(impact.retiring))
     yield ""
     for hit in impact.hits:
         team = f"{hit.team}: " if hit.team else ""
@@ -24,6 +28,8 @@ def impact_text(impact: Impact) -> Iterator[str]:
         release = " ".join(filter(None, (hit.tool, hit.release, assumed)))
         yield f"{bold(f'{team}{hit.arm_type}@{hit.api_version}')}  {dim(release)}"
         yield from (f"  --> {where(place)}  {dim(place.address)}" for place in hit.locations)
+        if hit.optional:
+            yield wrap(_LEFT_OFF if hit.left_off else _OPTIONAL, "  optional: ")
         yield wrap(hit.fix.summary, "  fix: ")
         yield ""
     for caller in impact.callers:
@@ -39,10 +45,53 @@ def impact_text(impact: Impact) -> Iterator[str]:
         )
         yield ""
     yield from unresolved_text(impact.unresolved)
+    for note in impact.notes:
+        # A command is on a line of its own, which is not wrapped, so that it can be copied.
+        text, *commands = note.split("\n")
+        yield wrap(text, "note: ")
+        yield from (f"      {safe(command)}" for command in commands)
+    yield _coverage(impact)
 
 
-def _question(retiring: Retiring) -> str:
+def _questions(retiring: Retiring) -> Iterator[str]:
     """Describe what was looked for, so that the user can see if the notice was misread."""
-    floor = [f"every version before {retiring.before}"] if retiring.before else []
-    versions = ", ".join([*retiring.versions, *floor]) or "every version with an announced end"
-    return f"{versions}, in {', '.join(retiring.scopes) or 'any service (narrow it with --type)'}"
+    for scopes in dict.fromkeys(part.scopes for part in retiring.certain):
+        parts = [part for part in retiring.certain if part.scopes == scopes]
+        listed = Retiring(tuple(part for part in parts if not _is_open_range(part))).versions
+        phrases = dict.fromkeys([*listed, *filter(None, map(_unlisted, parts))])
+        versions = ", ".join(phrases) or "every version with an announced end"
+        yield f"{versions}, in {', '.join(scopes) or 'any service (narrow it with --type)'}"
+
+
+def _is_open_range(part: RetiringVersions) -> bool:
+    return bool(part.between and not part.between[0] and not part.before)
+
+
+def _unlisted(part: RetiringVersions) -> str | None:
+    kept = dict.fromkeys(v for v in part.exempt if not part.before or v < part.before)
+    exempt = f" except {' and '.join(kept)}" if kept else ""
+    if part.before:
+        return f"every version before {part.before}{exempt}"
+    if part.between and _is_open_range(part):
+        limit = f" up to {part.between[1]}" if part.between[1] else ""
+        return f"every {'preview' if part.previews_only else 'version'}{limit}{exempt}"
+    return None
+
+
+def _coverage(impact: Impact) -> str:
+    """Say what was read and what was not."""
+    searched = impact.searched
+    read = []
+    if searched.declarations or searched.logged_calls is None:
+        files = count(len({place.file for place in searched.declarations}), "file")
+        read.append(f"{count(len(searched.declarations), 'declaration')} in {files}")
+    if searched.logged_calls is not None:
+        read.append(f"{count(searched.logged_calls, 'logged call')} with an API version")
+    places = [place for place in impact.unresolved if place.reason != UNCLEAR_USE]
+    unread = [f"{count(len(places), 'place')} that could matter"] if places else []
+    if searched.elsewhere:
+        unread.append(f"{count(len(searched.elsewhere), 'place')} about other services")
+    rest = (
+        f"Not read or not worked out: {' and '.join(unread)}" if unread else "Nothing is unresolved"
+    )
+    return f"Read {' and '.join(read)}. {rest}."

@@ -9,9 +9,18 @@ import msgspec
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
 from tracker.model.base import Value
-from tracker.model.query_results import Caller, Impact, Retiring
+from tracker.model.query_results import (
+    UNCLEAR_USE,
+    Caller,
+    Impact,
+    Retiring,
+    RetiringVersions,
+    Searched,
+)
 from tracker.model.resource_ids import type_in_id
 from tracker.model.usage import Location, Unresolved
+from tracker.queries.notices.service_health import health_notices, is_json
+from tracker.support.messages import Message
 
 
 class _Request(Value, frozen=True, rename="camel"):
@@ -32,9 +41,10 @@ class _Page(Value, frozen=True):
     value: list[_Event]
 
 
-def is_activity_log(text: str) -> bool:
-    compact = "".join(text[:200].split())
-    return compact.startswith(("[{", '{"')) or compact == "[]"
+def is_activity_log(message: Message) -> bool:
+    """Return whether it is JSON, other than Service Health's notices."""
+    text = message.parts[0] if len(message.parts) == 1 else ""
+    return is_json(text) and not health_notices(text)
 
 
 def read_activity_log(
@@ -48,10 +58,10 @@ def read_activity_log(
         log = msgspec.json.decode(text, type=list[_Event] | _Page)
     except msgspec.DecodeError as error:
         raise UsageError(
-            f"this is not the JSON of `az monitor activity-log list`: {error}"
+            f"this is not the JSON of `az monitor activity-log list` or of Service Health: {error}"
         ) from None
     calls = list(_calls(log.value if isinstance(log, _Page) else log))
-    wanted = retiring or Retiring(scopes=scopes)
+    wanted = retiring or Retiring((RetiringVersions(scopes),))
     by_caller: dict[tuple[str, str, str, str], list[_Event]] = defaultdict(list)
     for event, arm_type, version in calls:
         announced = wanted.concerns(arm_type) and view.retirement(arm_type, version)
@@ -87,7 +97,17 @@ def read_activity_log(
     no_versions = Unresolved(
         Location("activity log"), "no event in it records an API version (httpRequest.uri)"
     )
-    return Impact(wanted, callers=tuple(callers), unresolved=() if calls else (no_versions,))
+    unclear = dict.fromkeys(
+        Unresolved(no_versions.location, UNCLEAR_USE, f"{arm_type}@{version}")
+        for _, arm_type, version in calls
+        if wanted.may_cover(arm_type, version) and not wanted.covers(arm_type, version)
+    )
+    return Impact(
+        wanted,
+        callers=tuple(callers),
+        unresolved=tuple(unclear) if calls else (no_versions,),
+        searched=Searched(logged_calls=len(calls)),
+    )
 
 
 def _calls(events: list[_Event]) -> Iterator[tuple[_Event, str, str]]:

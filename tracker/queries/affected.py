@@ -1,32 +1,42 @@
 """`aztrack affected`: whether the API versions that a notice retires are in use."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
+from msgspec.structs import replace
+
 from tracker.analysis.findings import with_own_lines
 from tracker.analysis.scope import Scope
-from tracker.analysis.subject import Subject
+from tracker.analysis.subject import Declaration, Subject
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import namespace_of
 from tracker.model.findings import Fix
-from tracker.model.query_results import Hit, Impact, Retiring
+from tracker.model.query_results import UNCLEAR_USE, Hit, Impact, Retiring, Searched
+from tracker.model.resources import Call
 from tracker.model.retirements import ApiRetirement, Deadline
-from tracker.model.usage import Note, Unresolved
+from tracker.model.usage import Location, Note, Unresolved
+from tracker.queries.side_calls import is_made
 from tracker.rules.api_versions import judge_api_versions
 
-_SPELLED_TYPE = re.compile(r"\w+(\.\w+)+(/\w+)+")
+_TYPE = re.compile(r"microsoft(?:\.\w+)+(?:/\w+)+", re.IGNORECASE)
+_UNKNOWN_TRIGGER = (
+    "the resource can make a side call at such a version, and what triggers it is unknown"
+)
+
+_Use = tuple[Location, str, str]
+"""A declaration, and a namespace and API version that it calls."""
 
 
-def as_notice(retiring: Retiring, view: CatalogView) -> ApiRetirement:
-    """Return the pasted notice as a fact, so that no fix moves to a version that it retires.
+def as_notices(retiring: Retiring, view: CatalogView) -> Iterator[ApiRetirement]:
+    """Yield the pasted notice as facts, so that no fix moves to a version that it retires.
 
-    It ranks below every source, so it never overrides a date that the catalog knows.
+    They rank below every source, so they never override a date that the catalog knows.
     """
-    scopes = retiring.scopes or tuple({namespace_of(name) for name in view.type_names()})
-    return ApiRetirement(
-        scopes, (Deadline(date.min),), "", retiring.versions, retiring.before, rank=-1
-    )
+    for part in retiring.certain:
+        scopes = part.scopes or tuple({namespace_of(name) for name in view.type_names()})
+        yield ApiRetirement(scopes, (Deadline(date.min),), "", part.versions, part.before, rank=-1)
 
 
 def impact_on(
@@ -34,36 +44,57 @@ def impact_on(
 ) -> Impact:
     hits: list[Hit] = []
     unresolved: list[Unresolved] = []
+    elsewhere: list[Unresolved] = []
+    declarations: set[Location] = set()
     for step in steps:
         if isinstance(step, Scope):
+            declarations.update(place for subject in step.subjects for place in subject.locations)
             for subject in step.in_use:
-                found = list(_hits(subject, step, retiring, team))
-                hits += found
-                unresolved += () if found else _unresolved_if_assumed(subject, retiring)
+                hits += _hits(subject, step, retiring, team)
+                unresolved += _undecided(subject, retiring)
         elif isinstance(step, Unresolved):
-            # An unresolved place is left out if it is known to be about another service.
-            named = _SPELLED_TYPE.match(step.detail)
-            if (
-                step.module
-                or not named
-                or not step.detail.lower().startswith("microsoft.")
-                or retiring.concerns(named[0])
-            ):
-                unresolved.append(step)
-    return Impact(retiring, tuple(hits), unresolved=tuple(dict.fromkeys(unresolved)))
+            (elsewhere if _is_about_another_service(step, retiring) else unresolved).append(step)
+    return Impact(
+        retiring,
+        tuple(_listed_once(hits)),
+        unresolved=tuple(dict.fromkeys(unresolved)),
+        searched=Searched(frozenset(declarations), elsewhere=frozenset(elsewhere)),
+    )
 
 
 def combined(retiring: Retiring, parts: Sequence[Impact]) -> Impact:
+    searched = [part.searched for part in parts]
     return Impact(
         retiring,
         tuple(hit for part in parts for hit in part.hits),
         tuple(caller for part in parts for caller in part.callers),
         tuple(place for part in parts for place in part.unresolved),
+        Searched(
+            frozenset(place for each in searched for place in each.declarations),
+            next((each.logged_calls for each in searched if each.logged_calls is not None), None),
+            frozenset(place for each in searched for place in each.elsewhere),
+        ),
     )
 
 
+def _is_about_another_service(place: Unresolved, retiring: Retiring) -> bool:
+    """Return whether a place's detail starts with an ARM type, and names none of the notice's."""
+    if place.module or not _TYPE.match(place.detail):
+        return False
+    return not any(map(retiring.concerns, _TYPE.findall(place.detail)))
+
+
 def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) -> Iterator[Hit]:
-    calls = [call for call in subject.calls if retiring.covers(call.arm_type, call.api_version)]
+    """Yield a hit for each namespace and version. It names the resource's own type if it can."""
+    calls: dict[tuple[str, str], Call] = {}
+    callers: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
+    for call in sorted(subject.calls, key=lambda call: call.own):
+        if retiring.covers(call.arm_type, call.api_version) and (
+            making := [each for each in subject.declarations if is_made(call, each, subject)]
+        ):
+            key = namespace_of(call.arm_type), call.api_version
+            calls[key] = call
+            callers[key] += making
     if not calls:
         return
     fixes = {
@@ -71,11 +102,9 @@ def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) 
         for found in judge_api_versions(subject, scope)
         if found.rule != "stranded"
     }
-    # There is one hit for each namespace and version. It names the resource's own type if it can.
-    by_version = {
-        (namespace_of(c.arm_type), c.api_version): c for c in sorted(calls, key=lambda c: c.own)
-    }
-    for key, call in by_version.items():
+    optional = subject.activation == "optional"
+    for key, call in calls.items():
+        usages = [declaration.usage for declaration in callers[key]]
         yield Hit(
             team,
             subject.tool,
@@ -84,17 +113,53 @@ def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) 
             subject.resource,
             call.arm_type,
             call.api_version,
-            with_own_lines(subject.locations),
+            with_own_lines([usage.location for usage in usages]),
             fixes.get(key) or Fix("Move to a version that the notice does not name."),
-            subject.activation == "optional",
+            optional,
+            left_off=optional and all(usage.deployed or not usage.owned for usage in usages),
         )
 
 
-def _unresolved_if_assumed(subject: Subject, retiring: Retiring) -> Iterator[Unresolved]:
-    """Yield the subject's places if its release is assumed and another release would be affected."""
-    calls = subject.timeline.calls if subject.timeline and subject.assumed else ()
-    if any(retiring.covers(call.arm_type, call.api_version) for call, _ in calls):
-        reason = (
-            f"the release of {subject.tool} is assumed, and others call such a version; pass --pin"
-        )
-        yield from (Unresolved(place, reason, subject.resource) for place in subject.locations)
+def _listed_once(hits: list[Hit]) -> Iterator[Hit]:
+    """Drop from the optional hits the declarations that make the same call when they are on."""
+
+    def use(hit: Hit, place: Location) -> _Use:
+        return place, namespace_of(hit.arm_type), hit.api_version
+
+    on = {use(hit, place) for hit in hits if not hit.optional for place in hit.locations}
+    for hit in hits:
+        leading_there = {place.via for place in hit.locations}
+        declared = [place for place in hit.locations if place not in leading_there]
+        if not hit.optional:
+            yield hit
+        elif places := [place for place in declared if use(hit, place) not in on]:
+            yield replace(hit, locations=with_own_lines(places))
+
+
+def _undecided(subject: Subject, retiring: Retiring) -> Iterator[Unresolved]:
+    """Yield the subject's declarations that are no hit, but may be affected."""
+    for declaration in subject.declarations:
+        place = declaration.usage.location
+        calls = [
+            (call, made)
+            for call in subject.calls
+            if retiring.may_cover(call.arm_type, call.api_version)
+            if (made := is_made(call, declaration, subject)) is not False
+        ]
+        if any(made and retiring.covers(call.arm_type, call.api_version) for call, made in calls):
+            continue
+        if calls:
+            call, made = calls[0]
+            reason = UNCLEAR_USE if made else _UNKNOWN_TRIGGER
+            yield Unresolved(place, reason, f"{call.arm_type}@{call.api_version}")
+        elif (
+            subject.timeline
+            and subject.assumed
+            and any(
+                retiring.may_cover(call.arm_type, call.api_version)
+                and is_made(call, declaration, subject) is not False
+                for call, _ in subject.timeline.calls
+            )
+        ):
+            reason = f"the release of {subject.tool} is assumed, and others call such a version"
+            yield Unresolved(place, f"{reason}; pass --pin", subject.resource)
