@@ -25,6 +25,12 @@ def test_mail_that_was_saved_again_is_still_mail(encoding):
     assert read_message(source.encode(encoding)).parts == ("Action required", "Hello\n")
 
 
+@pytest.mark.parametrize("encoding", ["base64", "quoted-printable"])
+def test_lines_that_were_padded_with_spaces_are_decoded(encoding):
+    source = bytes(mail("a" * 100, cte=encoding)).replace(b"\n", b" \r\n")
+    assert read_message(source).parts[1].strip() == "a" * 100
+
+
 def test_attachments_are_read_by_their_content_or_named():
     message = mail("See these.")
     binary = {"maintype": "application", "subtype": "octet-stream"}

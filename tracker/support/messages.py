@@ -49,6 +49,8 @@ def read_message(content: bytes) -> Message:
         # An editor or a shell may have saved the email again, with a byte order mark.
         if not _MAIL_HEADER.match(content := text.lstrip().encode()):
             return Message((text,))
+    # Some gateways pad lines, and `email` does not know "base64 " or a soft line break with spaces.
+    content = b"\n".join(line.rstrip(b" \t\r") for line in content.split(b"\n"))
     return _mail(email.message_from_bytes(content, policy=email.policy.default))
 
 

@@ -22,6 +22,7 @@ _LOOSE_VERSION = re.compile(
     re.IGNORECASE,
 )
 _ESCAPED = re.compile(r"=[C-E][0-9A-F](?:=[89AB][0-9A-F])+|=3D|=20(?![0-9])")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _ITEM = re.compile(r"(?:[-*+\u2022\u25e6\u25aa\u00b7o]|\d{1,2}[.)]|#+)(?:\s+|$)|\u2022")
 _FIELD = re.compile(r"[A-Z][\w -]{0,24}:(?: |$)")
 _UNFINISHED = re.compile(
@@ -67,7 +68,7 @@ def split(text: str) -> list[Sentence]:
 
 def _plain_characters(text: str) -> str:
     # Text that was copied from an email's source is quoted-printable, with no header to say so.
-    text = re.sub(r"(?<![<>=])=\r?\n", "", text)
+    text = re.sub(r"(?<![<>=])= *\r?\n", "", _COLOUR.sub("", text))
     text = _ESCAPED.sub(
         lambda run: quopri.decodestring(run[0].encode()).decode(errors="replace"), text
     )
@@ -112,7 +113,8 @@ def _tidy_version(match: re.Match[str]) -> str:
 def _kind_of_line(line: str) -> str:
     if not line.strip():
         return "blank"
-    return "row" if re.search(r"\||\S\s*\t\s*\S", _ITEM.sub("", line, count=1)) else "text"
+    item = _ITEM.match(line := line.strip())
+    return "row" if "|" in line or "\t" in line[item.end() if item else 0 :] else "text"
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:

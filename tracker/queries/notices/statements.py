@@ -164,6 +164,7 @@ class _Reader:
         first, last = min(versions, key=version_order), max(versions, key=version_order)
         if role == "listed":
             self._found.certain.append(RetiringVersions(scopes, versions))
+            self._take_lost_suffix(said)
             if mention.example and not self._with_role(*_LIMITS):
                 self._found.doubts.append(f"The notice names {first} only as an example.")
         elif role == "range":
@@ -182,6 +183,15 @@ class _Reader:
             self._found.advised.append(said)
         elif versions := tuple(v for v in versions if not self._is_clear_elsewhere(v, number)):
             self._found.unclear.append(Said(mention._replace(versions=versions), number, scopes))
+
+    def _take_lost_suffix(self, said: Said) -> None:
+        """People write 2023-06-02 for 2023-06-02-preview, where the service has only that."""
+        for version in said.mention.versions:
+            preview = f"{version}-preview"
+            scopes = self._nearest([preview], said.number)
+            published = {v for scope in scopes for v in self._view.versions_of(scope)}
+            if preview in published and (said.mention.previews_only or version not in published):
+                self._add(RetiringVersions(scopes, (preview,)), certain=said.mention.previews_only)
 
     def _is_clear_elsewhere(self, version: str, number: int) -> bool:
         """A title or a remark often repeats a version whose role another sentence gives."""
