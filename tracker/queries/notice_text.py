@@ -134,7 +134,7 @@ def _question_advised_version(said: Statements, types: tuple[str, ...], view: Ca
     if floors and scopes:
         said.doubts.append(f"{version} is the version that {floors[0][0]} advises moving to.")
         said.possible += [RetiringVersions(scopes, before=version), *said.certain]
-        said.certain = [] if said.bare else said.certain
+        said.certain = []
     elif floors:
         said.possible += [RetiringVersions(each, before=version) for each in floors]
     elif scopes and not types and version == _newest_stable(scopes, view):

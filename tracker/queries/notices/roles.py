@@ -47,6 +47,8 @@ class Mention(NamedTuple):
     and_later: bool = False
     example: bool = False
     """It stands for more, as in "old versions such as ..."."""
+    plain: bool = False
+    """It stands for itself alone, though its sentence may not say what happens to it."""
     bare: bool = False
     """No word says what happens to it, as when someone types just the versions."""
 
@@ -111,6 +113,7 @@ def mentions(sentence: Sentence, exists: Callable[[str], bool | None]) -> Iterat
             previews_only=_about_previews(around, role),
             and_later=bool(wording.AND_LATER.match(around.tail)),
             example=bool(wording.EXAMPLE.search(around.head)),
+            plain=not (is_range or around.verdict) and _is_plain(around),
             bare=not around.verdict and not around.tail and not wording.IN_USE.search(around.head),
         )
 
@@ -145,6 +148,8 @@ def _is_day(token: re.Match[str], sentence: Sentence, exists: bool | None) -> bo
         )
     if exists is False:
         return True
+    if exists and re.search(rf"\bfrom {VERSION} until $", lead):
+        return False
     in_range = (to := _IN_RANGE.match(trail)) and re.match(VERSION, trail[to.end() :])
     about_versions = re.search(
         rf"{wording.NOUN}(?: released| dated)? (?:from|until|after|since)$", head
@@ -203,12 +208,18 @@ def _role(around: _Context, *, is_range: bool, after_version: bool) -> Role:
     if wording.EXCEPT.search(head):
         turned = verdict == "stays" and not re.search(r"\b(?:no|none|nothing)\b", head)
         return "unclear" if is_range else "listed" if turned else "except"
-    if limit := _limit(around, is_range=is_range):
-        return "advised" if verdict == "stays" else limit
+    if wording.EXCEPTION_IS.search(head):
+        return "exempt"
     said = wording.predicate(tail)
+    if limit := _limit(around, is_range=is_range):
+        # "Supported" says nothing against "we retire the supported versions before X".
+        retires = not said and "retires" in wording.verdicts(around.lead + around.trail)
+        return "advised" if verdict == "stays" and not retires else limit
     later = wording.AND_LATER.match(tail)
     if said != "retires":
-        if wording.MINIMUM.search(around.lead):
+        if wording.MINIMUM.search(around.lead) or (
+            wording.IS_MINIMUM.match(tail) and verdict != "retires"
+        ):
             return "minimum"
         if re.search(r"\bonly\b", head) and re.search(r"support|accept|work", around.lead + tail):
             return "minimum" if later else "except"
@@ -287,6 +298,7 @@ def _is_plain(around: _Context) -> bool:
         or wording.PLAIN_LEAD.search(head)
         or wording.EXAMPLE.search(head)
         or _NEUTRAL_LABEL.fullmatch(head)
+        or (head.endswith(", but") and wording.predicate(tail))
     )
     new_clause = re.match(r"[\s'\")]*[,;(]", around.trail) and not re.match(r"(?:and|or)\b", tail)
     plain_trail = wording.predicate(tail) or new_clause or wording.PLAIN_TRAIL.match(tail)

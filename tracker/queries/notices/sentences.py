@@ -134,7 +134,7 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
 
 
 def _continues(last: str, line: str, width: int) -> bool:
-    if _UNFINISHED.search(last):
+    if _UNFINISHED.search(last) or last.count("(") > last.count(")"):
         return True
     if last.endswith(":") or _FIELD.match(line) or re.match(r"(?:Sent|Date|From|To|Cc):", last):
         return False

@@ -88,6 +88,7 @@ class _Reader:
             self._said += [Said(m, number, self._scopes(m, versions, number)) for m in versions]
             for misspelt in _MISSPELT.findall(re.sub(VERSION, " ", sentence.text)):
                 found.doubts.append(f'"{misspelt}" is not spelt as an API version is.')
+        self._said = [self._apply_next_sentence(said) for said in self._said]
         for said in self._said:
             self._take(said)
         for number in range(len(self._sentences)):
@@ -249,16 +250,20 @@ class _Reader:
             self._add(self._range(scopes, "", "", previews=previews, exempt=kept), certain=False)
 
     def _exempt(self) -> None:
-        """Take the versions that are said not to retire out of their services' floors and ranges."""
-        for said in self._with_role("except", "exempt"):
-            kept = said.mention.versions
+        """Take the versions that are said not to retire out of their services' floors and ranges.
+
+        An advised version is taken only out of "all versions" and "all previews".
+        """
+        for said in self._with_role("except", "exempt", "advised"):
+            kept, advised = said.mention.versions, said.mention.role == "advised"
             self._found.certain = [
                 replace(
                     part,
                     versions=tuple(v for v in part.versions if v not in kept),
                     exempt=(*part.exempt, *kept),
                 )
-                if (part.before or part.between) and set(part.scopes) <= set(said.scopes)
+                if (part.between == ("", "") if advised else part.before or part.between)
+                and set(part.scopes) <= set(said.scopes)
                 else part
                 for part in self._found.certain
             ]
@@ -271,7 +276,6 @@ class _Reader:
         verdicts = wording.verdicts(text)
         if "retires" not in verdicts and not (wording.ALSO.search(text) and not verdicts):
             return
-        self._take_pronoun(number)
         before = len(self._found.certain) + len(self._found.possible)
         if (older := wording.OLDER.search(text)) and not here & {*_LIMITS, "except"}:
             self._take_older(older, number)
@@ -294,16 +298,19 @@ class _Reader:
         ):
             self._found.doubts.append("The notice retires versions by their age, and not by name.")
 
-    def _take_pronoun(self, number: int) -> None:
-        """In "X is still supported. It will be retired", the second sentence is about X."""
-        text = self._sentences[number].text
+    def _apply_next_sentence(self, said: Said) -> Said:
+        """In "We saw calls with X. It will be retired", the second sentence is about X."""
+        following = self._sentences[said.number + 1 : said.number + 2]
+        text = following[0].text if following else ""
         pronoun = wording.PRONOUN.match(text)
-        last = [said for said in self._said if said.number == number - 1]
-        if pronoun and wording.predicate(text[pronoun.end() :]) == "retires":
-            kept = all(said.mention.role == "advised" for said in last)
-            self._found.possible += [
-                RetiringVersions(s.scopes, s.mention.versions) for s in last if kept
-            ]
+        if not pronoun or wording.predicate(text[pronoun.end() :]) != "retires":
+            return said
+        roles = [other.mention.role for other in self._said if other.number == said.number]
+        if roles == ["unclear"] and said.mention.plain:
+            return said._replace(mention=said.mention._replace(role="listed"))
+        if roles == ["advised"]:
+            self._found.possible.append(RetiringVersions(said.scopes, said.mention.versions))
+        return said
 
     def _take_older(self, older: re.Match[str], number: int) -> None:
         """Take "all earlier versions", which are earlier than the nearest version that is named."""

@@ -11,7 +11,7 @@ _RETIRE = (
     r"retir\w*|deprecat\w*|sunset\w*|discontinu\w*|decommission\w*|remov\w+|disabl\w+|expir\w+"
     r"|end(?:s|ed|ing)?|eol|stop\w*|ceas\w+|drop\w*|fail\w*|reject\w*|refus\w+|block\w*|break\w*"
     r"|obsolete|withdraw\w*|un(?:supported|available)|(?:affect|impact)(?:s|ed)?|terminat\w+"
-    r"|(?:switch|turn|shut|phas)\w* (?:off|down|out)|go\w* away|out of support|los\w+ support"
+    r"|(?:switch|turn|shut|phas)\w* (?:off|down|out)|go\w* away|kill\w*|out of support|los\w+ support"
 )
 _WORKS = r"support\w*|available|accept\w*|work\w*|function\w*|valid|usable|served"
 _NOT = r"(?:\bnot|n't|\bcannot|\bnever|\bno longer)(?: (?:be|being|been|yet|going to|currently))*"
@@ -50,10 +50,11 @@ _TRAILING_FILLER = re.compile(rf"(?:(?!=<){_PUNCTUATION}|\b(?:{_FILLER[::-1]})\b
 # The words before a version, without filler.
 UP_TO = re.compile(
     r"(?:\b(?:up (?:to|until)(?: and incl\w+)?|(?:on|at) or (?:before|below)|through|thru|at most"
-    r"|no (?:later|newer) than|(?:before|prior to|than),? (?:and including|or equal to))|<=|\u2264)$"
+    r"|not? (?:later|newer) than|(?:before|prior to|than),? (?:and including|or equal to))|<=|\u2264)$"
 )
 BEFORE = re.compile(
-    r"(?:\b(?:before|prior to|(?<!no )(?:older|earlier|lower|less) than|below|pre|predat\w+|preced\w+"
+    r"(?:\b(?:before|prior(?: to)?|previous to|(?<!no )(?<!not )(?:older|earlier|lower|less) than"
+    r"|below|pre|predat\w+|preced\w+"
     r"|up to,? but (?:not including|excluding))|<)$"
 )
 AFTER = re.compile(
@@ -61,12 +62,14 @@ AFTER = re.compile(
 )
 EXCEPT = re.compile(
     r"\b(?:except(?: for)?|other than|(?:apart|aside) from|excluding|exception of|besides"
-    r"|all but|but not)$"
+    r"|all but|(?:versions?|apis?) but|but not|save for)$"
 )
+EXCEPTION_IS = re.compile(r"\bexceptions?(?: is| are)?$")
 _USES = r"calls?|requests?|refer\w*|pinned|point\w*|access|appl(?:y|ies)|made|sent|prior|up"
 ADVICE = re.compile(
     rf"(?:{MOVE}.*\b(?!(?:{_USES}) to)\w+\W* to|{MOVE} to|\breplace\w*\b.*\b(?:with|by)|^with"
     r"|(?:^|[,:;] |\b(?:please|should|must|can|instead|to|and|or|then) )(?:use|adopt|target|pin)"
+    r"|\b(?:should|must|can) (?:i|we) use|\badd(?:s|ed)"
     r"|\b(?:start|begin) using|\brecommend\w*(?: \w+){0,3}|superseded by|in favou?r of|at least"
     r"|\b(?:newer|new|later|latest|current|(?<!longer )(?<!not )supported)\b[^;]{0,40}"
     r"\b(?:is|are|such as|like|e\.g|for example)|\b(?:latest|newest)|->|=>|\u2192)"
@@ -85,32 +88,41 @@ MUST_USE = re.compile(
     r"(?:us|call|target|specif|on\b)"
 )
 PLAIN_LEAD = re.compile(
-    rf"(?:^|[0-9]|\b(?:{_RETIRE}|of|for|(?:calls?|requests?|made) with|that|and|or|is|are|all|any"
-    r"|namely|why|while|because|as|when|if|but|then|only|support|accept|old|older|legacy))$"
+    rf"(?:^|[0-9]|\b(?:(?:{_RETIRE})(?: of| for)?"
+    r"|(?:support|life|use|usage|users|callers|notice|dates?|schedule|planned) (?:of|for)"
+    r"|(?:call\w*|requests?|made)\b[^,;]{0,30} with"
+    r"|that|and|or|is|are|all|any|namely|why|while|because|as|when|if|then|only|support|accept|old"
+    r"|older|legacy))$"
 )
 EXAMPLE = re.compile(r"\b(?:such as|for example|e\.g|like|including|include)$")
 BOUNDARY = re.compile(
     r"\b(?:cut-?off|boundary|threshold|baseline|oldest|earliest|newest"
     rf"|(?:first|last)(?: \w+)? {NOUN}|(?:release|launch|introduction|availability|as) of$)"
 )
+_PUT_OFF = "(?:postponed|extended|delayed)"
 DAY = re.compile(
     r"\b(?:on|by|from|after|starting|beginning|until|till|effective|as of|since|dates?|deadline"
-    r"|due|sent|posted|published|announced|updated|when)(?: is| of| was| to)?\W*$"
+    rf"|{_PUT_OFF}(?: from \S+)? to|due|sent|posted|published|announced"
+    r"|updated|when)(?: is| of| was| to)?\W*$"
 )
 
 # The words after a version, without filler.
 AND_EARLIER = re.compile(
-    r"(?:and|or|plus)(?: (?:all|any|every|anything|everything|its|the|versions?|apis?))*"
+    r"(?:(?:inclusive|included)\W+)?(?:and|or|plus)"
+    r"(?: (?:all|any|every|anything|everything|its|the|versions?|apis?))*"
     r" (?:earlier|older|below|prior|lower|previous|before|preceding|predecessors)\b(?! than)"
 )
 AND_LATER = re.compile(
     r"(?:(?:and|or)(?: (?:all|any|an?))? (?:later|newer|above|higher|greater|up|subsequent|after)"
     r"|onwards?)\b|\+"
 )
+IS_MINIMUM = re.compile(r"(?:is|will be|becomes) the (?:oldest|earliest|lowest|minimum)\b")
 PLAIN_TRAIL = re.compile(
-    r"$|(?:on|by|in|at|as|before|after|from|starting|beginning|effective|because|due|to|for|of|with"
-    r"|which|that|when|until|any|next|soon|now|today|must|should|needs?|will|inclusive|while|but|so"
-    r"|(?:and|or)(?: (?:will|you|we|it|they|is|are|(?:all|every|any)(?: \w+)? previews?)|\W*$))\b"
+    r"$|(?:on(?! (?:down|back|up))|by|in|at|as|before|after|from|starting|beginning|effective|for"
+    r"|because|due|to(?! the (?:very )?(?:first|oldest|earliest))|of|with|which|that|when|until|any"
+    r"|next|soon|now|today|must|should|needs?|will|while|but|so"
+    rf"|(?:has been|is|was) {_PUT_OFF}"
+    r"|(?:and|or) (?:will|you|we|it|they|is|are|(?:all|every|any)(?: \w+)? previews?))\b"
     r"|[0-9]|(?:and|or)\W*$|->|=>|\u2192"
 )
 
