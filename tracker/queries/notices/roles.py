@@ -76,11 +76,13 @@ class _Context(NamedTuple):
     @property
     def verdict(self) -> wording.Verdict:
         """What the nearest telling word says."""
+        is_item = self.sentence.label.endswith(":") and re.match(VERSION, self.sentence.text)
         nearest_first = (
             wording.predicate(self.tail),
             *reversed(wording.verdicts(self.lead)),
             *wording.verdicts(self.trail),
             *wording.verdicts(self.sentence.text),
+            *reversed(wording.verdicts(self.sentence.label) if is_item else ()),
         )
         return next(filter(None, nearest_first), None)
 

@@ -26,7 +26,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _ITEM = re.compile(r"(?:[-*+\u2022\u25e6\u25aa\u00b7o]|\d{1,2}[.)]|#+)(?:\s+|$)|\u2022")
 _FIELD = re.compile(r"[A-Z][\w -]{0,24}:(?: |$)")
 _UNFINISHED = re.compile(
-    r"(?:,|\b(?:an?|the|and|or|to|of|for|than|before|except|through|from|on|by|with|all|azure)|[<=])$",
+    r"(?:[,;]|\b(?:an?|the|and|or|to|of|for|than|before|except|through|from|on|by|with|all|azure)|[<=])$",
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bincl)(?<!\bexcl)(?<!\.)[.!?]\s+|\u3002")
