@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,6 +25,9 @@ from tracker.pipeline.local_code import LocalCode, Selection
 from tracker.pipeline.local_report import judge_paths
 from tracker.pipeline.report import Policy, Step, scopes, source_freshness
 from tracker.pipeline.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tracker.support.messages import Message
 
 __all__ = ["Selection", "Workspace", "arguments", "check"]
 
@@ -139,25 +142,25 @@ def changes(
 def affected(
     workspace: Workspace,
     selection: Selection,
-    text: str,
+    message: "Message",
     types: Sequence[str],
     activity_log: str | None,
     on_note: Log,
 ) -> Impact:
-    """Return where the API versions in `text`, a notice or an activity log, are in use.
+    """Return where the API versions in `message`, a notice or an activity log, are in use.
 
     With no paths and no team, every team's code is searched. `on_note` gets what in the config could
     not be applied.
     """
     from tracker.queries.activity_log import is_activity_log, read_activity_log
-    from tracker.queries.affected import as_notice, combined, impact_on
+    from tracker.queries.affected import as_notices, combined, impact_on
     from tracker.queries.notice_text import known_scopes, read_notice
 
     with workspace.open_catalog() as (store, view):
-        if is_activity_log(text):
-            return read_activity_log(text, None, known_scopes(types, view), view)
-        retiring = read_notice(text, types, view)
-        notices = replace(view.notices, api=(*view.notices.api, as_notice(retiring, view)))
+        if is_activity_log(message):
+            return read_activity_log(message.parts[0], None, known_scopes(types, view), view)
+        retiring = read_notice(message, types, view, selection.paths)
+        notices = replace(view.notices, api=(*view.notices.api, *as_notices(retiring, view)))
         view = CatalogView(store, workspace.as_of, notices)
         has_log = activity_log is not None
         parts = [read_activity_log(activity_log or "", retiring, (), view)] if has_log else []

@@ -170,6 +170,10 @@ class CatalogView:
 
     # Retirements
 
+    def api_notices(self) -> list[ApiRetirement]:
+        """Return every notice about API versions, whenever it was announced."""
+        return [*self.notices.api, *self._store.all(ApiRetirement)]
+
     def notices_about(self, arm_type: str, api_version: str) -> list[ApiRetirement]:
         notices = self._api_retirements.get(namespace_of(arm_type), ())
         return [notice for notice in notices if notice.covers(arm_type, api_version)]
@@ -324,7 +328,7 @@ class CatalogView:
     @cached_property
     def _api_retirements(self) -> dict[str, list[ApiRetirement]]:
         by_namespace = defaultdict(list)
-        for notice in (*self.notices.api, *self._store.all(ApiRetirement)):
+        for notice in self.api_notices():
             for namespace in {namespace_of(scope) for scope in notice.scopes}:
                 by_namespace[namespace].append(notice)
         return by_namespace
