@@ -23,6 +23,7 @@ from tracker.pipeline import arguments
 from tracker.pipeline.baseline import load_baseline
 from tracker.pipeline.local_code import LocalCode, Selection
 from tracker.pipeline.local_report import judge_paths
+from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, Step, scopes, source_freshness
 from tracker.pipeline.workspace import Workspace
 
@@ -134,9 +135,16 @@ def changes(
         if code is None:
             return upgrade(tool, package, before, after, None, view)
         pins = {**selection.pins, **pins_for_comparing(tool, view)}
-        steps = _steps(workspace, code, view, pins, on_note)
+        counts = ReadCounts()
+        steps = _steps(workspace, code, view, pins, on_note, counts)
         result = upgrade(tool, package, before, after, steps, view)
-    return replace(result, incomplete=code.why_incomplete(result.unresolved))
+    unresolved = tuple(at for at in result.unresolved if not counts.was_read_after_all(at))
+    return replace(
+        result,
+        unresolved=unresolved,
+        incomplete=code.why_incomplete(unresolved),
+        coverage=counts.coverage.with_places(unresolved),
+    )
 
 
 def affected(
@@ -280,11 +288,16 @@ def schedule(workspace: Workspace, log: Log, *, offline: bool) -> None:
 
 
 def _steps(
-    workspace: Workspace, code: LocalCode, view: CatalogView, pins: Mapping[str, str], on_note: Log
+    workspace: Workspace,
+    code: LocalCode,
+    view: CatalogView,
+    pins: Mapping[str, str],
+    on_note: Log,
+    counts: ReadCounts | None = None,
 ) -> Iterator[Step]:
     """Yield the code's scopes and unresolved places, and then pass its notes to `on_note`."""
     for owner, readings in code.by_team():
         policy = Policy(pins).for_team(workspace.config, owner.team if owner else None)
-        yield from scopes(readings, view, policy)
+        yield from scopes(readings, view, policy, counts)
     for note in code.notes:
         on_note(note)

@@ -94,3 +94,25 @@ def test_run_reads_ignored_files_in_a_clone_and_counts_what_failed(aztrack, tmp_
     assert last_line_of(site / "report/team-b.html") == f"{READ} {failed}"
     assert last_line_of(site / "report/index.html").endswith(f"in 2 roots. {failed}")
     assert not json.loads((site / "report/team-b.json").read_text())["coverage"]["complete"]
+
+
+def test_changes_and_the_csv_have_the_line_too(aztrack, ask, project):
+    project(FILES)
+    line = aztrack("inventory").stdout.splitlines()[-1]
+    assert aztrack("inventory", "--format", "csv").stderr.splitlines()[-1] == line
+    upgrade = ("changes", "azurerm", "3.117.1", "4.0.0", ".")
+    assert ask(*upgrade)[0]["coverage"]["summary"] == line
+    for output in ("text", "markdown"):
+        assert aztrack(*upgrade, "--format", output).stdout.splitlines()[-1] == line
+
+
+def test_run_fails_with_nothing_to_read_and_notices_a_file_that_is_then_committed(
+    aztrack, tmp_path
+):
+    repository = GitRepo(tmp_path / "site" / "a")
+    repository.commit({".gitignore": "env/\n", "env/main.bicep": cluster(), "a.sh": SCRIPT})
+    site = write_files(tmp_path / "site", {"aztrack.toml": '[[teams]]\nname = "a"\npaths = ["a"]'})
+    assert aztrack("run", "--offline", cwd=site).exit_code == 3
+    repository.git("add", "--force", "env")
+    assert aztrack("run", "--offline", cwd=site).exit_code == 0
+    assert last_line_of(site / "report/index.html").startswith(READ)

@@ -4,6 +4,7 @@ import click
 
 from tracker import api
 from tracker.cli import options
+from tracker.outputs.coverage import coverage_line
 from tracker.outputs.inventory import inventory_csv, inventory_text
 from tracker.outputs.json import dump, inventory_document
 
@@ -21,6 +22,7 @@ def command(workspace: api.Workspace, selection: api.Selection, output: str) -> 
         click.echo(inventory_csv(report), nl=False)
         for note in report.notes:
             options.print_note(note)
+        click.echo(coverage_line(report.coverage), err=True)
     else:
         options.echo_lines(inventory_text(report))
     options.fail_if_incomplete(report.incomplete)

@@ -257,6 +257,7 @@ class Changes(_Object, frozen=True):
     resources: list[ResourceChanges]
     unchanged: list[str]
     unresolved: list[Unresolved]
+    coverage: Coverage | None
 
 
 # affected

@@ -7,6 +7,7 @@ from typing import Literal
 
 from tracker.model.arm import listed_or_before, named_preview, namespace_of, version_order, within
 from tracker.model.base import Value
+from tracker.model.coverage import Coverage
 from tracker.model.findings import Fix
 from tracker.model.report import Freshness, SourceState
 from tracker.model.resources import Change
@@ -60,6 +61,8 @@ class Upgrade(Value, frozen=True):
     unresolved: tuple[Unresolved, ...] = ()
     incomplete: str | None = None
     """Why the command exits with 3: a file could not be read, or there was nothing to read."""
+    coverage: Coverage | None = None
+    """None if no code was given."""
 
 
 class RetiringVersions(Value, frozen=True):

@@ -6,6 +6,7 @@ from tracker.model.phrases import count
 from tracker.model.query_results import Break, Switch, Upgrade
 from tracker.model.resources import Change
 from tracker.outputs import markdown
+from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import own_lines
 from tracker.outputs.markdown import code, escape, link
 from tracker.outputs.terminal import bold, dim, where, wrap
@@ -35,6 +36,8 @@ def upgrade_text(upgrade: Upgrade) -> Iterator[str]:
     yield from unresolved_text(upgrade.unresolved)
     if _lacks_wording(upgrade):
         yield f"note: {_NO_WORDING}"
+    if upgrade.coverage:
+        yield coverage_line(upgrade.coverage)
 
 
 def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
@@ -56,6 +59,8 @@ def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
         yield f"\n{count(len(upgrade.unresolved), 'place')} could not be worked out; see `aztrack inventory`."
     if _lacks_wording(upgrade):
         yield f"\n{_NO_WORDING}"
+    if upgrade.coverage:
+        yield f"\n{coverage_line(upgrade.coverage)}"
 
 
 def _headline(upgrade: Upgrade) -> str:

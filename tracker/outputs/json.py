@@ -60,6 +60,7 @@ def upgrade_document(upgrade: Upgrade) -> Document:
         upgrade,
         resources=list(map(_resource_changes, upgrade.resources)),
         unresolved=list(map(_unresolved, upgrade.unresolved)),
+        coverage=upgrade.coverage and printed_coverage(upgrade.coverage),
     )
 
 

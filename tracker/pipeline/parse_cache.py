@@ -15,6 +15,7 @@ from tracker.errors import TrackerError
 from tracker.model.base import Value
 from tracker.model.usage import Reading, Setting
 from tracker.support.files import write_atomically
+from tracker.support.git_index import BadIndex, tracked_paths
 from tracker.support.paths import PACKAGE
 from tracker.support.version import __version__
 
@@ -70,6 +71,8 @@ def fingerprint(folders: Iterable[str], ignored: Sequence[Path] = ()) -> str | N
     while pending:
         with suppress(OSError), os.scandir(pending.pop()) as entries:
             for entry in entries:
+                if entry.name == ".git":  # What is committed decides which ignored files are read.
+                    states.append(f"{entry.path!a} {_tracked_in(Path(entry.path).parent)}")
                 if entry.name in _NEVER_READ or is_own(entry.path):
                     continue
                 if entry.is_dir(follow_symlinks=False):
@@ -82,6 +85,13 @@ def fingerprint(folders: Iterable[str], ignored: Sequence[Path] = ()) -> str | N
         if len(states) > _MOST_FILES:
             return None
     return _hash(sorted(states))
+
+
+def _tracked_in(top: Path) -> str:
+    try:
+        return _hash(tracked_paths(top))
+    except BadIndex as error:
+        return str(error)
 
 
 def without_secrets(reading: Reading) -> Reading:

@@ -9,6 +9,7 @@ from tracker.config import Config
 from tracker.config.teams import RepositorySettings, Team
 from tracker.errors import TrackerError
 from tracker.history.team_state import Failure
+from tracker.model.coverage import NOT_READ
 from tracker.model.usage import Reading
 from tracker.pipeline.checkouts import Checkout, Checkouts, browsing_address
 from tracker.pipeline.modules import ModuleCall, Modules, module_failures
@@ -116,7 +117,8 @@ class CodeReader:
             for path in present:
                 fail(path, cause_of(error))
             return
-        if not any(reading.roots or reading.unresolved for reading in readings):
+        reasons = (place.reason for reading in readings for place in reading.unresolved)
+        if not any(r.roots for r in readings) and all(r.startswith(NOT_READ) for r in reasons):
             for path in present:
                 fail(path, _NOTHING)
         code.failures += [f for f in module_failures(checkouts) if f not in code.failures]
