@@ -12,9 +12,9 @@ from tracker.digests.compose import Composer
 from tracker.digests.mail import mail_message
 from tracker.digests.ms_teams import teams_message
 from tracker.digests.slack import slack_message
-from tracker.history.finding_events import finding_event
+from tracker.history.finding_events import finding_event, unchecked_event
 from tracker.model.findings import Fix
-from tracker.model.teams import Event
+from tracker.model.teams import Event, Unchecked
 
 TODAY = date(2025, 1, 1)
 COMPOSER = Composer("Platform", TODAY, 0, "https://reports.example.com/az/")
@@ -147,3 +147,26 @@ def test_a_waiver_that_ends_with_a_retirement_is_one_entry():
     events = [event(kind, kind, id="a") for kind in ("waiver-expired", "retired")]
     digest = COMPOSER.changes([*events, event("another", "retired")])
     assert texts(digest) == ["waiver-expired", "another"]
+
+
+def unchecked(file):
+    why = Unchecked(f"{file} is excluded in the config", TODAY, TODAY, by_config=True)
+    return unchecked_event(finding("2025-06-01", id=file, file=file), why, TODAY)
+
+
+def test_what_is_no_longer_checked_for_one_reason_is_one_entry_in_every_channel():
+    digest = COMPOSER.changes([unchecked(f"old/{number}.tf") for number in range(60)])
+    [entry] = digest.entries
+    assert entry.text.endswith("The same goes for 59 more findings.")
+    for message in (plain_text(mail(digest)), slack_message(digest), teams_message(digest)):
+        assert "No longer checked" in str(message)
+        assert "old/0.tf is excluded in the config" in str(message)
+
+
+@pytest.mark.parametrize("later", ["checked-again", "resolved", "no-longer-reported"])
+def test_no_longer_checked_is_left_out_once_it_is_overtaken(later):
+    assert texts(COMPOSER.changes([unchecked("a.tf"), event("a.tf", later)])) == ["a.tf"]
+
+
+def test_a_summary_says_that_not_all_is_checked():
+    assert "0 warnings, 0 info open, not all checked" in COMPOSER.summary([unchecked("a")]).subject

@@ -1,10 +1,13 @@
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tests.helpers.history import Days, finding
 from tracker.history.coverage_events import without_outdated_recoveries
-from tracker.history.team_state import Failure
+from tracker.history.records import from_json, to_json
+from tracker.history.team_state import Failure, TeamState
 from tracker.model.findings import Fix
 from tracker.model.lifecycle import Lifecycle, Milestone
 from tracker.model.report import Freshness, PreviewFeature
@@ -181,7 +184,8 @@ def test_an_unread_repository_keeps_its_findings_and_their_countdown():
 def test_a_finding_that_goes_out_of_view_is_not_resolved(known, place):
     team = Days()
     team.on("2025-01-01", known)
-    assert team.on("2025-01-02", unresolved=(place,)) == ["unresolved"]
+    told = ["unresolved"] if place.broken else ["unresolved", "no-longer-checked"]
+    assert team.on("2025-01-02", unresolved=(place,)) == told
     assert team.on("2025-01-03", unresolved=(place,)) == []
     assert team.result.report.findings == (known,)
     assert team.on("2025-01-04") == ["resolved"]
@@ -263,3 +267,49 @@ def test_many_stale_sources_are_cut_short():
     team = Days()
     team.on("2025-06-01", sources=tuple(Freshness(n, date(2025, 1, 1), True) for n in "abcdef"))
     assert team.events[0].text.endswith("d (2025-01-01) and 2 more.")
+
+
+def test_optional_code_that_is_switched_on_is_worse():
+    team = Days()
+    team.on("2025-01-01", finding("2026-01-01"))
+    assert team.on("2025-01-02", finding("2026-01-01", severity="info", optional=True)) == []
+    team.state = from_json(to_json(team.state), TeamState, Path())
+    assert team.on("2025-01-03", finding("2026-01-01")) == ["worse"]
+    assert team.events[0].text == "The code is now switched on. The message."
+
+
+def not_read(number):
+    return Unresolved(Location(f"infra/{number}.sh"), f"not read: kind {number % 2}")
+
+
+def remote(line, reason="remote module"):
+    return Unresolved(
+        Location("main.tf", line, 1, f"module.m{line}"), reason, "a", module=("a", "")
+    )
+
+
+def test_files_that_are_not_read_are_one_event_and_hide_no_fix():
+    team = Days()
+    team.on("2025-01-01", finding())
+    places = tuple(map(not_read, range(75)))
+    assert team.on("2025-01-02", unresolved=places) == ["unresolved", "resolved"]
+    assert team.events[0].text == (
+        "Not read: 75 files that may deploy to Azure. By cause: kind 0 (38), kind 1 (37)."
+    )
+
+
+def test_a_remote_module_whose_cause_changes_is_not_new():
+    team = Days()
+    team.on("2025-01-01", unresolved=(remote(1),))
+    assert team.on("2025-01-02", unresolved=(remote(1, "remote module: no such tag"),)) == []
+
+
+def test_what_an_upgrade_newly_lists_is_one_event():
+    team = Days()
+    team.on("2025-01-01", unresolved=(remote(1),))
+    team.state = replace(team.state, seen=None)
+    places = (remote(1, "remote module: not fetched"), remote(2), *map(not_read, range(75)))
+    assert team.on("2025-01-02", unresolved=places) == ["unresolved"]
+    assert "76 places" in team.events[0].text
+    assert "not read (75), remote module (1)" in team.events[0].text
+    assert team.on("2025-01-03", unresolved=places) == []

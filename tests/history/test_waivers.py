@@ -1,11 +1,14 @@
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from tests.helpers.history import Days, finding
-from tracker.history.team_state import Failure
+from tracker.analysis.findings import with_own_lines
+from tracker.history.records import from_json, to_json
+from tracker.history.team_state import Failure, TeamState
 from tracker.history.waivers import waive
 from tracker.model.report import Report
 from tracker.model.usage import Location, Unresolved
@@ -134,3 +137,44 @@ def test_a_comment_holds_while_its_file_cannot_be_read():
 def test_check_can_import_waivers_without_the_database():
     probe = "import sys, tracker.history.waivers; print('sqlalchemy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "False\n"
+
+
+CALL = Location(FILE, 2, 1, "module.aks")
+INPUTS = [Location(FILE, line, 3, "module.aks") for line in (3, 4)]
+
+
+def in_module(via):
+    return Location("example/aks@1/main.tf", 9, 1, "module.aks.azurerm_key_vault.a", via=via)
+
+
+@pytest.mark.parametrize("own_lines", [[CALL], INPUTS])
+@pytest.mark.parametrize(
+    ("comment", "file"), [(COMMENT, "nowhere"), ("", "infra"), ("", "example/aks@1")]
+)
+def test_the_teams_line_or_the_modules_file_covers_a_finding_whole(own_lines, comment, file):
+    found = finding("2026-01-01", locations=with_own_lines(map(in_module, own_lines)))
+    text = f"{comment}\nmodule {{\n  a = 1\n  b = 2\n}}"
+    team = Days([terms(rule="api-retiring", file=file)], {FILE: text})
+    assert team.on("2025-01-01", found) == []
+    assert (len(team.result.report.waived), team.result.report.notes) == (1, ())
+
+
+def test_a_comment_on_one_call_does_not_cover_another():
+    other = Location(
+        "example/aks@1/main.tf", 9, 1, "module.b.x.a", via=Location(FILE, 4, 1, "module.b")
+    )
+    found = finding("2026-01-01", locations=with_own_lines([in_module(CALL), other]))
+    assert "cover 1 of its 2 places" in checked(f"{COMMENT}\na {{\n}}\nb {{\n}}", found).notes[0]
+
+
+def test_the_teams_line_covers_a_place_in_a_module():
+    team = Days([terms(rule="unresolved", file="infra")])
+    assert team.on("2025-01-01", unresolved=(Unresolved(in_module(CALL), "an expression"),)) == []
+
+
+def test_a_finding_that_gains_the_teams_line_makes_no_event():
+    team = Days()
+    team.on("2025-01-01", finding(locations=(in_module(None),)))
+    assert team.on("2025-01-02", finding(locations=with_own_lines([in_module(CALL)]))) == []
+    stored = from_json(to_json(team.state), TeamState, Path())
+    assert [known.finding.locations[1].via for known in stored.findings.values()] == [CALL]

@@ -53,6 +53,17 @@ class Site:
         bodies = self.query(f"SELECT body FROM events WHERE team = '{team}' ORDER BY id")
         return [json.loads(body)["kind"] for body in bodies]
 
+    def step(self, files=None, day="2025-01-06"):
+        """Writes files, runs, and returns the events that this run recorded, without news."""
+        known = len(self.events()) if self.query("SELECT name FROM teams") else 0
+        self.write(files or {})
+        self.run(day=day)
+        bodies = self.query("SELECT body FROM events WHERE team = 'A' ORDER BY id")[known:]
+        return [event for event in map(json.loads, bodies) if event["kind"] != "news"]
+
+    def page(self):
+        return (self.folder / "report" / "team-a.html").read_text()
+
     def report(self, team="a"):
         return json.loads((self.folder / "report" / f"team-{team}.json").read_text())
 

@@ -28,6 +28,9 @@ _LABELS: dict[EventKind, str] = {
     "fix-shipped": "Fix shipped",
     "waiver-expired": "Waiver ended",
     "resolved": "Resolved",
+    "no-longer-checked": "No longer checked",
+    "no-longer-reported": "No longer reported",
+    "checked-again": "Checked again",
     "source-failing": "Catalog",
     "repository-failing": "Not checked",
     "recovered": "Recovered",
@@ -35,15 +38,20 @@ _LABELS: dict[EventKind, str] = {
     "watch": "Watch list",
     "news": "News",
 }
-# Every event is also superseded by a later one of its own kind, and by `resolved`.
+_ENDINGS: tuple[EventKind, ...] = ("resolved", "no-longer-reported")
+# Every event is also superseded by a later one of its own kind, and by one of `_ENDINGS`.
 _SUPERSEDED_BY: dict[EventKind, tuple[EventKind, ...]] = {
     "resolved": ("new",),
+    "no-longer-reported": ("new",),
+    "no-longer-checked": ("checked-again", "became-stable"),
+    "checked-again": ("no-longer-checked",),
     "date-announced": ("date-moved",),
     "countdown": ("date-moved", "retired"),
     "retired": ("date-moved",),
 }
 # A `waiver-expired` event repeats the finding's message, which already says what these would.
 _IMPLIED_BY_WAIVER_END: tuple[EventKind, ...] = ("worse", "date-announced", "countdown", "retired")
+_GAPS: tuple[EventKind, ...] = ("repository-failing", "unresolved", "no-longer-checked")
 _NOT_TEXT = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
@@ -62,7 +70,7 @@ class Composer:
 
         Info findings are only counted, and old news is cut short.
         """
-        counts = Counter(event.severity for event in open_events if event.finding_id)
+        counts = Counter(event.severity for event in open_events if event.kind == "new")
         posts = [event for event in open_events if event.kind == "news"][:_MOST_POSTS_IN_SUMMARY]
         listed = [
             event
@@ -71,7 +79,7 @@ class Composer:
         ]
         parts = [count(counts["error"], "error"), count(counts["warning"], "warning")]
         headline = ", ".join([*parts, f"{counts['info']} info"]) + " open"
-        if any(event.kind in ("repository-failing", "unresolved") for event in open_events):
+        if any(event.kind in _GAPS for event in open_events):
             headline += ", not all checked"
         if any(event.kind == "source-failing" for event in open_events):
             headline += ", catalog behind"
@@ -105,9 +113,7 @@ class Composer:
         groups: dict[object, list[Event]] = {}
         for event in sorted(events, key=event_urgency):
             if self.news or event.kind != "news":
-                notice = event.url and event.deadline and event.action
-                cause = (event.url, event.deadline) if notice else event.text
-                key = (event.kind, event.severity, cause, event.action)
+                key = (event.kind, event.severity, _cause(event), event.action)
                 groups.setdefault(key, []).append(event)
         return [self._entry(alike) for alike in groups.values()]
 
@@ -116,12 +122,13 @@ class Composer:
         places = list(dict.fromkeys(place for each in alike for place in each.places))
         where = some([_one_line(place, 160) for place in places], _MOST_PLACES)
         url = event.url if re.fullmatch(r"https?://[^\s<>|\"]{1,500}", event.url or "") else None
-        if self._page and event.finding_id and event.kind not in ("resolved", "became-stable"):
+        if self._page and event.finding_id and event.kind not in (*_ENDINGS, "became-stable"):
             url = f"{self._page}#f-{event.finding_id}"
         section = "May affect you" if event.kind == "news" else _SECTIONS[event.severity]
         text, action = _one_line(event.text, 700), _one_line(event.action, 700)
         if len({each.text for each in alike}) > 1:
-            text += f" The same notice and remedy apply to {count(len(alike) - 1, 'more finding')}."
+            same = "goes for" if event.kind == "no-longer-checked" else "notice and remedy apply to"
+            text += f" The same {same} {count(len(alike) - 1, 'more finding')}."
         return Entry(section, _LABELS[event.kind], text, action, where, url)
 
     def _digest(self, headline: str, intro: str, entries: Sequence[Entry]) -> Digest:
@@ -159,13 +166,22 @@ def footer(digest: Digest) -> str:
     return f"and {left_out} more in the report" if left_out else "See the full report"
 
 
+def _cause(event: Event) -> object:
+    """Return what the events that share an entry have in common."""
+    if event.kind == "no-longer-checked":
+        return event.subjects
+    return (
+        (event.url, event.deadline) if event.url and event.deadline and event.action else event.text
+    )
+
+
 def _without_superseded(events: Sequence[Event]) -> list[Event]:
     """Drop each event that a later event about the same finding has made out of date."""
     kept: list[Event] = []
     later: dict[str, set[EventKind]] = {}
     for event in reversed(events):
         kinds = later.setdefault(event.finding_id, set()) if event.finding_id else set()
-        if kinds.isdisjoint((event.kind, "resolved", *_SUPERSEDED_BY.get(event.kind, ()))):
+        if kinds.isdisjoint((event.kind, *_ENDINGS, *_SUPERSEDED_BY.get(event.kind, ()))):
             kept.append(event)
         kinds.add(event.kind)
     return kept[::-1]

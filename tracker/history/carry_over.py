@@ -1,12 +1,20 @@
 """Keeping findings open while the code that they are in cannot be read."""
 
 import re
-from collections.abc import Sequence
-from posixpath import dirname
+from collections.abc import Callable, Sequence
+from datetime import date
 
 from msgspec.structs import replace
 
-from tracker.history.team_state import Failure, KnownFinding, TeamState, place_key
+from tracker.history.locations import declaring, folder_of, is_within
+from tracker.history.team_state import (
+    NOT_READ,
+    Failure,
+    KnownFinding,
+    TeamState,
+    place_key,
+    place_kind,
+)
 from tracker.history.waivers import IN_CONFIG
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived, Waiver
@@ -27,17 +35,34 @@ def find_hidden(
         # A place that was already unresolved while the finding was reported cannot be hiding it.
         candidates = (places.keys() - known_places) | (places.keys() & known.hidden_by)
         causes = sorted(key for key in candidates if _may_hide(places[key], known.finding))
-        files = [known.finding.root, *(location.file for location in known.finding.locations)]
-        if causes or any(_is_unread(file, failures) for file in files):
+        if causes or is_in_failing_code(known, failures):
             hidden[finding_id] = replace(known, hidden_by=tuple(causes) or known.hidden_by)
     return hidden
 
 
-def vanished_files(state: TeamState, report: Report) -> list[str]:
-    """Return the files of the known findings that the report lacks, except files reported as broken."""
+def is_in_failing_code(known: KnownFinding, failures: Sequence[Failure]) -> bool:
+    files = [known.root, *(location.file for location in known.finding.locations)]
+    return any(_is_unread(file, failures) for file in files)
+
+
+def still_in_force(waiver: Waiver | None, today: date) -> Waiver | None:
+    """Keep the waiver comment of code that is not read. The config's waivers are applied afresh."""
+    return waiver if waiver and waiver.origin != IN_CONFIG and waiver.expires >= today else None
+
+
+def vanished_files(state: TeamState, report: Report, is_listed: Callable[[str], bool]) -> list[str]:
+    """Return the files of the known findings that the report lacks, except files reported as broken.
+
+    `is_listed` says whether a root is still in the team's paths.
+    """
     present = {finding.id for finding in report.findings}
     gone = (known.finding for key, known in state.findings.items() if key not in present)
-    files = {location.file for finding in gone for location in finding.locations}
+    files = {
+        location.file
+        for finding in gone
+        if is_listed(finding.root)
+        for location in finding.locations
+    }
     return sorted(files - {place.location.file for place in report.unresolved if place.broken})
 
 
@@ -45,22 +70,16 @@ def carry_over(
     state: TeamState, report: Report, hidden: Sequence[KnownFinding], failures: Sequence[Failure]
 ) -> Report:
     """Return the report with the hidden findings, and the unread code's unresolved places, put back."""
-
-    def in_force(waiver: Waiver | None) -> Waiver | None:
-        # A waiver comment in unread code is kept. The config's waivers are applied again later.
-        holds = waiver and waiver.origin != IN_CONFIG and waiver.expires >= report.as_of
-        return waiver if holds else None
-
     findings, unresolved, waived = [*report.findings], [*report.unresolved], [*report.waived]
     for known in hidden:
-        if waiver := in_force(known.waiver):
+        if waiver := still_in_force(known.waiver, report.as_of):
             waived.append(Waived(waiver, finding=known.finding))
         else:
             findings.append(known.finding)
     present = {place_key(place) for place in report.unresolved}
     for old in state.places:
         if place_key(old.place) not in present and _is_unread(old.place.location.file, failures):
-            if waiver := in_force(old.waiver):
+            if waiver := still_in_force(old.waiver, report.as_of):
                 waived.append(Waived(waiver, unresolved=old.place))
             else:
                 unresolved.append(old.place)
@@ -75,28 +94,24 @@ def carry_over(
 
 
 def _is_unread(file: str, failures: Sequence[Failure]) -> bool:
-    return any(failure.covers and _is_within(file, failure.covers) for failure in failures)
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return folder == "." or f"{path}/".startswith(f"{folder}/")
+    return any(failure.covers and is_within(file, failure.covers) for failure in failures)
 
 
 def _may_hide(place: Unresolved, finding: Finding) -> bool:
     """Whether an unresolved place could be the reason that a finding is no longer reported."""
     file, address = place.location.file, place.location.address
-    folders = {_folder(location.file) for location in finding.locations}
+    if place_kind(place) == NOT_READ:
+        return False  # It gives nothing to the code that is read.
+    folders = {folder_of(location.file) for location in finding.locations}
     # Where a finding is reached through modules, any file may be on the way to it.
-    through_modules = not folders <= {finding.root, _folder(finding.root)}
-    near = _folder(file) in (finding.root, *folders) or _is_within(finding.root, file)
+    through_modules = not folders <= {finding.root, folder_of(finding.root)}
+    near = folder_of(file) in (finding.root, *folders) or is_within(finding.root, file)
     if place.broken:
         return near or through_modules
     if not address:
         return near
     # The place must be the finding's own declaration, or a module call that leads to it.
     leads_to = re.compile(re.escape(address) + r"(?![\w-])").match
-    return (near or through_modules) and any(leads_to(at.address) for at in finding.locations)
-
-
-def _folder(file: str) -> str:
-    return dirname(file) or "."
+    return (near or through_modules) and any(
+        leads_to(at.address) for at in declaring(finding.locations)
+    )

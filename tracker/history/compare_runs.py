@@ -1,11 +1,14 @@
 """Comparing a run's result with a team's stored state, to get its events and its next state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tracker.history.carry_over import carry_over, find_hidden
+from tracker.history.carry_over import carry_over, is_in_failing_code, still_in_force
+from tracker.history.code_now import CodeNow
 from tracker.history.coverage_events import (
     failure_events,
     place_events,
@@ -13,8 +16,10 @@ from tracker.history.coverage_events import (
     unhealthy_sources,
     unresolved_events,
 )
-from tracker.history.finding_events import finding_event, finding_events
-from tracker.history.team_state import KnownFinding, KnownPlace, RunResult, TeamState
+from tracker.history.finding_events import finding_event, finding_events, unchecked_event
+from tracker.history.missing_findings import Missing, sort_missing
+from tracker.history.moves import follow_moves
+from tracker.history.team_state import KnownFinding, KnownPlace, RunResult, TeamState, place_key
 from tracker.history.waivers import announced_end, waive, waiver_key
 from tracker.history.watch_events import (
     milestone_key,
@@ -23,10 +28,10 @@ from tracker.history.watch_events import (
     watch_events,
     watch_started_event,
 )
-from tracker.model.findings import Finding
-from tracker.model.report import Waiver
-from tracker.model.teams import Event, event_urgency
-from tracker.model.waivers import WaiverTerms
+from tracker.model.findings import Finding, urgency
+from tracker.model.report import Report, Waiver
+from tracker.model.teams import Event, UncheckedFinding, event_urgency
+from tracker.model.waivers import UNRESOLVED, FormerName, WaiverTerms
 
 
 class Comparison(NamedTuple):
@@ -41,33 +46,41 @@ def compare_run(
     result: RunResult,
     waivers: Sequence[WaiverTerms] = (),
     text_of: Callable[[str], str | None] = lambda _: None,
+    code: CodeNow | None = None,
 ) -> Comparison:
     """Apply the waivers to a run's result, and work out what has changed since `previous`.
 
-    `previous` is None on a team's first run.
+    `previous` is None on a team's first run. Without `code`, a finding that is missing and that
+    nothing hides counts as deleted.
     """
     today = result.report.as_of
-    before = previous or TeamState(today)
+    before = _after_moves(previous, result, code) if previous else TeamState(today, seen=())
     stable = {
         feature.finding_id: feature
         for feature in result.report.preview_features
         if feature.stable and feature.finding_id in before.previews
     }
-    hidden = find_hidden(before, result.report, result.failures)
-    hidden = {key: known for key, known in hidden.items() if key not in stable}
-    report = carry_over(before, result.report, list(hidden.values()), result.failures)
-    accepted = {key: known.accepted for key, known in before.findings.items()}
-    result = replace(result, report=waive(report, text_of, waivers, accepted))
-    after = _next_state(before, result, hidden)
+    missing = sort_missing(before, result, code, stable)
+    report = carry_over(before, result.report, list(missing.hidden.values()), result.failures)
+    apply_waivers = partial(
+        waive,
+        configured=waivers,
+        accepted={key: known.accepted for key, known in before.known.items()},
+        former=_former_names(before),
+    )
+    result = replace(result, report=apply_waivers(report, text_of))
+    unchecked = _with_waivers(missing.unchecked, today, apply_waivers)
+    after = _next_state(before, result, missing._replace(unchecked=unchecked), code)
+    result = replace(result, unchecked=_listed(after))
     known_posts = set(before.posts)
     stable_names = {feature.lifecycle.name for feature in stable.values()} | {
         f"{known.finding.arm_type}:{known.finding.property}"
-        for key, known in before.findings.items()
+        for key, known in before.known.items()
         if key in stable
     }
     events = [
         *failure_events(before.failures, result.failures, today),
-        *finding_events(before, after, stable),
+        *finding_events(before, after, stable, missing.ended),
         *source_events(before.sources, report.sources, today),
         *place_events(before, after),
         *watch_events(before.milestones, result.watched, stable_names, today),
@@ -82,6 +95,11 @@ def open_events(result: RunResult) -> list[Event]:
     events = [
         *failure_events((), result.failures, today),
         *(finding_event(finding, "new", today, finding.message) for finding in report.findings),
+        *(
+            unchecked_event(each.finding, each.unchecked, today)
+            for each in result.unchecked
+            if not each.waiver
+        ),
         *source_events({}, report.sources, today),
         *unresolved_events(report.unresolved, today),
         *(watch_started_event(lifecycle, today) for lifecycle in result.watched.values()),
@@ -90,16 +108,62 @@ def open_events(result: RunResult) -> list[Event]:
     return sorted(events, key=event_urgency)
 
 
+def _after_moves(state: TeamState, result: RunResult, code: CodeNow | None) -> TeamState:
+    seen = None if state.seen is None else frozenset(state.seen)
+
+    def is_in_place(known: KnownFinding) -> bool:
+        if code is None or is_in_failing_code(known, result.failures):
+            return True
+        return code.is_in_place(known, seen)
+
+    return follow_moves(state, result.report, code.roots if code else (), is_in_place)
+
+
+def _former_names(state: TeamState) -> dict[str, Sequence[FormerName]]:
+    of_places = [name for known in state.places for name in known.former]
+    return {UNRESOLVED: of_places, **{key: known.former for key, known in state.known.items()}}
+
+
+def _with_waivers(
+    unchecked: Mapping[str, KnownFinding],
+    today: date,
+    apply_waivers: Callable[[Report, Callable[[str], str | None]], Report],
+) -> dict[str, KnownFinding]:
+    """Give each finding that is not checked its waiver. Its lines may be stale, so none are read."""
+    report = Report(today, tuple(known.finding for known in unchecked.values()))
+    waived = apply_waivers(report, lambda _: None).waived
+    waivers = {item.finding.id: item.waiver for item in waived if item.finding}
+    return {
+        key: replace(known, waiver=waivers.get(key) or still_in_force(known.waiver, today))
+        for key, known in unchecked.items()
+    }
+
+
+def _listed(state: TeamState) -> tuple[UncheckedFinding, ...]:
+    listed = (
+        UncheckedFinding(known.finding, known.unchecked, known.waiver)
+        for known in state.unchecked.values()
+        if known.unchecked
+    )
+    return tuple(sorted(listed, key=lambda each: urgency(each.finding)))
+
+
 def _next_state(
-    before: TeamState, result: RunResult, hidden: Mapping[str, KnownFinding]
+    before: TeamState, result: RunResult, missing: Missing, code: CodeNow | None
 ) -> TeamState:
-    report = result.report
+    report, known_before = result.report, before.known
+    former = {place_key(known.place): known.former for known in before.places}
 
     def as_known(finding: Finding, waiver: Waiver | None = None) -> KnownFinding:
-        old = before.findings.get(finding.id)
+        old = known_before.get(finding.id)
         accepted = {waiver_key(waiver): announced_end(finding)} if waiver else {}
-        hidden_by = hidden[finding.id].hidden_by if finding.id in hidden else ()
-        return KnownFinding(finding, waiver, accepted | (old.accepted if old else {}), hidden_by)
+        accepted |= old.accepted if old else {}
+        if hidden := missing.hidden.get(finding.id):
+            return replace(hidden, waiver=waiver, accepted=accepted)
+        trace = code.trace(finding) if code else None
+        return KnownFinding(
+            finding, waiver, accepted, trace=trace, former=old.former if old else ()
+        )
 
     findings = [
         *map(as_known, report.findings),
@@ -121,14 +185,20 @@ def _next_state(
         findings={known.finding.id: known for known in findings},
         places=(
             *map(KnownPlace, report.unresolved),
-            *(KnownPlace(w.unresolved, w.waiver) for w in report.waived if w.unresolved),
+            *(
+                KnownPlace(w.unresolved, w.waiver, former.get(place_key(w.unresolved), ()))
+                for w in report.waived
+                if w.unresolved
+            ),
         ),
         failures=tuple(failure.subject for failure in result.failures),
         sources=unhealthy_sources(report.sources),
         previews=(
             *(feature.finding_id for feature in report.preview_features if not feature.stable),
-            *(key for key in before.previews if key in hidden),
+            *(key for key in before.previews if key in missing.hidden or key in missing.unchecked),
         ),
         milestones=before.milestones | milestones if result.failures else milestones,
         posts=tuple(sorted({*before.posts, *(post.id for post in report.news)})),
+        unchecked=missing.unchecked,
+        seen=code.seen([*findings, *missing.unchecked.values()]) if code else (),
     )

@@ -6,8 +6,16 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from tracker.history.team_state import Failure, RunResult, SourceHealth, TeamState, place_key
-from tracker.model.phrases import some
+from tracker.history.team_state import (
+    NOT_READ,
+    Failure,
+    RunResult,
+    SourceHealth,
+    TeamState,
+    place_key,
+    place_kind,
+)
+from tracker.model.phrases import count, some
 from tracker.model.report import Freshness
 from tracker.model.teams import Event
 from tracker.model.usage import REMOTE_MODULE, Unresolved
@@ -89,28 +97,59 @@ def place_events(before: TeamState, after: TeamState) -> Iterator[Event]:
             reported[key] -= 1
             if reported[key] < 0:
                 (no_longer_waived if key in waived else new).append(known.place)
-    yield from unresolved_events(new, after.as_of)
+    if new and before.seen is None:
+        yield _newly_listed(new, after.as_of)
+    else:
+        yield from unresolved_events(new, after.as_of)
     for event in unresolved_events(no_longer_waived, after.as_of):
         yield replace(event, kind="waiver-expired", text=f"A waiver has ended. {event.text}")
 
 
 def unresolved_events(places: Iterable[Unresolved], today: date) -> Iterator[Event]:
-    """Yield one event for each reason, with all the places that have it."""
+    """Yield one event for each `place_kind`, with all the places that are of it."""
     groups: dict[str, list[Unresolved]] = defaultdict(list)
     for place in places:
-        groups[place.reason].append(place)
-    for reason, alike in groups.items():
-        text, remedy = f"Cannot be judged: {reason}.", "Mend the cause"
-        if reason == REMOTE_MODULE:
-            sources = Counter(place.detail for place in alike).most_common()
-            named = some([f"{source} ({count})" for source, count in sources], _MOST_NAMED)
-            text += f" By source: {named}."
+        groups[place_kind(place)].append(place)
+    for kind, alike in groups.items():
+        text, remedy = f"Cannot be judged: {kind}.", "Mend the cause"
+        if kind == NOT_READ:
+            files = count(len({place.location.file for place in alike}), "file")
+            text = f"Not read: {files} that may deploy to Azure."
+            remedy = "Check it another way, exclude it"
+        elif kind == REMOTE_MODULE:
+            text = f"Cannot be judged: {count(len(alike), 'call')} of a remote module."
             remedy = "Add the module's own code to this team"
-        if any(place.module for place in alike):
-            remedy = "Give its repository under [[modules]] in the config"
-        action = f"A retirement there would go unseen. {remedy}, or waive it."
-        where = tuple(f"{place.location.file}:{place.location.line}" for place in alike)
-        yield Event("unresolved", today, "warning", text, action, places=where)
+            if any(place.module for place in alike):
+                remedy = "Set fetch_modules or [[modules]] in the config"
+        causes = [place.reason.removeprefix(kind).lstrip(" :;,") for place in alike]
+        if any(causes):
+            text += f" By cause: {_most_common(filter(None, causes))}."
+        if kind == REMOTE_MODULE:
+            text += f" By source: {_most_common(place.detail for place in alike)}."
+            # Such a reason ends with its own remedy.
+            remedy = "Mend the cause" if all(causes) else remedy
+        yield _about_places(alike, today, text, remedy)
+
+
+def _newly_listed(places: Sequence[Unresolved], today: date) -> Event:
+    """Return one event for all that the first run after an upgrade adds. Most was always there."""
+    text = (
+        f"Cannot be judged: {count(len(places), 'place')} that aztrack did not list before it was "
+        f"upgraded. By reason: {_most_common(map(place_kind, places))}."
+    )
+    return _about_places(places, today, text, "The report gives each cause. Mend it")
+
+
+def _about_places(places: Sequence[Unresolved], today: date, text: str, remedy: str) -> Event:
+    action = f"A retirement there would go unseen. {remedy}, or waive it."
+    lines = (place.location.via or place.location for place in places)
+    where = tuple(f"{at.file}:{at.line}" for at in lines)
+    return Event("unresolved", today, "warning", text, action, places=where)
+
+
+def _most_common(names: Iterable[str]) -> str:
+    counted = Counter(names).most_common()
+    return some([f"{name} ({times})" for name, times in counted], _MOST_NAMED)
 
 
 def _names(sources: Iterable[Freshness]) -> str:

@@ -5,6 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from tracker.history.outcomes import Outcome
 from tracker.history.team_state import KnownFinding, TeamState
 from tracker.history.waivers import announced_end
 from tracker.model.findings import Finding, Fix, Severity, at_least
@@ -12,7 +13,7 @@ from tracker.model.lifecycle import Lifecycle
 from tracker.model.report import PreviewFeature, Waiver
 from tracker.model.retirements import show_date
 from tracker.model.rulebook import rule_named
-from tracker.model.teams import WATCH_LIST, Event, EventKind
+from tracker.model.teams import WATCH_LIST, Event, EventKind, Unchecked
 from tracker.model.usage import Location
 
 _COUNTDOWN_DAYS = (90, 30, 7, 0)
@@ -48,28 +49,70 @@ def _place(at: Location) -> str:
 
 
 def finding_events(
-    before: TeamState, after: TeamState, stable: Mapping[str, PreviewFeature]
+    before: TeamState,
+    after: TeamState,
+    stable: Mapping[str, PreviewFeature],
+    ended: Mapping[str, Outcome],
 ) -> Iterator[Event]:
     """Yield the events for findings that are new, changed or gone.
 
-    `stable` holds the preview features that have just become stable, by finding id.
+    `stable` holds the preview features that have just become stable, and `ended` the other findings
+    that are gone for good. Both are by finding id.
     """
-    today = after.as_of
-    for finding_id, now in after.findings.items():
-        old = before.findings.get(finding_id)
+    today, known = after.as_of, before.known
+    for finding_id, now in after.known.items():
+        old, finding = known.get(finding_id), now.finding
         if now.waiver:
             continue
         if old is None:
-            yield finding_event(now.finding, "new", today, now.finding.message)
-        else:
-            yield from _changes(old, now.finding, before.as_of, today)
-    for finding_id, old in before.findings.items():
-        gone = old.finding
+            yield finding_event(finding, "new", today, finding.message)
+            continue
+        if now.unchecked and (old.waiver or not old.unchecked) and not _was_kept_open(old, now):
+            yield unchecked_event(finding, now.unchecked, today)
+        elif old.unchecked and not now.unchecked and not old.waiver:
+            text = f"It is checked again, and still applies. {finding.message}"
+            yield finding_event(finding, "checked-again", today, text)
+        if finding_id in after.findings:
+            # Nothing is counted down while a finding is not open, so it catches up now.
+            away = before.unchecked.get(finding_id)
+            since = away.unchecked.last_judged if away and away.unchecked else before.as_of
+            yield from _changes(old, finding, since, today)
+    for finding_id, old in known.items():
         if feature := stable.get(finding_id):
-            yield _became_stable(gone, feature.lifecycle, today)
-        elif finding_id not in after.findings:
-            text = f"{_subject(gone)}: {gone.rule} no longer applies."
-            yield finding_event(gone, "resolved", today, text, action="", severity="info")
+            yield _became_stable(old.finding, feature.lifecycle, today)
+        elif outcome := ended.get(finding_id):
+            yield _ended(old.finding, outcome, today)
+
+
+def unchecked_event(finding: Finding, unchecked: Unchecked, today: date) -> Event:
+    text = f"{_subject(finding)} ({finding.rule}) is no longer checked: {unchecked.why}."
+    if (end := announced_end(finding)) and end != date.max:
+        text += f" Its retirement date was last given as {show_date(end, finding.precision)}."
+    remedy = "Undo that if it was not meant" if unchecked.by_config else "Mend that, or waive it"
+    action = f"Nothing shows that it was fixed. {remedy}."
+    severity: Severity = "info" if finding.severity == "info" else "warning"
+    event = finding_event(
+        finding, "no-longer-checked", today, text, action=action, severity=severity
+    )
+    reason = unchecked.why
+    for at in finding.locations:
+        reason = reason.replace(at.file, "its file")
+    return replace(event, subjects=(reason,))
+
+
+def _was_kept_open(old: KnownFinding, now: KnownFinding) -> bool:
+    """Whether a state of shape 1 had it behind the same places, which were reported then."""
+    return (
+        not old.trace and not old.waiver and bool(old.hidden_by) and old.hidden_by == now.hidden_by
+    )
+
+
+def _ended(finding: Finding, outcome: Outcome, today: date) -> Event:
+    if outcome.kind == "resolved":
+        text = f"{_subject(finding)}: {finding.rule} no longer applies. {outcome.why.capitalize()}."
+    else:
+        text = f"{_subject(finding)} ({finding.rule}) is no longer reported: {outcome.why}."
+    return finding_event(finding, outcome.kind, today, text, action="", severity="info")
 
 
 def _became_stable(finding: Finding, lifecycle: Lifecycle, today: date) -> Event:
@@ -144,7 +187,8 @@ def _countdown(finding: Finding, last_run: date, today: date) -> Event | None:
 def _worsening(old: Finding, finding: Finding, today: date) -> Event | None:
     if at_least(old.severity, finding.severity) and (old.rule, finding.rule) != _PREVIEW_TO_AGING:
         return None
-    return finding_event(finding, "worse", today, finding.message)
+    lead = "The code is now switched on. " if old.optional and not finding.optional else ""
+    return finding_event(finding, "worse", today, lead + finding.message)
 
 
 def _fix_rank(fix: Fix) -> int:

@@ -6,14 +6,15 @@ from typing import Any, TypeVar
 import msgspec
 
 from tracker.catalog.database import DatabaseError
-from tracker.history.team_state import KnownFinding, KnownPlace, TeamState
+from tracker.history.team_state import KnownFinding, KnownPlace, TeamState, Trace
 from tracker.model import stored
 from tracker.model.base import Value
 from tracker.model.digests import Digest, Entry
 from tracker.model.findings import Finding, Fix
 from tracker.model.report import Waiver
-from tracker.model.teams import Event
+from tracker.model.teams import Event, Unchecked
 from tracker.model.usage import Location, Unresolved
+from tracker.model.waivers import FormerName
 
 T = TypeVar("T", TeamState, Event, Digest)
 
@@ -23,10 +24,13 @@ _STORED_AS: dict[type[Value], type[Value]] = {
     Event: stored.StoredEvent,
     Finding: stored.StoredFinding,
     Fix: stored.StoredFix,
+    FormerName: stored.StoredFormerName,
     KnownFinding: stored.StoredKnownFinding,
     KnownPlace: stored.StoredKnownPlace,
     Location: stored.StoredLocation,
     TeamState: stored.StoredTeamState,
+    Trace: stored.StoredTrace,
+    Unchecked: stored.StoredUnchecked,
     Unresolved: stored.StoredUnresolved,
     Waiver: stored.StoredWaiver,
 }

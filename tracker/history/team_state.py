@@ -7,7 +7,11 @@ from tracker.model.base import Value
 from tracker.model.findings import Finding
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.report import Report, Waiver
-from tracker.model.usage import Unresolved
+from tracker.model.teams import Unchecked, UncheckedFinding
+from tracker.model.usage import REMOTE_MODULE, Unresolved
+from tracker.model.waivers import FormerName, place_name
+
+NOT_READ = "not read"
 
 
 class Failure(Value, frozen=True):
@@ -28,6 +32,23 @@ class RunResult(Value, frozen=True):
     watched: dict[str, Lifecycle] = {}
     """The keys are the watch entries as they are written in the config."""
     failures: tuple[Failure, ...] = ()
+    unchecked: tuple[UncheckedFinding, ...] = ()
+    """The comparison with the last run fills this in."""
+
+
+class Trace(Value, frozen=True):
+    """What a finding rested on when it was last judged, beyond what the finding itself says."""
+
+    root: str
+    """The root that holds its declarations. While it is not checked, they may have left its own."""
+    prefix: str = ""
+    """The `ScanOptions.prefix` of its repository, or nothing for the team's `paths`."""
+    constraint: str | None = None
+    """Where its release was assumed, the version constraint within which that was done."""
+    files: dict[str, int] = {}
+    """The size of each file that leads to it without declaring it: a caller, a variable file."""
+    last_in: dict[str, int] = {}
+    """While it is not checked, the size of each file that may hold it or lead to it."""
 
 
 class KnownFinding(Value, frozen=True):
@@ -37,11 +58,24 @@ class KnownFinding(Value, frozen=True):
     """The retirement date that each waiver accepted: see `waivers.Accepted`."""
     hidden_by: tuple[str, ...] = ()
     """The `place_key` of each unresolved place that has kept the finding out of the report."""
+    trace: Trace | None = None
+    unchecked: Unchecked | None = None
+    former: tuple[FormerName, ...] = ()
+
+    @property
+    def root(self) -> str:
+        return self.trace.root if self.trace else self.finding.root
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        """The keys of all the places and unread text that the last run held to be hiding it."""
+        return (*self.hidden_by, *(self.unchecked.evidence if self.unchecked else ()))
 
 
 class KnownPlace(Value, frozen=True):
     place: Unresolved
     waiver: Waiver | None = None
+    former: tuple[FormerName, ...] = ()
 
 
 SourceHealth = Literal["failing", "stale"]
@@ -62,8 +96,26 @@ class TeamState(Value, frozen=True):
     """For each watch entry, the `milestone_key` of each milestone that has been reported."""
     posts: tuple[str, ...] = ()
     """The ids of the news posts that have been reported."""
+    unchecked: dict[str, KnownFinding] = {}
+    """The findings that are no longer checked, and are not kept open either."""
+    seen: tuple[str, ...] | None = None
+    """A hash for each declaration and each piece of unread text like those of the findings.
+
+    It tells what has moved from what was always there. It is None in a state of shape 1.
+    """
+
+    @property
+    def known(self) -> dict[str, KnownFinding]:
+        return self.findings | self.unchecked
+
+
+def place_kind(place: Unresolved) -> str:
+    """Return a place's reason, without the cause and remedy that can change from run to run."""
+    if place.module or place.reason.startswith(REMOTE_MODULE):
+        return REMOTE_MODULE
+    return NOT_READ if place.reason.startswith(NOT_READ) else place.reason
 
 
 def place_key(place: Unresolved) -> str:
     """Return a key for an unresolved place that stays the same when its line moves."""
-    return f"{place.location.file}|{place.location.address}|{place.reason}"
+    return f"{place_name(place.location)}|{place_kind(place)}"

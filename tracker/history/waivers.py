@@ -7,12 +7,13 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from tracker.history.locations import declaring, lines_leading_to
 from tracker.history.waiver_comments import CommentWaivers
 from tracker.model.findings import Finding, id_of
 from tracker.model.report import Report, Waived, Waiver
 from tracker.model.rulebook import rule_named
 from tracker.model.usage import Location, Unresolved
-from tracker.model.waivers import UNRESOLVED, WaiverTerms
+from tracker.model.waivers import UNRESOLVED, FormerName, WaiverTerms, place_name
 
 IN_CONFIG = "the config"
 
@@ -41,16 +42,23 @@ def waive(
     configured: Sequence[WaiverTerms] = (),
     accepted: Mapping[str, Accepted] | None = None,
     name_in_config: Callable[[str], str] = str,
+    former: Mapping[str, Sequence[FormerName]] | None = None,
 ) -> Report:
     """Move the findings and places that a waiver covers to `waived`. `accepted` is by finding id.
 
     `name_in_config` turns the report's name for a file or a root into the one that the config uses.
+    `former` is by finding id, and has the unresolved places' names under `UNRESOLVED`.
     """
     matcher = _Matcher(
-        report.as_of, CommentWaivers(text_of), configured, accepted or {}, cache(name_in_config)
+        report.as_of,
+        CommentWaivers(text_of),
+        configured,
+        accepted or {},
+        cache(name_in_config),
+        former or {},
     )
     findings = [(finding, matcher.finding(finding)) for finding in report.findings]
-    places = [(place, matcher.place(place, place.location)) for place in report.unresolved]
+    places = [(place, matcher.unresolved(place)) for place in report.unresolved]
     return replace(
         report,
         findings=tuple(finding for finding, waiver in findings if not waiver),
@@ -72,6 +80,7 @@ class _Matcher:
         configured: Sequence[WaiverTerms],
         accepted: Mapping[str, Accepted],
         name_in_config: Callable[[str], str],
+        former: Mapping[str, Sequence[FormerName]],
     ) -> None:
         self.comments = comments
         self.notes: list[str] = []
@@ -79,10 +88,14 @@ class _Matcher:
         self._configured = [(terms, IN_CONFIG) for terms in configured]
         self._accepted = accepted
         self._name_in_config = name_in_config
+        self._former = former
 
     def finding(self, finding: Finding) -> Waiver | None:
         """Return the waiver that expires first, or None unless every location of the finding is covered."""
-        waivers = [self.place(finding, location) for location in finding.locations]
+        waivers = [
+            self._covering(finding, at, lines_leading_to(at, finding.locations))
+            for at in declaring(finding.locations)
+        ]
         covering = [waiver for waiver in waivers if waiver]
         if len(covering) == len(waivers):
             return min(covering, key=lambda waiver: waiver.expires, default=None)
@@ -93,11 +106,30 @@ class _Matcher:
             )
         return None
 
-    def place(self, subject: Finding | Unresolved, location: Location) -> Waiver | None:
-        """Return the first waiver in force at a location. With none, note why each has ended."""
-        notes = []
+    def unresolved(self, place: Unresolved) -> Waiver | None:
+        at = place.location
+        return self._covering(place, at, [at.via] if at.via else [])
+
+    def _covering(
+        self, subject: Finding | Unresolved, at: Location, own_lines: Sequence[Location]
+    ) -> Waiver | None:
+        """Return the waiver of a location, or else that of all the team's lines that lead to it."""
+        notes: list[str] = []
+        if waiver := self._in_force(subject, at, notes):
+            return waiver
+        leading = [found for line in own_lines if (found := self._in_force(subject, line, notes))]
+        if leading and len(leading) == len(own_lines):
+            return min(leading, key=lambda waiver: waiver.expires)
+        self.notes += notes
+        return None
+
+    def _in_force(
+        self, subject: Finding | Unresolved, location: Location, notes: list[str]
+    ) -> Waiver | None:
+        """Return the first waiver in force at a location, and add to `notes` why others have ended."""
         for terms, origin in (*self.comments.beside(location), *self._configured):
-            if not _selects(terms, subject, location, self._name_in_config):
+            selects = _selects(terms, subject, location, self._name_in_config)
+            if not selects and not self._follows_move(terms, origin, subject, location):
                 if not (terms.id or terms.file) or not _selects(terms, subject, location, str):
                     continue
                 # It fits the names of this report only. In the config it would mean other code
@@ -110,8 +142,24 @@ class _Matcher:
             if not ended:
                 return waiver
             notes.append(f"The waiver by {terms.owner} in {origin} {ended}.")
-        self.notes += notes
         return None
+
+    def _follows_move(
+        self, terms: WaiverTerms, origin: str, subject: Finding | Unresolved, at: Location
+    ) -> bool:
+        """Whether a waiver selects what a place was called before it moved. If so, note it."""
+        for name in self._former.get(
+            subject.id if isinstance(subject, Finding) else UNRESOLVED, ()
+        ):
+            then = replace(subject, id=name.id) if isinstance(subject, Finding) else subject
+            if name.now == place_name(at) and _selects(terms, then, name.location, str):
+                now = f"{subject.id} in {at.file}" if isinstance(subject, Finding) else at.file
+                self.notes.append(
+                    f"The waiver by {terms.owner} in {origin} has followed code that moved. "
+                    f"Make it name {now}, or `aztrack check` will not apply it."
+                )
+                return True
+        return False
 
     def _misnamed(self, terms: WaiverTerms, subject: Finding | Unresolved, at: Location) -> str:
         name = self._name_in_config(at.file)

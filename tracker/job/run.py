@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,15 +15,18 @@ from tracker.catalog.view import CatalogView
 from tracker.config.teams import Team
 from tracker.errors import TrackerError, UsageError
 from tracker.history.carry_over import vanished_files
+from tracker.history.code_now import CodeNow
 from tracker.history.compare_runs import Comparison, compare_run
+from tracker.history.declarations import Declarations
 from tracker.history.store import HistoryStore
 from tracker.history.team_state import Failure, RunResult
+from tracker.history.unread_code import FileSearch, UnreadCode
 from tracker.job.lock import run_lock
 from tracker.job.notify import Notifier
 from tracker.model.report import Freshness, Report
 from tracker.model.teams import TeamReport, event_urgency
 from tracker.outputs.html import write_report
-from tracker.pipeline.report import source_freshness
+from tracker.pipeline.report import Policy, scopes, source_freshness
 from tracker.pipeline.team_code import CodeReader, TeamCode, cause_of
 from tracker.pipeline.team_report import judge_team
 from tracker.pipeline.workspace import Workspace, today
@@ -107,14 +111,20 @@ class Run:
         reader = CodeReader(self._workspace, self.config, online=True)
         view = CatalogView(self.store, self.as_of, self._notices)
         sources = source_freshness(self.store, self.as_of, self.config.sources)
+        search = FileSearch(self._workspace.own_paths)
         for team in self.config.teams:
             self.progress(f"{team.name}: checking")
             code = reader.read(team)
             result = self._judge_team(team, code, view, sources)
+            unread = UnreadCode(code.trees, search)
             if state := self._history.state_of(team.name):
-                lost = code.unreadable(vanished_files(state, result.report))
+                lost = code.unreadable(vanished_files(state, result.report, unread.lists))
                 result = replace(result, failures=(*result.failures, *lost))
-            comparison = compare_run(state, result, team.waivers, code.text_of)
+            resolve = partial(scopes, view=view, policy=Policy().for_team(self.config, team))
+            declarations = Declarations(code.readings, result.report.inventory, resolve)
+            now = CodeNow(result.report, declarations, unread, team.watch)
+            with self.store.database.reading():
+                comparison = compare_run(state, result, team.waivers, code.text_of, now)
             self._report_failures(team, comparison.result)
             events = [*self._history.unreported(team.name), *comparison.events]
             report = TeamReport(
@@ -124,6 +134,7 @@ class Run:
                 tuple(result.watched.values()),
                 tuple(f"The {failure}" for failure in result.failures),
                 code.links,
+                comparison.result.unchecked,
             )
             yield team, comparison, report
 

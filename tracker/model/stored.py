@@ -8,7 +8,7 @@ from datetime import date
 
 from tracker.model.base import Value
 
-SHAPE = 1
+SHAPE = 2
 """Written into each record. One without it has shape 1."""
 
 
@@ -27,6 +27,7 @@ class StoredLocation(_Part, frozen=True, kw_only=True):
     line: int = 1
     column: int = 1
     address: str = ""
+    via: "StoredLocation | None" = None
 
 
 class StoredFix(_Part, frozen=True, kw_only=True):
@@ -61,6 +62,7 @@ class StoredFinding(_Part, frozen=True, kw_only=True):
     feature: str | None = None
     announced_on: date | None = None
     owners: tuple[str, ...] = ()
+    optional: bool = False
 
 
 class StoredUnresolved(_Part, frozen=True, kw_only=True):
@@ -78,16 +80,42 @@ class StoredWaiver(_Part, frozen=True, kw_only=True):
     origin: str
 
 
+class StoredFormerName(_Part, frozen=True, kw_only=True):
+    now: str
+    location: StoredLocation
+    id: str | None = None
+
+
+class StoredTrace(_Part, frozen=True, kw_only=True):
+    root: str
+    prefix: str = ""
+    constraint: str | None = None
+    files: dict[str, int] = {}
+    last_in: dict[str, int] = {}
+
+
+class StoredUnchecked(_Part, frozen=True, kw_only=True):
+    why: str
+    since: date
+    last_judged: date
+    evidence: tuple[str, ...] = ()
+    by_config: bool = False
+
+
 class StoredKnownFinding(_Part, frozen=True, kw_only=True):
     finding: StoredFinding
     waiver: StoredWaiver | None = None
     accepted: dict[str, date | None] = {}
     hidden_by: tuple[str, ...] = ()
+    trace: StoredTrace | None = None
+    unchecked: StoredUnchecked | None = None
+    former: tuple[StoredFormerName, ...] = ()
 
 
 class StoredKnownPlace(_Part, frozen=True, kw_only=True):
     place: StoredUnresolved
     waiver: StoredWaiver | None = None
+    former: tuple[StoredFormerName, ...] = ()
 
 
 class StoredTeamState(Record, frozen=True, kw_only=True):
@@ -101,6 +129,8 @@ class StoredTeamState(Record, frozen=True, kw_only=True):
     previews: tuple[str, ...] = ()
     milestones: dict[str, tuple[str, ...]] = {}
     posts: tuple[str, ...] = ()
+    unchecked: dict[str, StoredKnownFinding] = {}
+    seen: tuple[str, ...] | None = None
 
 
 class StoredEvent(Record, frozen=True, kw_only=True):

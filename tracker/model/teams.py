@@ -6,7 +6,7 @@ from typing import Literal
 from tracker.model.base import Value
 from tracker.model.findings import SEVERITIES, Finding, Severity
 from tracker.model.lifecycle import Lifecycle
-from tracker.model.report import Report
+from tracker.model.report import Report, Waiver
 
 WATCH_LIST = "watch list"
 """A finding that comes from a watch entry has this as its root and its file."""
@@ -22,6 +22,9 @@ EventKind = Literal[
     "fix-shipped",
     "waiver-expired",
     "resolved",
+    "no-longer-checked",
+    "no-longer-reported",
+    "checked-again",
     "source-failing",
     "repository-failing",
     "recovered",
@@ -49,7 +52,10 @@ class Event(Value, frozen=True):
     places: tuple[str, ...] = ()
     """Each place is written as `file:line`."""
     subjects: tuple[str, ...] = ()
-    """For a `recovered` event, these name the sources or the code that work again."""
+    """For a `recovered` event, these name the sources or the code that work again.
+
+    For `no-longer-checked`, the one entry says why, in words that like findings share.
+    """
 
 
 def event_urgency(event: Event) -> tuple[bool, int, date]:
@@ -67,6 +73,26 @@ def team_page(name: str) -> str:
     return f"team-{''.join(letters)[:200]}.html"
 
 
+class Unchecked(Value, frozen=True):
+    """Why a finding can no longer be judged, although nothing shows that it was fixed."""
+
+    why: str
+    """This is a clause, such as `infra/main.tf is excluded in the config`."""
+    since: date
+    last_judged: date
+    evidence: tuple[str, ...] = ()
+    """The keys of the unresolved places and the unread text in which the cause may be."""
+    by_config: bool = False
+    """The team's config leaves it out, so the team has chosen this."""
+
+
+class UncheckedFinding(Value, frozen=True):
+    finding: Finding
+    """The finding as it was last seen."""
+    unchecked: Unchecked
+    waiver: Waiver | None = None
+
+
 class TeamReport(Value, frozen=True):
     name: str
     report: Report
@@ -77,6 +103,8 @@ class TeamReport(Value, frozen=True):
     """Each says why some code could not be read. That code's findings are from the last good run."""
     links: dict[str, str] = {}
     """This maps a prefix of `Location.file` to the web address that replaces it in a link."""
+    unchecked: tuple[UncheckedFinding, ...] = ()
+    """These findings are no longer checked. They are not in `report`."""
 
     @property
     def page(self) -> str:

@@ -1,10 +1,11 @@
-"""A waiver as it is written, in the config or in a comment."""
+"""A waiver as it is written, in the config or in a comment, and the names that it can go by."""
 
 from datetime import date
 
 from tracker.errors import did_you_mean
 from tracker.model.base import Value
 from tracker.model.rulebook import RULEBOOK
+from tracker.model.usage import Location
 
 UNRESOLVED = "unresolved"
 _RULES = (*RULEBOOK, UNRESOLVED)
@@ -32,3 +33,18 @@ class WaiverTerms(Value, frozen=True):
         if self.rule and self.rule.lower() not in _RULES:
             hint = did_you_mean(self.rule, _RULES, 1) or f" The rules are {', '.join(_RULES)}."
             raise ValueError(f"rule: there is no such rule.{hint}")
+
+
+class FormerName(Value, frozen=True):
+    """What a waived place was called before it moved. The config's waivers may still use it."""
+
+    now: str
+    """The `place_name` of the place today."""
+    location: Location
+    id: str | None = None
+    """The id that its finding had."""
+
+
+def place_name(at: Location) -> str:
+    """Return a name for a location that stays the same when its line moves."""
+    return f"{at.file}|{at.address}"

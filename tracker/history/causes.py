@@ -1,0 +1,176 @@
+"""Whether a finding's cause is gone from a declaration that was read again and no longer has it."""
+
+from collections.abc import Sequence
+
+from tracker.analysis.api_status import api_status
+from tracker.analysis.mapped_settings import MappedSetting
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Declaration, Subject
+from tracker.catalog.precedence import by_precedence
+from tracker.history.outcomes import FIXED, Outcome, not_checked, not_reported, resolved
+from tracker.history.team_state import KnownFinding
+from tracker.model.arm import ancestors, namespace_of
+from tracker.model.findings import Finding
+from tracker.model.releases import Pin, release_order
+from tracker.model.retirements import FeatureRetirement
+from tracker.model.rulebook import rule_named
+
+CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
+SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
+_WITHDRAWN = not_reported("its notice was withdrawn, disabled or taken out of the catalog")
+
+
+def constraint_of(pin: Pin | None) -> str:
+    bounds = sorted(f"{each.comparison}{each.release}" for each in pin.bounds) if pin else []
+    return ",".join([*bounds, pin.pep440] if pin and pin.pep440 else bounds)
+
+
+def outcome_in(
+    known: KnownFinding, declaration: Declaration, subject: Subject, scope: Scope
+) -> Outcome:
+    finding = known.finding
+    release_is_unsure = _doubt_about_release(known, declaration, subject)
+    if rule_named(finding.rule).about_api_version:
+        outcome = _of_api_version(finding, declaration, subject, scope)
+        if subject.timeline and release_is_unsure:
+            return release_is_unsure
+    elif finding.argument or finding.property:
+        outcome = _of_setting(finding, declaration, subject, scope, release_is_unsure)
+    else:
+        outcome = release_is_unsure or _still_written(finding, declaration, subject, scope)
+    return SWITCHED_OFF if subject.activation == "off" and outcome.kind != "resolved" else outcome
+
+
+def _doubt_about_release(
+    known: KnownFinding, declaration: Declaration, subject: Subject
+) -> Outcome | None:
+    """Return an outcome if another release is judged, and nothing shows that the code moved to it."""
+    finding, written = known.finding, declaration.usage.pin
+    was, tool = finding.release, subject.package or subject.tool
+    if was is None or finding.tool != subject.tool:
+        return None
+    if subject.pin is None:
+        return not_checked(f"the release of {tool} is no longer known")
+    now = subject.pin.release
+    if now == was:
+        return None
+    if written and written.exact and written.exact.removeprefix("v") == was:
+        return not_checked(f"the config pins {tool} to {now}, but the code still pins {was}")
+    constraint = known.trace.constraint if known.trace else None
+    if not subject.pin.assumed or (written and written.exact):
+        if constraint is not None and release_order(now) < release_order(was):
+            return not_reported(f"{tool} {was} was only assumed, and the code now pins {now}")
+        return None
+    pin = written or Pin()
+    if constraint == constraint_of(pin):
+        return not_reported(f"{tool} is not pinned, and {now} is now assumed in place of {was}")
+    if pin.allows(was) or (constraint is None and not _requires_fix(pin, finding)):
+        return not_checked(
+            f"no lock file or pin holds {tool} at {was} any more, so {now} is assumed"
+        )
+    return None
+
+
+def _requires_fix(pin: Pin, finding: Finding) -> bool:
+    """Whether a constraint rules out every release below the one that fixes a finding."""
+    fixed_in = finding.fix.release or finding.removed_in
+    floors = [b.release for b in pin.bounds if b.comparison in ("=", ">", ">=")]
+    return any(not fixed_in or release_order(at) >= release_order(fixed_in) for at in floors)
+
+
+def _of_api_version(
+    finding: Finding, declaration: Declaration, subject: Subject, scope: Scope
+) -> Outcome:
+    wanted = (namespace_of(finding.arm_type or ""), finding.api_version)
+    calls = [c for c in subject.calls if (namespace_of(c.arm_type), c.api_version) == wanted]
+    if not calls:
+        return FIXED
+    if finding.rule != "stranded" or subject.activation == "off":
+        return CATALOG_CHANGED
+    statuses = filter(None, (api_status(call, scope) for call in calls))
+    if not any(status.retirement or status.estimate for status in statuses):
+        return not_reported("a notice or a threshold has changed, so the version is not ending")
+    if not declaration.usage.complete:
+        return not_checked("some of its settings can no longer be worked out")
+    return resolved("there is now a way off this version")
+
+
+def _of_setting(
+    finding: Finding,
+    declaration: Declaration,
+    subject: Subject,
+    scope: Scope,
+    release_is_unsure: Outcome | None,
+) -> Outcome:
+    name = finding.argument or finding.property or ""
+    settings = _named(name, declaration)
+    if finding.rule == "upgrade-breaks" and not (finding.value or finding.removed_in):
+        # The cause is that a required argument is missing.
+        if settings:
+            return FIXED
+        return release_is_unsure or not_reported(
+            f"{name} is still not set, but the release or the catalog has changed"
+        )
+    if any(_holds(mapped, finding) for mapped in settings):
+        return release_is_unsure or _still_written(finding, declaration, subject, scope)
+    if _is_unknown(name, declaration):
+        return not_checked(f"the value of {name} can no longer be worked out")
+    if settings or not rule_named(finding.rule).stage:
+        return FIXED
+    # The value may have been the provider's default, which depends on the release.
+    return release_is_unsure or (FIXED if _notices(finding, scope) else _WITHDRAWN)
+
+
+def _still_written(
+    finding: Finding, declaration: Declaration, subject: Subject, scope: Scope
+) -> Outcome:
+    """Return the outcome where the code still has the resource, the setting or the value."""
+    if rule_named(finding.rule).stage:
+        notices = _notices(finding, scope)
+        if not notices:
+            return _WITHDRAWN
+        others = [c for notice in notices for c in (*notice.conditions[1:], *notice.unless)]
+        for condition in others:
+            if _is_unknown(condition.property, declaration):
+                return not_checked(f"the value of {condition.property} can no longer be worked out")
+        return FIXED if others else CATALOG_CHANGED
+    release = subject.pin.release if subject.pin else None
+    version = subject.version_for(finding.arm_type)
+    if (release, version) == (finding.release, finding.api_version):
+        return CATALOG_CHANGED
+    if finding.rule == "upgrade-breaks" and finding.value:
+        return not_reported(f"the value is still in the code, which is now judged as {release}")
+    return FIXED
+
+
+def _notices(finding: Finding, scope: Scope) -> list[FeatureRetirement]:
+    """Return the notices that a feature finding rested on, if they are still in force."""
+    view = scope.view
+    keys = (finding.arm_type or "", f"{finding.tool}:{finding.resource}")
+    notices = [each for key in keys for each in view.features(key) if each.name == finding.feature]
+    return notices if by_precedence(notices, view.as_of) else []
+
+
+def _paths(mapped: MappedSetting) -> list[str]:
+    return [path.lower() for path in (mapped.name, *(sets.path for sets in mapped.properties))]
+
+
+def _named(name: str, declaration: Declaration) -> Sequence[MappedSetting]:
+    return [mapped for mapped in declaration.settings if name.lower() in _paths(mapped)]
+
+
+def _holds(mapped: MappedSetting, finding: Finding) -> bool:
+    """Whether a setting is known to have a finding's value, or to be on if it names none."""
+    if finding.value:
+        sent = (sets.value_for(value) for sets in mapped.properties for value in mapped.values)
+        return finding.value.lower() in (value.lower() for value in (*mapped.values, *sent))
+    if rule_named(finding.rule).stage:
+        return not (mapped.switched_off or (mapped.setting.unknown and not mapped.values))
+    return True
+
+
+def _is_unknown(name: str, declaration: Declaration) -> bool:
+    if settings := _named(name, declaration):
+        return any(mapped.setting.unknown for mapped in settings)
+    around = (mapped for path in ancestors(name) for mapped in _named(path, declaration))
+    return not declaration.usage.complete or any(mapped.setting.unknown for mapped in around)

@@ -1,0 +1,180 @@
+"""Looking in a team's code for what has become of a finding that is no longer reported."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from tracker.history.causes import CATALOG_CHANGED, constraint_of, outcome_in
+from tracker.history.declarations import Declarations, Seen, usage_key
+from tracker.history.gaps import Gap, Gaps
+from tracker.history.locations import declaring, first_call, folder_of
+from tracker.history.outcomes import DELETED, Outcome, behind, least_settled, not_checked
+from tracker.history.team_state import KnownFinding, Trace, place_key, place_kind
+from tracker.history.unread_code import UnreadCode, has_reader
+from tracker.model.findings import Finding
+from tracker.model.report import Report
+from tracker.model.teams import WATCH_LIST
+from tracker.model.usage import Unresolved, Usage
+
+
+class CodeNow:
+    """A team's code in one run: what was read of it, and what was not."""
+
+    def __init__(
+        self, report: Report, declarations: Declarations, unread: UnreadCode, watch: Sequence[str]
+    ) -> None:
+        self.roots = declarations.roots
+        self._declarations = declarations
+        self._unread = unread
+        self._gaps = Gaps(declarations, unread)
+        self._watched = {entry.strip().lower() for entry in watch}
+        self._assumed = {(pin.path, pin.tool, pin.release) for pin in report.roots if pin.assumed}
+        self._places = {place_key(place): place for place in report.unresolved}
+        self._place_in = {place.location.file: place for place in reversed(report.unresolved)}
+
+    def trace(self, finding: Finding) -> Trace:
+        """Return what a later run needs to know about a finding that this run reports."""
+        root, places = finding.root, declaring(finding.locations)
+        usages = [usage for at in places for usage in self._declarations.at(finding, root, at)]
+        assumed = usages and (root, finding.tool, finding.release) in self._assumed
+        settings = (each for usage in usages for each in usage.settings if each.location in places)
+        origins = [usage.version_origin for usage in usages]
+        origins += (origin for setting in settings for origin in setting.origins)
+        files = {span.file for origin in origins if origin for span in origin.spans}
+        files |= {root, *(at.file for at in finding.locations), *self._gaps.callers(root, places)}
+        declares = self._unread.mentions(finding.resource.lower())
+        leading = sorted(f for f in files if f not in declares and not self._unread.is_unread(f))
+        return Trace(
+            root,
+            self._unread.prefix_of(root),
+            constraint_of(usages[0].pin) if assumed else None,
+            {file: size for file in leading if (size := self._unread.sizes.get(file))},
+        )
+
+    def seen(self, findings: Collection[KnownFinding]) -> tuple[str, ...]:
+        """Return `TeamState.seen` for the findings that are remembered."""
+        keys = {gap.key for known in findings for gap in self._gaps.of_files(known)}
+        keys |= {
+            gap.key
+            for known in findings
+            if known.unchecked
+            for gap in self._gaps.of_last_files(known)
+        }
+        for resource in {known.finding.resource for known in findings}:
+            keys.update(gap.key for gap in self._gaps.of_resource(resource))
+            keys.update(map(usage_key, self._declarations.of(resource)))
+        return tuple(sorted(keys))
+
+    def is_in_place(self, known: KnownFinding, seen: Seen) -> bool:
+        """Whether a finding's code is still where it was, so that the like elsewhere is a copy."""
+        finding = known.finding
+        return (
+            any(self._declarations.at(finding, known.root, at) for at in finding.locations)
+            or any(key in self._places for key in known.evidence)
+            or any(_is_own(gap, known) for gap in self._all_gaps(known, seen))
+        )
+
+    def why_left_out(self, known: KnownFinding, seen: Seen) -> Outcome | None:
+        """Return an outcome if a finding's code can be seen to be there, but was not judged."""
+        outcomes = [*map(self._why_unjudged, self._all_gaps(known, seen))]
+        return least_settled(outcomes) if outcomes else None
+
+    def outcome(self, known: KnownFinding, seen: Seen, new_places: Sequence[Unresolved]) -> Outcome:
+        """Return what became of a finding. `new_places` were not unresolved in the last run."""
+        finding, places = known.finding, declaring(known.finding.locations)
+        if finding.root == WATCH_LIST:
+            if any(at.address.strip().lower() in self._watched for at in places):
+                return CATALOG_CHANGED
+            return not_checked("it was taken off the watch list", by_config=True)
+        searched = self._is_searched(known)
+        in_place = [self._declarations.at(finding, known.root, at) for at in places]
+        found = [
+            usages or self._declarations.moved(known, at, seen, renamed=searched)
+            for at, usages in zip(places, in_place, strict=True)
+        ]
+        usages = [usage for each in found for usage in each]
+        if not usages and not searched:
+            left = known.trace.prefix.rstrip("/") if known.trace and known.trace.prefix else ""
+            why = f"{left or known.root} is no longer in the team's paths or repositories"
+            return not_checked(why, by_config=True)
+        gaps = self._all_gaps(known, seen)
+        if all(in_place):
+            gaps = self._gaps.in_files(known, seen)  # Such a file may have given it its value.
+        elif all(found):
+            gaps = [gap for gap in gaps if _is_own(gap, known)]
+        else:
+            # A file that is not read may have been changed to call a module that declares it.
+            gaps += self._gaps.in_last_files(known, seen)
+        outcome = least_settled(
+            [
+                *map(self._why_unjudged, gaps),
+                *(() if all(found) else self._behind_places(known, new_places)),
+                *(outcome for usage in usages for outcome in self._read_again(known, usage)),
+                DELETED,
+            ]
+        )
+        if all(found) and not gaps:
+            return outcome._replace(
+                known=known if all(in_place) else self._at_new_place(known, usages)
+            )
+        trace = known.trace or Trace(known.root, self._unread.prefix_of(known.root))
+        last_in = {file: self._unread.sizes.get(file, 0) for file in outcome.files}
+        return outcome._replace(known=replace(known, trace=replace(trace, last_in=last_in)))
+
+    def _is_searched(self, known: KnownFinding) -> bool:
+        if known.trace:
+            return self._unread.can_search(known.root, known.trace.prefix)
+        return self._unread.lists(known.root)
+
+    def _all_gaps(self, known: KnownFinding, seen: Seen) -> list[Gap]:
+        return [*self._gaps.in_declarations(known, seen), *self._gaps.in_files(known, seen)]
+
+    def _at_new_place(self, known: KnownFinding, usages: Sequence[Usage]) -> KnownFinding:
+        root = usages[0].root
+        places = tuple(sorted({usage.location for usage in usages if usage.root == root}))
+        finding = replace(known.finding, locations=places)
+        constraint = known.trace.constraint if known.trace else None
+        trace = replace(self.trace(replace(finding, root=root)), constraint=constraint)
+        return replace(known, finding=finding, trace=trace)
+
+    def _read_again(self, known: KnownFinding, usage: Usage) -> list[Outcome]:
+        outcomes = [outcome_in(known, *judged) for judged in self._declarations.judged(usage)]
+        if outcomes or usage.tentative:
+            return outcomes
+        return [self._why_unjudged(Gap("", usage.location.file))]
+
+    def _why_unjudged(self, gap: Gap) -> Outcome:
+        if left_out := self._unread.why_not_scanned(gap.file):
+            outcome = left_out
+        elif place := self._place_in.get(gap.file):
+            outcome = not_checked(f"it is in {gap.file}, which is unresolved ({place.reason})")
+        elif has_reader(gap.file):
+            outcome = not_checked(f"it is still in {gap.file}, but switched off or not reached")
+        else:
+            outcome = not_checked(f"it is in {gap.file}, which is not read")
+        return outcome._replace(evidence=(gap.key,) if gap.key else (), files=(gap.file,))
+
+    def _behind_places(self, known: KnownFinding, new: Sequence[Unresolved]) -> Iterator[Outcome]:
+        """Yield an outcome for each module or file into which a missing declaration may have gone."""
+        yield from (behind(self._places[key]) for key in known.evidence if key in self._places)
+        folders = {known.root, *(folder_of(at.file) for at in known.finding.locations)}
+        files = {known.root, *(known.trace.last_in if known.trace else ())}
+        calls = {first_call(at.address) for at in known.finding.locations} - {""}
+        for place in new:
+            at = place.location.via or place.location
+            is_near = (
+                known.root not in self.roots
+                or at.file in files
+                or folder_of(at.file) in folders
+                or first_call(place.location.address) in calls
+            )
+            if is_near and (not at.address or "module" in place_kind(place)):
+                yield behind(place)
+
+
+def _is_own(gap: Gap, known: KnownFinding) -> bool:
+    return (
+        gap.key in known.evidence
+        or any(at.file == gap.file for at in known.finding.locations)
+        or (gap.file in known.trace.files if known.trace else folder_of(gap.file) == known.root)
+    )

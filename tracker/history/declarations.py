@@ -1,0 +1,81 @@
+"""Finding a known finding's declarations among those that a run has read."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from zlib import crc32
+
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Declaration, Subject
+from tracker.history.locations import own_name
+from tracker.history.team_state import KnownFinding
+from tracker.model.findings import Finding
+from tracker.model.report import InventoryItem
+from tracker.model.usage import Location, Reading, Usage
+
+Seen = Collection[str] | None
+"""The last run's `TeamState.seen`."""
+
+
+def seen_key(*parts: str) -> str:
+    return f"{crc32('|'.join(parts).encode(errors='replace')):08x}"
+
+
+def usage_key(usage: Usage) -> str:
+    return seen_key(usage.root, usage.resource.lower(), usage.location.address)
+
+
+class Declarations:
+    """A team's usages. `resolve` turns readings into scopes, and is called only for a few roots."""
+
+    def __init__(
+        self,
+        readings: Sequence[Reading],
+        inventory: Iterable[InventoryItem],
+        resolve: Callable[[Sequence[Reading]], Iterable[object]],
+    ) -> None:
+        self.roots = {reading.root for reading in readings if reading.roots}
+        self._readings = readings
+        self._resolve = resolve
+        self._scopes: dict[str, list[Scope]] = {}
+        self._by_resource: dict[str, list[Usage]] = defaultdict(list)
+        self._by_address: dict[tuple[str, str, str], list[Usage]] = defaultdict(list)
+        # A finding has the catalog's name for a resource, which the code may spell otherwise.
+        names = {(item.root, item.location): item.resource for item in inventory}
+        for usage in (usage for reading in readings for usage in reading.usages):
+            name = names.get((usage.root, usage.location), usage.resource)
+            for spelling in {name.lower(), usage.resource.lower()}:
+                self._by_resource[spelling].append(usage)
+                self._by_address[spelling, usage.root, usage.location.address].append(usage)
+
+    def of(self, resource: str) -> list[Usage]:
+        return self._by_resource.get(resource.lower(), [])
+
+    def at(self, finding: Finding, root: str, at: Location) -> list[Usage]:
+        return self._by_address.get((finding.resource.lower(), root, at.address), [])
+
+    def moved(self, known: KnownFinding, at: Location, seen: Seen, *, renamed: bool) -> list[Usage]:
+        """Return the new declarations that may be the one that has left a place.
+
+        With `renamed`, and none of the same name, one of another name will do.
+        """
+        finding, name = known.finding, own_name(at.address)
+        named, others = [], []
+        for usage in self.of(finding.resource):
+            if usage.arm_type and usage.arm_type.lower() != (finding.arm_type or "").lower():
+                continue
+            is_near = usage.root == known.root or known.root not in self.roots
+            is_new = is_near if seen is None else usage_key(usage) not in seen
+            if is_new and own_name(usage.location.address) == name:
+                named.append(usage)
+            elif is_new and is_near and renamed and seen is not None:
+                others.append(usage)
+        return named or others
+
+    def judged(self, usage: Usage) -> Iterator[tuple[Declaration, Subject, Scope]]:
+        """Yield a usage as the rules saw it, or nothing if it could not be resolved."""
+        if usage.root not in self._scopes:
+            readings = [r for r in self._readings if any(u.root == usage.root for u in r.usages)]
+            self._scopes[usage.root] = [s for s in self._resolve(readings) if isinstance(s, Scope)]
+        for scope in self._scopes[usage.root]:
+            for subject in scope.subjects:
+                yield from ((d, subject, scope) for d in subject.declarations if d.usage is usage)

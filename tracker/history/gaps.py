@@ -1,0 +1,127 @@
+"""Text that was not judged, and that looks like a finding's declaration or one of its files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from posixpath import basename
+from typing import NamedTuple
+
+from tracker.history.declarations import Declarations, Seen, seen_key
+from tracker.history.locations import first_call, folder_of, is_within
+from tracker.history.team_state import KnownFinding
+from tracker.history.unread_code import UnreadCode, has_reader
+from tracker.model.usage import Location
+
+_TERRAFORM = (".tf", ".tofu", ".tf.json", ".tofu.json")
+_PROJECT_FILES = ("terragrunt.hcl", "Pulumi.yaml", "Pulumi.yml")
+
+
+class Gap(NamedTuple):
+    key: str
+    file: str
+
+
+class Gaps:
+    def __init__(self, declarations: Declarations, unread: UnreadCode) -> None:
+        self._declarations = declarations
+        self._unread = unread
+        self._by_resource: dict[str, list[Gap]] = {}
+
+    def in_declarations(self, known: KnownFinding, seen: Seen) -> list[Gap]:
+        """Return the unjudged declarations that have appeared since a finding was last judged."""
+        own = {at.file for at in known.finding.locations}
+
+        def may_be_it(gap: Gap) -> bool:
+            scanned = gap.file in self._unread.scanned
+            if gap.file not in own:
+                return seen is not None or not scanned or not has_reader(gap.file)
+            # A module that is not scanned is still read, for as long as it is called.
+            return scanned or not known.trace or is_within(gap.file, known.root)
+
+        gaps = [
+            gap
+            for gap in self.of_resource(known.finding.resource)
+            if gap.key in known.evidence or (gap.key not in (seen or ()) and may_be_it(gap))
+        ]
+        return sorted(gaps, key=lambda gap: (gap.file not in own, gap.file))
+
+    def in_files(self, known: KnownFinding, seen: Seen) -> list[Gap]:
+        """Return the files that led to a finding, and have since been left out of the scan."""
+        gaps = self.of_files(known)
+        return sorted(
+            gap for gap in gaps if gap.key in known.evidence or gap.key not in (seen or ())
+        )
+
+    def of_resource(self, resource: str) -> list[Gap]:
+        """Return a gap for each time that a file names a resource, beyond its declarations there."""
+        resource = resource.lower()
+        if resource not in self._by_resource:
+            judged: dict[str, set[tuple[int, int]]] = defaultdict(set)
+            for at in (usage.location for usage in self._declarations.of(resource)):
+                judged[at.file].add((at.line, at.column))
+            self._by_resource[resource] = [
+                Gap(seen_key(resource, file, str(number)), file)
+                for file, mentions in self._unread.mentions(resource).items()
+                for number in range(mentions - len(judged[file]))
+            ]
+        return self._by_resource[resource]
+
+    def of_files(self, known: KnownFinding) -> list[Gap]:
+        """Return a gap for each unread file that may be one of `Trace.files`."""
+        if known.trace:
+            return self._unread_like(known.trace.files)
+        root_files = (known.root, *self._root_files.get(known.root, ()))
+        is_gone = known.root not in self._declarations.roots
+        return self._unread_like(dict.fromkeys(root_files if is_gone else (), 0))
+
+    def of_last_files(self, known: KnownFinding) -> list[Gap]:
+        """Return a gap for each unread file that may be one in which a finding last was."""
+        own = (at.file for at in known.finding.locations if is_within(at.file, known.root))
+        return self._unread_like(
+            dict.fromkeys(own, 0) | (known.trace.last_in if known.trace else {})
+        )
+
+    def in_last_files(self, known: KnownFinding, seen: Seen) -> list[Gap]:
+        last_in = known.trace.last_in if known.trace else {}
+        gaps = self.of_last_files(known)
+        return [gap for gap in gaps if gap.file in last_in or gap.key not in (seen or ())]
+
+    def _unread_like(self, sizes: Mapping[str, int]) -> list[Gap]:
+        """A file that has been moved or renamed keeps its size, and its name or its folder."""
+        names = set(sizes)
+        for file, size in sizes.items():
+            stem = basename(file).partition(".")[0]
+            names.update(
+                name
+                for name in (self._unread_by_size.get(size, ()) if size else ())
+                if basename(name).startswith(stem) or folder_of(name) == folder_of(file)
+            )
+        return [Gap(seen_key(name), name) for name in sorted(names) if self._unread.is_unread(name)]
+
+    def callers(self, root: str, places: Sequence[Location]) -> Iterator[str]:
+        """Yield the files in a root's folder that lead to the places outside it."""
+        for at in places:
+            if folder_of(at.file) == root:
+                continue
+            call = first_call(at.address) if at.address.startswith("module.") else None
+            for file in self._root_files.get(root, ()):
+                if file.endswith(_PROJECT_FILES) or (
+                    call and f'"{call}"' in self._unread.text_of(file)
+                ):
+                    yield file
+
+    @cached_property
+    def _root_files(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for file in self._unread.sizes:
+            if file.endswith(_TERRAFORM + _PROJECT_FILES):
+                files[folder_of(file)].append(file)
+        return dict(files)
+
+    @cached_property
+    def _unread_by_size(self) -> dict[int, list[str]]:
+        files = defaultdict(list)
+        for file, size in self._unread.sizes.items():
+            if self._unread.is_unread(file):
+                files[size].append(file)
+        return dict(files)

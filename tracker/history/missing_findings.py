@@ -1,0 +1,94 @@
+"""Sorting the known findings that a run does not report into open, not checked and ended."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tracker.history.carry_over import find_hidden, is_in_failing_code
+from tracker.history.code_now import CodeNow
+from tracker.history.outcomes import DELETED, Outcome, behind
+from tracker.history.team_state import (
+    NOT_READ,
+    KnownFinding,
+    RunResult,
+    TeamState,
+    place_key,
+    place_kind,
+)
+from tracker.model.teams import Unchecked
+from tracker.model.usage import Unresolved
+
+_DAYS_LEFT_OUT = 90
+"""How long a finding is remembered after the team's config has left it out."""
+
+
+class Missing(NamedTuple):
+    """Each of these is by finding id."""
+
+    hidden: dict[str, KnownFinding]
+    """These stay open, as they were last seen."""
+    unchecked: dict[str, KnownFinding]
+    ended: dict[str, Outcome]
+
+
+def sort_missing(
+    before: TeamState, result: RunResult, code: CodeNow | None, settled: Collection[str]
+) -> Missing:
+    """Work out what became of each missing finding, except those whose ids are in `settled`."""
+    report, today = result.report, result.report.as_of
+    seen = None if before.seen is None else frozenset(before.seen)
+    present = {*settled, *(finding.id for finding in report.findings)}
+    places = {place_key(place): place for place in report.unresolved}
+    hidden = find_hidden(before, report, result.failures)
+    new_places = _new_places(before, report.unresolved)
+    missing = Missing({}, {}, {})
+    for key, known in before.known.items():
+        if key in present:
+            continue
+        if key in hidden:
+            known = hidden[key]
+            causes = [places[cause] for cause in known.hidden_by if cause in places]
+            # A broken file and a failing repository have events of their own.
+            outcome = next((behind(place) for place in causes if not place.broken), None)
+            if code and not causes:
+                outcome = code.why_left_out(known, seen)
+            missing.hidden[key] = _with_cause(known, outcome, before.as_of, today)
+        elif is_in_failing_code(known, result.failures):
+            missing.unchecked[key] = known
+        else:
+            outcome = code.outcome(known, seen, new_places) if code else DELETED
+            if outcome.kind != "no-longer-checked":
+                missing.ended[key] = outcome
+                continue
+            known = _with_cause(outcome.known or known, outcome, before.as_of, today)
+            if not _is_forgotten(known.unchecked, today):
+                missing.unchecked[key] = replace(known, hidden_by=())
+    return missing
+
+
+def _new_places(before: TeamState, places: Sequence[Unresolved]) -> list[Unresolved]:
+    """Return the places that are new, or that now call another module or version."""
+    known = {(place_key(at.place), at.place.detail, at.place.module) for at in before.places}
+    new = (at for at in places if (place_key(at), at.detail, at.module) not in known)
+    # A state of shape 1 lists no file as not read, so there is no telling which of them are new.
+    return [at for at in new if before.seen is not None or place_kind(at) != NOT_READ]
+
+
+def _with_cause(
+    known: KnownFinding, outcome: Outcome | None, last_run: date, today: date
+) -> KnownFinding:
+    if outcome is None:
+        return known
+    old = known.unchecked
+    since = old.since if old and old.by_config == outcome.by_config else today
+    last_judged = old.last_judged if old else last_run
+    unchecked = Unchecked(outcome.why, since, last_judged, outcome.evidence, outcome.by_config)
+    return replace(known, unchecked=unchecked)
+
+
+def _is_forgotten(unchecked: Unchecked | None, today: date) -> bool:
+    return bool(
+        unchecked and unchecked.by_config and (today - unchecked.since).days > _DAYS_LEFT_OUT
+    )

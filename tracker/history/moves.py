@@ -1,0 +1,176 @@
+"""Renaming a team's stored state after its code has moved, so that a move is no event.
+
+A finding's id is a hash of its root and its cause, so a move gives the same finding a new id.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from posixpath import basename
+
+from msgspec.structs import replace
+
+from tracker.history.locations import own_name
+from tracker.history.team_state import KnownFinding, KnownPlace, TeamState, place_key, place_kind
+from tracker.history.waivers import IN_CONFIG
+from tracker.model.findings import Finding, id_of
+from tracker.model.report import Report
+from tracker.model.rulebook import rule_named
+from tracker.model.teams import WATCH_LIST
+from tracker.model.usage import Location, Unresolved
+from tracker.model.waivers import FormerName, place_name
+
+# An upgrade that is made without the edit turns the first into the second.
+_REFUSALS = ("upgrade-breaks", "argument-unavailable")
+
+
+def follow_moves(
+    state: TeamState,
+    report: Report,
+    roots: Collection[str],
+    is_in_place: Callable[[KnownFinding], bool],
+) -> TeamState:
+    """Return the state with the ids and place names that the report has. `roots` were read.
+
+    A finding that has moved into another known one is dropped.
+    """
+    known, present = state.known, {finding.id: finding for finding in report.findings}
+    ids: dict[str, str] = {}
+    taken = set(known)
+    pairs = sorted(_possible_moves(known, present, roots, is_in_place), reverse=True)
+    for _, old, new in pairs:
+        if old not in ids and new not in taken:
+            ids[old] = new
+            taken.add(new)
+    merged = {old for _, old, _ in pairs if old not in ids}
+    places, keys = _follow_places(state.places, report.unresolved)
+
+    def renamed(findings: Mapping[str, KnownFinding]) -> dict[str, KnownFinding]:
+        kept = {ids.get(key, key): each for key, each in findings.items() if key not in merged}
+        return {key: _renamed(each, present.get(key), keys) for key, each in kept.items()}
+
+    return replace(
+        state,
+        findings=renamed(state.findings),
+        unchecked=renamed(state.unchecked),
+        places=places,
+        previews=tuple(ids.get(key, key) for key in state.previews),
+    )
+
+
+def _possible_moves(
+    known: Mapping[str, KnownFinding],
+    present: Mapping[str, Finding],
+    roots: Collection[str],
+    is_in_place: Callable[[KnownFinding], bool],
+) -> Iterator[tuple[tuple[float, ...], str, str]]:
+    """Yield how alike they are, the old id and the new id, for each pair that may be one finding."""
+    arrivals: dict[object, list[tuple[Finding, list[Location]]]] = defaultdict(list)
+    for finding in present.values():
+        before = known[finding.id].finding.locations if finding.id in known else ()
+        added = _without(finding.locations, before)
+        if added and finding.root != WATCH_LIST:
+            arrivals[_cause(finding)].append((finding, added))
+    for key, each in known.items():
+        old = each.finding
+        if key in present or old.root == WATCH_LIST or _cause(old) not in arrivals:
+            continue
+        stays = is_in_place(each)
+        for new, places in arrivals[_cause(old)]:
+            same_root = new.root == each.root
+            same_cause = id_of(old.root, new.cause) == old.id
+            if stays and not (same_root and (new.tool, new.resource) == (old.tool, old.resource)):
+                continue
+            name = _share(old.locations, places, lambda at: own_name(at.address))
+            file = _share(old.locations, places, lambda at: at.file)
+            # A root that was only deleted must not be taken for whatever is added elsewhere.
+            if name or file or same_root or (each.root not in roots and new.id not in known):
+                file_name = _share(old.locations, places, lambda at: basename(at.file))
+                likeness = SequenceMatcher(None, each.root, new.root).ratio()
+                yield (same_cause, same_root, name, file, file_name, likeness), key, new.id
+
+
+def _cause(finding: Finding) -> object:
+    """Return what is wrong, in terms that hold for a stored finding and in another tool too."""
+    rule = rule_named(finding.rule)
+    arm_type = (finding.arm_type or finding.resource).lower()
+    if finding.rule in _REFUSALS:
+        return finding.tool, finding.resource.lower(), finding.argument, finding.value
+    if rule.about_api_version:
+        return rule.family or finding.rule, arm_type, finding.api_version
+    part = (finding.property or finding.argument or "").lower()
+    return rule.family or finding.rule, arm_type, part, (finding.value or "").lower()
+
+
+def _share(
+    one: Sequence[Location], other: Sequence[Location], key: Callable[[Location], str]
+) -> bool:
+    return not set(map(key, one)).isdisjoint(map(key, other))
+
+
+def _without(places: Sequence[Location], others: Sequence[Location]) -> list[Location]:
+    names = set(map(place_name, others))
+    return [at for at in places if place_name(at) not in names]
+
+
+def _renamed(known: KnownFinding, now: Finding | None, keys: Mapping[str, str]) -> KnownFinding:
+    if unchecked := known.unchecked:
+        unchecked = replace(unchecked, evidence=tuple(keys.get(k, k) for k in unchecked.evidence))
+    return replace(
+        known,
+        hidden_by=tuple(keys.get(key, key) for key in known.hidden_by),
+        unchecked=unchecked,
+        former=tuple(_former_names(known, now)) if now else known.former,
+    )
+
+
+def _former_names(known: KnownFinding, now: Finding) -> Iterator[FormerName]:
+    """Yield the names that each place of a finding has had while the config waived it."""
+    if not known.waiver or known.waiver.origin != IN_CONFIG:
+        return
+    old = known.finding
+    left = _without(old.locations, now.locations)
+    for at in now.locations:
+        was = next((each for each in old.locations if place_name(each) == place_name(at)), None)
+        if was is None and left:
+            was = max(left, key=lambda each: own_name(each.address) == own_name(at.address))
+            left.remove(was)
+        if was:
+            earlier = (name for name in known.former if name.now == place_name(was))
+            yield from (replace(name, now=place_name(at)) for name in earlier)
+            if (old.id, place_name(was)) != (now.id, place_name(at)):
+                yield FormerName(place_name(at), was, old.id)
+
+
+def _follow_places(
+    known: Sequence[KnownPlace], places: Sequence[Unresolved]
+) -> tuple[tuple[KnownPlace, ...], dict[str, str]]:
+    """Return the known places as they are now called, and the new `place_key` for each old one."""
+    before = Counter(place_key(each.place) for each in known)
+    arrived: dict[tuple[str, str], list[Unresolved]] = defaultdict(list)
+    for place in places:
+        before[place_key(place)] -= 1
+        if before[place_key(place)] < 0:
+            arrived[place_kind(place), place.detail].append(place)
+    followed, keys = [], {}
+    for each in known:
+        old, key = each.place, place_key(each.place)
+        alike = arrived[place_kind(old), old.detail]
+        new = max(alike, key=lambda place: _likeness(old.location, place.location), default=None)
+        if before[key] <= 0 or not new or not any(_likeness(old.location, new.location)):
+            followed.append(each)
+            continue
+        before[key] -= 1
+        alike.remove(new)
+        keys[key] = place_key(new)
+        names = (*(name.location for name in each.former), old.location)
+        waived = each.waiver and each.waiver.origin == IN_CONFIG
+        former = tuple(FormerName(place_name(new.location), at) for at in names if waived)
+        followed.append(KnownPlace(new, each.waiver, former))
+    return tuple(followed), keys
+
+
+def _likeness(one: Location, other: Location) -> tuple[bool, bool]:
+    return own_name(one.address) == own_name(other.address), basename(one.file) == basename(
+        other.file
+    )
