@@ -150,7 +150,7 @@ def test_a_waiver_that_ends_with_a_retirement_is_one_entry():
 
 
 def unchecked(file):
-    why = Unchecked(f"{file} is excluded in the config", TODAY, TODAY, by_config=True)
+    why = Unchecked(f"{file} is excluded in the config", TODAY, TODAY, deliberate=True)
     return unchecked_event(finding("2025-06-01", id=file, file=file), why, TODAY)
 
 

@@ -85,7 +85,7 @@ class CodeNow:
         if finding.root == WATCH_LIST:
             if any(at.address.strip().lower() in self._watched for at in places):
                 return CATALOG_CHANGED
-            return not_checked("it was taken off the watch list", by_config=True)
+            return not_checked("it was taken off the watch list", deliberate=True)
         searched = self._is_searched(known)
         in_place = [self._declarations.at(finding, known.root, at) for at in places]
         found = [
@@ -96,7 +96,7 @@ class CodeNow:
         if not usages and not searched:
             left = known.trace.prefix.rstrip("/") if known.trace and known.trace.prefix else ""
             why = f"{left or known.root} is no longer in the team's paths or repositories"
-            return not_checked(why, by_config=True)
+            return not_checked(why, deliberate=True)
         gaps = self._all_gaps(known, seen)
         if all(in_place):
             gaps = self._gaps.in_files(known, seen)  # Such a file may have given it its value.
@@ -149,7 +149,8 @@ class CodeNow:
         elif place := self._place_in.get(gap.file):
             outcome = not_checked(f"it is in {gap.file}, which is unresolved ({place.reason})")
         elif has_reader(gap.file):
-            outcome = not_checked(f"it is still in {gap.file}, but switched off or not reached")
+            why = f"it is still in {gap.file}, but switched off or not reached"
+            outcome = not_checked(why, deliberate=True)
         else:
             outcome = not_checked(f"it is in {gap.file}, which is not read")
         return outcome._replace(evidence=(gap.key,) if gap.key else (), files=(gap.file,))

@@ -21,7 +21,7 @@ from tracker.model.teams import Unchecked
 from tracker.model.usage import Unresolved
 
 _DAYS_LEFT_OUT = 90
-"""How long a finding is remembered after the team's config has left it out."""
+"""How long a finding is remembered after the team has chosen to leave it out."""
 
 
 class Missing(NamedTuple):
@@ -82,13 +82,13 @@ def _with_cause(
     if outcome is None:
         return known
     old = known.unchecked
-    since = old.since if old and old.by_config == outcome.by_config else today
+    since = old.since if old and old.deliberate == outcome.deliberate else today
     last_judged = old.last_judged if old else last_run
-    unchecked = Unchecked(outcome.why, since, last_judged, outcome.evidence, outcome.by_config)
+    unchecked = Unchecked(outcome.why, since, last_judged, outcome.evidence, outcome.deliberate)
     return replace(known, unchecked=unchecked)
 
 
 def _is_forgotten(unchecked: Unchecked | None, today: date) -> bool:
     return bool(
-        unchecked and unchecked.by_config and (today - unchecked.since).days > _DAYS_LEFT_OUT
+        unchecked and unchecked.deliberate and (today - unchecked.since).days > _DAYS_LEFT_OUT
     )

@@ -16,7 +16,7 @@ class Outcome(NamedTuple):
     kind: Literal["resolved", "no-longer-checked", "no-longer-reported"]
     why: str
     evidence: tuple[str, ...] = ()
-    by_config: bool = False
+    deliberate: bool = False
     """See `Unchecked` for these."""
     files: tuple[str, ...] = ()
     """The files that the evidence is in."""
@@ -28,8 +28,8 @@ def resolved(why: str) -> Outcome:
     return Outcome("resolved", why)
 
 
-def not_checked(why: str, *, by_config: bool = False) -> Outcome:
-    return Outcome("no-longer-checked", why, by_config=by_config)
+def not_checked(why: str, *, deliberate: bool = False) -> Outcome:
+    return Outcome("no-longer-checked", why, deliberate=deliberate)
 
 
 def behind(place: Unresolved) -> Outcome:
@@ -48,7 +48,7 @@ def not_reported(why: str) -> Outcome:
 def least_settled(outcomes: list[Outcome]) -> Outcome:
     """Return the outcome of a finding from those of its declarations: all must be fixed."""
     order = ("no-longer-checked", "no-longer-reported", "resolved")
-    first = min(outcomes, key=lambda outcome: (order.index(outcome.kind), outcome.by_config))
+    first = min(outcomes, key=lambda outcome: (order.index(outcome.kind), outcome.deliberate))
     return first._replace(
         evidence=tuple(sorted({key for o in outcomes for key in o.evidence})),
         files=tuple(file for o in outcomes for file in o.files),

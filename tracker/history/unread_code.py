@@ -153,10 +153,10 @@ class UnreadCode:
         if tree is None or name in self.scanned:
             return None
         if not _is_listed(tree, str(path)):
-            return not_checked(f"{name} is outside the team's paths", by_config=True)
+            return not_checked(f"{name} is outside the team's paths", deliberate=True)
         excludes = ignores_in([tree.options.base.resolve(), *tree.paths], tree.options.exclude)
         if any(is_ignored(at, excludes) for at in (str(path), *map(with_slash, path.parents))):
-            return not_checked(f"{name} is excluded in the config", by_config=True)
+            return not_checked(f"{name} is excluded in the config", deliberate=True)
         return not_checked(f"{name} is ignored by .gitignore")
 
     def _locate(self, name: str) -> tuple[Tree | None, Path]:

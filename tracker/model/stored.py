@@ -99,7 +99,7 @@ class StoredUnchecked(_Part, frozen=True, kw_only=True):
     since: date
     last_judged: date
     evidence: tuple[str, ...] = ()
-    by_config: bool = False
+    deliberate: bool = False
 
 
 class StoredKnownFinding(_Part, frozen=True, kw_only=True):

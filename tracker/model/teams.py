@@ -82,8 +82,8 @@ class Unchecked(Value, frozen=True):
     last_judged: date
     evidence: tuple[str, ...] = ()
     """The keys of the unresolved places and the unread text in which the cause may be."""
-    by_config: bool = False
-    """The team's config leaves it out, so the team has chosen this."""
+    deliberate: bool = False
+    """The team has left it out in its config, or has switched it off."""
 
 
 class UncheckedFinding(Value, frozen=True):
