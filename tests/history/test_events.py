@@ -304,6 +304,13 @@ def test_a_remote_module_whose_cause_changes_is_not_new():
     assert team.on("2025-01-02", unresolved=(remote(1, "remote module: no such tag"),)) == []
 
 
+def test_remote_modules_are_counted_by_cause_too():
+    team = Days()
+    places = [replace(remote(line), detail="a (no such tag; correct it)") for line in (1, 2)]
+    team.on("2025-01-01", unresolved=tuple(places))
+    assert team.events[0].text.endswith("By source: a (2). By cause: no such tag; correct it (2).")
+
+
 def test_what_an_upgrade_newly_lists_is_one_event():
     team = Days()
     team.on("2025-01-01", unresolved=(remote(1),))

@@ -115,6 +115,18 @@ def test_one_of_two_roots_that_share_a_module(site, edit, kind):
     assert site.step() == []
 
 
+@pytest.mark.parametrize("whole_root", [False, True])
+def test_other_work_on_remote_modules_does_not_hide_a_deletion(site, whole_root):
+    def call(name, ref):
+        return module_call("azapi", f"git::https://example.com/azurerm-net.git?ref={ref}", name)
+
+    network, other = "infra/app/network.tf", "infra/data/main.tf"
+    start(site, {MAIN: azapi(), network: call("a", "v1"), other: call("b", "v1")})
+    edit = {MAIN: None, network: None if whole_root else call("a", "v2")}
+    events = site.step(edit | {other: call("b", "v2") + call("c", "v3")})
+    assert kinds(events) == ["unresolved", "resolved"]
+
+
 def test_deleting_the_call_of_a_module_outside_the_paths_resolves(site):
     start(site, {MAIN: module_call("azapi", "../../shared"), "shared/main.tf": azapi()})
     only(site.step({MAIN: None}), "resolved")

@@ -1,20 +1,27 @@
 """Looking in a team's code for what has become of a finding that is no longer reported."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from tracker.history.causes import CATALOG_CHANGED, constraint_of, outcome_in
-from tracker.history.declarations import Declarations, Seen, usage_key
+from tracker.history.declarations import Declarations, Seen, root_key, usage_key
 from tracker.history.gaps import Gap, Gaps
 from tracker.history.locations import declaring, first_call, folder_of
 from tracker.history.outcomes import DELETED, Outcome, behind, least_settled, not_checked
-from tracker.history.team_state import KnownFinding, Trace, place_key, place_kind
+from tracker.history.team_state import (
+    NOT_READ,
+    KnownFinding,
+    Trace,
+    place_key,
+    place_kind,
+    place_subject,
+)
 from tracker.history.unread_code import UnreadCode, has_reader
 from tracker.model.findings import Finding
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
-from tracker.model.usage import Unresolved, Usage
+from tracker.model.usage import Location, Usage
 
 
 class CodeNow:
@@ -23,8 +30,7 @@ class CodeNow:
     def __init__(
         self, report: Report, declarations: Declarations, unread: UnreadCode, watch: Sequence[str]
     ) -> None:
-        self.roots = declarations.roots
-        self._declarations = declarations
+        self.declarations = declarations
         self._unread = unread
         self._gaps = Gaps(declarations, unread)
         self._watched = {entry.strip().lower() for entry in watch}
@@ -35,7 +41,7 @@ class CodeNow:
     def trace(self, finding: Finding) -> Trace:
         """Return what a later run needs to know about a finding that this run reports."""
         root, places = finding.root, declaring(finding.locations)
-        usages = [usage for at in places for usage in self._declarations.at(finding, root, at)]
+        usages = [usage for at in places for usage in self.declarations.at(finding, root, at)]
         assumed = usages and (root, finding.tool, finding.release) in self._assumed
         settings = (each for usage in usages for each in usage.settings if each.location in places)
         origins = [usage.version_origin for usage in usages]
@@ -60,16 +66,17 @@ class CodeNow:
             if known.unchecked
             for gap in self._gaps.of_last_files(known)
         }
+        keys.update(map(root_key, self.declarations.roots))
         for resource in {known.finding.resource for known in findings}:
             keys.update(gap.key for gap in self._gaps.of_resource(resource))
-            keys.update(map(usage_key, self._declarations.of(resource)))
+            keys.update(map(usage_key, self.declarations.of(resource)))
         return tuple(sorted(keys))
 
     def is_in_place(self, known: KnownFinding, seen: Seen) -> bool:
         """Whether a finding's code is still where it was, so that the like elsewhere is a copy."""
         finding = known.finding
         return (
-            any(self._declarations.at(finding, known.root, at) for at in finding.locations)
+            any(self.declarations.at(finding, known.root, at) for at in finding.locations)
             or any(key in self._places for key in known.evidence)
             or any(_is_own(gap, known) for gap in self._all_gaps(known, seen))
         )
@@ -79,17 +86,20 @@ class CodeNow:
         outcomes = [*map(self._why_unjudged, self._all_gaps(known, seen))]
         return least_settled(outcomes) if outcomes else None
 
-    def outcome(self, known: KnownFinding, seen: Seen, new_places: Sequence[Unresolved]) -> Outcome:
-        """Return what became of a finding. `new_places` were not unresolved in the last run."""
+    def outcome(self, known: KnownFinding, seen: Seen, places_before: Mapping[str, str]) -> Outcome:
+        """Return what became of a finding.
+
+        `places_before` has the `place_subject` of each place of the last run, by its key.
+        """
         finding, places = known.finding, declaring(known.finding.locations)
         if finding.root == WATCH_LIST:
             if any(at.address.strip().lower() in self._watched for at in places):
                 return CATALOG_CHANGED
             return not_checked("it was taken off the watch list", deliberate=True)
         searched = self._is_searched(known)
-        in_place = [self._declarations.at(finding, known.root, at) for at in places]
+        in_place = [self.declarations.at(finding, known.root, at) for at in places]
         found = [
-            usages or self._declarations.moved(known, at, seen, renamed=searched)
+            usages or self.declarations.moved(known, at, seen, renamed=searched)
             for at, usages in zip(places, in_place, strict=True)
         ]
         usages = [usage for each in found for usage in each]
@@ -108,7 +118,7 @@ class CodeNow:
         outcome = least_settled(
             [
                 *map(self._why_unjudged, gaps),
-                *(() if all(found) else self._behind_places(known, new_places)),
+                *(() if all(found) else self._behind_places(known, seen, places_before)),
                 *(outcome for usage in usages for outcome in self._read_again(known, usage)),
                 DELETED,
             ]
@@ -138,7 +148,7 @@ class CodeNow:
         return replace(known, finding=finding, trace=trace)
 
     def _read_again(self, known: KnownFinding, usage: Usage) -> list[Outcome]:
-        outcomes = [outcome_in(known, *judged) for judged in self._declarations.judged(usage)]
+        outcomes = [outcome_in(known, *judged) for judged in self.declarations.judged(usage)]
         if outcomes or usage.tentative:
             return outcomes
         return [self._why_unjudged(Gap("", usage.location.file))]
@@ -155,22 +165,37 @@ class CodeNow:
             outcome = not_checked(f"it is in {gap.file}, which is not read")
         return outcome._replace(evidence=(gap.key,) if gap.key else (), files=(gap.file,))
 
-    def _behind_places(self, known: KnownFinding, new: Sequence[Unresolved]) -> Iterator[Outcome]:
+    def _behind_places(
+        self, known: KnownFinding, seen: Seen, before: Mapping[str, str]
+    ) -> Iterator[Outcome]:
         """Yield an outcome for each module or file into which a missing declaration may have gone."""
-        yield from (behind(self._places[key]) for key in known.evidence if key in self._places)
-        folders = {known.root, *(folder_of(at.file) for at in known.finding.locations)}
-        files = {known.root, *(known.trace.last_in if known.trace else ())}
-        calls = {first_call(at.address) for at in known.finding.locations} - {""}
-        for place in new:
-            at = place.location.via or place.location
-            is_near = (
-                known.root not in self.roots
-                or at.file in files
-                or folder_of(at.file) in folders
-                or first_call(place.location.address) in calls
-            )
-            if is_near and (not at.address or "module" in place_kind(place)):
+        own = known.finding.locations
+        files = {
+            known.root,
+            *(at.file for at in own),
+            *(known.trace.last_in if known.trace else ()),
+        }
+        folders = {known.root, *(folder_of(at.file) for at in own)}
+        calls = {first_call(at.address) for at in own} - {""}
+        for key, place in sorted(
+            self._places.items(), key=lambda p: p[1].location.file not in files
+        ):
+            at, kind = place.location.via or place.location, place_kind(place)
+            is_close = at.file in files or first_call(place.location.address) in calls
+            if key in known.evidence:
                 yield behind(place)
+            elif (at.address and "module" not in kind) or (kind == NOT_READ and seen is None):
+                continue  # A state of shape 1 lists no file as not read, so all would seem new.
+            elif key in before:
+                # Another version of a module can take over a declaration that was beside its call.
+                if is_close and place.module and before[key] != place_subject(place):
+                    yield behind(place)
+            elif is_close or folder_of(at.file) in folders or self._is_in_new_root(at, known, seen):
+                yield behind(place)
+
+    def _is_in_new_root(self, at: Location, known: KnownFinding, seen: Seen) -> bool:
+        roots = (at.file, folder_of(at.file))
+        return any(self.declarations.may_be_renamed(known.root, root, seen) for root in roots)
 
 
 def _is_own(gap: Gap, known: KnownFinding) -> bool:

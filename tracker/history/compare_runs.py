@@ -116,7 +116,10 @@ def _after_moves(state: TeamState, result: RunResult, code: CodeNow | None) -> T
             return True
         return code.is_in_place(known, seen)
 
-    return follow_moves(state, result.report, code.roots if code else (), is_in_place)
+    def may_be_renamed(old: str, new: str) -> bool:
+        return code is not None and code.declarations.may_be_renamed(old, new, seen)
+
+    return follow_moves(state, result.report, may_be_renamed, is_in_place)
 
 
 def _former_names(state: TeamState) -> dict[str, Sequence[FormerName]]:

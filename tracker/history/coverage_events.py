@@ -14,6 +14,7 @@ from tracker.history.team_state import (
     TeamState,
     place_key,
     place_kind,
+    place_subject,
 )
 from tracker.model.phrases import count, some
 from tracker.model.report import Freshness
@@ -121,14 +122,19 @@ def unresolved_events(places: Iterable[Unresolved], today: date) -> Iterator[Eve
             remedy = "Add the module's own code to this team"
             if any(place.module for place in alike):
                 remedy = "Set fetch_modules or [[modules]] in the config"
-        causes = [place.reason.removeprefix(kind).lstrip(" :;,") for place in alike]
-        if any(causes):
+            text += f" By source: {_most_common(map(place_subject, alike))}."
+        if any(causes := [*map(_cause, alike)]):
             text += f" By cause: {_most_common(filter(None, causes))}."
-        if kind == REMOTE_MODULE:
-            text += f" By source: {_most_common(place.detail for place in alike)}."
-            # Such a reason ends with its own remedy.
-            remedy = "Mend the cause" if all(causes) else remedy
+        if kind == REMOTE_MODULE and all(causes):
+            remedy = "Mend the cause"  # Each ends with its own remedy.
         yield _about_places(alike, today, text, remedy)
+
+
+def _cause(place: Unresolved) -> str:
+    """Return what a place's reason, or a module's detail, adds to its kind and its source."""
+    added = place.detail.removeprefix(place.module[0]).strip() if place.module else ""
+    in_brackets = added[1:-1] if added.startswith("(") else ""
+    return place.reason.removeprefix(place_kind(place)).lstrip(" :;,") or in_brackets
 
 
 def _newly_listed(places: Sequence[Unresolved], today: date) -> Event:

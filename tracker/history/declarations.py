@@ -20,6 +20,10 @@ def seen_key(*parts: str) -> str:
     return f"{crc32('|'.join(parts).encode(errors='replace')):08x}"
 
 
+def root_key(root: str) -> str:
+    return seen_key("root", root)
+
+
 def usage_key(usage: Usage) -> str:
     return seen_key(usage.root, usage.resource.lower(), usage.location.address)
 
@@ -53,6 +57,10 @@ class Declarations:
     def at(self, finding: Finding, root: str, at: Location) -> list[Usage]:
         return self._by_address.get((finding.resource.lower(), root, at.address), [])
 
+    def may_be_renamed(self, old: str, new: str, seen: Seen) -> bool:
+        """Whether one root has gone and the other has come since the last run."""
+        return old not in self.roots and new in self.roots and root_key(new) not in (seen or ())
+
     def moved(self, known: KnownFinding, at: Location, seen: Seen, *, renamed: bool) -> list[Usage]:
         """Return the new declarations that may be the one that has left a place.
 
@@ -63,7 +71,7 @@ class Declarations:
         for usage in self.of(finding.resource):
             if usage.arm_type and usage.arm_type.lower() != (finding.arm_type or "").lower():
                 continue
-            is_near = usage.root == known.root or known.root not in self.roots
+            is_near = usage.root == known.root or self.may_be_renamed(known.root, usage.root, seen)
             is_new = is_near if seen is None else usage_key(usage) not in seen
             if is_new and own_name(usage.location.address) == name:
                 named.append(usage)

@@ -1,6 +1,6 @@
 """Sorting the known findings that a run does not report into open, not checked and ended."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
@@ -10,15 +10,13 @@ from tracker.history.carry_over import find_hidden, is_in_failing_code
 from tracker.history.code_now import CodeNow
 from tracker.history.outcomes import DELETED, Outcome, behind
 from tracker.history.team_state import (
-    NOT_READ,
     KnownFinding,
     RunResult,
     TeamState,
     place_key,
-    place_kind,
+    place_subject,
 )
 from tracker.model.teams import Unchecked
-from tracker.model.usage import Unresolved
 
 _DAYS_LEFT_OUT = 90
 """How long a finding is remembered after the team has chosen to leave it out."""
@@ -42,7 +40,7 @@ def sort_missing(
     present = {*settled, *(finding.id for finding in report.findings)}
     places = {place_key(place): place for place in report.unresolved}
     hidden = find_hidden(before, report, result.failures)
-    new_places = _new_places(before, report.unresolved)
+    places_before = {place_key(each.place): place_subject(each.place) for each in before.places}
     missing = Missing({}, {}, {})
     for key, known in before.known.items():
         if key in present:
@@ -58,7 +56,7 @@ def sort_missing(
         elif is_in_failing_code(known, result.failures):
             missing.unchecked[key] = known
         else:
-            outcome = code.outcome(known, seen, new_places) if code else DELETED
+            outcome = code.outcome(known, seen, places_before) if code else DELETED
             if outcome.kind != "no-longer-checked":
                 missing.ended[key] = outcome
                 continue
@@ -66,14 +64,6 @@ def sort_missing(
             if not _is_forgotten(known.unchecked, today):
                 missing.unchecked[key] = replace(known, hidden_by=())
     return missing
-
-
-def _new_places(before: TeamState, places: Sequence[Unresolved]) -> list[Unresolved]:
-    """Return the places that are new, or that now call another module or version."""
-    known = {(place_key(at.place), at.place.detail, at.place.module) for at in before.places}
-    new = (at for at in places if (place_key(at), at.detail, at.module) not in known)
-    # A state of shape 1 lists no file as not read, so there is no telling which of them are new.
-    return [at for at in new if before.seen is not None or place_kind(at) != NOT_READ]
 
 
 def _with_cause(

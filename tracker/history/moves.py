@@ -4,14 +4,21 @@ A finding's id is a hash of its root and its cause, so a move gives the same fin
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from posixpath import basename
 
 from msgspec.structs import replace
 
 from tracker.history.locations import own_name
-from tracker.history.team_state import KnownFinding, KnownPlace, TeamState, place_key, place_kind
+from tracker.history.team_state import (
+    KnownFinding,
+    KnownPlace,
+    TeamState,
+    place_key,
+    place_kind,
+    place_subject,
+)
 from tracker.history.waivers import IN_CONFIG
 from tracker.model.findings import Finding, id_of
 from tracker.model.report import Report
@@ -27,17 +34,17 @@ _REFUSALS = ("upgrade-breaks", "argument-unavailable")
 def follow_moves(
     state: TeamState,
     report: Report,
-    roots: Collection[str],
+    may_be_renamed: Callable[[str, str], bool],
     is_in_place: Callable[[KnownFinding], bool],
 ) -> TeamState:
-    """Return the state with the ids and place names that the report has. `roots` were read.
+    """Return the state with the ids and place names that the report has.
 
-    A finding that has moved into another known one is dropped.
+    `may_be_renamed` says whether one root can have become another. A finding that has moved into another known one is dropped.
     """
     known, present = state.known, {finding.id: finding for finding in report.findings}
     ids: dict[str, str] = {}
     taken = set(known)
-    pairs = sorted(_possible_moves(known, present, roots, is_in_place), reverse=True)
+    pairs = sorted(_possible_moves(known, present, may_be_renamed, is_in_place), reverse=True)
     for _, old, new in pairs:
         if old not in ids and new not in taken:
             ids[old] = new
@@ -61,7 +68,7 @@ def follow_moves(
 def _possible_moves(
     known: Mapping[str, KnownFinding],
     present: Mapping[str, Finding],
-    roots: Collection[str],
+    may_be_renamed: Callable[[str, str], bool],
     is_in_place: Callable[[KnownFinding], bool],
 ) -> Iterator[tuple[tuple[float, ...], str, str]]:
     """Yield how alike they are, the old id and the new id, for each pair that may be one finding."""
@@ -84,7 +91,7 @@ def _possible_moves(
             name = _share(old.locations, places, lambda at: own_name(at.address))
             file = _share(old.locations, places, lambda at: at.file)
             # A root that was only deleted must not be taken for whatever is added elsewhere.
-            if name or file or same_root or (each.root not in roots and new.id not in known):
+            if name or file or same_root or may_be_renamed(each.root, new.root):
                 file_name = _share(old.locations, places, lambda at: basename(at.file))
                 likeness = SequenceMatcher(None, each.root, new.root).ratio()
                 yield (same_cause, same_root, name, file, file_name, likeness), key, new.id
@@ -151,11 +158,11 @@ def _follow_places(
     for place in places:
         before[place_key(place)] -= 1
         if before[place_key(place)] < 0:
-            arrived[place_kind(place), place.detail].append(place)
+            arrived[place_kind(place), place_subject(place)].append(place)
     followed, keys = [], {}
     for each in known:
         old, key = each.place, place_key(each.place)
-        alike = arrived[place_kind(old), old.detail]
+        alike = arrived[place_kind(old), place_subject(old)]
         new = max(alike, key=lambda place: _likeness(old.location, place.location), default=None)
         if before[key] <= 0 or not new or not any(_likeness(old.location, new.location)):
             followed.append(each)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from tracker.history.team_state import KnownFinding, place_key, place_kind
+from tracker.history.team_state import KnownFinding, place_key, place_kind, place_subject
 from tracker.model.usage import REMOTE_MODULE, Unresolved
 
 
@@ -35,7 +35,7 @@ def not_checked(why: str, *, deliberate: bool = False) -> Outcome:
 def behind(place: Unresolved) -> Outcome:
     """Return the outcome of a finding that an unresolved place may be hiding."""
     if place_kind(place) == REMOTE_MODULE:
-        why = f"it may now be in the remote module {place.detail}, which was not read"
+        why = f"it may now be in the remote module {place_subject(place)}, which was not read"
     else:
         why = f"{place.location.file} is unresolved ({place.reason})"
     return not_checked(why)._replace(evidence=(place_key(place),), files=(place.location.file,))

@@ -99,7 +99,7 @@ class TeamState(Value, frozen=True):
     unchecked: dict[str, KnownFinding] = {}
     """The findings that are no longer checked, and are not kept open either."""
     seen: tuple[str, ...] | None = None
-    """A hash for each declaration and each piece of unread text like those of the findings.
+    """A hash for each root, and for the declarations and unread text like those of the findings.
 
     It tells what has moved from what was always there. It is None in a state of shape 1.
     """
@@ -114,6 +114,11 @@ def place_kind(place: Unresolved) -> str:
     if place.module or place.reason.startswith(REMOTE_MODULE):
         return REMOTE_MODULE
     return NOT_READ if place.reason.startswith(NOT_READ) else place.reason
+
+
+def place_subject(place: Unresolved) -> str:
+    """Return what a place is about. A module's detail can end with a cause, which is left out."""
+    return " ".join(place.module).strip() if place.module else place.detail
 
 
 def place_key(place: Unresolved) -> str:
