@@ -39,7 +39,8 @@ def follow_moves(
 ) -> TeamState:
     """Return the state with the ids and place names that the report has.
 
-    `may_be_renamed` says whether one root can have become another. A finding that has moved into another known one is dropped.
+    `may_be_renamed` says whether one root can have become another. A finding that has moved into
+    another known one is dropped.
     """
     known, present = state.known, {finding.id: finding for finding in report.findings}
     ids: dict[str, str] = {}
