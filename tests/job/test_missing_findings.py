@@ -57,6 +57,7 @@ def test_code_that_is_no_longer_read_is_told_once_and_can_come_back(site, edit, 
     assert site.step() == []
     assert "not everything could be checked" in site.page()
     assert site.query("SELECT id FROM open_findings") == []
+    assert "no longer checked" in site.report()["notes"][-1]
 
     site.configure(INFRA)
     undone = dict.fromkeys(edit) | {BICEP: bicep()}
@@ -78,6 +79,10 @@ def test_ignoring_the_only_code_of_a_path_says_why(site):
         {BICEP: None},
         {BICEP: "".join(f"// {line}\n" for line in bicep().splitlines())},
         {BICEP: None, "infra/README.md": bicep()},
+        {
+            BICEP: None,
+            "infra/b.bicep": bicep().replace("aks", "b").replace("= {", "= if (false) {"),
+        },
         {BICEP: bicep(STABLE), f"{BICEP}.bak": bicep()},
         {BICEP: None, "infra/new/main.bicep": bicep(STABLE)},
     ],

@@ -97,6 +97,9 @@ def test_only_a_fix_or_a_deletion_resolves(site, tool, seed):
             estate.edit("move out of the paths", STEPS)
         estate.ignored = estate.excluded = False
         kinds = estate.run()
-    assert set(kinds) == {"resolved"}, made
+    # An example has no lock file, so its own finding rested on an assumed release.
+    assert set(kinds) - ({"no-longer-reported"} if estate.root.example else set()) == {
+        "resolved"
+    }, made
     assert not estate.is_reported, made
     assert not estate.is_listed_as_unchecked, made

@@ -21,7 +21,7 @@ from tracker.history.unread_code import UnreadCode, has_reader
 from tracker.model.findings import Finding
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
-from tracker.model.usage import Location, Usage
+from tracker.model.usage import REMOTE_MODULE, Location, Usage
 
 
 class CodeNow:
@@ -36,7 +36,11 @@ class CodeNow:
         self._watched = {entry.strip().lower() for entry in watch}
         self._assumed = {(pin.path, pin.tool, pin.release) for pin in report.roots if pin.assumed}
         self._places = {place_key(place): place for place in report.unresolved}
-        self._place_in = {place.location.file: place for place in reversed(report.unresolved)}
+        self._place_in = {
+            place.location.file: place
+            for place in reversed(report.unresolved)
+            if place_kind(place) != REMOTE_MODULE
+        }
 
     def trace(self, finding: Finding) -> Trace:
         """Return what a later run needs to know about a finding that this run reports."""

@@ -71,7 +71,7 @@ def compare_run(
     result = replace(result, report=apply_waivers(report, text_of))
     unchecked = _with_waivers(missing.unchecked, today, apply_waivers)
     after = _next_state(before, result, missing._replace(unchecked=unchecked), code)
-    result = replace(result, unchecked=_listed(after))
+    result = _with_unchecked(result, after)
     known_posts = set(before.posts)
     stable_names = {feature.lifecycle.name for feature in stable.values()} | {
         f"{known.finding.arm_type}:{known.finding.property}"
@@ -142,13 +142,16 @@ def _with_waivers(
     }
 
 
-def _listed(state: TeamState) -> tuple[UncheckedFinding, ...]:
-    listed = (
+def _with_unchecked(result: RunResult, state: TeamState) -> RunResult:
+    listed = [
         UncheckedFinding(known.finding, known.unchecked, known.waiver)
         for known in state.unchecked.values()
         if known.unchecked
-    )
-    return tuple(sorted(listed, key=lambda each: urgency(each.finding)))
+    ]
+    listed.sort(key=lambda each: urgency(each.finding))
+    note = f"Findings that are no longer checked, and not known to be fixed: {len(listed)}."
+    report = replace(result.report, notes=(*result.report.notes, note)) if listed else result.report
+    return replace(result, report=report, unchecked=tuple(listed))
 
 
 def _next_state(

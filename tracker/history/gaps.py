@@ -1,5 +1,6 @@
 """Text that was not judged, and that looks like a finding's declaration or one of its files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -7,9 +8,9 @@ from posixpath import basename
 from typing import NamedTuple
 
 from tracker.history.declarations import Declarations, Seen, seen_key
-from tracker.history.locations import first_call, folder_of, is_within
+from tracker.history.locations import first_call, folder_of, is_within, own_name
 from tracker.history.team_state import KnownFinding
-from tracker.history.unread_code import UnreadCode, has_reader
+from tracker.history.unread_code import UnreadCode
 from tracker.model.usage import Location
 
 _TERRAFORM = (".tf", ".tofu", ".tf.json", ".tofu.json")
@@ -30,13 +31,18 @@ class Gaps:
     def in_declarations(self, known: KnownFinding, seen: Seen) -> list[Gap]:
         """Return the unjudged declarations that have appeared since a finding was last judged."""
         own = {at.file for at in known.finding.locations}
+        names = "|".join(re.escape(own_name(at.address)) for at in known.finding.locations)
+        name = re.compile(rf"(?<![\w-])(?:{names})(?![\w-])")
 
         def may_be_it(gap: Gap) -> bool:
             scanned = gap.file in self._unread.scanned
-            if gap.file not in own:
-                return seen is not None or not scanned or not has_reader(gap.file)
-            # A module that is not scanned is still read, for as long as it is called.
-            return scanned or not known.trace or is_within(gap.file, known.root)
+            if gap.file in own:
+                # A module that is not scanned is still read, for as long as it is called.
+                return scanned or not known.trace or is_within(gap.file, known.root)
+            if self._unread.is_unread(gap.file):
+                return True
+            # In code that is read, it is more often another resource that is switched off.
+            return seen is not None and bool(name.search(self._unread.text_of(gap.file)))
 
         gaps = [
             gap
