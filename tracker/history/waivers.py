@@ -192,7 +192,8 @@ def _selects(
         rule, name = subject.rule, subject.resource
         finding_id = _id_in_config(subject, rename) if terms.id else None
     else:
-        rule, name, finding_id = UNRESOLVED, subject.detail, None
+        rule, finding_id = UNRESOLVED, None
+        name = subject.module[0] if subject.module else subject.detail
     folder = (terms.file or "").replace("\\", "/").removeprefix("./").rstrip("/")
     file = rename(location.file) if folder else ""
     return (
