@@ -9,14 +9,13 @@ import pytest
 from tests.helpers.clusters import OLD_PREVIEW
 from tests.helpers.roots import BYSTANDER, Root
 
-READS_OPTIONAL_CODE_AND_EXAMPLES = False
 STEPS = 7
 
 MOVES = ("move", "rename the file", "rename the resource", "wrap in a module")
 OTHER_EDITS = (
     *("wrap in a remote module", "ignore", "exclude", "move out of the paths"),
     *("change the extension", "drop the lock file"),
-    *(("add an example", "make it optional") if READS_OPTIONAL_CODE_AND_EXAMPLES else ()),
+    *("add an example", "make it optional"),
 )
 # Each of these edits is undone when it is made again.
 FLAGS = {

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from tracker.history.locations import declaring, folder_of, is_within
 from tracker.history.team_state import (
-    NOT_READ,
     Failure,
     KnownFinding,
     TeamState,
@@ -16,6 +15,7 @@ from tracker.history.team_state import (
     place_kind,
 )
 from tracker.history.waivers import IN_CONFIG
+from tracker.model.coverage import NOT_READ
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived, Waiver
 from tracker.model.usage import Unresolved

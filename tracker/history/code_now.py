@@ -10,7 +10,6 @@ from tracker.history.gaps import Gap, Gaps
 from tracker.history.locations import declaring, first_call, folder_of
 from tracker.history.outcomes import DELETED, Outcome, behind, least_settled, not_checked
 from tracker.history.team_state import (
-    NOT_READ,
     KnownFinding,
     Trace,
     place_key,
@@ -18,6 +17,7 @@ from tracker.history.team_state import (
     place_subject,
 )
 from tracker.history.unread_code import UnreadCode, has_reader
+from tracker.model.coverage import NOT_READ
 from tracker.model.findings import Finding
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST

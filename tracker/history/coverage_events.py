@@ -7,7 +7,6 @@ from datetime import date
 from msgspec.structs import replace
 
 from tracker.history.team_state import (
-    NOT_READ,
     Failure,
     RunResult,
     SourceHealth,
@@ -16,6 +15,7 @@ from tracker.history.team_state import (
     place_kind,
     place_subject,
 )
+from tracker.model.coverage import NOT_READ
 from tracker.model.phrases import count, some
 from tracker.model.report import Freshness
 from tracker.model.teams import Event

@@ -4,14 +4,13 @@ from datetime import date
 from typing import Literal
 
 from tracker.model.base import Value
+from tracker.model.coverage import NOT_READ
 from tracker.model.findings import Finding
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.report import Report, Waiver
 from tracker.model.teams import Unchecked, UncheckedFinding
 from tracker.model.usage import REMOTE_MODULE, Unresolved
 from tracker.model.waivers import FormerName, place_name
-
-NOT_READ = "not read"
 
 
 class Failure(Value, frozen=True):

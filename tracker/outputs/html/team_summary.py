@@ -26,6 +26,7 @@ class TeamSummary:
         self.broken = sum(place.broken for report in reports for place in report.unresolved)
         self.waived = sum(len(report.waived) for report in reports)
         self.coverage = coverage_of(teams)
+        self.unchecked = sum(not item.waiver for team in teams for item in team.unchecked)
         self.failures = [(team, failure) for team in teams for failure in team.failures]
         self.sources: list[Freshness] = list(
             {source.name: source for report in reports for source in report.sources}.values()
@@ -51,7 +52,7 @@ class TeamSummary:
     def complete(self) -> bool:
         """Whether everything was checked with fresh sources, so that no findings means no problems."""
         gaps = self.empty or self.failures or self.unresolved or self.doubtful_sources
-        return bool(self.teams) and not gaps
+        return bool(self.teams) and not gaps and not self.unchecked
 
     @cached_property
     def events(self) -> list[tuple[Event, list[TeamReport]]]:
