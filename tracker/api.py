@@ -44,11 +44,13 @@ def check(
     team: str | None = None,
     baseline: StrPath | None = None,
     parallel: bool = False,
+    fetch_modules: bool | None = None,
 ) -> Report:
     """Return the report that `aztrack check` prints. The arguments are that command's options.
 
     `pins` and `upgrade_to` give releases by tool: `{"azurerm": "4.46.0"}`. With `parallel`, large
-    trees are read by forked processes.
+    trees are read by forked processes. With `fetch_modules`, remote Terraform modules are downloaded;
+    left out, the config decides.
 
     Raises `UsageError` for a wrong argument or config, and `TrackerError` if the database cannot be
     used. Code that cannot be read raises nothing: see `Report.incomplete` and `Report.unresolved`.
@@ -63,7 +65,10 @@ def check(
     upgrade_to = arguments.releases_by_tool("upgrade_to", upgrade_to)
     baseline_file = arguments.file("baseline", baseline)
     workspace = Workspace.load(
-        arguments.file("config", config), arguments.file("db", db), arguments.day("as_of", as_of)
+        arguments.file("config", config),
+        arguments.file("db", db),
+        arguments.day("as_of", as_of),
+        arguments.switch("fetch_modules", fetch_modules),
     )
     return check_code(workspace, selection, upgrade_to, baseline_file).report
 
@@ -261,7 +266,7 @@ def run(
     from tracker.job.run import Run
 
     with workspace.open_store() as store:
-        job = Run(workspace, store, on_failure, progress)
+        job = Run(workspace.with_progress(progress), store, on_failure, progress)
         if dry_run:
             written = job.dry_run()
             return RunOutcome(job.complete, written)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.helpers.clusters import OLD_PREVIEW, STABLE, azapi, bicep
 from tests.helpers.mail import PASSWORD
-from tracker.pipeline import modules
+from tracker.pipeline import team_code
 from tracker.sources.registry import SOURCES
 
 PROJECT = Path(__file__).parents[2]
@@ -174,9 +174,9 @@ def test_a_watched_version_counts_down_and_a_misspelt_entry_is_a_failure(site):
 
 
 def test_code_is_parsed_again_only_when_it_has_changed(site, github, monkeypatch):
-    scanned, scan = [], modules.scan
+    scanned, scan = [], team_code.scan
     monkeypatch.setattr(
-        modules,
+        team_code,
         "scan",
         lambda tree, **how: scanned.append(tree.options.prefix) or scan(tree, **how),
     )

@@ -73,8 +73,8 @@ def test_a_module_on_the_network_is_read_only_from_the_clone_that_run_left(estat
     report = estate.check()
     assert [place["kind"] for place in report["unresolved"]] == ["remote module"]
     assert report["notes"] == [
-        "The module example/aks/azurerm 1.0.0 could not be read: it has not been fetched yet "
-        "(`aztrack run` fetches it, with --dry-run too)."
+        "The module example/aks/azurerm 1.0.0 could not be read: it has not been fetched yet; "
+        "pass --fetch-modules."
     ]
     assert (report["exit"], estate.check("--fail-on-unresolved")["exit"]) == (0, 1)
     impact = estate.command("affected", OLD_PREVIEW, "infra")

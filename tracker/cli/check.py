@@ -68,7 +68,7 @@ def command(
 ) -> None:
     """Report what in the code is preview-only or retiring.
 
-    Works offline, and needs no config, credentials or `terraform init`.
+    Needs no config, credentials or `terraform init`, and no network unless modules are fetched.
     """
     report, new_unresolved, text_of = api.check_code(
         workspace, selection, upgrade_to, baseline_file, for_html=bool(html)

@@ -50,6 +50,11 @@ _AS_OF = click.option(
     metavar="DATE",
     help="Judge by what could be known on this day. Default: today, UTC.",
 )
+_FETCH_MODULES = click.option(
+    "--fetch-modules/--no-fetch-modules",
+    default=None,
+    help="Download remote Terraform modules. Default: the config's fetch_modules, else no.",
+)
 _SELECTION = (
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path)),
     click.option(
@@ -71,6 +76,7 @@ _SELECTION = (
         metavar="NAME",
         help="Apply this team's settings. Default: those of the teams that list the path.",
     ),
+    _FETCH_MODULES,
 )
 
 
@@ -87,30 +93,37 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 def with_workspace(
     *, as_of: bool = True, db: bool = True, job: bool = False
 ) -> Callable[[Command], Command]:
-    """Add `--as-of`, `--config` and `--db`, and pass them on as `workspace`. A `job` needs a config."""
+    """Add `--as-of`, `--config` and `--db`, and pass them on as `workspace`.
+
+    A `job` needs a config. `--fetch-modules`, which it and `with_selection` add, goes there too.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def load(
-            config_file: Path | None, db: Path | None = None, as_of: str | None = None, **rest: Any
+            config_file: Path | None,
+            db: Path | None = None,
+            as_of: str | None = None,
+            fetch_modules: bool | None = None,
+            **rest: Any,
         ) -> Any:
             if job and config_file and not config_file.exists():
                 raise UsageError(
                     f"{config_file} does not exist. Give --config, or write one with `aztrack init`."
                 )
             workspace = api.Workspace.load(
-                config_file, db, api.arguments.day("--as-of", as_of or None)
+                config_file, db, api.arguments.day("--as-of", as_of or None), fetch_modules
             )
-            return command(workspace=workspace, **rest)
+            return command(workspace=workspace.with_progress(_print_progress), **rest)
 
-        config = job_config_option if job else _CONFIG
-        return _with_options(load, [*([_AS_OF] if as_of else []), config, *([_DB] if db else [])])
+        config = [_FETCH_MODULES, job_config_option] if job else [_CONFIG]
+        return _with_options(load, [*([_AS_OF] if as_of else []), *config, *([_DB] if db else [])])
 
     return decorate
 
 
 def with_selection(command: Command) -> Command:
-    """Add PATH, `--pin`, `--exclude` and `--team`, and pass them on as `selection`."""
+    """Add PATH, `--pin`, `--exclude` and `--team`, passed on as `selection`, and `--fetch-modules`."""
 
     @wraps(command)
     def select(
@@ -133,6 +146,10 @@ def _with_options(command: Command, options: Iterable[Callable[[Command], Comman
 
 def echo_lines(lines: Iterable[str]) -> None:
     click.echo("\n".join(lines))
+
+
+def _print_progress(message: str) -> None:
+    click.echo(f"aztrack: {safe(message)}", err=True)
 
 
 def print_note(note: str) -> None:

@@ -1,6 +1,7 @@
 """The top-level tables of the config file, and loading it."""
 
 import os
+import re
 from email.utils import parseaddr
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,8 @@ from tracker.model.findings import Thresholds
 from tracker.model.teams import team_page
 from tracker.sources.registry import SOURCES, SourceSettings
 from tracker.support.toml_files import load_toml
+
+_HOST = re.compile(r"(\*\.)?[A-Za-z0-9][A-Za-z0-9.-]*(:\d{1,5})?")
 
 
 class ReportSettings(Value, frozen=True):
@@ -66,6 +69,8 @@ class _ConfigFile(Value, frozen=True, kw_only=True):
     database_file: str | None = field(default=None, name="database")
     notice_files: tuple[str, ...] = field(default=(), name="notices")
     mirror: str | None = field(default=None, name="git_mirror")
+    fetch_modules: bool = False
+    module_hosts: tuple[str, ...] = ()
     delivery_timeout: float = 30
     report: ReportSettings = ReportSettings()
     schedule: ScheduleSettings = ScheduleSettings()
@@ -80,6 +85,12 @@ class _ConfigFile(Value, frozen=True, kw_only=True):
         check_days(asdict(self.thresholds))
         if not 0 < self.delivery_timeout <= 3600:
             raise ValueError("delivery_timeout: expected a number of seconds, up to 3600")
+        for number, host in enumerate(self.module_hosts, 1):
+            if not _HOST.fullmatch(host):
+                raise ValueError(
+                    f"module_hosts[{number}]: expected a host's name with no protocol or path, "
+                    "such as git.example.com, git.example.com:8443 or *.example.com"
+                )
         pages: dict[str, int] = {}
         for number, team in enumerate(self.teams, 1):
             first = pages.setdefault(team_page(team.name), number)

@@ -35,6 +35,12 @@ def team_name(given: object) -> str | None:
     return None if given is None else _text("team", "a team's name", given)
 
 
+def switch(name: str, given: object) -> bool | None:
+    if not (given is None or isinstance(given, bool)):
+        raise UsageError(f"{name} takes True or False, not {given!r}")
+    return given
+
+
 def day(name: str, given: object) -> date | None:
     if given is None:
         return None

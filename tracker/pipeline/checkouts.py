@@ -17,13 +17,15 @@ from tracker.errors import TrackerError
 from tracker.support.git_command import (
     REMOTE,
     clear_locks,
+    login_in,
     remote_config,
     run_git,
     without_credentials,
 )
 
 _FETCHED = "refs/aztrack/fetched"
-_NOT_FETCHED = "it has not been fetched yet (`aztrack run` fetches it, with --dry-run too)"
+NOT_FETCHED = "it has not been fetched yet (`aztrack run` fetches it, with --dry-run too)"
+_MODULE_NOT_FETCHED = "it has not been fetched yet; pass --fetch-modules"
 # Nothing in a repository may make git run a program, such as a filter that the user has installed.
 _ATTRIBUTES = "* -filter -ident\n"
 _SETTINGS = {
@@ -76,14 +78,21 @@ class Checkouts:
                 except OSError as failure:
                     error = f"its clone cannot be written ({failure.strerror})"
             commit = _head(folder)
-            self._done[folder] = Checkout(
-                folder, commit, error or (None if commit else _NOT_FETCHED)
-            )
+            missing = _MODULE_NOT_FETCHED if isinstance(remote, ModuleSettings) else NOT_FETCHED
+            self._done[folder] = Checkout(folder, commit, error or (None if commit else missing))
         return self._done[folder]
 
     def tags(self, remote: Remote) -> list[str]:
-        listing = self._run_git_on_remote(remote, None, "ls-remote", "--tags", "--refs", REMOTE)
+        # Given a git directory, git reads no config from the working directory.
+        nowhere = self._folder / "none"
+        listing = self._run_git_on_remote(remote, nowhere, "ls-remote", "--tags", "--refs", REMOTE)
         return re.findall(r"\trefs/tags/(.+)", listing.decode(errors="replace"))
+
+    def access(self, remote: Remote) -> tuple[str, tuple[str, str] | None]:
+        """Return a repository's URL and its login. Both may be secret."""
+        url = self._config.git_address(reveal(remote.url, self._config.folder))
+        token = remote.token and reveal(remote.token, self._config.folder)
+        return url, (remote.username, token) if token else login_in(url)
 
     def _is_local_module(self, remote: Remote) -> bool:
         return isinstance(remote, ModuleSettings) and self._config.local_folder(remote) is not None
@@ -108,14 +117,13 @@ class Checkouts:
             settings = _SETTINGS | {"gc.autoDetach": "false"}
             run_git("-C", str(folder), "--work-tree=.", *command, folder=git, config=settings)
 
-    def _run_git_on_remote(self, remote: Remote, git: Path | None, *command: str) -> bytes:
+    def _run_git_on_remote(self, remote: Remote, git: Path, *command: str) -> bytes:
         """Run a git command that contacts the remote, and return its output.
 
         The URL and the token reach git through its environment, and are written nowhere.
         """
-        url = self._config.git_address(reveal(remote.url, self._config.folder))
-        token = remote.token and reveal(remote.token, self._config.folder)
-        settings = remote_config(url, (remote.username, token) if token else None)
+        url, login = self.access(remote)
+        settings = remote_config(url, login)
         try:
             return run_git(*command, folder=git, config=_SETTINGS | settings)
         except TrackerError as error:

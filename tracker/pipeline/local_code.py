@@ -1,6 +1,7 @@
 """Reading the paths that a command was given, each team's part as `run` reads it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,14 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from tracker.errors import UsageError
 from tracker.model.phrases import count, some
 from tracker.model.usage import Reading, Unresolved
+from tracker.pipeline.gitmodules import list_empty_submodules
 from tracker.pipeline.own_files import OwnFiles
 from tracker.pipeline.workspace import Workspace
 from tracker.readers.ignores import with_slash
+from tracker.readers.remote_modules import ModuleCode
 from tracker.readers.scan import scan
 from tracker.readers.tree import ScanOptions, Tree, repository_of
 
 if TYPE_CHECKING:
-    from tracker.pipeline.modules import Modules
+    from tracker.pipeline.modules.finder import Lookup, Modules
     from tracker.pipeline.team_folders import TeamFolder, TeamFolders
 
 
@@ -52,16 +55,19 @@ class LocalCode:
         self._paths = selection.paths or [Path()]
         self._parallel = selection.parallel
         self._roots = 0
+        self._workspace = workspace
         config = workspace.config
         if selection.team and not config:
             raise UsageError("--team names a team of the config, so give --config too")
+        own_files = OwnFiles.beneath(self._paths, workspace.own_paths)
         options = ScanOptions(
             exclude=selection.exclude,
             withheld=config.secret_files if config else (),
-            skip=OwnFiles.beneath(self._paths, workspace.own_paths) if config else None,
+            skip=own_files if own_files.prefixes else None,
+            find_module=self._find_module,
         )
         self.tree = Tree(self._paths, options)
-        self._modules = _mapped_modules(workspace)
+        list_empty_submodules(self.tree)
         self._teams_list_code = bool(
             config and any(team.paths or team.repositories for team in config.teams)
         )
@@ -72,6 +78,10 @@ class LocalCode:
             teams = TeamFolders(config, self.tree.paths, selection.team)
             self.notes += teams.notes
             self._parts = self._divide(teams) or [_Part(None, Tree([], options))]
+        self._reading = ExitStack()
+        self._lookups: list[Lookup] = []
+        if workspace.fetches_modules or (config and config.modules):
+            self._lookups = self._reading.enter_context(self._modules.refreshing(self.tree.paths))
         self._first_readings = self._scan(self._parts[0].tree)
 
     def by_team(self) -> Iterator[tuple["TeamFolder | None", Iterable[Reading]]]:
@@ -79,11 +89,14 @@ class LocalCode:
 
         Code that two teams list comes once for each.
         """
-        for part in self._parts:
-            readings = self._first_readings if part is self._parts[0] else self._scan(part.tree)
-            if part.owner is None and self._teams_list_code:
-                readings = self._unowned(readings, whole=part.tree is self.tree)
-            yield part.owner, self._counted(readings)
+        with self._reading:
+            for part in self._parts:
+                first = part is self._parts[0]
+                readings = self._first_readings if first else self._scan(part.tree)
+                if part.owner is None and self._teams_list_code:
+                    readings = self._unowned(readings, whole=part.tree is self.tree)
+                yield part.owner, self._counted(readings)
+        self.notes += dict.fromkeys(lookup.note for lookup in self._lookups if lookup.note)
 
     def why_incomplete(self, unresolved: Iterable[Unresolved]) -> str | None:
         """Return the reason for exit code 3, if there is one. Ask once the code has been read."""
@@ -118,14 +131,17 @@ class LocalCode:
         return [_Part(owner, tree_of(owner, own)) for owner, own in groups.items()]
 
     def _scan(self, tree: Tree) -> Iterator[Reading]:
-        if self._modules is None:
-            return scan(tree, parallel=self._parallel)
-        from tracker.pipeline.modules import module_failures
+        return scan(tree, parallel=self._parallel)
 
-        readings, checkouts = self._modules.scan(tree, parallel=self._parallel)
-        notes = [f"The {failure}." for failure in module_failures(checkouts)]
-        self.notes += [note for note in notes if note not in self.notes]
-        return iter(readings)
+    @cached_property
+    def _modules(self) -> "Modules":
+        from tracker.pipeline.modules.finder import Modules
+
+        return Modules(self._workspace)
+
+    def _find_module(self, source: str, version: str) -> ModuleCode | str:
+        """Code that calls no remote module never imports what finds them."""
+        return self._modules.find(source, version)
 
     def _unowned(self, readings: Iterable[Reading], *, whole: bool) -> Iterator[Reading]:
         """Note the roots that no team lists, and drop modules that were read with a team's root."""
@@ -150,13 +166,3 @@ class LocalCode:
         for reading in readings:
             self._roots += reading.roots
             yield reading
-
-
-def _mapped_modules(workspace: Workspace) -> "Modules | None":
-    config = workspace.config
-    if not (config and config.modules):
-        return None
-    from tracker.pipeline.checkouts import Checkouts
-    from tracker.pipeline.modules import Modules
-
-    return Modules(config.modules, Checkouts(config, workspace.code_cache(), online=False))

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from tracker.errors import TrackerError
 from tracker.model.base import Value
 from tracker.model.usage import Reading, Setting
+from tracker.pipeline.modules.finder import Lookup
 from tracker.support.files import write_atomically
 from tracker.support.paths import PACKAGE
 from tracker.support.version import __version__
@@ -34,8 +35,8 @@ _LONGEST_NAMED_VALUE = 80
 class Parsed(Value, frozen=True):
     code: str
     """A commit id or a `fingerprint` identifies the state of the code that was read."""
-    modules: tuple[tuple[tuple[str, str], str | None], ...]
-    """Each remote module that the code calls, with the commit at which it was read."""
+    modules: tuple[Lookup, ...]
+    """Each remote module that the code calls, with the revision at which it was read."""
     readings: tuple[Reading, ...]
 
 

@@ -1,7 +1,8 @@
 """Reading all of a team's code: its folders, its repositories and the modules that they call."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,12 +11,15 @@ from tracker.config.teams import RepositorySettings, Team
 from tracker.errors import TrackerError
 from tracker.history.team_state import Failure
 from tracker.model.usage import Reading
-from tracker.pipeline.checkouts import Checkout, Checkouts, browsing_address
-from tracker.pipeline.modules import ModuleCall, Modules, module_failures
+from tracker.pipeline.checkouts import Checkouts, browsing_address
+from tracker.pipeline.gitmodules import is_excluded, list_empty_submodules
+from tracker.pipeline.modules.finder import Lookup, Modules
 from tracker.pipeline.own_files import OwnFiles
 from tracker.pipeline.parse_cache import ParseCache, Parsed, fingerprint, without_secrets
+from tracker.pipeline.submodules import Submodules
 from tracker.pipeline.workspace import Workspace
 from tracker.readers.base import BadFile
+from tracker.readers.scan import scan
 from tracker.readers.tree import ScanOptions, Tree
 
 _NOTHING = "it holds nothing that aztrack can read"
@@ -41,6 +45,14 @@ class TeamCode:
         tree = self.tree_of(file)
         return tree.text_of(file) if tree else None
 
+    def add_problem_of(self, lookup: Lookup) -> None:
+        """A module that the config lists must be there, as a repository must. Any other need not."""
+        if lookup.mapped and lookup.problem:
+            if (failure := Failure(lookup.subject, lookup.problem)) not in self.failures:
+                self.failures.append(failure)
+        elif lookup.note:
+            self.readings.append(Reading(notes=(lookup.note,)))
+
     def unreadable(self, files: Sequence[str]) -> Iterator[Failure]:
         """Yield a failure for each of these files that exists but cannot be opened.
 
@@ -63,7 +75,8 @@ class CodeReader:
         self._own = workspace.own_paths
         self._cache = workspace.code_cache()
         self._checkouts = Checkouts(config, self._cache, online=online)
-        self._modules = Modules(config.modules, self._checkouts)
+        self._modules = Modules(workspace, online=online)
+        self._online = online
 
     def read(self, team: Team) -> TeamCode:
         code = TeamCode(links={"": _as_folder(team.link)} if team.link else {})
@@ -71,9 +84,7 @@ class CodeReader:
             options = ScanOptions(
                 self._config.folder, exclude=team.exclude, withheld=self._config.secret_files
             )
-            self._read_paths(
-                code, [self._config.resolve(path) for path in team.paths], options, None
-            )
+            self._read_paths(code, [self._config.resolve(path) for path in team.paths], options)
         for repository in team.repositories:
             self._read_repository(code, repository, team.exclude)
         return code
@@ -88,30 +99,68 @@ class CodeReader:
         if checkout.commit:
             options = ScanOptions(checkout.folder, f"{name}/", exclude)
             paths = [checkout.folder / path for path in settings.paths]
-            self._read_paths(code, paths, options, checkout.commit)
+            try:
+                submodules = self._fill_submodules(settings, paths, options)
+            except TrackerError as error:
+                code.failures.append(Failure(f"repository {name}", str(error), name))
+                return
+            # The commit fixes each submodule's commit, so only which of them are there can vary.
+            state = (
+                f"{checkout.commit} {sorted(submodules.links)} {sorted(submodules.causes.items())}"
+            )
+            self._read_paths(code, paths, options, state, submodules.causes)
+            for folder, address in submodules.links.items():
+                code.links[f"{name}/{folder.relative_to(checkout.folder).as_posix()}/"] = address
             url = settings.url if isinstance(settings.url, str) else ""
             link = settings.link and _as_folder(settings.link.replace("{commit}", checkout.commit))
             # An empty address keeps the team's own `link` from applying to these files.
             code.links[f"{name}/"] = link or browsing_address(url, checkout.commit) or ""
 
+    def _fill_submodules(
+        self, settings: RepositorySettings, paths: Sequence[Path], options: ScanOptions
+    ) -> Submodules:
+        def wanted(folder: Path) -> bool:
+            """One outside `paths` is wanted too, since it may hold a module that they call."""
+            scanned = [path for path in paths if folder.is_relative_to(path)]
+            return not (scanned and all(is_excluded(folder, path, options) for path in scanned))
+
+        url, login = settings.url if isinstance(settings.url, str) else "", None
+        with suppress(TrackerError):  # The clone's failure names the secret that is missing.
+            url, login = self._checkouts.access(settings)
+        fetcher = self._modules.fetcher if self._online else None
+        submodules = Submodules(self._modules.cache, fetcher, url, login, wanted)
+        submodules.fill(options.base)
+        return submodules
+
     def _read_paths(
-        self, code: TeamCode, paths: Sequence[Path], options: ScanOptions, commit: str | None
+        self,
+        code: TeamCode,
+        paths: Sequence[Path],
+        options: ScanOptions,
+        clone_state: str | None = None,
+        empty_submodules: Mapping[Path, str] = {},
     ) -> None:
         def fail(path: Path, cause: str) -> None:
-            name = Tree([], options).name(path if commit else path.resolve())
+            name = Tree([], options).name(path if clone_state else path.resolve())
             code.failures.append(Failure(f"path {name}", cause, name))
 
         present = []
         for path in paths:
-            if cause := _why_unreadable(path, options.base if commit else None):
+            if above := next(filter(path.is_relative_to, empty_submodules), None):
+                fail(path, f"it is in a submodule that was not fetched: {empty_submodules[above]}")
+            elif cause := _why_unreadable(path, options.base if clone_state else None):
                 fail(path, cause)
             else:
                 present.append(path)
         if not present:
             return
-        tree = Tree(present, replace(options, skip=OwnFiles.beneath(present, self._own)))
+        skip = OwnFiles.beneath(present, self._own)
+        tree = Tree(present, replace(options, skip=skip, find_module=self._modules.find))
         try:
-            readings, checkouts = self._parse(tree, commit or fingerprint(tree.bounds, self._own))
+            list_empty_submodules(tree, empty_submodules)
+            readings, lookups = self._parse(
+                tree, clone_state or fingerprint(tree.bounds, self._own)
+            )
         except Exception as error:  # noqa: BLE001 - one team's odd file must not stop the others
             for path in present:
                 fail(path, cause_of(error))
@@ -119,24 +168,22 @@ class CodeReader:
         if not any(reading.roots or reading.unresolved for reading in readings):
             for path in present:
                 fail(path, _NOTHING)
-        code.failures += [f for f in module_failures(checkouts) if f not in code.failures]
         code.readings += readings
+        for lookup in lookups:
+            code.add_problem_of(lookup)
         code.trees.append(tree)
 
-    def _parse(
-        self, tree: Tree, state: str | None
-    ) -> tuple[Sequence[Reading], dict[ModuleCall, Checkout]]:
-        mapped = [module.source for module in self._config.modules]
-        cache = ParseCache(self._cache / "parsed", tree.paths, tree.options, mapped)
-        cached = cache.load(state)
-        checkouts = {call: self._modules.get(call) for call, _ in cached.modules} if cached else {}
-        if cached and cached.modules == _commits(checkouts):
-            return cached.readings, checkouts
-        found, checkouts = self._modules.scan(tree, checkouts, parallel=True)
-        readings = tuple(map(without_secrets, found))
+    def _parse(self, tree: Tree, state: str | None) -> tuple[Sequence[Reading], Sequence[Lookup]]:
+        cache = ParseCache(self._cache / "parsed", tree.paths, tree.options)
+        if cached := cache.load(state):
+            now = self._modules.look_up(lookup.call for lookup in cached.modules)
+            if tuple(now) == cached.modules:
+                return cached.readings, now
+        with self._modules.refreshing(tree.paths) as lookups:
+            readings = tuple(map(without_secrets, scan(tree, parallel=True)))
         if state and not any(reading.sensitive for reading in readings):
-            cache.save(Parsed(state, _commits(checkouts), readings))
-        return readings, checkouts
+            cache.save(Parsed(state, tuple(lookups), readings))
+        return readings, lookups
 
 
 def cause_of(error: Exception) -> str:
@@ -158,10 +205,6 @@ def _why_unreadable(path: Path, clone: Path | None) -> str | None:
     except (OSError, RuntimeError) as error:
         return getattr(error, "strerror", None) or "its links form a loop"
     return None
-
-
-def _commits(checkouts: dict[ModuleCall, Checkout]) -> tuple[tuple[ModuleCall, str | None], ...]:
-    return tuple((call, checkout.commit) for call, checkout in checkouts.items())
 
 
 def _as_folder(url: str) -> str:

@@ -1,9 +1,9 @@
 """The config, the database and the day that a command works with."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -28,10 +28,18 @@ class Workspace:
     config: "Config | None"
     database: Path
     as_of: date = field(default_factory=today)
+    fetch_modules: bool | None = None
+    """`--fetch-modules` or its opposite. With neither, the config decides."""
+    progress: Callable[[str], None] = field(default=lambda _: None, compare=False)
+    """It is told of each module that is downloaded."""
 
     @classmethod
     def load(
-        cls, config_file: Path | None = None, db: Path | None = None, as_of: date | None = None
+        cls,
+        config_file: Path | None = None,
+        db: Path | None = None,
+        as_of: date | None = None,
+        fetch_modules: bool | None = None,
     ) -> Self:
         """A config is never searched for, so that a scanned repository cannot supply one."""
         config = None
@@ -42,7 +50,10 @@ class Workspace:
         database = (
             db or os.environ.get("AZTRACK_DB") or (config and config.database) or default_database()
         )
-        return cls(config, Path(database).expanduser().absolute(), as_of or today())
+        return cls(config, Path(database).expanduser().absolute(), as_of or today(), fetch_modules)
+
+    def with_progress(self, progress: Callable[[str], None]) -> Self:
+        return replace(self, progress=progress)
 
     def job_config(self) -> "Config":
         """The config of `run` and `schedule`, which must have a team."""
@@ -57,6 +68,11 @@ class Workspace:
         return os.environ.get("AZTRACK_GIT_MIRROR") or configured
 
     @property
+    def fetches_modules(self) -> bool:
+        configured = bool(self.config and self.config.fetch_modules)
+        return configured if self.fetch_modules is None else self.fetch_modules
+
+    @property
     def source_settings(self) -> Mapping[str, SourceSettings]:
         return self.config.sources if self.config else {}
 
@@ -67,9 +83,14 @@ class Workspace:
         report = [self.config.resolve(self.config.report.folder).resolve()] if self.config else []
         return [database, cache_folder(database), *report]
 
+    @property
+    def module_cache(self) -> Path:
+        """The folder for fetched modules. It is inside `code_cache`, and may not exist yet."""
+        return cache_folder(self.database.resolve()) / "teams" / "modules"
+
     def code_cache(self) -> Path:
         """The folder for clones and parse results, which only its owner may read."""
-        folder = cache_folder(self.database.resolve()) / "teams"
+        folder = self.module_cache.parent
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             folder.mkdir(mode=0o700, exist_ok=True)

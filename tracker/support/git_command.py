@@ -2,9 +2,13 @@
 
 import os
 import re
+import signal
 import subprocess
+import time
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from tracker.errors import SourceError
@@ -16,6 +20,7 @@ _QUOTED_URL = re.compile(r"://(?:\S*@)?([^\s'?]*)(?:\?[^\s']*)?")
 _HTTP_HOST = re.compile(r"https?://[^/]+", re.IGNORECASE)
 _TIMEOUT = 1800
 _STALL_SECONDS = 60
+_POLL_SECONDS = 0.2
 # The remote is not called `origin`, since a mirror that is read in place already has one.
 REMOTE = "aztrack"
 # A repository with no config of its own refuses partial fetches unless its server is told otherwise.
@@ -26,6 +31,29 @@ _LOCAL_SERVER = (
 
 class GitError(SourceError):
     pass
+
+
+class GitTimeout(GitError):
+    pass
+
+
+class GitTooLarge(GitError):
+    pass
+
+
+class SizeLimit(NamedTuple):
+    """The most that a folder may hold while git runs. Git's output is kept there, and counts."""
+
+    folder: Path
+    size: int
+
+    def check(self) -> None:
+        total = 0
+        for file in self.folder.rglob("*"):
+            with suppress(OSError):  # Git renames its temporary files.
+                total += file.lstat().st_size
+        if total > self.size:
+            raise GitTooLarge(f"git wrote more than {self.size >> 20} MB")
 
 
 def environment() -> dict[str, str]:
@@ -66,30 +94,59 @@ def run_git(
     stdin: bytes = b"",
     config: Mapping[str, str] | None = None,
     timeout: float = _TIMEOUT,
+    limit: SizeLimit | None = None,
 ) -> bytes:
     """Run git, on the git directory `folder` if given. Errors never hold a URL's credentials.
 
     `config` stays off the command line, where every user of the machine could read a token.
     """
     where = ["--git-dir", str(folder)] if folder else []
-    try:
-        result = subprocess.run(
-            ["git", *where, "-c", "gc.auto=0", "-c", "maintenance.auto=false", *arguments],
-            input=stdin,
-            capture_output=True,
-            env=environment() | _config_variables(config or {}),
-            timeout=timeout,
-            start_new_session=True,  # With no terminal, not even the user's own ssh can prompt.
-        )
-    except FileNotFoundError:
-        raise GitError("git is not installed") from None
-    except subprocess.TimeoutExpired:
-        raise GitError(f"git did not finish in {timeout:g} s") from None
-    if result.returncode:
-        lines = result.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+    with (limit.folder / "output").open("w+b") if limit else nullcontext() as file:
+        try:
+            process = subprocess.Popen(
+                ["git", *where, "-c", "gc.auto=0", "-c", "maintenance.auto=false", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=file or subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment() | _config_variables(config or {}),
+                start_new_session=True,  # With no terminal, not even the user's own ssh can prompt.
+            )
+        except FileNotFoundError:
+            raise GitError("git is not installed") from None
+        output, errors = _finish(process, stdin, timeout, limit)
+        if file:
+            file.seek(0)
+            output = file.read()
+    if process.returncode:
+        lines = errors.decode(errors="replace").strip().splitlines() or ["no message"]
         cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
         raise GitError("git: " + _QUOTED_URL.sub(r"://\1", cause.removeprefix("fatal: ")))
-    return result.stdout
+    return output
+
+
+def _finish(
+    process: "subprocess.Popen[bytes]", stdin: bytes, timeout: float, limit: SizeLimit | None
+) -> tuple[bytes, bytes]:
+    """Return git's output and errors. Past a limit, end git and the programs that it started."""
+    deadline, unsent = time.monotonic() + timeout, stdin
+    with process:
+        try:
+            while True:
+                try:
+                    return process.communicate(unsent or None, _POLL_SECONDS if limit else timeout)
+                except subprocess.TimeoutExpired:
+                    unsent = b""
+                    if time.monotonic() >= deadline:
+                        raise GitTimeout(f"git did not finish in {timeout:g} s") from None
+                finally:
+                    if limit:
+                        limit.check()
+        finally:
+            if process.returncode is None:
+                if hasattr(os, "killpg"):
+                    with suppress(OSError):
+                        os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
 
 
 def remote_config(url: str, login: tuple[str, str] | None = None) -> dict[str, str]:
@@ -101,7 +158,7 @@ def remote_config(url: str, login: tuple[str, str] | None = None) -> dict[str, s
     if url.startswith("file://"):
         return {f"remote.{REMOTE}.url": url, f"remote.{REMOTE}.uploadpack": _LOCAL_SERVER}
     bare = without_credentials(url)
-    host, login = _HTTP_HOST.match(bare), login or _login_in(url)
+    host, login = _HTTP_HOST.match(bare), login or login_in(url)
     if not (host and login):
         return {f"remote.{REMOTE}.url": url}
     return {
@@ -113,7 +170,7 @@ def remote_config(url: str, login: tuple[str, str] | None = None) -> dict[str, s
     }
 
 
-def _login_in(url: str) -> tuple[str, str] | None:
+def login_in(url: str) -> tuple[str, str] | None:
     if not (userinfo := _USERINFO.search(url)):
         return None
     user, _, password = userinfo[1].partition(":")

@@ -11,6 +11,8 @@ import msgspec
 from tracker.model.releases import RELEASE
 from tracker.model.usage import REMOTE_MODULE, Location, Unresolved
 from tracker.readers.base import BadFile
+from tracker.readers.literals import plain
+from tracker.readers.remote_modules import ModuleCode, checkout_of
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.pins import bounds_of
 
@@ -62,29 +64,42 @@ class Sources:
         self._files = files
         self._root = root
         self._local = cache(self._find_local)
+        self._enter = cache(self._find_in_package)
 
     def find(self, caller: Path, key: str | None, source: str, version: str) -> Path | Missing:
         """`key` is the names of the calls that lead here, joined with dots."""
         if found := self._local(caller, source):
             return found
         shown = without_credentials(source)
-        for folder in (self._checkout(shown, version), self._download(key, source, version)):
+        options = self._files.tree.options
+        checkout = options.modules.get((shown, version))
+        given = self._enter(checkout_of(shown, version, checkout)) if checkout else None
+        for folder in (given, self._download(key, source, version)):
             if folder and self._files.code(folder):
                 return folder
-        return Missing(REMOTE_MODULE, shown, (shown, version))
+        code = options.find_module(plain(source), version) if options.find_module else ""
+        if isinstance(code, ModuleCode):
+            if folder := self._enter(code):
+                return folder
+            code = f"{code.name} has no Terraform files in that folder; correct the source"
+        return Missing(REMOTE_MODULE, f"{shown} ({code})" if code else shown, (shown, version))
 
     def _find_local(self, caller: Path, source: str) -> Path | Missing | None:
-        folder = local_folder(caller, source)
+        folder, packages = local_folder(caller, source), self._files.tree.packages
+        if folder and (package := packages.holding(caller)) and packages.holding(folder) != package:
+            return Missing("module is outside the remote module that calls it", source)
         if folder is None or self._files.code(folder):
             return folder
         if self._files.tree.allows(folder):
             return Missing("module was not found", source)
         return Missing("module is outside the scanned tree", source)
 
-    def _checkout(self, source: str, version: str) -> Path | None:
-        repository = self._files.tree.options.modules.get((source, version))
-        subfolder = source.partition("?")[0].replace("://", "").partition("//")[2]
-        return local_folder(repository, f"./{subfolder}") if repository else None
+    def _find_in_package(self, code: ModuleCode) -> Path | None:
+        """Let the tree read a package, and return the module's folder if there is code in it."""
+        self._files.tree.packages.add(code)
+        folder = local_folder(code.package, f"./{code.subfolder}")
+        inside = folder and folder.is_relative_to(code.package)
+        return folder if folder and inside and self._files.code(folder) else None
 
     def _download(self, key: str | None, source: str, version: str) -> Path | None:
         """What `terraform init` fetched, unless the call has since moved to another version."""

@@ -1,0 +1,50 @@
+"""The modules that the config's `[[modules]]` maps to git repositories."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import parse_qs
+
+from tracker.config.teams import REF, ModuleSettings
+from tracker.errors import TrackerError
+from tracker.pipeline.checkouts import Checkout, Checkouts
+from tracker.pipeline.modules.addresses import module_address
+from tracker.pipeline.modules.versions import by_version, newest_allowed
+
+
+class MappedModules:
+    def __init__(self, settings: Sequence[ModuleSettings], checkouts: Checkouts) -> None:
+        self._remotes = {module_address(module.source): module for module in settings}
+        self._checkouts = checkouts
+
+    def get(self, source: str, version: str) -> Checkout | None:
+        """Return the clone at the version called, or None if the config has no entry for it."""
+        remote = self._remotes.get(module_address(source))
+        if remote is None:
+            return None
+        query = parse_qs(source.partition("?")[2])
+        asked, version = query.get("ref", [""])[0], query.get("version", [version])[0]
+
+        def ref() -> str:
+            if asked and not REF.fullmatch(asked):
+                raise TrackerError("its ref is not the name of a branch, a tag or a commit")
+            if asked or not _is_from_registry(source):
+                return asked or remote.ref or "HEAD"
+            return self._newest_tag(remote, version)
+
+        return self._checkouts.get(remote, asked or version, ref)
+
+    def _newest_tag(self, remote: ModuleSettings, constraint: str) -> str:
+        if remote.ref and "{version}" not in remote.ref:
+            return remote.ref
+        before, _, after = (remote.ref or "{version}").partition("{version}")
+        shape = re.compile(rf"{re.escape(before)}(.+){re.escape(after)}")
+        matches = filter(None, map(shape.fullmatch, self._checkouts.tags(remote)))
+        published = by_version(match[1] for match in matches)
+        if (version := newest_allowed(constraint, published)) is None:
+            raise TrackerError(f"no tag is a release that meets {constraint or 'any version'!r}")
+        return f"refs/tags/{before}{published[version]}{after}"
+
+
+def _is_from_registry(source: str) -> bool:
+    path = source.partition("//")[0]
+    return path == "tfr:" or not (":" in path or path.startswith(("github.com/", "bitbucket.org/")))
