@@ -17,6 +17,9 @@ inputs:
   pin:
     description: TOOL=RELEASE pairs that override the files, one to a line.
     default: ""
+  fetch-modules:
+    description: Download remote Terraform modules, so that they are checked too (true or false).
+    default: "false"
   sarif-file:
     description: Where to write the SARIF log.
     default: aztrack.sarif
@@ -52,10 +55,12 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         EXCLUDE: ${{ inputs.exclude }}
         PIN: ${{ inputs.pin }}
+        FETCH_MODULES: ${{ inputs.fetch-modules }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         options=(--fail-on "$FAIL_ON" --format markdown --sarif "$SARIF_FILE")
         if [ -n "$BASELINE" ]; then options+=(--baseline "$BASELINE"); fi
+        if [ "$FETCH_MODULES" = true ]; then options+=(--fetch-modules); fi
         while read -r line; do if [ -n "$line" ]; then options+=(--exclude "$line"); fi; done <<< "$EXCLUDE"
         while read -r line; do if [ -n "$line" ]; then options+=(--pin "$line"); fi; done <<< "$PIN"
         "$RUNNER_TEMP/aztrack/bin/aztrack" check "${options[@]}" -- "$CHECK_PATH" | tee -a "$GITHUB_STEP_SUMMARY"

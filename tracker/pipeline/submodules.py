@@ -18,7 +18,8 @@ from tracker.support.git_command import run_git
 from tracker.support.text import read_text
 
 _GITLINK = re.compile(r"(?:^|(?<=\0))160000 (\w+) \d\t([^\0]+)")
-_MARKER = ".aztrack-submodule"
+# Inside a `.git`, so that the folder is scanned as a repository of its own, as in any checkout.
+_MARKER = ".git/aztrack-source"
 _DEEPEST = 10
 _MOST = 500
 
@@ -121,8 +122,9 @@ def _place(code: Path, folder: Path) -> None:
             return
     _clear(folder)
     # All of it is committed, so its `.gitignore` files must hide nothing.
-    leave_out = shutil.ignore_patterns(".gitignore", _MARKER)
+    leave_out = shutil.ignore_patterns(".gitignore")
     shutil.copytree(code, folder, symlinks=True, ignore=leave_out, dirs_exist_ok=True)
+    marker.parent.mkdir()
     marker.write_bytes(code.name.encode())
 
 

@@ -86,7 +86,7 @@ class Workspace:
     @property
     def module_cache(self) -> Path:
         """The folder for fetched modules. It is inside `code_cache`, and may not exist yet."""
-        return cache_folder(self.database.resolve()) / "teams" / "modules"
+        return (cache_folder(self.database.resolve()) / "teams").resolve() / "modules"
 
     def code_cache(self) -> Path:
         """The folder for clones and parse results, which only its owner may read."""

@@ -35,7 +35,7 @@ class Record(Value, frozen=True):
 
 class ModuleCache:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
+        self.folder = folder
 
     def load(self, address: Address) -> Record | None:
         """A damaged record, or one whose code has been deleted, is a cache miss."""

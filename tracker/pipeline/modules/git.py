@@ -40,6 +40,7 @@ _NO_ACCESS = re.compile(
     r"could not read Username|Authentication failed|not found|returned error: 40[134]"
     r"|Could not read from remote"
 )
+_NO_HOOKS = {"core.hooksPath": os.devnull}
 _UNTRUSTED_ADDRESS = {
     "protocol.allow": "never",
     **{f"protocol.{name}.allow": "never" for name in ("ext", "file", "git", "http")},
@@ -154,7 +155,7 @@ class GitRemote:
             return run_git(
                 *command,
                 folder=folder,
-                config=self._settings | remote_config(url, self._login),
+                config=_NO_HOOKS | self._settings | remote_config(url, self._login),
                 timeout=limits.ANSWER_SECONDS
                 if "ls-remote" in command
                 else limits.DOWNLOAD_SECONDS,

@@ -23,8 +23,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _DAMAGED = (
-    tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error,
-    EOFError, NotImplementedError, RuntimeError, ValueError,
+    tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error,
+    OSError, EOFError, NotImplementedError, RuntimeError, ValueError,
 )  # fmt: skip
 _LONGEST_LINK = 4096
 _CHUNK = 1 << 16
@@ -93,7 +93,9 @@ def unpack(archive: Path, folder: Path) -> None:
         start = file.read(8)
     try:
         (_unzip if start.startswith(b"PK") else _untar)(_decompressed(archive, start), package)
-    except _DAMAGED:
+    except _DAMAGED as error:
+        if isinstance(error, OSError) and error.errno:  # gzip and bz2 raise it with no number.
+            raise
         raise NotFetched(f"its download is not a readable zip or tar file; {_ASK_OWNER}") from None
     package.finish()
 
