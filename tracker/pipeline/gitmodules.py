@@ -20,7 +20,8 @@ def urls_by_path(text: str) -> dict[str, str]:
     """Parse the text of a `.gitmodules` file. Raises `TrackerError`."""
     from tracker.support.git_command import run_git
 
-    listing = run_git("config", "--file", "-", "--no-includes", "--list", "-z", stdin=text.encode())
+    command = ("config", "--file", "-", "--no-includes", "--list", "-z")
+    listing = run_git(*command, folder=Path(os.devnull), stdin=text.encode(errors="replace"))
     entries = (entry.partition("\n") for entry in os.fsdecode(listing).split("\0"))
     values = {key: value for key, _, value in entries if key.startswith("submodule.")}
     return {
@@ -32,16 +33,14 @@ def urls_by_path(text: str) -> dict[str, str]:
 
 def list_empty_submodules(tree: Tree, causes: Mapping[Path, str] | None = None) -> None:
     """Add the empty submodules in the tree to its problems. `causes` says why some are empty."""
-    places = [
+    tree.problems += [
         Unresolved(Location(tree.name(folder)), EMPTY_SUBMODULE, cause)
         for folder, cause in sorted((dict(_empty(tree)) | dict(causes or {})).items())
-        if is_scanned(folder, tree)
+        if _is_scanned(folder, tree)
     ]
-    listed = {place.location for place in places}
-    tree.problems = [place for place in tree.problems if place.location not in listed] + places
 
 
-def is_scanned(folder: Path, tree: Tree) -> bool:
+def _is_scanned(folder: Path, tree: Tree) -> bool:
     """Whether some of a folder is among the tree's paths, and is not excluded."""
     return any(
         path.is_relative_to(folder)

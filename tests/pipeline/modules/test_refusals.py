@@ -260,6 +260,13 @@ def test_a_modules_links_and_calls_do_not_reach_the_teams_files(fetch, aks, esta
     assert LEADS_OUT in refusal(fetch(AKS, "4.0.0"))
 
 
+def test_deep_folders_and_long_chains_of_links_are_refused(fetch, server):
+    deep = tar_of({"a/" * 101 + "main.tf": ""})
+    assert "nested over 100 deep" in refusal(from_registry(fetch, server, "/net", deep))
+    server.routes["/net"] = Reply(tar_of({f"{n}": Link(f"{n + 1}") for n in range(1100)}))
+    assert refusal(from_registry(fetch, server, "/net"))
+
+
 def test_size_is_bounded(fetch, server, aks, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "MAX_MEGABYTES", 1)
     noise, zeros = random.Random(0).randbytes(2 << 20), {"main.tf": "#" * (2 << 20)}

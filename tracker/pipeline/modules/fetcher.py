@@ -83,6 +83,10 @@ class Fetcher:
                 return record
         except NotFetched:
             raise
+        except (RecursionError, UnicodeError):
+            raise NotFetched(
+                "its paths or links cannot be followed; ask its owner to correct that"
+            ) from None
         except (OSError, TrackerError) as error:
             cause = getattr(error, "strerror", None) or error
             raise NotFetched(

@@ -6,6 +6,7 @@ import lzma
 import os
 import posixpath
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -23,10 +24,11 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _DAMAGED = (
-    tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error,
+    tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, struct.error,
     OSError, EOFError, NotImplementedError, RuntimeError, ValueError,
 )  # fmt: skip
 _LONGEST_LINK = 4096
+_DEEPEST = 100
 _CHUNK = 1 << 16
 _ASK_OWNER = "ask its owner to correct that"
 
@@ -140,6 +142,8 @@ def _inner(name: str) -> str:
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
     if name.startswith(("/", "\\")) or name[1:2] == ":" or ".." in parts or "\0" in name:
         raise NotFetched(f"it holds a path that leads out of its folder; {_ASK_OWNER}")
+    if len(parts) > _DEEPEST:
+        raise too_large(f"has folders nested over {_DEEPEST} deep")
     return "" if ".git" in map(str.lower, parts) else "/".join(parts)
 
 
