@@ -167,6 +167,7 @@ def test_no_hook_filter_or_attribute_applies(fetch, server, aks, tmp_path):
         (f"{REPOSITORY}//gone?ref=v1.0.0", None, "@v1.0.0 has no Terraform files in that folder"),
         (AKS, "~> 7.0", "has no release tag that meets '~> 7.0'; correct the version"),
         (AKS, "latest", "its version is not a version constraint"),
+        (AKS, "${var.release}", "its version could not be worked out"),
         ("example/gone/azurerm", None, "the git mirror has no github.com/example/terraform-azurerm-gone"),
         ("git::{url}/aks.git?ref=" + "a" * 40, None, "has no tag, branch or commit aaaa"),
         ("git::{url}/gone.git", None, "has no repository gone, or refused access; give git a login"),

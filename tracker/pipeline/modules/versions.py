@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from tracker.model.releases import Bound, release_order
 from tracker.pipeline.modules.addresses import NotFetched
 from tracker.readers.terraform.pins import bounds_of
+from tracker.readers.terraform.sources import UNKNOWN_VERSION
 
 _VERSION = re.compile(r"v?\d{1,9}(?:\.\d{1,9}){2}(?:-[A-Za-z0-9][\w.-]*)?(?:\+[\w.-]+)?", re.ASCII)
 
@@ -31,6 +32,8 @@ def newest_allowed(constraint: str, versions: Iterable[str]) -> str | None:
 
 
 def _bounds(constraint: str) -> list[Bound]:
+    if constraint == UNKNOWN_VERSION:
+        raise NotFetched("its version could not be worked out; write it in the module block")
     bounds = bounds_of(re.sub(r"\+[\w.-]+", "", constraint))
     if bounds is None:
         raise NotFetched("its version is not a version constraint; correct it")

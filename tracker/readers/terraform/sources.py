@@ -31,6 +31,8 @@ class Missing(NamedTuple):
 
 
 UNKNOWN_SOURCE = Missing("module source could not be worked out")
+UNKNOWN_VERSION = "(unknown)"
+"""Given for a `version` that could not be worked out, which must not be taken for the newest."""
 
 
 class _Download(msgspec.Struct, rename="pascal"):
