@@ -18,6 +18,11 @@ def preview(month):
     return azapi(f"2023-{month:02}-02-preview")
 
 
+def in_modules(files):
+    """Leave out the team's own files, which a finding in a module names too."""
+    return [file for file in files if file.startswith("example/")]
+
+
 def module_call(source, version=None, name="m"):
     constraint = f'  version = "{version}"\n' if version else ""
     return f'module "{name}" {{\n  source = {json.dumps(source)}\n{constraint}}}\n'

@@ -11,7 +11,7 @@ import pytest
 
 import tracker
 from tests.helpers.configs import open_files, team, waiver
-from tests.helpers.module_servers import module_call, preview
+from tests.helpers.module_servers import in_modules, module_call, preview
 from tests.helpers.upstreams import write_files
 
 AKS = "example/aks/azurerm"
@@ -233,7 +233,7 @@ def test_the_config_switches_it_on_and_the_flag_wins(aks, estate):
 def test_init_switches_it_on(aks, estate, aztrack):
     write_files(estate.folder, {"main.tf": module_call(f"{AKS}//sub", "1.0.0")})
     aztrack("init", cwd=estate.folder)
-    assert open_files(estate.run()["estate"]) == [f"{AKS}@1.0.0/sub/main.tf"]
+    assert in_modules(open_files(estate.run()["estate"])) == [f"{AKS}@1.0.0/sub/main.tf"]
 
 
 @pytest.mark.parametrize(
@@ -258,7 +258,7 @@ def test_run_follows_a_range_although_the_teams_code_is_unchanged(aks, estate):
     estate.write("fetch_modules = true\n" + team("A", "a") + team("B", "b"))
     for version in ("1.10.0", "1.11.0"):
         reports = estate.run()
-        assert [open_files(reports[name]) for name in "ab"] == [
+        assert [in_modules(open_files(reports[name])) for name in "ab"] == [
             [f"{AKS}@{version}/sub/main.tf"]
         ] * 2
         aks.commit({}, tag="v1.11.0" if version == "1.10.0" else None)
@@ -291,7 +291,7 @@ def test_the_flag_fetches_mapped_modules_too(aks, estate, server):
     url = server.serve_git("/aks.git", aks)
     unit = f'terraform {{\n source = "tfr:///{AKS}//sub?version=1.0.0"\n}}'
     estate.write(f'[[modules]]\nsource = "{AKS}"\nurl = "{url}"', {"terragrunt.hcl": unit})
-    assert open_files(estate.check("--fetch-modules")) == [f"{AKS}/sub/main.tf"]
+    assert in_modules(open_files(estate.check("--fetch-modules"))) == [f"{AKS}/sub/main.tf"]
     assert server.requests
 
 

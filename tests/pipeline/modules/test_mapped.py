@@ -7,6 +7,7 @@ import pytest
 
 from tests.helpers.clusters import OLD_PREVIEW, STABLE, azapi
 from tests.helpers.configs import open_files, team, waived_files, waiver
+from tests.helpers.module_servers import in_modules
 from tests.helpers.upstreams import Reply
 
 CALL = {
@@ -50,7 +51,11 @@ def served(module, web):
 def test_a_module_on_this_machine_is_read_at_once(estate, module, url):
     estate.write(mapped(url.format(path=module.path)), CALL)
     report = estate.check()
-    assert (open_files(report), report["unresolved"], report["exit"]) == ([MODULE_FILE], [], 1)
+    assert (in_modules(open_files(report)), report["unresolved"], report["exit"]) == (
+        [MODULE_FILE],
+        [],
+        1,
+    )
     assert report["findings"] == estate.run()["a"]["findings"]
 
 
@@ -64,8 +69,8 @@ def test_every_command_reads_the_module(estate, module):
 def test_a_waiver_names_a_modules_file_alike_from_any_directory(estate, module):
     terms = 'rule = "api-retiring"\nfile = "example/aks/*"'
     estate.write(mapped(module.path) + waiver(terms), CALL)
-    assert waived_files(estate.check(cwd="infra")) == [MODULE_FILE]
-    assert waived_files(estate.run()["a"]) == [MODULE_FILE]
+    assert in_modules(waived_files(estate.check(cwd="infra"))) == [MODULE_FILE]
+    assert in_modules(waived_files(estate.run()["a"])) == [MODULE_FILE]
 
 
 def test_a_module_on_the_network_is_read_only_from_the_clone_that_run_left(estate, served, web):
@@ -86,7 +91,7 @@ def test_a_module_on_the_network_is_read_only_from_the_clone_that_run_left(estat
     web.requests.clear()
     report = estate.check()
     assert (report["findings"], report["notes"]) == (ran["findings"], [])
-    assert open_files(report) == [MODULE_FILE]
+    assert in_modules(open_files(report)) == [MODULE_FILE]
     assert estate.json("affected", OLD_PREVIEW)["answer"] == "yes"
     assert len(estate.json("inventory")["usages"]) == 1
     assert web.requests == []
@@ -106,7 +111,7 @@ def test_a_module_that_cannot_be_read_is_unresolved_and_noted(estate, module):
 def test_a_broken_file_still_exits_with_3(estate, module):
     estate.write(mapped(module.path), CALL | {"infra/bad.bicep": "resource {{"})
     report = estate.check()
-    assert (open_files(report), report["exit"]) == ([MODULE_FILE], 3)
+    assert (in_modules(open_files(report)), report["exit"]) == ([MODULE_FILE], 3)
 
 
 def test_clones_beneath_the_checked_folder_are_not_read_as_code(estate, module, tmp_path):
