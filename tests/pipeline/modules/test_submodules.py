@@ -1,6 +1,10 @@
 """Git submodules, in `run` and in `check`."""
 
+import json
+import os
+import sqlite3
 from base64 import b64encode
+from contextlib import closing
 
 import pytest
 
@@ -23,6 +27,11 @@ def link(repository, path, url, commit):
 
 def config(url, more="", top=""):
     return top + team("A", more=f'[[teams.repositories]]\nurl = "{url}"\nname = "net"\n{more}')
+
+
+def event_kinds():
+    with closing(sqlite3.connect(os.environ["AZTRACK_DB"])) as database:
+        return [json.loads(body)["kind"] for (body,) in database.execute("SELECT body FROM events")]
 
 
 def places(report):
@@ -109,12 +118,12 @@ def test_one_that_cannot_be_read_is_unresolved_and_resolves_nothing(
 ):
     link(net, "lib", "https://github.com/example/lib", lib.old)
     estate.write(config(net.path))
-    [finding] = estate.run()["a"]["findings"]
+    assert open_files(estate.run()["a"]) == ["net/lib/main.tf"]
     link(net, "lib", url.format(other=other.url, folder=lib.path), lib.new)
     report = estate.run()["a"]
     [(file, reason)] = places(report)
     assert (file, reason.startswith(EMPTY), cause in reason) == ("net/lib", True, True)
-    assert ([f["id"] for f in report["findings"]], other.requests) == ([finding["id"]], [])
+    assert ("resolved" in event_kinds(), other.requests) == (False, [])
 
 
 def test_paths_and_excludes_apply(estate, net, lib, other):
