@@ -31,6 +31,8 @@ def run_on_schedule(workspace: Workspace, log: Callable[[str], None], *, offline
     # -P keeps a `tracker` folder in the working directory from being imported.
     command = [sys.executable, "-P", "-m", "tracker", "run"]
     command += [f"--config={config.path}", f"--db={workspace.database}"]
+    if workspace.fetch_modules is not None:
+        command.append("--fetch-modules" if workspace.fetch_modules else "--no-fetch-modules")
     keep_running([*command, "--offline"] if offline else command, trigger, last_run, log)
 
 

@@ -58,7 +58,7 @@ def report_markdown(report: Report) -> Iterator[str]:
         for detail, places in list(unresolved.details.items())[:_FEW]:
             [line] = own_lines([places[0].location])
             more = f" and {len(places) - 1} more" if len(places) > 1 else ""
-            yield f"  - {where(line)}{more} {escape(detail[:120])}".rstrip()
+            yield f"  - {where(line)}{more} {escape(detail[:300])}".rstrip()
         if len(unresolved.details) > _FEW:
             yield f"  - and {count(len(unresolved.details) - _FEW, 'other')}"
     if len(reasons) > _MOST_REASONS:

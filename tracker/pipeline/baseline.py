@@ -13,7 +13,7 @@ from tracker.model.base import Value
 from tracker.model.findings import Finding, Severity, at_least
 from tracker.model.report import Report
 from tracker.model.rulebook import rule_named
-from tracker.model.usage import Unresolved
+from tracker.model.usage import REMOTE_MODULE, Unresolved
 from tracker.support.text import read_text
 
 
@@ -59,14 +59,20 @@ class Baseline(Value, frozen=True):
 
         Lines move, so places are counted by file and reason.
         """
-        allowance = Counter(self.unresolved)
+        allowance = Counter(_key(known.file, known.reason) for known in self.unresolved)
         new = []
         for place in report.unresolved:
-            key = _KnownPlace(place.location.file, place.explanation)
+            key = _key(place.location.file, place.explanation)
             allowance[key] -= 1
             if allowance[key] < 0:
                 new.append(place)
         return new
+
+
+def _key(file: str, explanation: str) -> tuple[str, str]:
+    """A remote module's source is followed by why it was not fetched, which varies from run to run."""
+    is_module = explanation.startswith(f"{REMOTE_MODULE}: ")
+    return file, explanation.partition(" (")[0] if is_module else explanation
 
 
 def load_baseline(file: Path) -> Baseline:

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from tracker.model.spans import ReadOnly
 from tracker.model.usage import Location, Unresolved
 from tracker.readers.base import MAX_FILE_BYTES, BadFile
 from tracker.readers.ignores import Committed, Ignores, ignores_in, is_ignored, with_slash
+from tracker.readers.remote_modules import FindModule, ModuleCode, Packages, checkout_of
 from tracker.readers.source import Source
 from tracker.support.text import BinaryFile, DecodedText
 
@@ -40,6 +40,8 @@ class ScanOptions:
     """Files that count as outside the tree wherever they are, since they hold our own secrets."""
     skip: Callable[[str], bool] | None = None
     """Given a file's absolute path, says whether to leave it out as `exclude` would."""
+    find_module: FindModule | None = field(default=None, repr=False)
+    """Asked, maybe in a forked worker, for each remote Terraform module that is not otherwise here."""
 
 
 def repository_of(path: Path) -> Path | None:
@@ -80,9 +82,12 @@ class Tree:
         folders = [path if path.is_dir() else path.parent for path in self.paths]
         # Modules are often beside the folder being scanned, so its whole repository may be read.
         bounds = [repository_of(folder) or self._plain_bound(folder) for folder in folders]
-        bounds += [checkout.resolve() for checkout in self.options.modules.values()]
         self.bounds = tuple({with_slash(bound) for bound in bounds})
         """The folders that may be read, each ending in a separator."""
+        self.packages = Packages()
+        """The code of remote modules, which may be read too. The Terraform reader adds to it."""
+        for call, folder in self.options.modules.items():
+            self.packages.add(checkout_of(*call, folder))
         found = {file for path in self.paths for file in self._find(path)}
         self._files = sorted(filterfalse(self.options.skip, found) if self.options.skip else found)
 
@@ -108,7 +113,7 @@ class Tree:
         # CI keeps its token in .git/config, and code could have it shown as a module's source.
         if real in self._withheld or _IN_GIT in real.lower():
             return False
-        return with_slash(real).startswith(self.bounds)
+        return with_slash(real).startswith(self.bounds) or bool(self.packages.holding(real))
 
     def owns(self, path: Path) -> bool:
         """Whether a file is the team's own, and not part of a downloaded module or package."""
@@ -153,9 +158,7 @@ class Tree:
         if path not in self._names:
             prefix, base = self.options.prefix, self._base
             if module := self._module_holding(path):
-                (source, version), base = module
-                address = re.sub(r"^.*(://|@)|\?.*", "", source).partition("//")[0]
-                prefix = f"{address}@{version}".removesuffix("@") + "/"
+                prefix, base = f"{module.name}/", module.package
             shown = (prefix + os.path.relpath(path, base).replace(os.sep, "/")).removesuffix("/.")
             self._names[path] = os.fsencode(shown).decode(errors="replace")
         return self._names[path]
@@ -175,11 +178,9 @@ class Tree:
         location = Location(self.name(path), error.line, error.column)
         return Unresolved(location, "file could not be parsed", error.cause, broken=True)
 
-    def _module_holding(self, path: Path) -> tuple[tuple[str, str], Path] | None:
-        for call, checkout in reversed(list(self.options.modules.items())):
-            if path.is_relative_to(checkout) and not self._base.is_relative_to(checkout):
-                return call, checkout
-        return None
+    def _module_holding(self, path: Path) -> ModuleCode | None:
+        module = self.packages.holding(path)
+        return module if module and module != self.packages.holding(self._base) else None
 
     def _not_opened(self, path: Path, cause: str) -> BadFile:
         self.unopened[path] = cause

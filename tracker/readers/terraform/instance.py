@@ -20,7 +20,7 @@ from tracker.readers.terraform.hcl.types import conform
 from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.repetition import Repetition, repetition
 from tracker.readers.terraform.sensitive import holds_text
-from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
+from tracker.readers.terraform.sources import UNKNOWN_SOURCE, UNKNOWN_VERSION, Missing, Sources
 from tracker.readers.values import UNKNOWN, Value, options
 
 Inputs = Callable[[str], Value]
@@ -96,11 +96,15 @@ class Instance:
         source, version = (self._constant(call, name) for name in ("source", "version"))
         if not isinstance(source, str):
             return UNKNOWN_SOURCE
+        if not isinstance(version, str | int | float):
+            version = (
+                UNKNOWN_VERSION if "version" in call.attributes and version is not None else ""
+            )
         found = self.deployment.sources.find(
             self.module.folder,
             ".".join([*self.names, call.labels[0]]),
             source.strip(),
-            plain(version) if isinstance(version, str) else "",
+            str(plain(version)),
         )
         return found if isinstance(found, Missing) else self.deployment.load(found)
 
