@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from tracker.model.base import Scalar
+from tracker.readers.cuts import cut_short
 from tracker.readers.literals import Written, merged
 from tracker.readers.source import Place
 
@@ -154,6 +155,7 @@ def distinct(values: Iterable[Value]) -> list[Value]:
 def either(values: Iterable[Value]) -> Value:
     found = distinct([option for value in values for option in options(value)])
     if len(found) > MAX_ITEMS:
+        cut_short(f"it may be any of more than {MAX_ITEMS:,} values")
         return Either([*found[:MAX_ITEMS], UNKNOWN])
     return Either(found) if len(found) > 1 else found[0] if found else UNKNOWN
 

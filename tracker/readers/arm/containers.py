@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from tracker.readers.arm.operations import elements
+from tracker.readers.arm.operations import elements, first_items
 from tracker.readers.values import MAX_ITEMS, UNKNOWN, Array, Field, Object, Value, either, options
 
 
@@ -12,7 +12,7 @@ def join_arrays(parts: Sequence[Value]) -> Array:
     for part in parts:
         items += elements(part)
         if len(items) > MAX_ITEMS:
-            return Array([*items[:MAX_ITEMS], UNKNOWN], exact=False)
+            return Array(first_items(items), exact=False)
     return Array(items, all(part is None or (type(part) is Array and part.exact) for part in parts))
 
 

@@ -21,6 +21,10 @@ def may_hold_template(text: str) -> bool:
     return any(all(word in lowered for word in words) for words in _SIGNS)
 
 
+def may_hold_policy(text: str) -> bool:
+    return '"policyRule"' in text or '"policyDefinitions"' in text or '"then"' in text
+
+
 def is_compiled(text: str) -> bool:
     """The mark must be the file's own, not that of a template nested in it."""
     found = _GENERATOR.search(text, 0, _HEADER)

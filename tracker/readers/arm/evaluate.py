@@ -1,5 +1,6 @@
 """Evaluating Bicep and ARM expressions, lazily, within one deployment of one template."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Protocol
@@ -8,9 +9,9 @@ from msgspec.structs import replace
 
 from tracker.readers.arm import functions
 from tracker.readers.arm.containers import join_arrays, merge
-from tracker.readers.arm.expression_parser import is_expression
+from tracker.readers.arm.expression_parser import MAX_DEPTH, TOO_DEEP, is_expression
 from tracker.readers.arm.expressions import parse_expression
-from tracker.readers.arm.operations import Link, elements, member, truth, weight
+from tracker.readers.arm.operations import Link, dig, elements, member, truth, weight
 from tracker.readers.arm.syntax import (
     Access,
     ArrayOf,
@@ -26,17 +27,23 @@ from tracker.readers.arm.syntax import (
     Resource,
     Spread,
     Template,
+    find_resource,
 )
+from tracker.readers.cuts import cut_short
 from tracker.readers.literals import plain
 from tracker.readers.values import UNKNOWN, Array, Either, Field, Object, Value, either, options
 
 _LONGEST_UNROLLED = 64
+_SIMPLE_QUERY = re.compile(r"\$?(?:\.?\w+)*+")
 _STEP_COST = 10
 """A pass of a loop or a call of a function, in values."""
 
 
 class Context(Protocol):
     """What evaluation needs from outside its template."""
+
+    left_out: bool
+    """Set once a value has been passed over, which other parameters might have brought in."""
 
     def spend(self, values: int) -> None:
         """Raises BadFile once too much has been spent."""
@@ -47,12 +54,29 @@ class Context(Protocol):
 
 
 class Scope:
-    __slots__ = ("_arguments", "_context", "_globals", "_locals", "_unset", "template")
+    __slots__ = (
+        "_arguments",
+        "_context",
+        "_globals",
+        "_locals",
+        "_overridable",
+        "_unset",
+        "template",
+    )
 
     def __init__(
-        self, template: Template, context: Context, arguments: Field, unset: Value
+        self,
+        template: Template,
+        context: Context,
+        arguments: Field,
+        unset: Value,
+        overridable: bool,
     ) -> None:
-        """`unset` is the value of a parameter that has neither an argument nor a default."""
+        """`unset` is the value of a parameter that has neither an argument nor a default.
+
+        If `overridable`, a parameter that is left at its default may have any other value too.
+        """
+        self._overridable = overridable
         self.template = template
         self._context = context
         self._arguments = arguments
@@ -68,7 +92,7 @@ class Scope:
 
     def _outermost(self) -> "Scope":
         """A copy without the names that loops and functions have bound."""
-        scope = Scope(self.template, self._context, self._arguments, self._unset)
+        scope = Scope(self.template, self._context, self._arguments, self._unset, self._overridable)
         scope._globals = self._globals
         return scope
 
@@ -83,6 +107,8 @@ class Scope:
         exact = type(source) is Array and source.exact and len(items) <= _LONGEST_UNROLLED
         if len(items) > _LONGEST_UNROLLED:
             items = [either(items)]
+        elif not items:
+            self._context.left_out = True
         self._context.spend(len(items) * _STEP_COST)
         names = repeat.item, repeat.index
         scopes = [self.bind(names, (item, n if exact else UNKNOWN)) for n, item in enumerate(items)]
@@ -92,13 +118,20 @@ class Scope:
         """Merge the loop passes in which a declaration may deploy into one scope. None if it never does."""
         if repeat is None:
             return None if truth(self.evaluate(condition)) is False else self
-        live = [
-            one for one in self.passes(repeat)[0] if truth(one.evaluate(condition)) is not False
-        ]
+        passes = self.passes(repeat)[0]
+        live = [one for one in passes if truth(one.evaluate(condition)) is not False]
+        self._context.left_out |= len(live) < len(passes)
         if len(live) < 2:
             return live[0] if live else None
         names = repeat.item, repeat.index
         return self.bind(names, [either([one._locals[name] for one in live]) for name in names])
+
+    def in_passes_of(self, other: "Scope") -> "Scope":
+        """This scope, with the loop items that another has."""
+        return self.bind([*other._locals], [*other._locals.values()])
+
+    def parameter(self, name: str) -> Value:
+        return self._global(name, True)
 
     def _name(self, node: Name) -> Value:
         name = node.name
@@ -121,7 +154,12 @@ class Scope:
         if None not in options(given):
             return given
         default = self.template.defaults[name]
-        fallback = self._unset if default is None else self.evaluate(default)
+        unset = None if name in self.template.nullable else self._unset
+        fallback = unset if default is None else self.evaluate(default)
+        if self._overridable and not _is_written(self._arguments.value, name):
+            fallback = overridden(fallback)
+        elif fallback is None or plain(fallback) is False:
+            self._context.left_out = True
         return either([fallback if one is None else one for one in options(given)])
 
     def _variable(self, name: str) -> Value:
@@ -132,11 +170,18 @@ class Scope:
             target, original = template.imports[name]
             other = self._context.imported(template, target)
             return other._export(original) if other else UNKNOWN
-        for declared in template.declarations:
-            if declared.symbol == name and isinstance(declared, Resource):
-                identifier = functions.call("resourceid", [self.evaluate(declared.type)])
-                return Object({"id": Field("id", identifier)}, open=True)
-        return UNKNOWN
+        found = find_resource(template.declarations, name)
+        return self._resource(*found) if found else UNKNOWN
+
+    def _resource(self, declared: Resource, arm_type: str) -> Value:
+        """What Bicep knows of a resource without asking Azure."""
+        fields = {
+            "id": Field("id", functions.call("resourceid", [arm_type])),
+            "type": Field("type", arm_type),
+            "apiversion": Field("apiVersion", self.evaluate(declared.version)),
+        }
+        resource = Object(fields, open=True)
+        return Array([resource], exact=False) if declared.repeat else resource
 
     def _export(self, name: str | None) -> Value:
         if name is not None:
@@ -146,7 +191,11 @@ class Scope:
 
     def _access(self, node: Access) -> Value:
         base = self.evaluate(node.base)
-        return base if base is UNKNOWN else member(base, self.evaluate(node.key))
+        if base is UNKNOWN:
+            return base
+        if type(node.key) is not str:
+            self._context.left_out = True
+        return member(base, self.evaluate(node.key))
 
     def _object(self, node: ObjectOf) -> Value:
         self._context.spend(len(node.entries))
@@ -181,6 +230,8 @@ class Scope:
             exact &= kept is not None
             if kept is not False:
                 items.append(scope.evaluate(node.body))
+            else:
+                self._context.left_out = True
         return Array(items, exact)
 
     def _quoted(self, node: Quoted) -> Value:
@@ -256,6 +307,7 @@ class Scope:
         decided = truth(self.evaluate(test))
         if decided is None:
             return either([self.evaluate(yes), self.evaluate(no)])
+        self._context.left_out = True
         return self.evaluate(yes if decided else no)
 
     def _and_or(self, *operands: Node, decisive: bool) -> Value:
@@ -308,9 +360,38 @@ class Scope:
             value = Object({key: Field(key, value)}, open=True)
         return value
 
-    def _load_json(self, target: Node = None, *query: Node) -> Value:
-        known = isinstance(target, str) and not query
-        return self._context.data(self.template, str(target)) if known else UNKNOWN
+    def _load_json(self, target: Node = None, query: Node = "$", *_: Node) -> Value:
+        if not (isinstance(target, str) and isinstance(query, str)):
+            return UNKNOWN
+        value = self._context.data(self.template, plain(target))
+        return dig(value, *re.findall(r"\w+", query)) if _SIMPLE_QUERY.fullmatch(query) else UNKNOWN
+
+    def _json(self, *arguments: Node) -> Value:
+        match arguments:
+            case [Invoke("loadTextContent", [str(target), *_])] if target.lower().endswith(".json"):
+                return self._load_json(target)
+        return self._counted(functions.call("json", [self.evaluate(one) for one in arguments]))
+
+    def _environment_variable(self, _: Node = None, default: Node = UNKNOWN, *__: Node) -> Value:
+        value = self.evaluate(default)
+        return overridden(value) if self._overridable else value
+
+    def _too_deep(self) -> Value:
+        cut_short(f"an expression is nested more than {MAX_DEPTH} deep")
+        return UNKNOWN
+
+
+def overridden(default: Value) -> Value:
+    """What an input may be, given its default."""
+    return either([default, True if plain(default) is False else UNKNOWN])
+
+
+def _is_written(arguments: Value, name: str) -> bool:
+    """Whether every caller names a parameter, if only to make it null."""
+    fields = (
+        one.fields.get(name.lower()) if type(one) is Object else None for one in options(arguments)
+    )
+    return all(field and not field.optional for field in fields)
 
 
 _METHODS: dict[type, Callable[[Scope, Any], Value]] = {
@@ -336,4 +417,7 @@ _FORMS: dict[str, Callable[..., Value]] = {
     "filter": partial(Scope._each, keep=True),
     "deployment": Scope._deployment,
     "loadjsoncontent": Scope._load_json,
+    "json": Scope._json,
+    "readenvironmentvariable": Scope._environment_variable,
+    TOO_DEEP.name: Scope._too_deep,
 }

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 _TOKEN = re.compile(r"'[^']*+(?>(?:''[^']*+)*)'|-?[\w$]++|\S")
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
-_MAX_DEPTH = 150
+MAX_DEPTH = 150
 
 ACCESS = "[]"
 """The name of the function that `a.b` and `a['b']` are taken to call."""
@@ -20,9 +20,14 @@ class Function(NamedTuple):
 Expression: TypeAlias = str | int | Function
 
 MALFORMED = Function("", ())
+TOO_DEEP = Function("(too deep)", ())
 
 
 class _Malformed(Exception):
+    pass
+
+
+class _TooDeep(Exception):
     pass
 
 
@@ -41,6 +46,8 @@ def parse(text: str) -> Expression:
         expression = _expression(tokens, 0)
     except _Malformed:
         return MALFORMED
+    except _TooDeep:
+        return TOO_DEEP
     return MALFORMED if tokens[-1] else expression
 
 
@@ -51,15 +58,17 @@ def _take(tokens: list[str], wanted: str | None = None) -> str:
 
 
 def _expression(tokens: list[str], depth: int) -> Expression:
-    if depth > _MAX_DEPTH:
-        raise _Malformed
+    if depth > MAX_DEPTH:
+        raise _TooDeep
     token = _take(tokens)
     if len(token) > 1 and token[0] == "'":
         return token[1:-1].replace("''", "'")
     if _INTEGER.fullmatch(token):
         return int(token)
     found = _function(token.lower(), tokens, depth)
-    while tokens[-1] in (".", "[") and (depth := depth + 1) <= _MAX_DEPTH:
+    while tokens[-1] in (".", "["):
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise _TooDeep
         if tokens.pop() == ".":
             found = Function(ACCESS, (found, _take(tokens)))
         else:

@@ -3,7 +3,8 @@
 import operator
 import os
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 from math import prod
@@ -13,8 +14,9 @@ from typing import Any
 from tracker.model.base import as_text
 from tracker.readers import jsonc
 from tracker.readers.arm.containers import join_arrays, merge
-from tracker.readers.arm.operations import Link, elements, from_json, member
+from tracker.readers.arm.operations import Link, elements, first_items, from_json, member
 from tracker.readers.base import BadFile
+from tracker.readers.cuts import cut_short
 from tracker.readers.literals import plain
 from tracker.readers.values import (
     HOLE,
@@ -32,7 +34,7 @@ from tracker.readers.values import (
 _MAX_COMBINATIONS = 64
 _MAX_TEXT = 100_000
 _MAX_INTEGER = 2**63
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})(:[^{}]*)?\}")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(0|[1-9][0-9]{0,3})(:[^{}]*)?\}")
 _RESOURCE_TYPE = re.compile(r"\w+(?:\.\w+)+(?:/\w+)+/?")
 
 
@@ -50,9 +52,22 @@ def call(name: str, arguments: list[Value]) -> Value:
     count = prod(map(len, choices))
     if count == 1:
         return function(*map(plain, arguments))
-    if count > max(_MAX_COMBINATIONS, *map(len, choices)):
+    if not _too_many(choices):
+        return either([function(*map(plain, chosen)) for chosen in product(*choices)])
+    known = [[one for one in choice if one is not UNKNOWN] or choice for choice in choices]
+    if _too_many(known):
+        cut_short(f"the arguments of a function combine in more than {_MAX_COMBINATIONS} ways")
         return UNKNOWN
-    return either([function(*map(plain, chosen)) for chosen in product(*choices)])
+    return either([*(function(*map(plain, chosen)) for chosen in product(*known)), UNKNOWN])
+
+
+def _too_many(choices: Sequence[Sequence[Value]]) -> bool:
+    return prod(map(len, choices)) > max(_MAX_COMBINATIONS, *map(len, choices))
+
+
+def _too_long() -> Value:
+    cut_short(f"a string is longer than {_MAX_TEXT:,} characters")
+    return UNKNOWN
 
 
 def _id_of(arm_type: str) -> PartialString:
@@ -74,7 +89,7 @@ def _text_of(value: Value) -> str:
 
 def _string(text: str) -> Value:
     if len(text) > _MAX_TEXT:
-        return UNKNOWN
+        return _too_long()
     return PartialString(text) if HOLE in text else text
 
 
@@ -82,17 +97,17 @@ def _concat(*parts: Value) -> Value:
     if isinstance(parts[0], Link):  # What follows is a query, such as a SAS token.
         return parts[0]
     texts = [_text_of(part) for part in parts]
-    if all(part is UNKNOWN for part in parts) or sum(map(len, texts)) > _MAX_TEXT:
+    if all(part is UNKNOWN for part in parts):
         return UNKNOWN
-    return _string("".join(texts))
+    return _too_long() if sum(map(len, texts)) > _MAX_TEXT else _string("".join(texts))
 
 
 def _format(pattern: Value, *parts: Value) -> Value:
     if not isinstance(pattern, str):
         return UNKNOWN
     texts = [_text_of(part) for part in parts]
-    if pattern.count("{") * max(map(len, texts), default=0) > _MAX_TEXT:
-        return UNKNOWN
+    if sum(pattern.count(f"{{{n}}}") * len(text) for n, text in enumerate(texts)) > _MAX_TEXT:
+        return _too_long()
 
     def fill(match: re.Match[str]) -> str:
         if match[1] is None:
@@ -103,7 +118,9 @@ def _format(pattern: Value, *parts: Value) -> Value:
 
 
 def _replace(text: str, old: str, new: str) -> Value:
-    return text.replace(old, new) if old and text.count(old) * len(new) < _MAX_TEXT else UNKNOWN
+    if not old:
+        return UNKNOWN
+    return text.replace(old, new) if text.count(old) * len(new) < _MAX_TEXT else _too_long()
 
 
 def _uri(base: Value, relative: Value) -> Value:
@@ -243,8 +260,9 @@ def _only(kind: type, function: Callable[..., Any]) -> Callable[..., Value]:
 def _split(text: Value, mark: Value) -> Value:
     if mark == "/subnets/" and not isinstance(text, str):  # The usual way to a subnet's network.
         return Array([_id_of("Microsoft.Network/virtualNetworks"), UNKNOWN])
-    if isinstance(text, str) and isinstance(mark, str) and mark and text.count(mark) < MAX_ITEMS:
-        return Array([*text.split(mark)])
+    if isinstance(text, str) and isinstance(mark, str) and mark:
+        parts: list[Value] = [*text.split(mark, MAX_ITEMS)]
+        return Array(parts) if len(parts) <= MAX_ITEMS else Array(first_items(parts), exact=False)
     return UNKNOWN
 
 
@@ -258,9 +276,8 @@ _ON_ALTERNATIVES: dict[str, Callable[[list[Value]], Value]] = {
     "tryget": _try_get,
     "first": lambda parts: member(parts[0], 0),
     "last": lambda parts: member(parts[0], -1),
-    "readenvironmentvariable": lambda parts: either([*parts[1:], UNKNOWN]),
 }
-_MANY = 1000
+_MANY = sys.maxsize
 _ON_EACH: dict[str, tuple[Callable[..., Value], int, int]] = {
     "true": (lambda: True, 0, 0),
     "false": (lambda: False, 0, 0),

@@ -3,6 +3,7 @@
 from itertools import repeat
 from pathlib import Path
 
+from tracker.readers.cuts import cut_short
 from tracker.readers.jsonc import Json, JsonObject, items_of
 from tracker.readers.literals import plain, written
 from tracker.readers.source import Place, Source
@@ -83,8 +84,14 @@ def elements(value: Value) -> list[Value]:
         if one is not None:
             found += one.items if type(one) is Array else [UNKNOWN]
         if len(found) > MAX_ITEMS:
-            return [*found[:MAX_ITEMS], UNKNOWN]
+            return first_items(found)
     return found
+
+
+def first_items(items: list[Value]) -> list[Value]:
+    """As much of a computed array that is too long as is kept."""
+    cut_short(f"an array has more than {MAX_ITEMS:,} items")
+    return [*items[:MAX_ITEMS], UNKNOWN]
 
 
 def from_json(value: Json, source: Source | None, place: Place | None = None) -> Value:

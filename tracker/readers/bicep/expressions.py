@@ -1,6 +1,5 @@
 """Parsing Bicep's expressions."""
 
-import re
 from collections.abc import Iterator
 
 from tracker.readers.arm.syntax import (
@@ -10,7 +9,6 @@ from tracker.readers.arm.syntax import (
     Entry,
     Invoke,
     Lambda,
-    Lookup,
     Loop,
     Name,
     Node,
@@ -43,14 +41,19 @@ _OPERATORS = {
 }
 _WORDS = {"true": True, "false": False, "null": None}
 _POSTFIX = frozenset((".", "[", "!", "::"))
-_LAMBDA_HEAD = re.compile(r"\([\w\s,]*+\)\s*+=>")
 _LONGEST_INTEGER = 19
+
+
+def _nested_resource(parent: Node, name: str) -> Node:
+    if isinstance(parent, Access):  # One of a loop's resources.
+        parent = parent.base
+    return Name(f"{parent.name}::{name}") if isinstance(parent, Name) else UNKNOWN
 
 
 class ExpressionParser(Scanner):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.lookups: list[Lookup] = []
+        self.has_lookups = False
         self._depth = 0
 
     def deeper(self) -> None:
@@ -208,12 +211,18 @@ class ExpressionParser(Scanner):
         arguments = []
         for _ in self.separated(")"):
             arguments.append(self.expression())
-        if len(arguments) > 1 and is_lookup(name) and owner in (None, Name("az")):
-            self.lookups.append(Lookup(arguments[0], arguments[1], self.place_from(offset)))
+        if arguments and is_lookup(name):
+            self.has_lookups = True
+            return Invoke(name, arguments, owner, self.place_from(offset))
         return Invoke(name, arguments, owner)
 
+    def _at_lambda(self) -> bool:
+        tokens = self.ahead()
+        after_names = next(token for token in tokens if token != "," and not token.isidentifier())
+        return after_names == ")" and next(tokens) == "=>"
+
     def _parenthesis(self) -> Node:
-        is_lambda = _LAMBDA_HEAD.match(self.text, self.start)
+        is_lambda = self._at_lambda()
         self.advance()
         if is_lambda:
             names = self._names()
@@ -251,6 +260,6 @@ class ExpressionParser(Scanner):
                 if self.token == "(" and not self.on_new_line:
                     node = self._invoke(name, node, offset)
                 else:
-                    node = Access(node, name) if symbol == "." else UNKNOWN
+                    node = Access(node, name) if symbol == "." else _nested_resource(node, name)
         self._depth = depth
         return node

@@ -1,10 +1,11 @@
 """Parsing the statements of .bicep and .bicepparam files."""
 
 from collections.abc import Callable
-from functools import partial
 
+from tracker.readers.arm.reads import add_reads
 from tracker.readers.arm.syntax import (
     Entry,
+    Invoke,
     Lambda,
     Module,
     Name,
@@ -14,6 +15,7 @@ from tracker.readers.arm.syntax import (
     Template,
 )
 from tracker.readers.bicep.expressions import ExpressionParser
+from tracker.readers.bicep.types import TypeText, describe_parameters
 from tracker.readers.literals import converted
 from tracker.readers.source import Source
 
@@ -35,6 +37,14 @@ class _Parser(ExpressionParser):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._template = Template("bicep", source)
+        self._outputs: list[Node] = []
+        self._has_existing = False
+        self._types: dict[str, TypeText] = {}
+        self._parameter_types: dict[str, TypeText] = {}
+        self._type_tokens: list[str] = []
+        """The tokens of the type that was skipped last."""
+        self._secure = False
+        """The current statement is marked `@secure()`."""
         is_parameter_file = source.path.suffix.lower() == ".bicepparam"
         self._statements: dict[str, Callable[[int], object]] = {
             "param": self._assignment if is_parameter_file else self._parameter,
@@ -49,7 +59,7 @@ class _Parser(ExpressionParser):
             "test": self._test,
             "targetScope": self._setting,
             **dict.fromkeys(("extension", "provider", "extensionConfig"), self._extension),
-            **dict.fromkeys(("output", "metadata", "assert"), partial(self._variable, keep=False)),
+            **dict.fromkeys(("output", "metadata", "assert"), self._output),
         }
 
     def file(self) -> Template:
@@ -63,16 +73,21 @@ class _Parser(ExpressionParser):
             statement(offset)
             if self.token and not self.on_new_line:
                 raise self.expected("a new line")
-        self._template.lookups = self.lookups
+        describe_parameters(self._template, self._parameter_types, self._types)
+        if self.has_lookups or self._has_existing:
+            add_reads(self._template, self._outputs)
         return self._template
 
     def _decorators(self) -> None:
+        self._secure = False
         while self.accept("@"):
-            self.expression()
+            decorator = self.expression()
+            self._secure |= isinstance(decorator, Invoke) and decorator.name == "secure"
 
     def _skip_type(self) -> None:
         """Types deploy nothing, so only their extent matters."""
         previous = "|"
+        self._type_tokens = []
         while self.token not in _AFTER_TYPE and not (
             self.on_new_line and "|" not in (previous, self.token)
         ):
@@ -95,7 +110,7 @@ class _Parser(ExpressionParser):
             if self.at_string():
                 self.string()
             else:
-                self.advance()
+                self._type_tokens.append(self.advance())
             if not closers:
                 return
 
@@ -108,6 +123,7 @@ class _Parser(ExpressionParser):
 
     def _parameter(self, _: int) -> None:
         name = self._name_and_type()
+        self._parameter_types[name] = TypeText(self._type_tokens, self._secure)
         self._template.defaults[name] = self.expression() if self.accept("=") else None
 
     def _assignment(self, _: int) -> None:
@@ -115,24 +131,30 @@ class _Parser(ExpressionParser):
         name = self._variable(offset)
         self._template.assignments.entries.append(Entry(name, Name(name), self.place_from(offset)))
 
-    def _variable(self, _: int, keep: bool = True) -> str:
+    def _variable(self, _: int) -> str:
+        name, value = self._name_and_value()
+        self._template.variables[name] = value
+        return name
+
+    def _output(self, _: int) -> None:
+        self._outputs.append(self._name_and_value()[1])
+
+    def _name_and_value(self) -> tuple[str, Node]:
         name = self.identifier()
         if not self.on_new_line:
             self._skip_type()
         self.expect("=")
-        value = self.expression()
-        if keep:
-            self._template.variables[name] = value
-        return name
+        return name, self.expression()
 
     def _setting(self, _: int) -> None:
         self.expect("=")
         self.expression()
 
     def _type(self, _: int) -> None:
-        self.identifier()
+        name = self.identifier()
         self.expect("=")
         self._skip_type()
+        self._types[name] = TypeText(self._type_tokens, self._secure)
 
     def _function(self, _: int) -> None:
         name = self.identifier()
@@ -200,12 +222,12 @@ class _Parser(ExpressionParser):
             version=converted(type_and_version, version) if version else inherited,
             existing=self.accept("existing"),
         )
+        self._has_existing |= resource.existing
         self._definition(resource)
         return resource
 
     def _definition(self, declared: Module | Resource) -> None:
         """Parse a declaration from its `=` to its end."""
-        outer, self.lookups = self.lookups, declared.lookups
         self.expect("=")
         repeat = self.repeat() if self.accept("[") else None
         declared.repeat, declared.condition = repeat, self.condition()
@@ -214,7 +236,11 @@ class _Parser(ExpressionParser):
         for _ in self.separated("}"):
             self._decorators()
             offset = self.start
-            if isinstance(declared, Resource) and self.token == "resource" and self.peek() != ":":
+            if (
+                isinstance(declared, Resource)
+                and self.token == "resource"
+                and next(self.ahead()) != ":"
+            ):
                 self.advance()
                 declared.children.append(self._resource(offset, declared.version))
             else:
@@ -222,4 +248,3 @@ class _Parser(ExpressionParser):
         declared.body = ObjectOf(entries)
         if repeat:
             self.expect("]")
-        self.lookups = outer

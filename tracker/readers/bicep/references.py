@@ -6,8 +6,9 @@ from pathlib import Path
 from tracker.readers.bicep.registry import is_remote
 from tracker.readers.includes import beside
 
-_STATEMENT = r"\n[ \t]*+(?:module[ \t]++\w++|using)[ \t]*+'([^'\n]++)'"
-_PLAIN = re.compile(_STATEMENT)
+_GAP = r"[ \t]*+(?>(?:/\*.*?\*/[ \t]*+)*)"
+_STATEMENT = rf"\n{_GAP}(?:module\b{_GAP}\w++|using){_GAP}'([^'\n]++)'"
+_PLAIN = re.compile(_STATEMENT, re.DOTALL)
 # Steps over comments and strings, so that a module commented out does not hide its file.
 _CAREFUL = re.compile(
     rf"{_STATEMENT}|/\*.*?(?:\*/|\Z)|//[^\n]*+|'''.*?(?:'{{3,}}|\Z)|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*'?",

@@ -1,6 +1,7 @@
 """Bicep's tokens, read one at a time because strings and expressions nest in each other."""
 
 import re
+from collections.abc import Iterator
 
 from tracker.readers.base import BadFile
 from tracker.readers.source import Place, Source
@@ -15,6 +16,7 @@ _TOKEN = re.compile(
 _STRING_PART = re.compile(rf"({_STRING_TEXT})('|\$\{{)")
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.))")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", "$": "$"}
+_COMMENT = re.compile(r"//[^\n]*+|\#[^\n]*+|/\*.*?\*/", re.DOTALL)
 _QUOTES = re.compile("'{3,}")
 
 
@@ -38,7 +40,9 @@ class Scanner:
 
     @property
     def on_new_line(self) -> bool:
-        return "\n" in self._gap
+        """A line break inside a block comment ends nothing."""
+        gap = self._gap
+        return "\n" in gap and ("/*" not in gap or "\n" in _COMMENT.sub("", gap))
 
     def place_from(self, start: int) -> Place:
         """The place from an offset to the end of the last token that was passed."""
@@ -57,10 +61,9 @@ class Scanner:
         self.end = offset
         self.advance()
 
-    def peek(self) -> str:
-        match = _TOKEN.match(self.text, self.end)
-        assert match
-        return match[2]
+    def ahead(self) -> Iterator[str]:
+        """The tokens after the current one, as far as the next interpolated string."""
+        return (match[2] for match in _TOKEN.finditer(self.text, self.end))
 
     def accept(self, token: str) -> bool:
         if self.token != token:

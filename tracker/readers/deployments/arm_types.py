@@ -42,14 +42,14 @@ def attached_type(arm_type: str, name: Value) -> str | None:
     if _TYPE.fullmatch(own):
         return own
     for one in options(name):
-        for part in reversed(_text(one).split("/")[:-1]):
+        for part in reversed(text_of(one).split("/")[:-1]):
             if part.lower().startswith("microsoft.") and _TYPE.fullmatch(f"{part}/{own}"):
                 return f"{part}/{own}"
     return None
 
 
 def referenced_type(resource_id: Value) -> str | None:
-    arm_type = type_in_id(_text(resource_id))
+    arm_type = type_in_id(text_of(resource_id))
     return full_type(arm_type, None) if arm_type and not is_attached(arm_type) else None
 
 
@@ -61,7 +61,8 @@ def is_extension(arm_type: str, version: Value, has_extensions: bool) -> bool:
     )
 
 
-def _text(value: Value) -> str:
+def text_of(value: Value) -> str:
+    """As much of a string as is known."""
     return (
         value
         if isinstance(value, str)

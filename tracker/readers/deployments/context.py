@@ -7,6 +7,7 @@ from tracker.readers.arm.evaluate import Scope
 from tracker.readers.arm.syntax import Template
 from tracker.readers.base import MAX_EXPANSION, BadFile
 from tracker.readers.bicep.registry import is_remote
+from tracker.readers.deployments.frame import Frame
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.includes import beside
 from tracker.readers.values import UNKNOWN, Field, Value
@@ -21,14 +22,32 @@ class RootContext:
         self.templates = templates
         self.problems: list[Unresolved] = []
         """Imported and loaded files that are broken."""
+        self.files: set[Path] = set()
+        """The files that were understood."""
+        self.left_out = False
         self._left = MAX_EXPANSION
         self._scopes: dict[Path, Scope] = {}
         self._data: dict[Path, Value] = {}
 
     def scope(
-        self, template: Template, arguments: Field | None = None, unset: Value = UNKNOWN
+        self,
+        template: Template,
+        arguments: Field | None = None,
+        unset: Value = UNKNOWN,
+        *,
+        overridable: bool = False,
     ) -> Scope:
-        return Scope(template, self, arguments or Field("", None), unset)
+        return Scope(template, self, arguments or Field("", None), unset, overridable)
+
+    def may_differ(self, frame: Frame) -> bool:
+        """Whether it is worth evaluating again, for optional code, what was evaluated by default."""
+        return self.left_out and frame.possible is not frame.usual
+
+    def template(self, path: Path) -> Template:
+        """Raises BadFile."""
+        template = self.templates.template(path)
+        self.files.add(path)
+        return template
 
     def spend(self, values: int) -> None:
         self._left -= values
@@ -41,7 +60,7 @@ class RootContext:
         path = beside(importer.source.path, target)
         if path not in self._scopes:
             try:
-                self._scopes[path] = self.scope(self.templates.template(path))
+                self._scopes[path] = self.scope(self.template(path))
             except BadFile as error:
                 self._report(path, error)
         return self._scopes.get(path)
@@ -53,6 +72,7 @@ class RootContext:
         if path not in self._data:
             try:
                 self._data[path] = self.templates.json(path)
+                self.files.add(path)
             except BadFile as error:
                 self._data[path] = UNKNOWN
                 self._report(path, error)

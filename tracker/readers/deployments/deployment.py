@@ -1,28 +1,38 @@
 """Walking from a root through its modules and nested templates to the usages in them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from tracker.model.releases import Pin
 from tracker.model.spans import COMPUTED
-from tracker.model.usage import REMOTE_MODULE, Location, Observation, Unresolved, Usage
+from tracker.model.usage import REMOTE_MODULE, Location, Observation, SensitiveValue, Unresolved
+from tracker.readers.arm import functions
 from tracker.readers.arm.evaluate import Scope
 from tracker.readers.arm.operations import dig, member
-from tracker.readers.arm.syntax import Declaration, Lookup, Module, Resource, Template
-from tracker.readers.arm.template import arguments_in, read_policy, read_template
+from tracker.readers.arm.stored import stored_templates
+from tracker.readers.arm.syntax import Declaration, Module, Resource, Template
+from tracker.readers.arm.template import arguments_in, read_template
 from tracker.readers.base import MAX_MODULE_CALLS, MAX_MODULE_DEPTH, BadFile
 from tracker.readers.bicep.registry import is_remote
+from tracker.readers.cuts import CUT_SHORT, recording_cuts
 from tracker.readers.deployments import arm_types
 from tracker.readers.deployments.context import RootContext, TooLarge
-from tracker.readers.deployments.frame import Frame
+from tracker.readers.deployments.frame import Expression, Frame
+from tracker.readers.deployments.layout import Layout
 from tracker.readers.deployments.links import link_targets
-from tracker.readers.deployments.parameter_files import ParameterFiles, assigned
-from tracker.readers.deployments.template_files import TemplateFiles, is_parameter_file
-from tracker.readers.includes import beside, reachable
-from tracker.readers.literals import origin_of
-from tracker.readers.settings import Settings
+from tracker.readers.deployments.lookups import Lookups
+from tracker.readers.deployments.secure import knows_a_secret
+from tracker.readers.deployments.template_files import TemplateFiles
+from tracker.readers.deployments.usages import Usages
+from tracker.readers.includes import beside
 from tracker.readers.source import Place
+from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.values import UNKNOWN, Field, Object, Value, options
+
+T = TypeVar("T")
 
 _NOT_PROPERTIES = frozenset(("name", "parent", "scope", "dependson"))
 _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
@@ -32,262 +42,322 @@ _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
     "properties.parameters",
 }
 _DEPLOYMENTS = ("microsoft.resources/deployments", "microsoft.resources/deploymentstacks")
-
-_Arguments = Callable[[Scope], Value]
-"""A template's arguments, given the scope of its caller."""
+# The property of each type in which Azure keeps a template, to deploy it later.
+_STORING_TYPES = {
+    "microsoft.authorization/policydefinitions": "policyRule",
+    "microsoft.authorization/policydefinitions/versions": "policyRule",
+    "microsoft.resources/templatespecs/versions": "mainTemplate",
+    "microsoft.blueprint/blueprints/artifacts": "template",
+    "microsoft.solutions/applicationdefinitions": "mainTemplate",
+    "microsoft.securityinsights/contenttemplates": "mainTemplate",
+    "microsoft.operationalinsights/workspaces/providers/contenttemplates": "mainTemplate",
+}
+_TOO_DEEP = "a value is nested too deeply"
 
 
 class Deployment:
-    def __init__(self, templates: TemplateFiles, root: Path) -> None:
+    def __init__(
+        self,
+        templates: TemplateFiles,
+        root: str,
+        layout: Layout | None = None,
+        deployed: bool = False,
+    ) -> None:
+        self.context = RootContext(templates)
+        self.usages = Usages(self.context, root, deployed)
+        self.refused: BadFile | None = None
+        """Why nothing of the root counts, if it is past a limit."""
         self._templates = templates
-        self._root = root
-        self._root_name = templates.tree.name(root)
-        self._context = RootContext(templates)
-        self._usages: list[Usage] = []
-        self._unresolved = self._context.problems
+        self._layout = layout or Layout()
         self._calls = 0
+        self._sensitive = False
 
-    def observations(self, parameter_files: ParameterFiles) -> Iterator[Observation]:
-        try:
-            self._start(parameter_files)
-        except BadFile as error:
-            self._usages.clear()
-            self._unresolved[:] = [self._templates.tree.broken(self._root, error)]
-        yield from self._usages
-        if self._root.suffix.lower() == ".bicep":
-            # Modules that are switched off are not roots either, so their errors would go unseen.
-            for file in sorted(reachable([self._root], self._templates.bicep_includes)):
-                problem = self._templates.parse_error(file)
-                if problem and not self._templates.why_missing(file):
-                    self._unresolved.append(self._templates.tree.broken(file, problem))
-        yield from dict.fromkeys(self._unresolved)
+    def observations(self) -> Iterator[Observation]:
+        yield from self.usages.found
+        yield from dict.fromkeys(self.context.problems)
+        if self._sensitive:
+            yield SensitiveValue()
 
-    def _start(self, parameter_files: ParameterFiles) -> None:
-        context = self._context
-        usual, possible = parameter_files.arguments(self._root, context)
+    def run(self, start: "Start", location: Location, *, with_optional: bool) -> None:
         empty = Template("arm", None)
-        frame = Frame(context.scope(empty), context.scope(empty), Location(self._root_name))
-        if is_parameter_file(self._root):
-            if (file := self._load(self._root, frame)) and file.using and file.using.target:
-                inside = frame._replace(usual=context.scope(file), possible=context.scope(file))
-                self._module(
-                    file.using,
-                    inside.enter(file.using) or inside,
-                    lambda _: assigned(file, context),
-                )
-        else:
-            self._file(self._root, frame, _as_root(frame, usual, possible), UNKNOWN)
-
-    def _load(self, path: Path, frame: Frame) -> Template | None:
+        usual = self.context.scope(empty)
+        frame = Frame(usual, self.context.scope(empty) if with_optional else usual, location)
         try:
-            return self._templates.template(path)
+            with self._reporting(frame, None):
+                start(self, frame)
+        except TooLarge as error:
+            self.refused = error
+            self.usages.found.clear()
+            self.context.files.clear()
+            self.context.problems[:] = [_broken(location, error.cause)]
+
+    def load(self, path: Path, frame: Frame) -> Template | None:
+        try:
+            return self.context.template(path)
         except BadFile as error:
-            self._unresolved.append(self._templates.tree.broken(path, error))
-        if path in self._templates.bicep_includes:
-            # What it includes is no root, and must still be checked.
-            inside = frame._replace(chain=(*frame.chain, path))
-            for module in self._templates.bicep_includes[path]:
-                self._include(module, inside, lambda _: UNKNOWN)
+            self.context.problems.append(self._templates.tree.broken(path, error))
+        # What it includes is no root, and must still be checked.
+        inside = frame._replace(chain=(*frame.chain, path))
+        for module in self._layout.includes.get(path, ()):
+            self._include(module, inside, lambda _: UNKNOWN)
         return None
 
-    def _include(self, path: Path, frame: Frame, arguments: _Arguments) -> None:
-        templates = self._templates
-        if path in frame.chain:
-            self._unresolved_at(frame, "module includes itself", templates.tree.name(path))
-        elif templates.parse_error(path) and (why_missing := templates.why_missing(path)):
-            self._unresolved_at(frame, f"local module {why_missing}", templates.tree.name(path))
-        else:
-            self._file(path, frame, arguments, None)
-
-    def _file(self, path: Path, frame: Frame, arguments: _Arguments, unset: Value) -> None:
-        self._count(frame)
-        if template := self._load(path, frame):
-            self._call(template, frame._replace(chain=(*frame.chain, path)), arguments, unset)
-
-    def _nest(
-        self, template: Template, frame: Frame, arguments: _Arguments | None, unset: Value = None
-    ) -> None:
-        """Read a nested template. Without `arguments`, it shares its parent's parameters and variables."""
-        self._count(frame)
-        frame = frame._replace(chain=(*frame.chain, None))
-        if arguments:
-            self._call(template, frame, arguments, unset)
-        else:
-            self._walk(template, frame)
-
-    def _count(self, frame: Frame) -> None:
-        self._calls += 1
-        if self._calls > MAX_MODULE_CALLS:
-            raise TooLarge(f"it calls modules more than {MAX_MODULE_CALLS:,} times")
-        if len(frame.chain) > MAX_MODULE_DEPTH:
-            raise TooLarge(f"its modules are nested more than {MAX_MODULE_DEPTH} deep")
-
-    def _call(self, template: Template, frame: Frame, arguments: _Arguments, unset: Value) -> None:
-        usual = self._context.scope(template, Field("", lambda: arguments(frame.usual)), unset)
-        possible = self._context.scope(
-            template, Field("", lambda: arguments(frame.possible)), unset
-        )
-        self._walk(template, frame._replace(usual=usual, possible=possible))
-
-    def _walk(self, template: Template, frame: Frame) -> None:
-        for declared in template.declarations:
-            try:
-                self._declaration(declared, frame)
-            except TooLarge:
-                raise
-            except (BadFile, RecursionError) as error:
-                cause = (
-                    error.cause if isinstance(error, BadFile) else "a value is nested too deeply"
-                )
-                at = frame.locate(declared.place, "")
-                self._unresolved.append(Unresolved(at, "file could not be parsed", cause, True))
-        self._lookups(template.lookups, frame)
-
-    def _declaration(self, declared: Declaration, outer: Frame, parent: str | None = None) -> None:
-        in_bicep = outer.usual.template.tool == "bicep"
-        frame = outer.enter(declared, "::" if parent and in_bicep else ".")
-        if isinstance(declared, Module) and frame:
-            self._module(
-                declared, frame, lambda scope: member(scope.evaluate(declared.body), "params")
-            )
-        elif isinstance(declared, Resource) and (frame or (declared.children and not in_bicep)):
-            # In ARM JSON a parent's condition does not reach its children.
-            for written in options((frame or outer).usual.evaluate(declared.type)):
-                arm_type = arm_types.full_type(written, parent)
-                if frame:
-                    self._resource(declared, frame, written, arm_type)
-                for child in declared.children:
-                    self._declaration(child, frame or outer, arm_type)
-        if frame:
-            self._lookups(declared.lookups, frame)
-
-    def _module(self, module: Module, frame: Frame, arguments: _Arguments) -> None:
+    def module(self, module: Module, frame: Frame, arguments: Expression) -> None:
         assert module.place
         caller = module.place.source.path
         if not is_remote(module.target):
             self._include(beside(caller, module.target), frame, arguments)
         elif found := self._templates.registries.verified_module(module.target, caller):
             name, release = found
-            settings = Settings(self._context.spend)
-            settings.add_body(arguments(frame.usual))
             tag = module.place.find(f":{release}'")
             origin = Place(tag.source, tag.start + 1, tag.end - 1).origin() if tag else COMPUTED
-            usage = Usage(
-                "avm",
-                name,
-                self._root_name,
-                frame.location,
-                Pin(exact=release, origins=(origin,)),
-                package=name,
-                settings=settings.finish(frame.location),
-                complete=settings.complete,
-                owned=frame.owned,
-            )
-            self._usages.append(usage)
+            pin = Pin(exact=release, origins=(origin,))
+            self.usages.add_verified_module(frame, name, pin, arguments)
         else:
-            self._unresolved_at(frame, REMOTE_MODULE, module.target)
+            self.usages.add_unresolved(frame, REMOTE_MODULE, module.target)
+
+    def call(self, template: Template, caller: Frame, arguments: Expression, unset: Value) -> None:
+        """Read a template in a scope of its own. `arguments` is given the caller's scope."""
+        context = self.context
+        usual = possible = context.scope(
+            template, Field("", lambda: arguments(caller.usual)), unset
+        )
+        if caller.possible is not caller.usual:
+            given = Field("", lambda: arguments(caller.possible))
+            possible = context.scope(template, given, unset, overridable=True)
+        remediation = caller.remediation or template.remediation
+        frame = caller._replace(usual=usual, possible=possible, remediation=remediation)
+        self._walk(template, frame)
+        self.stored(template.stored, frame)
+        if not self._sensitive and (template.secure or template.imported_types):
+            self._sensitive = knows_a_secret(possible, context)
+
+    def stored(self, deployers: Iterable[Template], frame: Frame) -> None:
+        """Read templates that are deployed later, by someone who chooses their parameters."""
+        for deployer in deployers:
+            self.call(deployer, self._deeper(frame, None), lambda _: None, UNKNOWN)
+
+    def _include(self, path: Path, frame: Frame, arguments: Expression) -> None:
+        templates = self._templates
+        if path in frame.chain:
+            self.usages.add_unresolved(frame, "module includes itself", templates.tree.name(path))
+        elif templates.parse_error(path) and (why_missing := templates.why_missing(path)):
+            self.usages.add_unresolved(
+                frame, f"local module {why_missing}", templates.tree.name(path)
+            )
+        else:
+            caller = next(filter(None, reversed(frame.chain)), None)
+            if caller and path in self._layout.roots and is_test_or_example(caller, path):
+                frame = frame._replace(possible=frame.usual)  # It reports its own optional code.
+            inside = self._deeper(frame, path)
+            if template := self.load(path, frame):
+                self.call(template, inside, arguments, None)
+
+    def _deeper(self, frame: Frame, path: Path | None) -> Frame:
+        self._calls += 1
+        if self._calls > MAX_MODULE_CALLS:
+            raise TooLarge(f"it calls modules more than {MAX_MODULE_CALLS:,} times")
+        if len(frame.chain) > MAX_MODULE_DEPTH:
+            raise TooLarge(f"its modules are nested more than {MAX_MODULE_DEPTH} deep")
+        return frame._replace(chain=(*frame.chain, path))
+
+    def _walk(self, template: Template, frame: Frame) -> None:
+        lookups = Lookups(template, frame, self.usages)
+        for declared in template.declarations:
+            with self._reporting(frame, declared.place):
+                self._declaration(declared, frame, lookups)
+        lookups.finish()
+
+    @contextmanager
+    def _reporting(self, frame: Frame, place: Place | None) -> Iterator[None]:
+        """Report the limits that the block meets, short of those that refuse the whole root."""
+        problems = self.context.problems
+        try:
+            with recording_cuts() as cuts:
+                yield
+        except TooLarge:
+            raise
+        except (BadFile, RecursionError) as error:
+            cause = error.cause if isinstance(error, BadFile) else _TOO_DEEP
+            problems.append(_broken(frame.locate(place, ""), cause))
+        problems += (Unresolved(frame.locate(place, ""), CUT_SHORT, cut) for cut in sorted(cuts))
+
+    def _declaration(
+        self, declared: Declaration, outer: Frame, lookups: Lookups, parent: str | None = None
+    ) -> None:
+        in_bicep = outer.usual.template.tool == "bicep"
+        frame = outer.enter(declared, "::" if parent and in_bicep else ".")
+        if isinstance(declared, Module) and frame:
+            self.module(declared, frame, lambda at: member(at.evaluate(declared.body), "params"))
+        elif isinstance(declared, Resource) and (frame or (declared.children and not in_bicep)):
+            # In ARM JSON a parent's condition does not reach its children.
+            around = frame if frame and in_bicep else _for_children(outer, frame)
+            for written, optional in self._alternatives(
+                around, lambda at: options(at.evaluate(declared.type))
+            ):
+                arm_type = arm_types.full_type(written, parent)
+                if frame:
+                    first = len(self.usages.found)
+                    self._resource(
+                        declared, frame.as_optional() if optional else frame, written, arm_type
+                    )
+                    if declared.existing:
+                        lookups.declare_existing(
+                            declared.symbol, range(first, len(self.usages.found))
+                        )
+                for child in declared.children:
+                    self._declaration(
+                        child, around.as_optional() if optional else around, lookups, arm_type
+                    )
+        if frame:
+            lookups.add(declared.reads, frame)
+
+    def _alternatives(
+        self, frame: Frame, find: Callable[[Scope], Iterable[T]]
+    ) -> Iterator[tuple[T, bool]]:
+        """What `find` gives by default, then the known things that it may give besides, as optional."""
+        usual = list(find(frame.usual))
+        yield from ((one, False) for one in usual)
+        if self.context.may_differ(frame):
+            for one in find(frame.possible):
+                if isinstance(one, str | Path) and one not in usual:
+                    yield one, True
 
     def _resource(
         self, declared: Resource, frame: Frame, written: Value, arm_type: str | None
     ) -> None:
         template = frame.usual.template
-        version = frame.usual.evaluate(declared.version)
         if template.tool == "bicep" and arm_types.is_extension(
-            arm_type or str(written), version, template.has_extensions
+            arm_type or str(written),
+            frame.usual.evaluate(declared.version),
+            template.has_extensions,
         ):
             return
-        body = None if declared.existing else frame.usual.evaluate(declared.body)
+        body: Expression = cache(lambda scope: scope.evaluate(declared.body))
+        stored_in = _STORING_TYPES.get((arm_type or "").lower())
         if arm_type and arm_types.is_attached(arm_type):
-            arm_type = arm_types.attached_type(arm_type, member(body, "name"))
-        kind = (arm_type or "").lower()
+            arm_type = arm_types.attached_type(arm_type, member(body(frame.usual), "name"))
+        is_deployment = (arm_type or "").lower() in _DEPLOYMENTS
         if arm_type:
-            skipped = _NOT_DEPLOYMENT_PROPERTIES if kind in _DEPLOYMENTS else _NOT_PROPERTIES
-            self._use(arm_type, version, frame, body, skipped)
+            skipped = _NOT_DEPLOYMENT_PROPERTIES if is_deployment else _NOT_PROPERTIES
+            sent = None if declared.existing else body
+            self.usages.add_call(frame, arm_type, declared.version, sent, skipped)
         elif not declared.implied:
-            self._unresolved_at(frame, "resource type could not be worked out")
-        if kind in _DEPLOYMENTS or declared.implied:
-            self._nested(declared, frame, member(body, "properties"))
-        elif kind == "microsoft.authorization/policydefinitions":
-            for properties in options(member(body, "properties")):
-                if policy := read_policy(properties, None):
-                    self._nest(policy, frame, _as_root(frame), UNKNOWN)
-        elif kind == "microsoft.resources/templatespecs/versions":
-            main = dig(body, "properties", "mainTemplate")
-            if isinstance(main, Object):
-                self._nest(read_template(main, None), frame, _as_root(frame), UNKNOWN)
+            self.usages.add_unresolved(frame, "resource type could not be worked out")
+        if declared.existing:
+            return
+        if is_deployment or declared.implied:
+            self._nested(declared, frame, lambda scope: member(body(scope), "properties"))
+        elif stored_in:
+            self._storing(frame, stored_in, lambda scope: member(body(scope), "properties"))
 
-    def _use(
-        self, arm_type: str, version: Value, frame: Frame, body: Value, skipped: frozenset[str]
-    ) -> None:
-        """Record a usage for each possible version. One with no body is a reference."""
-        collected = Settings(self._context.spend)
-        collected.add_body(body, skip=skipped)
-        settings = collected.finish(frame.location)
-        for api_version, as_written in arm_types.api_versions(version).items():
-            if api_version is None:
-                self._unresolved_at(frame, "API version could not be worked out", arm_type)
-                continue
-            self._context.spend(1)
-            usage = Usage(
-                frame.usual.template.tool,
-                arm_type,
-                self._root_name,
-                frame.location,
-                arm_type=arm_type,
-                api_version=api_version,
-                settings=settings,
-                naming="properties",
-                complete=collected.complete,
-                reference=body is None,
-                version_origin=origin_of(as_written, api_version),
-                owned=frame.owned,
+    def _storing(self, frame: Frame, key: str, properties: Expression) -> None:
+        def deployers(scope: Scope, *, expected: bool) -> list[Template]:
+            holders = (_with_member(one, key) for one in options(properties(scope)))
+            return [
+                found for one in holders for found in stored_templates(one, None, expected=expected)
+            ]
+
+        usual = deployers(frame.usual, expected=True)
+        self.stored(usual, frame)
+        if self.context.may_differ(frame):
+            places = {one.declarations[0].place for one in usual}
+            possible = deployers(frame.possible, expected=False)
+            self.stored(
+                (one for one in possible if one.declarations[0].place not in places),
+                frame.as_optional(),
             )
-            self._usages.append(usage)
 
-    def _nested(self, declared: Resource, frame: Frame, properties: Value) -> None:
+    def _nested(self, declared: Resource, frame: Frame, properties: Expression) -> None:
         def arguments(scope: Scope) -> Value:
-            given = member(scope.evaluate(declared.body), "properties")
+            given = properties(scope)
             linked = member(given, "parametersLink") is not None
             return UNKNOWN if linked else arguments_in(member(given, "parameters"))
 
         parent = frame.usual.template
-        scope = dig(properties, "expressionEvaluationOptions", "scope")
-        inner = scope.lower() == "inner" if isinstance(scope, str) else parent.nests_inner
+        unset = UNKNOWN if declared.implied else None
         if declared.nested:
             template = read_template(declared.nested, parent.source)
-            self._nest(template, frame, arguments if inner else None)
-            return
-        for json in options(member(properties, "template")):
-            if isinstance(json, Object):
-                self._nest(read_template(json, parent.source), frame, arguments)
-            elif json is not None:
-                self._unresolved_at(frame, "nested template is computed during deployment")
-        for target in link_targets(properties, parent.source):
-            if isinstance(target, Path):
-                self._include(target, frame, arguments)
+            scope = dig(properties(frame.usual), "expressionEvaluationOptions", "scope")
+            inner = scope.lower() == "inner" if isinstance(scope, str) else parent.nests_inner
+            if inner or declared.implied:
+                self.call(template, self._deeper(frame, None), arguments, unset)
             else:
-                self._unresolved_at(frame, REMOTE_MODULE, target)
+                self._walk(template, self._deeper(frame, None))
+            return
+        for json, optional in self._templates_in(frame, properties):
+            inside = frame.as_optional() if optional else frame
+            if isinstance(json, Object):
+                self.call(
+                    read_template(json, parent.source), self._deeper(inside, None), arguments, unset
+                )
+            elif json is not None:
+                self.usages.add_unresolved(frame, _unknown_template(declared, frame))
+        for target, optional in self._alternatives(
+            frame, lambda at: link_targets(properties(at), parent.source)
+        ):
+            if isinstance(target, Path):
+                self._include(target, frame.as_optional() if optional else frame, arguments)
+            elif not optional or (target.startswith("http") and "…" not in target):
+                self.usages.add_unresolved(frame, REMOTE_MODULE, target)
 
-    def _lookups(self, lookups: list[Lookup], outer: Frame) -> None:
-        for lookup in lookups:
-            version = outer.usual.evaluate(lookup.version)
-            if not any(arm_types.api_versions(version)):  # As a rule, `declared.apiVersion`.
-                continue
-            at = outer.locate(lookup.place, outer.location.address)
-            frame = outer._replace(location=at)
-            for target in options(outer.usual.evaluate(lookup.target)):
-                if arm_type := arm_types.referenced_type(target):
-                    self._use(arm_type, version, frame, None, _NOT_PROPERTIES)
-                elif target not in (None, ""):
-                    self._unresolved_at(
-                        frame, "type of a referenced resource could not be worked out"
-                    )
-
-    def _unresolved_at(self, frame: Frame, reason: str, detail: str = "") -> None:
-        self._context.spend(1)
-        self._unresolved.append(Unresolved(frame.location, reason, detail))
+    def _templates_in(self, frame: Frame, properties: Expression) -> Iterator[tuple[Value, bool]]:
+        """Each template that a deployment is given as a value, and whether it is optional."""
+        usual = options(member(properties(frame.usual), "template"))
+        yield from ((json, False) for json in usual)
+        if self.context.may_differ(frame):
+            places = set(map(_resources_place, usual))
+            for json in options(member(properties(frame.possible), "template")):
+                if _resources_place(json) not in (None, *places):
+                    yield json, True
 
 
-def _as_root(frame: Frame, usual: Value = None, possible: Value = UNKNOWN) -> _Arguments:
-    """The arguments of a template that nothing calls: a root, a policy's template or a template spec."""
-    return lambda scope: usual if scope is frame.usual else possible
+Start = Callable[[Deployment, Frame], None]
+
+
+def read_within_limits(
+    new: Callable[[], Deployment], location: Location, start: Start
+) -> Deployment:
+    """Read a root. If it is past a limit only with its optional code, read it without, and say so."""
+    whole = new()
+    whole.run(start, location, with_optional=True)
+    if whole.refused is None:
+        return whole
+    usual = new()
+    usual.run(start, location, with_optional=False)
+    if usual.refused is None:
+        reason = "optional code is past a limit, so it was not read"
+        usual.context.problems.append(Unresolved(location, reason, whole.refused.cause))
+    return usual
+
+
+def _broken(location: Location, cause: str) -> Unresolved:
+    return Unresolved(location, "file could not be parsed", cause, broken=True)
+
+
+def _for_children(outer: Frame, parent: Frame | None) -> Frame:
+    return parent._replace(optional=outer.optional) if parent else outer
+
+
+def _with_member(holder: Value, key: str) -> Value:
+    """The properties of a resource that stores a template, with that member even if it is unknown."""
+    stored = member(holder, key)
+    if isinstance(stored, str) and stored.lstrip().startswith("{"):
+        stored = functions.call("json", [stored])
+    fields = holder.fields if isinstance(holder, Object) else {}
+    field = fields.get(key.lower()) or Field(key, None)
+    return Object(fields | {key.lower(): field.with_value(stored)})
+
+
+def _resources_place(template: Value) -> Place | None:
+    """What tells one template from another, in whichever scope it was evaluated."""
+    field = template.fields.get("resources") if isinstance(template, Object) else None
+    return field.place if field else None
+
+
+def _unknown_template(declared: Resource, frame: Frame) -> str:
+    if frame.remediation:
+        return "a policy's rule could not be worked out, and may deploy a template"
+    if declared.implied:
+        return "ARM template could not be worked out"
+    return "nested template is computed during deployment"

@@ -1,5 +1,6 @@
 """One deployment of one template, and which of its declarations are in use."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,15 +8,20 @@ from msgspec.structs import replace
 
 from tracker.model.usage import Location
 from tracker.readers.arm.evaluate import Scope
-from tracker.readers.arm.syntax import Declaration
+from tracker.readers.arm.operations import truth
+from tracker.readers.arm.syntax import Declaration, Guard
 from tracker.readers.source import Place
+from tracker.readers.values import Value
+
+Expression = Callable[[Scope], Value]
+"""Something to work out in either scope of a frame."""
 
 
 class Frame(NamedTuple):
-    """Whoever deploys a root may override its defaults, so a default never hides a resource.
+    """In the `usual` scope parameters keep their defaults; in `possible` they may be anything.
 
-    That takes two scopes. Values come from `usual`, where the root's defaults hold. A declaration
-    is skipped only if it is switched off in `possible` too, where they are unknown.
+    Code is on if it deploys in `usual`, and optional if it does only in `possible`. The two are one
+    object where optional code is not looked for.
     """
 
     usual: Scope
@@ -25,20 +31,43 @@ class Frame(NamedTuple):
     chain: tuple[Path | None, ...] = ()
     """The templates that led here; None for a nested one."""
     owned: bool = True
+    optional: bool = False
+    remediation: bool = False
 
     def enter(self, declared: Declaration, separator: str = ".") -> "Frame | None":
         repeat, condition = declared.repeat, declared.condition
         usual = self.usual.enter(repeat, condition)
-        possible = self.possible if usual and not repeat else self.possible.enter(repeat, condition)
-        if usual is None:
-            if possible is None:
-                return None
-            names = (repeat.item, repeat.index) if repeat else ()
-            usual = self.usual.enter(repeat, True) or self.usual.bind(names, ())
+        if self.possible is self.usual:
+            possible = usual
+        elif usual and not repeat:
+            possible = self.possible
+        else:
+            possible = self.possible.enter(repeat, condition) or usual
+        if possible is None:
+            return None
         address = separator.join(filter(None, (self.location.address, declared.symbol)))
-        location = self.locate(declared.place, address)
-        owned = declared.place.source.owned if declared.place else self.owned
-        return Frame(usual, possible or usual, location, self.chain, owned)
+        return Frame(
+            usual or self.usual.in_passes_of(possible),
+            possible,
+            self.locate(declared.place, address),
+            self.chain,
+            declared.place.source.owned if declared.place else self.owned,
+            self.optional or usual is None,
+            self.remediation,
+        )
+
+    def under(self, guards: Iterable[Guard]) -> "Frame | None":
+        """The frame of a part of an expression. None if that part is never evaluated."""
+        frame = self
+        for guard in guards:
+            if truth(self.usual.evaluate(guard.condition)) is (not guard.holds):
+                if truth(self.possible.evaluate(guard.condition)) is (not guard.holds):
+                    return None
+                frame = self.as_optional()
+        return frame
+
+    def as_optional(self) -> "Frame":
+        return self._replace(optional=True)
 
     def locate(self, place: Place | None, address: str) -> Location:
         """What was computed has no place of its own, and is shown at the declaration around it."""

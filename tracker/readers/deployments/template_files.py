@@ -1,33 +1,40 @@
-"""The template files of a tree: parsing them once, and which of them includes which."""
+"""The template files of a tree, each parsed once."""
 
 import os
-import re
 from collections import OrderedDict
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from typing import TypeVar
 
 from tracker.readers import jsonc
 from tracker.readers.arm.detect import is_compiled
-from tracker.readers.arm.operations import from_json
+from tracker.readers.arm.operations import from_json, member
+from tracker.readers.arm.stored import stored_templates
 from tracker.readers.arm.syntax import Template
-from tracker.readers.arm.template import is_template, read_policy, read_template
+from tracker.readers.arm.template import is_template, read_template
 from tracker.readers.base import BadFile
 from tracker.readers.bicep import parser
-from tracker.readers.bicep.references import included_files
 from tracker.readers.bicep.registry import Registries
+from tracker.readers.deployments.tokens import quote_tokens
 from tracker.readers.source import Source
 from tracker.readers.tree import Tree
-from tracker.readers.values import Object, Value
+from tracker.readers.values import Array, Object, Value
+
+T = TypeVar("T")
 
 _CACHED_CHARACTERS = 4_000_000
-# The Bicep and ARM readers both need it, and it takes reading every file.
-_INCLUDES: WeakKeyDictionary[Tree, dict[Path, list[Path]]] = WeakKeyDictionary()
-_ESCAPED = re.compile(r'(?<!\\)"(\[+)\[')
+# The top-level keys of Terraform's plans and state, Pulumi's stacks, and recordings of HTTP calls.
+_RECORDS = frozenset(
+    ("terraform_version", "checkpoint", "entries", "interactions", "recordings", "log")
+)
 
 
 class NotATemplate(BadFile):
     pass
+
+
+def is_bicep(path: Path) -> bool:
+    return path.suffix.lower() in (".bicep", ".bicepparam")
 
 
 def is_parameter_file(path: Path) -> bool:
@@ -83,38 +90,53 @@ class TemplateFiles:
         """Raises BadFile."""
         return _json(self.tree.source(path))
 
-    @cached_property
-    def bicep_includes(self) -> dict[Path, list[Path]]:
-        """The files that each scanned .bicep and .bicepparam file includes."""
-        if self.tree not in _INCLUDES:
-            files = self.tree.files(".bicep", ".bicepparam")
-            _INCLUDES[self.tree] = {file: self._included_by(file) for file in files}
-        return _INCLUDES[self.tree]
+    def parameter_json(self, path: Path) -> Value:
+        """Like `json`, for a file in which a pipeline's tokens may stand for values."""
+        return _allowing_tokens(_json, self.tree.source(path), '"')
 
-    def _included_by(self, file: Path) -> list[Path]:
-        try:
-            return included_files(file, self.tree.text(file))
-        except BadFile:
-            return []
+
+def _allowing_tokens(parse: Callable[[Source], T], source: Source, quote: str) -> T:
+    try:
+        return parse(source)
+    except BadFile:
+        return parse(source.changed_to(quote_tokens(source.text, quote)))
 
 
 def _parse(source: Source) -> Template:
-    if source.path.suffix.lower() in (".bicep", ".bicepparam"):
+    if is_parameter_file(source.path):
+        return _allowing_tokens(parser.parse, source, "'")
+    if is_bicep(source.path):
         return parser.parse(source)
     if source.owned and is_compiled(source.text):
         source.read_only = "generated"
     json = _json(source)
     if isinstance(json, Object) and is_template(json):
         return read_template(json, source)
-    policy = read_policy(json, source)
-    if policy and _ESCAPED.search(source.text):
-        # Policies meant to be pasted into a template are kept with their `[` doubled.
-        text = _ESCAPED.sub(lambda found: " " * len(found[1]) + '"[', source.text)
-        source = source.changed_to(text)
-        policy = read_policy(_json(source), source)
-    if policy is None:
+    stored = (
+        []
+        if _is_for_another_reader(source, json)
+        else stored_templates(json, source, expected=False)
+    )
+    if not stored and not _is_policy(json):
         raise NotATemplate("it is not a deployment template")
-    return policy
+    return Template("arm", source, stored=stored)
+
+
+def _is_for_another_reader(source: Source, json: Value) -> bool:
+    return source.path.name.lower().endswith((".tf.json", ".tofu.json", ".tfvars.json")) or (
+        isinstance(json, Object) and not _RECORDS.isdisjoint(json.fields)
+    )
+
+
+def _is_policy(json: Value) -> bool:
+    """Whether it is the definition of a policy or an initiative, even one that deploys nothing."""
+    holders = json, member(json, "properties")
+    return any(
+        isinstance(member(holder, "policyRule"), Object)
+        or isinstance(member(holder, "policyDefinitions"), Array)
+        for holder in holders
+        if isinstance(holder, Object)
+    )
 
 
 def _json(source: Source) -> Value:

@@ -1,0 +1,166 @@
+"""How the templates of a tree relate: which are roots, and the parameter files and twins of each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from tracker.readers.arm.detect import (
+    is_compiled,
+    may_hold_policy,
+    may_hold_template,
+    starts_as_template,
+)
+from tracker.readers.arm.operations import member
+from tracker.readers.arm.syntax import Declaration, Quoted, Resource
+from tracker.readers.base import BadFile
+from tracker.readers.bicep.references import included_files
+from tracker.readers.deployments.context import RootContext
+from tracker.readers.deployments.links import link_targets
+from tracker.readers.deployments.parameter_files import ParameterFile
+from tracker.readers.deployments.parameter_matching import ParameterMatcher, may_be_parameter_file
+from tracker.readers.deployments.template_files import (
+    NotATemplate,
+    TemplateFiles,
+)
+from tracker.readers.includes import Includes, roots_of
+from tracker.readers.test_folders import is_test_or_example
+from tracker.readers.tree import Tree
+
+_USUAL_NAME = re.compile(r"(?:azuredeploy|maintemplate)\.jsonc?", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    roots: frozenset[Path] = frozenset()
+    includes: Includes = {}
+    """The modules and linked templates that each scanned template names."""
+    parameter_files: Mapping[Path, Sequence[ParameterFile]] = {}
+    twins: Mapping[Path, Sequence[Path]] = {}
+    """The JSON that was compiled from each Bicep file, and so is not read."""
+
+
+# The Bicep and ARM readers both need it, and it takes reading every file.
+_LAYOUTS: WeakKeyDictionary[Tree, Layout] = WeakKeyDictionary()
+
+
+def layout_of(templates: TemplateFiles) -> Layout:
+    if templates.tree not in _LAYOUTS:
+        _LAYOUTS[templates.tree] = _Survey(templates).layout()
+    return _LAYOUTS[templates.tree]
+
+
+class _Survey:
+    def __init__(self, templates: TemplateFiles) -> None:
+        self._templates = templates
+        self._tree = templates.tree
+        self._includes: dict[Path, list[Path]] = {}
+        self._bicep: dict[Path, list[Path]] = defaultdict(list)
+        """By folder."""
+        self._compiled_from: dict[Path, Path] = {}
+        self._json_parameters: list[Path] = []
+
+    def layout(self) -> Layout:
+        for file in self._tree.files(".bicep"):
+            self._includes[file] = self._included_by(file)
+            self._bicep[file.parent].append(file)
+        for file in self._tree.files(".json", ".jsonc"):
+            self._sort_json(file)
+        roots = roots_of(
+            {
+                caller: [one for one in files if not is_test_or_example(caller, one)]
+                for caller, files in self._includes.items()
+            }
+        )
+        parameter_files: dict[Path, list[ParameterFile]] = defaultdict(list)
+        for file, template, is_sure in list(self._parameter_files(roots)):
+            # What a parameter file is for is deployed on its own, even if it is a module too.
+            roots.add(template)
+            if template != file:
+                is_own = is_sure and not is_test_or_example(file, template)
+                parameter_files[template].append(ParameterFile(file, is_own))
+        twins: dict[Path, list[Path]] = defaultdict(list)
+        for twin, source in self._compiled_from.items():
+            twins[source].append(twin)
+        return Layout(frozenset(roots), self._includes, dict(parameter_files), dict(twins))
+
+    def _parameter_files(self, roots: set[Path]) -> Iterator[tuple[Path, Path, bool]]:
+        """Each file with its template. A .bicepparam file with no local template is its own root."""
+        for file in self._tree.files(".bicepparam"):
+            named = self._included_by(file)
+            is_there = named and not self._templates.why_missing(named[0])
+            yield file, self._compiled_from.get(named[0], named[0]) if is_there else file, True
+        if self._json_parameters:
+            sources = {file: file for file in self._includes} | self._compiled_from
+            matcher = ParameterMatcher(self._templates, sources, roots)
+            for file in self._json_parameters:
+                templates, is_sure = matcher.templates_of(file)
+                yield from ((file, template, is_sure) for template in templates)
+
+    def _included_by(self, file: Path) -> list[Path]:
+        try:
+            return included_files(file, self._tree.text(file))
+        except BadFile:
+            return []
+
+    def _sort_json(self, file: Path) -> None:
+        try:
+            text = self._tree.text(file)
+        except BadFile:
+            text = ""
+        if not self._is_template(file, text):
+            if may_be_parameter_file(file, text):
+                self._json_parameters.append(file)
+        elif source := self._bicep_source(file, text):
+            self._compiled_from[file] = source
+        else:
+            self._includes[file] = list(self._links(file)) if "templatelink" in text.lower() else []
+
+    def _is_template(self, file: Path, text: str) -> bool:
+        if starts_as_template(text):
+            return True
+        if may_hold_template(text) or _USUAL_NAME.fullmatch(file.name):
+            return not isinstance(self._templates.parse_error(file), NotATemplate)
+        return may_hold_policy(text) and not self._templates.parse_error(file)
+
+    def _bicep_source(self, file: Path, text: str) -> Path | None:
+        """The Bicep file beside it from which it was compiled."""
+        sources = self._bicep.get(file.parent)
+        if not sources or not is_compiled(text):
+            return None
+        for source in sources:
+            if source.stem.lower() == file.stem.lower():
+                return source
+        outline = self._outline(file)
+        return next((one for one in sources if outline and self._outline(one) == outline), None)
+
+    def _outline(self, file: Path) -> tuple[set[str], set[str]] | None:
+        """A template's parameter names and API versions, which are the same in Bicep and its output."""
+        if self._templates.parse_error(file):
+            return None
+        template = self._templates.template(file)
+        return {name.lower() for name in template.defaults}, set(_versions(template.declarations))
+
+    def _links(self, file: Path) -> Iterator[Path]:
+        with suppress(BadFile, RecursionError):  # Reading it will say so.
+            template = self._templates.template(file)
+            scope = RootContext(self._templates).scope(template, overridable=True)
+            for declared in template.declarations:
+                properties = member(scope.evaluate(declared.body), "properties")
+                for target in link_targets(properties, template.source):
+                    # A broken one stays a root, to be reported even if its deployment is switched off.
+                    if isinstance(target, Path) and not self._templates.parse_error(target):
+                        yield target
+
+
+def _versions(declarations: Sequence[Declaration]) -> Iterator[str]:
+    for declared in declarations:
+        if isinstance(declared, Resource):
+            yield from _versions(declared.children)
+            version = declared.version
+            written = version.value if isinstance(version, Quoted) else version
+            # Modules are compiled to nested deployments.
+            if written and not (declared.existing or declared.nested):
+                yield str(written).lower()

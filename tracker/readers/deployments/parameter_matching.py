@@ -1,0 +1,143 @@
+"""Finding the template that a JSON parameter file is for, which the file itself need not say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from tracker.readers.arm.operations import dig
+from tracker.readers.base import BadFile
+from tracker.readers.deployments.parameter_files import parameters_in
+from tracker.readers.deployments.template_files import TemplateFiles
+from tracker.readers.includes import beside
+from tracker.readers.values import Object, Value
+
+# main.parameters.json, main.parameters.prod.json, main.prod.parameters.json
+_AFTER_ITS_TEMPLATE = re.compile(r"(.+?)\.parameters(?:[.-].+)?\.jsonc?", re.IGNORECASE)
+_SCHEMA = re.compile(r'"\$schema"\s*+:\s*+"[^"]*deploymentParameters\.json', re.IGNORECASE)
+_VALUE = re.compile(r'"\s*+:\s*+\{\s*+"(?:value|reference)"', re.IGNORECASE)
+_SECTIONS = frozenset(("$schema", "contentversion", "parameters", "metadata"))
+_TEMPLATE_FOLDER = re.compile(r"(?i)templates?$|bicep|^(arm|deploy|deployments?|iac|infra.*|src)$")
+_USUAL_STEMS = frozenset(("main", "azuredeploy", "deploy", "template", "maintemplate"))
+_HEADER = 2_000
+_LEVELS_UP = 4
+_LEVELS_DOWN = 3
+
+
+def may_be_parameter_file(file: Path, text: str) -> bool:
+    return _is_marked(file, text) or _VALUE.search(text, 0, _HEADER) is not None
+
+
+def _is_marked(file: Path, text: str) -> bool:
+    return bool(_AFTER_ITS_TEMPLATE.fullmatch(file.name) or _SCHEMA.search(text, 0, _HEADER))
+
+
+class ParameterMatcher:
+    def __init__(
+        self, templates: TemplateFiles, sources: Mapping[Path, Path], roots: Collection[Path]
+    ) -> None:
+        """`sources` gives for each template the file to read: itself, or the Bicep behind it."""
+        self._templates = templates
+        self._sources = sources
+        self._roots = roots
+        self._by_stem: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+        self._below: dict[tuple[Path, int], list[Path]] = defaultdict(list)
+        self._declared: dict[Path, frozenset[str]] = {}
+        for file in sources:
+            self._by_stem[file.parent, file.stem.lower()].append(file)
+            for depth, folder in enumerate(file.parents[: _LEVELS_DOWN + 1]):
+                self._below[folder, depth].append(file)
+
+    def templates_of(self, file: Path) -> tuple[list[Path], bool]:
+        """The templates that a file may be for, and whether it is sure to be for all of them."""
+        try:
+            json = self._templates.parameter_json(file)
+        except BadFile:
+            # Reading its template reports it.
+            marked = _is_marked(
+                file, self._templates.tree.text_of(self._templates.tree.name(file)) or ""
+            )
+            return self._named_beside(file) or (
+                self._best(file, frozenset()) if marked else []
+            ), True
+        named = dig(json, "metadata", "template")  # As PSRule has it.
+        if isinstance(named, str) and (source := self._sources.get(beside(file, named))):
+            return [source], True
+        if found := self._named_beside(file):
+            return found, True
+        names = _names_in(json)
+        found = [] if names is None else self._best(file, names)
+        return found, len(found) == 1
+
+    def _named_beside(self, file: Path) -> list[Path]:
+        named = _AFTER_ITS_TEMPLATE.fullmatch(file.name)
+        stem = named[1].lower() if named else ""
+        while stem and (file.parent, stem) not in self._by_stem:
+            stem = stem.rpartition(".")[0]
+        return sorted({self._sources[one] for one in self._by_stem.get((file.parent, stem), ())})
+
+    def _best(self, file: Path, names: frozenset[str]) -> list[Path]:
+        """The templates that fit best, from the nearest folder that has any that fit."""
+        for level, folder in enumerate(file.parents[: _LEVELS_UP + 1]):
+            ranked: dict[tuple[bool, int, int, int], set[Path]] = defaultdict(set)
+            for template, depth, named in self._candidates(file, folder):
+                source = self._sources[template]
+                declared = self._parameters_of(source)
+                shared = len(names & declared)
+                if named:
+                    fits = shared > 0 or not names
+                elif not names:
+                    fits = level + depth == 0
+                else:
+                    # A stray name is forgiven, except for a template in another branch of the tree.
+                    fits = shared == len(names) if depth else 2 * shared >= len(names)
+                if fits:
+                    ranked[named, shared, -depth, shared == len(declared)].add(source)
+            if ranked:
+                return sorted(ranked[max(ranked)])
+            if level == 0 and any(
+                self._sources[t] in self._roots for t in self._below.get((folder, 0), ())
+            ):
+                break  # It is with templates, so those further off belong to something else.
+        return []
+
+    def _candidates(self, file: Path, folder: Path) -> Iterator[tuple[Path, int, bool]]:
+        """Each template, how far it is below the folder, and whether the file's path names it."""
+        path_words = _words("/".join(file.with_suffix("").parts[len(folder.parts) :]))
+        for depth in range(_LEVELS_DOWN + 1):
+            for template in self._below.get((folder, depth), ()):
+                between = template.parts[len(folder.parts) : -1]
+                is_near = all(map(_TEMPLATE_FOLDER.search, between))
+                stem = template.stem.lower()
+                own_name = between[-1] if stem in _USUAL_STEMS and not is_near else stem
+                if _words(own_name) in path_words:
+                    yield template, depth, True
+                elif is_near and self._sources[template] in self._roots:
+                    yield template, depth, False
+
+    def _parameters_of(self, file: Path) -> frozenset[str]:
+        if file not in self._declared:
+            broken = self._templates.parse_error(file)
+            names = () if broken else self._templates.template(file).defaults
+            self._declared[file] = frozenset(name.lower() for name in names)
+        return self._declared[file]
+
+
+def _words(name: str) -> str:
+    """A name in a form in which one holds another only by whole words."""
+    return f" {re.sub(r'[^a-z0-9]+', ' ', name.lower()).strip()} "
+
+
+def _names_in(json: Value) -> frozenset[str] | None:
+    """The parameters that a file sets. None if it is no parameter file."""
+    parameters = parameters_in(json)
+    if not isinstance(json, Object) or not isinstance(parameters, Object):
+        return None
+    if parameters is not json and not json.fields.keys() <= _SECTIONS:
+        return None
+    entries = (field.value for field in parameters.fields.values())
+    valid = all(
+        isinstance(one, Object) and one.fields.keys() & {"value", "reference"} for one in entries
+    )
+    is_marked = "deploymentparameters.json" in str(dig(json, "$schema")).lower()
+    return frozenset(parameters.fields) if valid or is_marked else None

@@ -1,0 +1,130 @@
+"""Making the usages of a root: one for what is on, and another where more is optional."""
+
+from collections.abc import Container
+
+from msgspec.structs import replace
+
+from tracker.model.releases import Pin
+from tracker.model.usage import Setting, Unresolved, Usage
+from tracker.readers.arm.syntax import Node
+from tracker.readers.deployments import arm_types
+from tracker.readers.deployments.context import RootContext
+from tracker.readers.deployments.frame import Expression, Frame
+from tracker.readers.literals import origin_of
+from tracker.readers.settings import EMPTY_LIST, Settings
+from tracker.readers.values import Value
+
+
+class Usages:
+    def __init__(self, context: RootContext, root: str, deployed: bool) -> None:
+        self.found: list[Usage] = []
+        self._context = context
+        self._root = root
+        self._deployed = deployed
+
+    def add_unresolved(self, frame: Frame, reason: str, detail: str = "") -> None:
+        self._context.spend(1)
+        self._context.problems.append(Unresolved(frame.location, reason, detail))
+
+    def add_call(
+        self,
+        frame: Frame,
+        arm_type: str,
+        version: Node,
+        body: Expression | None = None,
+        skipped: Container[str] = (),
+    ) -> None:
+        """Add a usage for each version that it may have. One with no body is a reference."""
+        settings, complete = self._settings(body(frame.usual) if body else None, frame, skipped)
+        versions = arm_types.api_versions(frame.usual.evaluate(version))
+        all_settings, all_versions = settings, versions
+        if self._context.may_differ(frame):
+            possible = arm_types.api_versions(frame.possible.evaluate(version))
+            all_versions = versions | {k: v for k, v in possible.items() if k and k not in versions}
+            if body:
+                more = self._settings(body(frame.possible), frame, skipped)[0]
+                all_settings = _with_optional(settings, more)
+        for api_version, as_written in all_versions.items():
+            if api_version is None:
+                self.add_unresolved(frame, "API version could not be worked out", arm_type)
+                continue
+            usage = Usage(
+                frame.usual.template.tool,
+                arm_type,
+                self._root,
+                frame.location,
+                arm_type=arm_type,
+                api_version=api_version,
+                settings=settings,
+                naming="properties",
+                complete=complete,
+                reference=body is None,
+                version_origin=origin_of(as_written, api_version),
+                owned=frame.owned,
+                deployed=self._deployed,
+                remediation=frame.remediation,
+            )
+            self._add(usage, all_settings, frame.optional or api_version not in versions)
+
+    def add_verified_module(self, frame: Frame, name: str, pin: Pin, arguments: Expression) -> None:
+        settings, complete = self._settings(arguments(frame.usual), frame)
+        all_settings = settings
+        if self._context.may_differ(frame):
+            more = self._settings(arguments(frame.possible), frame)[0]
+            # The items of an array switch on a module's children, whatever they are.
+            all_settings = _with_optional(settings, more, fill_empty=True)
+        usage = Usage(
+            "avm",
+            name,
+            self._root,
+            frame.location,
+            pin,
+            package=name,
+            settings=settings,
+            complete=complete,
+            owned=frame.owned,
+            deployed=self._deployed,
+        )
+        self._add(usage, all_settings, frame.optional)
+
+    def _add(self, usage: Usage, all_settings: tuple[Setting, ...], optional: bool) -> None:
+        self._context.spend(1)
+        if not optional:
+            self.found.append(usage)
+        if optional or all_settings is not usage.settings:
+            self.found.append(replace(usage, settings=all_settings, activation="optional"))
+
+    def _settings(
+        self, body: Value, frame: Frame, skipped: Container[str] = ()
+    ) -> tuple[tuple[Setting, ...], bool]:
+        collected = Settings(self._context.spend)
+        collected.add_body(body, skip=skipped)
+        return collected.finish(frame.location), collected.complete
+
+
+def _with_optional(
+    usual: tuple[Setting, ...], possible: tuple[Setting, ...], *, fill_empty: bool = False
+) -> tuple[Setting, ...]:
+    """Add the settings and values that only `possible` has. Returns `usual` itself if there are none.
+
+    That a default may be overridden with something unknown adds nothing.
+    """
+    merged = {(setting.path, setting.location): setting for setting in usual}
+    changed = False
+    for setting in possible:
+        key = setting.path, setting.location
+        known = merged.get(key)
+        if known is None:
+            merged[key] = setting
+        elif new := [n for n, value in enumerate(setting.values) if value not in known.values]:
+            merged[key] = replace(
+                known,
+                values=(*known.values, *(setting.values[n] for n in new)),
+                origins=(*known.origins, *(setting.origins[n] for n in new)),
+            )
+        elif fill_empty and known.values == (EMPTY_LIST,) and setting.unknown > known.unknown:
+            merged[key] = setting
+        else:
+            continue
+        changed = True
+    return tuple(merged.values()) if changed else usual
