@@ -4,7 +4,7 @@ import operator
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from math import prod
@@ -26,12 +26,15 @@ from tracker.readers.values import (
     Field,
     Object,
     PartialString,
+    Unknown,
     Value,
     either,
     options,
 )
 
-_MAX_COMBINATIONS = 64
+_FEW_COMBINATIONS = 64
+_MAX_COMBINATIONS = 1_000
+_LONGEST_RANGE = 64
 _MAX_TEXT = 100_000
 _MAX_INTEGER = 2**63
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(0|[1-9][0-9]{0,3})(:[^{}]*)?\}")
@@ -52,17 +55,16 @@ def call(name: str, arguments: list[Value]) -> Value:
     count = prod(map(len, choices))
     if count == 1:
         return function(*map(plain, arguments))
-    if not _too_many(choices):
+    if count <= max(_FEW_COMBINATIONS, *map(len, choices)):
         return either([function(*map(plain, chosen)) for chosen in product(*choices)])
-    known = [[one for one in choice if one is not UNKNOWN] or choice for choice in choices]
-    if _too_many(known):
-        cut_short(f"the arguments of a function combine in more than {_MAX_COMBINATIONS} ways")
+    # Only the combinations that are wholly known can give a value that a rule judges.
+    known = [[one for one in choice if not isinstance(one, Unknown)] for choice in choices]
+    known_count = prod(map(len, known))
+    if known_count > max(_MAX_COMBINATIONS, *map(len, known)):
+        cut_short(f"the arguments of a function combine in more than {_MAX_COMBINATIONS:,} ways")
         return UNKNOWN
-    return either([*(function(*map(plain, chosen)) for chosen in product(*known)), UNKNOWN])
-
-
-def _too_many(choices: Sequence[Sequence[Value]]) -> bool:
-    return prod(map(len, choices)) > max(_MAX_COMBINATIONS, *map(len, choices))
+    results = [function(*map(plain, chosen)) for chosen in product(*known)]
+    return either(results if known_count == count else [*results, UNKNOWN])
 
 
 def _too_long() -> Value:
@@ -199,7 +201,7 @@ def _json(text: str) -> Value:
 
 
 def _range(start: Value, count: Value) -> Value:
-    if type(count) is not int or count > _MAX_COMBINATIONS:
+    if type(count) is not int or count > _LONGEST_RANGE:
         return Array([UNKNOWN], exact=False)
     return Array([start + n if type(start) is int else UNKNOWN for n in range(count)])
 

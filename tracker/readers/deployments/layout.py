@@ -59,12 +59,14 @@ class _Survey:
         self._includes: dict[Path, list[Path]] = {}
         self._bicep: dict[Path, list[Path]] = defaultdict(list)
         """By folder."""
+        self._deployable: list[Path] = []
         self._compiled_from: dict[Path, Path] = {}
         self._json_parameters: list[Path] = []
 
     def layout(self) -> Layout:
         for file in self._tree.files(".bicep"):
             self._includes[file] = self._included_by(file)
+            self._deployable.append(file)
             self._bicep[file.parent].append(file)
         for file in self._tree.files(".json", ".jsonc"):
             self._sort_json(file)
@@ -93,7 +95,7 @@ class _Survey:
             is_there = named and not self._templates.why_missing(named[0])
             yield file, self._compiled_from.get(named[0], named[0]) if is_there else file, True
         if self._json_parameters:
-            sources = {file: file for file in self._includes} | self._compiled_from
+            sources = {file: file for file in self._deployable} | self._compiled_from
             matcher = ParameterMatcher(self._templates, sources, roots)
             for file in self._json_parameters:
                 templates, is_sure = matcher.templates_of(file)
@@ -110,13 +112,21 @@ class _Survey:
             text = self._tree.text(file)
         except BadFile:
             text = ""
-        if not self._is_template(file, text):
-            if may_be_parameter_file(file, text):
-                self._json_parameters.append(file)
-        elif source := self._bicep_source(file, text):
+        is_root = self._is_template(file, text)
+        if is_root and (source := self._bicep_source(file, text)):
             self._compiled_from[file] = source
-        else:
+            return
+        if is_root:
             self._includes[file] = list(self._links(file)) if "templatelink" in text.lower() else []
+        if is_root and not self._only_holds_templates(file, text):
+            self._deployable.append(file)
+        elif may_be_parameter_file(file, text):  # One may give a policy as a value.
+            self._json_parameters.append(file)
+
+    def _only_holds_templates(self, file: Path, text: str) -> bool:
+        if starts_as_template(text) or self._templates.parse_error(file):
+            return False
+        return not self._templates.template(file).declarations
 
     def _is_template(self, file: Path, text: str) -> bool:
         if starts_as_template(text):
