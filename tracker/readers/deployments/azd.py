@@ -1,34 +1,35 @@
 """The templates that the Azure Developer CLI deploys, as its azure.yaml names them."""
 
-import os
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.includes import beside
 from tracker.readers.tree import Tree
 
+_NAMES = ("azure.yaml", "azure.yml")
+
 
 class AzdProjects:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._modules: dict[Path, frozenset[Path]] = {}
 
     def deploys(self, template: Path) -> bool:
-        return template.with_suffix("") in self._modules_around(template.parent)
+        return template.with_suffix("") in self._modules
 
-    def _modules_around(self, folder: Path) -> frozenset[Path]:
-        """What the projects in a folder and above it deploy, as paths with no extension."""
-        if folder not in self._modules:
-            modules: set[Path] = set()
-            for file in (folder / "azure.yaml", folder / "azure.yml"):
-                if os.path.lexists(file):
-                    with suppress(BadFile):  # Then its template counts as a library.
-                        modules.update(_modules_in(file, self._tree.text(file)))
-            if folder.parent != folder and self._tree.allows(folder.parent):
-                modules |= self._modules_around(folder.parent)
-            self._modules[folder] = frozenset(modules)
-        return self._modules[folder]
+    @cached_property
+    def _modules(self) -> set[Path]:
+        """What the projects in the tree and around it deploy, as paths with no extension."""
+        tree = self._tree
+        above = {folder / name for path in tree.paths for folder in path.parents for name in _NAMES}
+        files = {file for file in tree.files(*_NAMES) if file.name in _NAMES}
+        files.update(file for file in above if tree.allows(file) and file.is_file())
+        modules: set[Path] = set()
+        for file in files:
+            with suppress(BadFile):  # Then its template counts as a library.
+                modules.update(_modules_in(file, tree.text(file)))
+        return modules
 
 
 def _modules_in(file: Path, text: str) -> list[Path]:

@@ -72,7 +72,7 @@ class _Survey:
             self._sort_json(file)
         roots = roots_of(
             {
-                caller: [one for one in files if not is_test_or_example(caller, one)]
+                caller: [one for one in files if not self._is_tried_by(caller, one)]
                 for caller, files in self._includes.items()
             }
         )
@@ -87,6 +87,20 @@ class _Survey:
         for twin, source in self._compiled_from.items():
             twins[source].append(twin)
         return Layout(frozenset(roots), self._includes, dict(parameter_files), dict(twins))
+
+    def _is_tried_by(self, caller: Path, module: Path) -> bool:
+        """Whether a test or an example calls a module that is not one of its own helpers."""
+        if not is_test_or_example(caller, module):
+            return False
+        is_helper = (
+            module.is_relative_to(caller.parent)
+            and not caller.name.startswith(module.stem)
+            and any(
+                caller.is_relative_to(top) and is_test_or_example(caller.parent, top)
+                for top in self._tree.paths
+            )
+        )
+        return not is_helper
 
     def _parameter_files(self, roots: set[Path]) -> Iterator[tuple[Path, Path, bool]]:
         """Each file with its template. A .bicepparam file with no local template is its own root."""
