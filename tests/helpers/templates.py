@@ -30,3 +30,20 @@ def settings(usage):
 
 def reasons(unresolved):
     return [(place.reason, place.detail) for place in unresolved]
+
+
+def activations(usages):
+    return [usage.activation for usage in usages]
+
+
+def parameter_file(**values):
+    return json.dumps({"parameters": {name: {"value": value} for name, value in values.items()}})
+
+
+def module(target, params="{}", name="inner"):
+    return f"module {name} '{target}' = {{\n  params: {params}\n}}\n"
+
+
+def policy(template, **parameters):
+    details = {"deployment": {"properties": {"template": template, "parameters": parameters}}}
+    return {"policyRule": {"if": {}, "then": {"effect": "deployIfNotExists", "details": details}}}

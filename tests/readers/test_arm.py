@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers.templates import arm, arm_file, calls, reasons, settings
+from tests.helpers.templates import arm, arm_file, calls, policy, reasons, settings
 from tracker.model.usage import Location
 
 SQL = {"type": "Microsoft.Sql/servers", "apiVersion": "2014-04-01", "name": "sql"}
@@ -19,11 +19,6 @@ def deployment(**properties):
         "name": "inner",
         "properties": properties,
     }
-
-
-def policy(template, **parameters):
-    details = {"deployment": {"properties": {"template": template, "parameters": parameters}}}
-    return {"policyRule": {"if": {}, "then": {"effect": "deployIfNotExists", "details": details}}}
 
 
 def test_a_template_as_people_write_it(read_files):
@@ -184,10 +179,11 @@ def test_a_nested_template_has_its_parents_scope_or_its_own(
 
 def test_a_nested_templates_unset_parameter_is_null(read_files):
     nested = arm(SQL | {"kind": "[parameters('kind')]"}, parameters={"kind": {"nullable": True}})
-    [_, inner], _, _ = read_files(
+    [_, inner, optional], _, _ = read_files(
         {"main.json": arm_file(deployment(template=nested), languageVersion="2.0")}
     )
     assert not inner.settings
+    assert (optional.activation, settings(optional)) == ("optional", {"kind": {...}})
 
 
 @pytest.mark.parametrize(
@@ -261,18 +257,6 @@ def test_templates_stored_in_policies_and_template_specs(read_files):
     assert (calls(usages)[1::2], unresolved) == ([SQL_CALL, SQL_CALL], [])
 
 
-def test_a_parameter_file_gives_values_but_rules_nothing_out(read_files):
-    resource = SQL | {"kind": "[parameters('kind')]", "condition": "[parameters('on')]"}
-    values = {"kind": {"value": "b"}, "on": {"value": False}}
-    [usage], _, _ = read_files(
-        {
-            "main.json": arm_file(resource, parameters={"kind": {"defaultValue": "a"}, "on": {}}),
-            "main.prod.parameters.json": json.dumps({"contentVersion": "1", "parameters": values}),
-        }
-    )
-    assert settings(usage) == {"kind": {"b"}}
-
-
 def test_functions_that_name_an_api_version_are_references(read_files):
     key = "[listKeys(variables('store'), '2016-01-01').keys[0].value]"
     store = "[resourceId('Microsoft.Storage/storageAccounts', 'st')]"
@@ -313,7 +297,7 @@ def test_other_json_is_passed_over_but_a_broken_template_is_not(read_files):
         {
             "package.json": '{"name": "a", "resources": [',
             "image.json": b"\x89PNG\0\0\0",
-            "export.json": json.dumps({"inputs": {"template": arm(SQL)}}),
+            "recording.json": json.dumps({"entries": [{"request": {"template": arm(SQL)}}]}),
             "good.json": arm_file(SQL),
             "cut.json": arm_file(SQL)[:-20],
         }

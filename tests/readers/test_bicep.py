@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.helpers.spans import without_byte_offsets
-from tests.helpers.templates import arm_file, calls, reasons, settings
+from tests.helpers.templates import arm_file, calls, module, reasons, settings
 from tracker.model.releases import Pin
 from tracker.model.usage import Location
 
@@ -16,10 +16,6 @@ def cluster(properties, before=""):
     return (
         f"{before}\nresource aks '{CLUSTER}' = {{\n  name: 'aks'\n  properties: {properties}\n}}\n"
     )
-
-
-def module(target, params="{}", name="inner"):
-    return f"module {name} '{target}' = {{\n  params: {params}\n}}\n"
 
 
 def test_a_resource_with_its_properties_and_their_places(read_files):
@@ -114,25 +110,6 @@ func twice(n int) int => n * 2
     assert found == {"": set()} | expected
 
 
-@pytest.mark.parametrize(
-    ("definition", "deployed"),
-    [
-        ("if (off) {}", False),
-        ("if (switch) {}", True),
-        ("if (switch && off) {}", False),
-        ("[for x in []: {}]", False),
-        ("[for x in range(0, 0): {}]", False),
-        ("[for x in extras: {}]", True),
-        ("[for x in extras: if (x.on) {}]", True),
-        ("[for x in [{ on: false }]: if (x.on) {}]", False),
-    ],
-)
-def test_a_roots_default_hides_no_resource(read_files, definition, deployed):
-    text = "param switch bool = false\nparam extras array = []\nvar off = false\n"
-    usages, _, _ = read_files({"main.bicep": f"{text}resource vault '{VAULT}' = {definition}"})
-    assert len(usages) == deployed
-
-
 def test_only_the_live_passes_of_a_loop_give_values(read_files):
     text = f"""
 var kinds = [{{ on: true, sku: 'a' }}, {{ on: false, sku: 'b' }}, {{ on: true, sku: 'c' }}]
@@ -154,7 +131,7 @@ def test_modules_take_their_callers_values_and_keep_the_address_chain(read_files
             ),
         }
     )
-    [usage] = usages
+    [usage] = [one for one in usages if one.activation == "on"]
     assert (usage.root, usage.location) == (
         "main.bicep",
         Location("leaf/aks.bicep", 4, 1, "mid.inner.aks"),
@@ -168,19 +145,6 @@ def test_modules_take_their_callers_values_and_keep_the_address_chain(read_files
         2,
     )
     assert not unresolved
-
-
-@pytest.mark.parametrize(
-    ("params", "deployed"), [("{}", 0), ("{ on: true }", 1), ("{ on: on }", 1)]
-)
-def test_a_modules_default_decides_unless_the_root_can_override_it(read_files, params, deployed):
-    usages, _, _ = read_files(
-        {
-            "main.bicep": "param on bool = false\n" + module("inner.bicep", params),
-            "inner.bicep": f"param on bool = false\nresource vault '{VAULT}' = if (on) {{}}",
-        }
-    )
-    assert len(usages) == deployed
 
 
 def test_a_json_module_is_read_once_with_its_callers_values(read_files):

@@ -1,3 +1,5 @@
+import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from tracker.readers.arm.syntax import Module
 from tracker.readers.base import BadFile
 from tracker.readers.bicep.parser import parse
 from tracker.readers.bicep.references import included_files
+from tracker.readers.bicep.scanner import Scanner
 from tracker.readers.deployments.context import RootContext
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.source import Source
@@ -173,3 +176,32 @@ def test_a_fault_is_named_and_located(text, cause, line, column):
 def test_endless_nesting_is_refused(piece):
     with pytest.raises(BadFile, match="nested"):
         parsed("var a = " + piece * 5000)
+
+
+def outline(text):
+    """The parsed file, without its places."""
+    return re.sub(r"Place\(.*?\)|<[^<>]* object at \w+>", "", repr(parsed(text)))
+
+
+@pytest.mark.parametrize("comment", ["/* a ' ) */", "/* a\n// b\n*/"])
+def test_a_comment_may_stand_between_any_two_tokens(monkeypatch, comment):
+    text = WHOLE_LANGUAGE + "var pairs = map([1], (a, b) => (a))\n"
+    starts = set()
+    advance = Scanner.advance
+
+    def noting(scanner):
+        passed = advance(scanner)
+        starts.add(scanner.start)
+        return passed
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Scanner, "advance", noting)
+        expected = outline(text)
+    pieces = [text[start:end] for start, end in pairwise([0, *sorted(starts)])]
+    commented = f" {comment}".join(pieces)
+    assert outline(commented) == expected
+    assert included_files(FILE, commented) == included_files(FILE, text)
+
+
+def test_a_lambdas_parameters_may_have_line_comments():
+    assert value_of("map([5], (\n  a, // it's (the item)\n  b // its index\n) => a + b)") == [5]

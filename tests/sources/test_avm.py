@@ -170,6 +170,32 @@ def test_a_pattern_has_no_own_resource_and_warns_for_every_service():
     ]
 
 
+def test_members_are_followed_through_loops_and_into_children():
+    item = "lambdaVariables('pool')"
+    properties = {
+        "pools": f"[map(parameters('pools'), lambda('pool', createObject('os', tryGet({item}, 'system'))))]",
+        "whole": "[union(parameters('config'), createObject('a', parameters('config').a))]",
+        "size": "[variables('sizes')[parameters('config').size]]",
+    }
+    child = arm(resource(f"{SERVERS}/databases", sku="[parameters('sku')]"))
+    foreign = arm(resource("Microsoft.KeyVault/vaults", sku="[parameters('sku')]"))
+    template = arm(
+        resource(SERVERS, properties=properties),
+        nested(child, {"sku": "[tryGet(parameters('databases')[copyIndex()], 'sku')]"}),
+        nested(foreign, {"sku": "[parameters('config').vaultSku]"}),
+        parameters={"pools": {}, "config": {}, "databases": {}},
+        variables={"sizes": {"small": "S0"}},
+    )
+    arguments = shape_of(MODULE, template).arguments
+    assert {one.name: [(b.arm_type, b.property) for b in one.bindings] for one in arguments} == {
+        "pools": [],
+        "pools.system": [(SERVERS, "properties.pools.os")],
+        "config": [(SERVERS, "properties.whole")],
+        "databases": [],
+        "databases.sku": [(f"{SERVERS}/databases", "sku")],
+    }
+
+
 def test_parameters_are_arguments_bound_to_the_properties_they_reach():
     properties = {
         "minimalTlsVersion": "[parameters('tls')]",

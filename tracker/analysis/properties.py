@@ -91,6 +91,8 @@ def _map_arguments(
         properties = (
             properties_set_by(schema) if has_release else _agreed_properties(timeline, name)
         )
+        if schema is None and "." in name and usage.tool == "avm":
+            properties = _member_properties(timeline, name, release)
         schema = schema or timeline.schema(name, timeline.releases.known)
         settings.append(MappedSetting(setting, name, properties, schema))
     written = {
@@ -107,6 +109,18 @@ def _map_arguments(
         else each
         for each in settings
     ]
+
+
+def _member_properties(
+    timeline: ResourceTimeline, name: str, release: ReleaseSet
+) -> tuple[ArmProperty, ...]:
+    """Return the properties that a member sets, where a module passes on an object that holds it."""
+    parent = name
+    while parent := parent.rpartition(".")[0]:
+        if properties := properties_set_by(timeline.schema(parent, release)):
+            rest = name.removeprefix(parent)
+            return tuple([ArmProperty(each.arm_type, each.path + rest) for each in properties])
+    return ()
 
 
 def _agreed_properties(timeline: ResourceTimeline, name: str) -> tuple[ArmProperty, ...]:

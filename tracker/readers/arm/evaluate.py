@@ -158,7 +158,7 @@ class Scope:
         fallback = unset if default is None else self.evaluate(default)
         if self._overridable and not _is_written(self._arguments.value, name):
             fallback = overridden(fallback)
-        elif fallback is None or plain(fallback) is False:
+        elif _is_off(fallback):
             self._context.left_out = True
         return either([fallback if one is None else one for one in options(given)])
 
@@ -384,6 +384,10 @@ class Scope:
 def overridden(default: Value) -> Value:
     """What an input may be, given its default."""
     return either([default, True if plain(default) is False else UNKNOWN])
+
+
+def _is_off(value: Value) -> bool:
+    return value is None or plain(value) is False or (type(value) is Array and not value.items)
 
 
 def _is_written(arguments: Value, name: str) -> bool:

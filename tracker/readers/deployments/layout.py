@@ -108,7 +108,7 @@ class _Survey:
             named = self._included_by(file)
             is_there = named and not self._templates.why_missing(named[0])
             yield file, self._compiled_from.get(named[0], named[0]) if is_there else file, True
-        if self._json_parameters:
+        if self._json_parameters and self._deployable:
             sources = {file: file for file in self._deployable} | self._compiled_from
             matcher = ParameterMatcher(self._templates, sources, roots)
             for file in self._json_parameters:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from tracker.readers.arm.evaluate import Scope
+from tracker.readers.arm.expressions import parse_expression
 from tracker.readers.arm.operations import member
-from tracker.readers.arm.syntax import Access, Lookup, Read, Resource, Template
+from tracker.readers.arm.syntax import Access, Lookup, Quoted, Read, Resource, Template
 from tracker.readers.deployments import arm_types
 from tracker.readers.deployments.frame import Frame
 from tracker.readers.deployments.usages import Usages
@@ -73,10 +74,10 @@ class Lookups:
             targets = _targets(lookup, frame.possible)
         if lookup.version is None or frame.usual.evaluate(lookup.version) == "":
             for target in targets:
-                for declared in self._declarations_named(target, frame):
+                for declared in self._declarations_named(lookup, target, frame):
                     self._note(declared.symbol, frame)
             return
-        types = (found for target in targets for found in self._types_of(target, frame))
+        types = (found for target in targets for found in self._types_of(lookup, target, frame))
         for arm_type in dict.fromkeys(types):
             if _takes_declared_version(lookup, arm_type, frame):
                 continue
@@ -91,26 +92,32 @@ class Lookups:
             isinstance(one, Resource) and one.existing for one in self._template.declarations
         )
 
-    def _types_of(self, target: Value, frame: Frame) -> list[str | None]:
+    def _types_of(self, lookup: Lookup, target: Value, frame: Frame) -> list[str | None]:
         if arm_type := arm_types.referenced_type(target):
             return [arm_type]
-        named = self._declarations_named(target, frame)
+        named = self._declarations_named(lookup, target, frame)
         return [arm_types.full_type(frame.usual.evaluate(one.type), None) for one in named] or [
             None
         ]
 
-    def _declarations_named(self, target: Value, frame: Frame) -> Iterator[Resource]:
+    def _declarations_named(
+        self, lookup: Lookup, target: Value, frame: Frame
+    ) -> Iterator[Resource]:
         """In ARM JSON, a call may give a resource of the same template by its symbol or its name."""
         text = arm_types.text_of(target).lower()
-        if self._template.tool != "arm" or not text.strip(HOLE):
-            return
         for declared in self._template.declarations:
-            if isinstance(declared, Resource):
-                name = member(frame.usual.evaluate(declared.body), "name")
-                if text.partition("[")[0] == declared.symbol.lower() or (
-                    text == arm_types.text_of(name).lower()
-                ):
-                    yield declared
+            if not (isinstance(declared, Resource) and isinstance(declared.body, Quoted)):
+                continue
+            written = member(declared.body.value, "name")
+            name = parse_expression(str(written)) if isinstance(written, str) else None
+            if name == lookup.target or (
+                text.strip(HOLE)
+                and (
+                    text.partition("[")[0] == declared.symbol.lower()
+                    or text == arm_types.text_of(frame.usual.evaluate(name)).lower()
+                )
+            ):
+                yield declared
 
 
 def _targets(lookup: Lookup, scope: Scope) -> list[Value]:

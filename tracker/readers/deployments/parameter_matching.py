@@ -25,7 +25,9 @@ _LEVELS_DOWN = 3
 
 
 def may_be_parameter_file(file: Path, text: str) -> bool:
-    return _is_marked(file, text) or _VALUE.search(text, 0, _HEADER) is not None
+    header = text[:_HEADER].lower()
+    has_values = '"parameters"' in header and '"value"' in header
+    return has_values or _is_marked(file, text) or _VALUE.search(header) is not None
 
 
 def _is_marked(file: Path, text: str) -> bool:
@@ -103,10 +105,13 @@ class ParameterMatcher:
 
     def _candidates(self, file: Path, folder: Path) -> Iterator[tuple[Path, int, bool]]:
         """Each template, how far it is below the folder, and whether the file's path names it."""
-        path_words = _words("/".join(file.with_suffix("").parts[len(folder.parts) :]))
+        below = file.with_suffix("").parts[len(folder.parts) :]
+        path_words = _words("/".join(below))
         for depth in range(_LEVELS_DOWN + 1):
             for template in self._below.get((folder, depth), ()):
                 between = template.parts[len(folder.parts) : -1]
+                if len(below) > 1 and between[:1] == below[:1]:
+                    continue  # It is nearer to the file, and has had its turn.
                 is_near = all(map(_TEMPLATE_FOLDER.search, between))
                 stem = template.stem.lower()
                 own_name = between[-1] if stem in _USUAL_STEMS and not is_near else stem

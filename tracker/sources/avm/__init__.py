@@ -13,7 +13,7 @@ from tracker.sources.avm.shape import shape_of
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.support.git_repository import Repository
 
-PARSER = 3
+PARSER = 4
 
 _TAG = r"avm(/[a-z0-9-]+)+/\d{1,9}\.\d{1,9}\.\d{1,9}"
 _TREE = "https://github.com/Azure/bicep-registry-modules/tree"

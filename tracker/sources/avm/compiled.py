@@ -8,6 +8,8 @@ from tracker.readers.arm import expression_parser
 
 Json = Mapping[str, Any]
 
+DEPLOYMENTS = "microsoft.resources/deployments"
+
 # Releases of a module, and the modules that they share, repeat most of their expressions.
 parse = lru_cache(maxsize=50_000)(expression_parser.parse)
 

@@ -8,7 +8,14 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tracker.readers.arm.expression_parser import ACCESS, Expression, Function
-from tracker.sources.avm.compiled import Json, is_required, parameters_of, parse, resources_of
+from tracker.sources.avm.compiled import (
+    DEPLOYMENTS,
+    Json,
+    is_required,
+    parameters_of,
+    parse,
+    resources_of,
+)
 
 Gate = frozenset[str]
 """The dotted paths of arguments, any of which may enable a resource. Empty means always deployed."""
@@ -69,7 +76,7 @@ class _Scope:
             )
             yield resource, gate
             properties = resource.get("properties")
-            if resource["type"].lower() == "microsoft.resources/deployments" and properties:
+            if resource["type"].lower() == DEPLOYMENTS and properties:
                 given = {k: self._passed(v) for k, v in properties.get("parameters", {}).items()}
                 if isinstance(nested := properties.get("template"), dict):
                     yield from _Scope(nested, given).resources(gate)

@@ -4,17 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tracker.model.arm import namespace_of
+from tracker.model.arm import ancestors, namespace_of
 from tracker.model.base import as_text
 from tracker.model.resources import Argument, Binding, Call, Outline, Shape
-from tracker.sources.avm.compiled import Json, is_required, parameters_of, parse, resources_of
-from tracker.sources.avm.flows import Flow, flows_into
+from tracker.sources.avm.compiled import DEPLOYMENTS, Json, is_required, parameters_of, parse
+from tracker.sources.avm.flows import Flow, flows_in
 from tracker.sources.avm.gates import Gate, gated_resources
 
-_DEPLOYMENTS = "microsoft.resources/deployments"
 # Every module can deploy these beside its own resources.
 _COMMON_TYPES = (
-    _DEPLOYMENTS,
+    DEPLOYMENTS,
     "microsoft.authorization/locks",
     "microsoft.authorization/roleassignments",
     "microsoft.authorization/roledefinitions",
@@ -28,13 +27,42 @@ def shape_of(module: str, template: Json) -> Shape:
     parameters = parameters_of(template)
     own = _own_type(module, template, [one for one, _ in resources])
     calls = tuple(_calls(resources, own, parameters))
-    flows: dict[str, list[Flow]] = defaultdict(list)
-    for resource in resources_of(template):
-        if resource["type"] == own:
-            for flow in flows_into(resource, template):
-                flows[flow.parameter].append(flow)
-    arguments = (_argument(name, one, own or "", flows[name]) for name, one in parameters.items())
+    flows = _flows(template, own, calls)
+    arguments = [_argument(name, one, flows.get(name, [])) for name, one in parameters.items()]
+    arguments += (
+        Argument(path, bindings=_bindings(found))
+        for path, found in sorted(flows.items())
+        if "." in path and not _follows_from_parent(path, flows)
+    )
     return Shape(calls, tuple(arguments), Outline(data_plane=not calls))
+
+
+def _flows(template: Json, own: str | None, calls: tuple[Call, ...]) -> dict[str, list[Flow]]:
+    """Where each argument goes: into the main resource, or else into children of its service."""
+    judged = {call.arm_type for call in calls if call.own or not call.side}
+    flows: dict[str, list[Flow]] = defaultdict(list)
+    for flow in flows_in(template, judged.__contains__) if own else ():
+        flows[flow.argument].append(flow)
+    return {
+        argument: [flow for flow in found if flow.arm_type == own] or found
+        for argument, found in flows.items()
+    }
+
+
+def _follows_from_parent(path: str, flows: dict[str, list[Flow]]) -> bool:
+    """Whether a member goes just where an object that holds it takes it."""
+    parent = max((one for one in ancestors(path) if one in flows), key=len, default=None)
+    implied = (
+        {(f.arm_type, f.path + path.removeprefix(parent)) for f in flows[parent]}
+        if parent
+        else None
+    )
+    return implied == {(flow.arm_type, flow.path) for flow in flows[path]}
+
+
+def _bindings(flows: list[Flow]) -> tuple[Binding, ...]:
+    places = sorted({(flow.arm_type, flow.path) for flow in flows})
+    return tuple(Binding(arm_type, path, "dataflow") for arm_type, path in places)
 
 
 def _own_type(module: str, template: Json, resources: list[Json]) -> str | None:
@@ -42,7 +70,7 @@ def _own_type(module: str, template: Json, resources: list[Json]) -> str | None:
     types: list[str] = [
         one["type"]
         for one in resources
-        if not one.get("existing") and one["type"].lower() != _DEPLOYMENTS
+        if not one.get("existing") and one["type"].lower() != DEPLOYMENTS
     ]
     if not module.startswith("avm/res/") or not types:
         return None
@@ -78,7 +106,7 @@ def _calls(
                 yield Call(arm_type, version, side, is_own, when=path)
 
 
-def _argument(name: str, declared: Json, own: str, flows: list[Flow]) -> Argument:
+def _argument(name: str, declared: Json, flows: list[Flow]) -> Argument:
     default = declared.get("defaultValue")
     constant = isinstance(default, bool | int) or (
         isinstance(default, str) and default != "" and parse(default) == default
@@ -90,5 +118,5 @@ def _argument(name: str, declared: Json, own: str, flows: list[Flow]) -> Argumen
         required=is_required(declared),
         values=tuple(as_text(one) for one in declared.get("allowedValues", ()) if one is not None),
         default=as_text(declared["defaultValue"]) if constant and always_sent else None,
-        bindings=tuple(Binding(own, path, "dataflow") for path in sorted({f.path for f in flows})),
+        bindings=_bindings(flows),
     )
