@@ -76,9 +76,10 @@ class _Search:
     def _deployment(self, holder: Object) -> bool:
         """Take an object that has a template, with the parameters beside it."""
         for field in filter(None, map(holder.fields.get, _TEMPLATE_KEYS)):
-            if any(map(self._may_be_template, options(field.value))):
-                properties = deployment_of(field.value, member(holder, "parameters"))
-                self.found.append(deployer(properties, self._source, _key_place(field)))
+            if templates := list(filter(self._may_be_template, options(field.value))):
+                for template in templates:
+                    properties = deployment_of(template, member(holder, "parameters"))
+                    self.found.append(deployer(properties, self._source, _key_place(field)))
                 self.visit(member(holder, "linkedTemplates"))
                 return True
         link = holder.fields.get("templatelink")

@@ -1,6 +1,8 @@
 """What the evaluation of one root shares: other files, and the limit on its work."""
 
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from tracker.model.usage import Unresolved
 from tracker.readers.arm.evaluate import Scope
@@ -11,6 +13,8 @@ from tracker.readers.deployments.frame import Frame
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.includes import beside
 from tracker.readers.values import UNKNOWN, Field, Value
+
+T = TypeVar("T")
 
 
 class TooLarge(BadFile):
@@ -42,6 +46,20 @@ class RootContext:
     def may_differ(self, frame: Frame) -> bool:
         """Whether it is worth evaluating again, for optional code, what was evaluated by default."""
         return self.left_out and frame.possible is not frame.usual
+
+    def alternatives(
+        self, frame: Frame, find: Callable[[Scope], Iterable[T]], identify: Callable[[T], object]
+    ) -> Iterator[tuple[T, Frame]]:
+        """What `find` gives by default, and then in an optional frame what else it may give.
+
+        `identify` tells those apart. It gives None for one that is not known, which adds nothing.
+        """
+        usual = list(find(frame.usual))
+        yield from ((one, frame) for one in usual)
+        if self.may_differ(frame):
+            seen = [None, *map(identify, usual)]
+            others = [one for one in find(frame.possible) if identify(one) not in seen]
+            yield from ((one, frame.as_optional()) for one in others)
 
     def template(self, path: Path) -> Template:
         """Raises BadFile."""

@@ -4,17 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from tracker.model.releases import Pin
 from tracker.model.spans import COMPUTED
 from tracker.model.usage import REMOTE_MODULE, Location, Observation, SensitiveValue, Unresolved
-from tracker.readers.arm import functions
 from tracker.readers.arm.evaluate import Scope
-from tracker.readers.arm.operations import dig, member
-from tracker.readers.arm.stored import stored_templates
+from tracker.readers.arm.operations import member
 from tracker.readers.arm.syntax import Declaration, Module, Resource, Template
-from tracker.readers.arm.template import arguments_in, read_template
+from tracker.readers.arm.template import read_template
 from tracker.readers.base import MAX_MODULE_CALLS, MAX_MODULE_DEPTH, BadFile
 from tracker.readers.bicep.registry import is_remote
 from tracker.readers.cuts import CUT_SHORT, recording_cuts
@@ -22,8 +19,8 @@ from tracker.readers.deployments import arm_types
 from tracker.readers.deployments.context import RootContext, TooLarge
 from tracker.readers.deployments.frame import Expression, Frame
 from tracker.readers.deployments.layout import Layout
-from tracker.readers.deployments.links import link_targets
 from tracker.readers.deployments.lookups import Lookups
+from tracker.readers.deployments.nested import STORING_TYPES, Nested
 from tracker.readers.deployments.secure import knows_a_secret
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.deployments.usages import Usages
@@ -31,8 +28,6 @@ from tracker.readers.includes import beside
 from tracker.readers.source import Place
 from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.values import UNKNOWN, Field, Object, Value, options
-
-T = TypeVar("T")
 
 _NOT_PROPERTIES = frozenset(("name", "parent", "scope", "dependson"))
 _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
@@ -42,16 +37,6 @@ _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
     "properties.parameters",
 }
 _DEPLOYMENTS = ("microsoft.resources/deployments", "microsoft.resources/deploymentstacks")
-# The property of each type in which Azure keeps a template, to deploy it later.
-_STORING_TYPES = {
-    "microsoft.authorization/policydefinitions": "policyRule",
-    "microsoft.authorization/policydefinitions/versions": "policyRule",
-    "microsoft.resources/templatespecs/versions": "mainTemplate",
-    "microsoft.blueprint/blueprints/artifacts": "template",
-    "microsoft.solutions/applicationdefinitions": "mainTemplate",
-    "microsoft.securityinsights/contenttemplates": "mainTemplate",
-    "microsoft.operationalinsights/workspaces/providers/contenttemplates": "mainTemplate",
-}
 _TOO_DEEP = "a value is nested too deeply"
 
 
@@ -191,37 +176,29 @@ class Deployment:
             self.module(declared, frame, lambda at: member(at.evaluate(declared.body), "params"))
         elif isinstance(declared, Resource) and (frame or (declared.children and not in_bicep)):
             # In ARM JSON a parent's condition does not reach its children.
-            around = frame if frame and in_bicep else _for_children(outer, frame)
-            for written, optional in self._alternatives(
-                around, lambda at: options(at.evaluate(declared.type))
-            ):
+            around = (
+                frame if frame and in_bicep else (frame or outer)._replace(optional=outer.optional)
+            )
+            for written, inside in self._types(declared, around):
                 arm_type = arm_types.full_type(written, parent)
                 if frame:
                     first = len(self.usages.found)
-                    self._resource(
-                        declared, frame.as_optional() if optional else frame, written, arm_type
-                    )
+                    self._resource(declared, frame if frame.optional else inside, written, arm_type)
                     if declared.existing:
-                        lookups.declare_existing(
-                            declared.symbol, range(first, len(self.usages.found))
-                        )
+                        lookups.declare_existing(declared.symbol, first)
                 for child in declared.children:
-                    self._declaration(
-                        child, around.as_optional() if optional else around, lookups, arm_type
-                    )
-        if frame:
+                    self._declaration(child, inside, lookups, arm_type)
+        if frame and declared.reads:
             lookups.add(declared.reads, frame)
 
-    def _alternatives(
-        self, frame: Frame, find: Callable[[Scope], Iterable[T]]
-    ) -> Iterator[tuple[T, bool]]:
-        """What `find` gives by default, then the known things that it may give besides, as optional."""
-        usual = list(find(frame.usual))
-        yield from ((one, False) for one in usual)
-        if self.context.may_differ(frame):
-            for one in find(frame.possible):
-                if isinstance(one, str | Path) and one not in usual:
-                    yield one, True
+    def _types(self, declared: Resource, frame: Frame) -> Iterable[tuple[Value, Frame]]:
+        if isinstance(declared.type, str):
+            return [(declared.type, frame)]
+        return self.context.alternatives(
+            frame,
+            lambda scope: options(scope.evaluate(declared.type)),
+            lambda written: written if isinstance(written, str) else None,
+        )
 
     def _resource(
         self, declared: Resource, frame: Frame, written: Value, arm_type: str | None
@@ -233,8 +210,11 @@ class Deployment:
             template.has_extensions,
         ):
             return
-        body: Expression = cache(lambda scope: scope.evaluate(declared.body))
-        stored_in = _STORING_TYPES.get((arm_type or "").lower())
+
+        def body(scope: Scope) -> Value:
+            return scope.evaluate(declared.body)
+
+        stored_in = STORING_TYPES.get((arm_type or "").lower())
         if arm_type and arm_types.is_attached(arm_type):
             arm_type = arm_types.attached_type(arm_type, member(body(frame.usual), "name"))
         is_deployment = (arm_type or "").lower() in _DEPLOYMENTS
@@ -244,72 +224,36 @@ class Deployment:
             self.usages.add_call(frame, arm_type, declared.version, sent, skipped)
         elif not declared.implied:
             self.usages.add_unresolved(frame, "resource type could not be worked out")
-        if declared.existing:
+        if declared.existing or not (is_deployment or declared.implied or stored_in):
             return
-        if is_deployment or declared.implied:
-            self._nested(declared, frame, lambda scope: member(body(scope), "properties"))
-        elif stored_in:
-            self._storing(frame, stored_in, lambda scope: member(body(scope), "properties"))
+        nested = Nested(cache(lambda scope: member(body(scope), "properties")), frame, self.context)
+        if stored_in:
+            for deployer, inside in nested.stored(stored_in):
+                self.stored([deployer], inside)
+        else:
+            self._nested(declared, frame, nested)
 
-    def _storing(self, frame: Frame, key: str, properties: Expression) -> None:
-        def deployers(scope: Scope, *, expected: bool) -> list[Template]:
-            holders = (_with_member(one, key) for one in options(properties(scope)))
-            return [
-                found for one in holders for found in stored_templates(one, None, expected=expected)
-            ]
-
-        usual = deployers(frame.usual, expected=True)
-        self.stored(usual, frame)
-        if self.context.may_differ(frame):
-            places = {one.declarations[0].place for one in usual}
-            possible = deployers(frame.possible, expected=False)
-            self.stored(
-                (one for one in possible if one.declarations[0].place not in places),
-                frame.as_optional(),
-            )
-
-    def _nested(self, declared: Resource, frame: Frame, properties: Expression) -> None:
-        def arguments(scope: Scope) -> Value:
-            given = properties(scope)
-            linked = member(given, "parametersLink") is not None
-            return UNKNOWN if linked else arguments_in(member(given, "parameters"))
-
-        parent = frame.usual.template
+    def _nested(self, declared: Resource, frame: Frame, nested: Nested) -> None:
+        source = frame.usual.template.source
         unset = UNKNOWN if declared.implied else None
         if declared.nested:
-            template = read_template(declared.nested, parent.source)
-            scope = dig(properties(frame.usual), "expressionEvaluationOptions", "scope")
-            inner = scope.lower() == "inner" if isinstance(scope, str) else parent.nests_inner
-            if inner or declared.implied:
-                self.call(template, self._deeper(frame, None), arguments, unset)
+            template = read_template(declared.nested, source)
+            if declared.implied or nested.has_own_scope():
+                self.call(template, self._deeper(frame, None), nested.arguments, unset)
             else:
                 self._walk(template, self._deeper(frame, None))
             return
-        for json, optional in self._templates_in(frame, properties):
-            inside = frame.as_optional() if optional else frame
+        for json, inside in nested.templates():
             if isinstance(json, Object):
-                self.call(
-                    read_template(json, parent.source), self._deeper(inside, None), arguments, unset
-                )
+                template = read_template(json, source)
+                self.call(template, self._deeper(inside, None), nested.arguments, unset)
             elif json is not None:
                 self.usages.add_unresolved(frame, _unknown_template(declared, frame))
-        for target, optional in self._alternatives(
-            frame, lambda at: link_targets(properties(at), parent.source)
-        ):
+        for target, inside in nested.links():
             if isinstance(target, Path):
-                self._include(target, frame.as_optional() if optional else frame, arguments)
-            elif not optional or (target.startswith("http") and "…" not in target):
+                self._include(target, inside, nested.arguments)
+            else:
                 self.usages.add_unresolved(frame, REMOTE_MODULE, target)
-
-    def _templates_in(self, frame: Frame, properties: Expression) -> Iterator[tuple[Value, bool]]:
-        """Each template that a deployment is given as a value, and whether it is optional."""
-        usual = options(member(properties(frame.usual), "template"))
-        yield from ((json, False) for json in usual)
-        if self.context.may_differ(frame):
-            places = set(map(_resources_place, usual))
-            for json in options(member(properties(frame.possible), "template")):
-                if _resources_place(json) not in (None, *places):
-                    yield json, True
 
 
 Start = Callable[[Deployment, Frame], None]
@@ -333,26 +277,6 @@ def read_within_limits(
 
 def _broken(location: Location, cause: str) -> Unresolved:
     return Unresolved(location, "file could not be parsed", cause, broken=True)
-
-
-def _for_children(outer: Frame, parent: Frame | None) -> Frame:
-    return parent._replace(optional=outer.optional) if parent else outer
-
-
-def _with_member(holder: Value, key: str) -> Value:
-    """The properties of a resource that stores a template, with that member even if it is unknown."""
-    stored = member(holder, key)
-    if isinstance(stored, str) and stored.lstrip().startswith("{"):
-        stored = functions.call("json", [stored])
-    fields = holder.fields if isinstance(holder, Object) else {}
-    field = fields.get(key.lower()) or Field(key, None)
-    return Object(fields | {key.lower(): field.with_value(stored)})
-
-
-def _resources_place(template: Value) -> Place | None:
-    """What tells one template from another, in whichever scope it was evaluated."""
-    field = template.fields.get("resources") if isinstance(template, Object) else None
-    return field.place if field else None
 
 
 def _unknown_template(declared: Resource, frame: Frame) -> str:

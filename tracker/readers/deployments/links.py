@@ -9,6 +9,9 @@ from tracker.readers.includes import beside
 from tracker.readers.source import Source
 from tracker.readers.values import HOLE, PartialString, Value, options
 
+LINKED_TEMPLATE = "linked template"
+"""Stands for a link whose address is not known."""
+
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@|[?#].*", re.DOTALL)
 
 
@@ -20,9 +23,7 @@ def link_targets(properties: Value, source: Source | None) -> Iterator[Path | st
         if (relative := member(link, "relativePath")) is not None:
             for one in options(relative):
                 yield (
-                    beside(source.path, one)
-                    if source and isinstance(one, str)
-                    else "linked template"
+                    beside(source.path, one) if source and isinstance(one, str) else LINKED_TEMPLATE
                 )
         elif (uri := member(link, "uri")) is not None:
             for one in options(uri):
@@ -34,5 +35,5 @@ def link_targets(properties: Value, source: Source | None) -> Iterator[Path | st
 def _address(uri: Value) -> str:
     text = uri.text if isinstance(uri, PartialString) else uri
     if not isinstance(text, str) or not text.lower().startswith(("https://", "http://")):
-        return "linked template"
+        return LINKED_TEMPLATE
     return re.sub(f"{HOLE}+", "…", _CREDENTIALS.sub("", text))

@@ -27,8 +27,9 @@ class Lookups:
         """The resources and variables that are read by code that is on."""
         self._optional: set[str] = set()
 
-    def declare_existing(self, symbol: str, usages: range) -> None:
-        self._existing.append((symbol, usages))
+    def declare_existing(self, symbol: str, first: int) -> None:
+        """The usages from position `first` on are those of an `existing` resource."""
+        self._existing.append((symbol, range(first, len(self._usages.found))))
 
     def add(self, reads: Iterable[Read], outer: Frame) -> None:
         for read in reads:

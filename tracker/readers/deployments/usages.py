@@ -35,7 +35,9 @@ class Usages:
         skipped: Container[str] = (),
     ) -> None:
         """Add a usage for each version that it may have. One with no body is a reference."""
-        settings, complete = self._settings(body(frame.usual) if body else None, frame, skipped)
+        settings, complete = (
+            self._settings(body(frame.usual), frame, skipped) if body else ((), True)
+        )
         versions = arm_types.api_versions(frame.usual.evaluate(version))
         all_settings, all_versions = settings, versions
         if self._context.may_differ(frame):
