@@ -113,10 +113,21 @@ func twice(n int) int => n * 2
 def test_only_the_live_passes_of_a_loop_give_values(read_files):
     text = f"""
 var kinds = [{{ on: true, sku: 'a' }}, {{ on: false, sku: 'b' }}, {{ on: true, sku: 'c' }}]
-resource vault '{VAULT}' = [for kind in kinds: if (kind.on) {{ sku: kind.sku }}]
+resource vault '{VAULT}' = [for kind in kinds: if (kind.on) {{ size: kind.sku }}]
 """
     [usage], _, _ = read_files({"main.bicep": text})
-    assert settings(usage) == {"sku": {"a", "c"}}
+    assert settings(usage) == {"size": {"a", "c"}}
+
+
+def test_passes_with_different_skus_keep_their_values_apart(read_files):
+    text = f"""
+var gateways = [{{ type: 'a', sku: 'b' }}, {{ type: 'c', sku: 'd' }}, {{ type: 'e', sku: 'd' }}]
+resource vault '{VAULT}' = [for one in gateways: {{ use: one.type, sku: one.sku }}]
+"""
+    assert [settings(usage) for usage in read_files({"main.bicep": text})[0]] == [
+        {"use": {"a"}, "sku": {"b"}},
+        {"use": {"c", "e"}, "sku": {"d"}},
+    ]
 
 
 def test_modules_take_their_callers_values_and_keep_the_address_chain(read_files):

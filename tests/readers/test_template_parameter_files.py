@@ -18,7 +18,11 @@ GIVEN = parameter_file(kind="given")
 
 
 def kinds(usages):
-    return {one.root: settings(one)["kind"] for one in usages if one.activation == "on"}
+    found = {}
+    for usage in usages:
+        if usage.activation == "on":
+            found.setdefault(usage.root, set()).update(settings(usage)["kind"])
+    return found
 
 
 @pytest.mark.parametrize(
@@ -125,6 +129,14 @@ def test_tokens(read_files, written, expected, in_bicep):
     )
     usages, unresolved, _ = read_files({"main.bicep": BICEP} | files)
     assert (kinds(usages), unresolved) == ({"main.bicep": {expected}}, [])
+
+
+@pytest.mark.parametrize(("count", "expected"), [(2, {"new"}), (20, {"new", "old"})])
+def test_a_few_files_are_each_a_deployment_of_their_own(read_files, count, expected):
+    files = {
+        f"env/{n}.json": parameter_file(on=n > 0, kind="new" if n else "old") for n in range(count)
+    }
+    assert kinds(read_files({"main.bicep": BICEP} | files)[0]) == {"main.bicep": expected}
 
 
 def test_a_broken_file_is_reported_and_switches_nothing_off(read_files):

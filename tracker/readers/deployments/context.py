@@ -67,6 +67,9 @@ class RootContext:
         self.files.add(path)
         return template
 
+    def renew_limit(self) -> None:
+        self._left = MAX_EXPANSION
+
     def spend(self, values: int) -> None:
         self._left -= values
         if self._left < 0:

@@ -58,7 +58,7 @@ class Deployment:
         self._sensitive = False
 
     def observations(self) -> Iterator[Observation]:
-        yield from self.usages.found
+        yield from self.usages.merged()
         yield from dict.fromkeys(self.context.problems)
         if self._sensitive:
             yield SensitiveValue()
@@ -75,6 +75,11 @@ class Deployment:
             self.usages.found.clear()
             self.context.files.clear()
             self.context.problems[:] = [_broken(location, error.cause)]
+
+    def renew_limits(self) -> None:
+        """Each deployment of a root may go up to the limits."""
+        self._calls = 0
+        self.context.renew_limit()
 
     def load(self, path: Path, frame: Frame) -> Template | None:
         try:
@@ -171,25 +176,28 @@ class Deployment:
         self, declared: Declaration, outer: Frame, lookups: Lookups, parent: str | None = None
     ) -> None:
         in_bicep = outer.usual.template.tool == "bicep"
-        frame = outer.enter(declared, "::" if parent and in_bicep else ".")
-        if isinstance(declared, Module) and frame:
-            self.module(declared, frame, lambda at: member(at.evaluate(declared.body), "params"))
-        elif isinstance(declared, Resource) and (frame or (declared.children and not in_bicep)):
-            # In ARM JSON a parent's condition does not reach its children.
-            around = (
-                frame if frame and in_bicep else (frame or outer)._replace(optional=outer.optional)
-            )
-            for written, inside in self._types(declared, around):
-                arm_type = arm_types.full_type(written, parent)
-                if frame:
+        frames = outer.enter(declared, "::" if parent and in_bicep else ".")
+        for frame in frames:
+            if isinstance(declared, Module):
+                self.module(
+                    declared, frame, lambda at: member(at.evaluate(declared.body), "params")
+                )
+            elif isinstance(declared, Resource):
+                for written, inside in self._types(declared, frame):
+                    arm_type = arm_types.full_type(written, parent)
                     first = len(self.usages.found)
-                    self._resource(declared, frame if frame.optional else inside, written, arm_type)
+                    self._resource(declared, inside, written, arm_type)
                     if declared.existing:
                         lookups.declare_existing(declared.symbol, first)
-                for child in declared.children:
-                    self._declaration(child, inside, lookups, arm_type)
-        if frame and declared.reads:
+                    for child in declared.children if in_bicep else ():
+                        self._declaration(child, inside, lookups, arm_type)
             lookups.add(declared.reads, frame)
+        if isinstance(declared, Resource) and declared.children and not in_bicep:
+            # In ARM JSON a parent's condition does not reach its children.
+            around = frames[0]._replace(optional=outer.optional) if frames else outer
+            for written, inside in self._types(declared, around):
+                for child in declared.children:
+                    self._declaration(child, inside, lookups, arm_types.full_type(written, parent))
 
     def _types(self, declared: Resource, frame: Frame) -> Iterable[tuple[Value, Frame]]:
         if isinstance(declared.type, str):

@@ -1,6 +1,8 @@
 """One deployment of one template, and which of its declarations are in use."""
 
+import re
 from collections.abc import Callable, Iterable
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +11,14 @@ from msgspec.structs import replace
 from tracker.model.usage import Location
 from tracker.readers.arm.evaluate import Scope
 from tracker.readers.arm.operations import truth
-from tracker.readers.arm.syntax import Declaration, Guard
+from tracker.readers.arm.syntax import Declaration, Entry, Guard, Node, ObjectOf, Repeat
 from tracker.readers.source import Place
 from tracker.readers.values import Value
 
 Expression = Callable[[Scope], Value]
 """Something to work out in either scope of a frame."""
+
+OFFERING = re.compile("sku|kind", re.IGNORECASE)
 
 
 class Frame(NamedTuple):
@@ -34,8 +38,29 @@ class Frame(NamedTuple):
     optional: bool = False
     remediation: bool = False
 
-    def enter(self, declared: Declaration, separator: str = ".") -> "Frame | None":
-        repeat, condition = declared.repeat, declared.condition
+    def enter(self, declared: Declaration, separator: str = ".") -> "list[Frame]":
+        """The frames in which a declaration may deploy. As a rule, one stands for all of a loop."""
+        repeat = declared.repeat
+        passes = self._passes(repeat) if repeat and _chooses_an_offering(declared.body) else []
+        frames = [one._enter(declared, None, separator) for one in passes]
+        return [one for one in frames or [self._enter(declared, repeat, separator)] if one]
+
+    def _passes(self, repeat: Repeat) -> "list[Frame]":
+        """A frame for each pass of a loop, if it has several and they are known."""
+        usual, exact = self.usual.passes(repeat)
+        if not exact or len(usual) < 2:
+            return []
+        possible = usual if self.possible is self.usual else self.possible.passes(repeat)[0]
+        frames = [self._replace(usual=a, possible=b) for a, b in zip(usual, cycle(possible))]
+        return frames + [
+            self._replace(usual=self.usual.in_passes_of(one), possible=one, optional=True)
+            for one in possible[len(usual) :]
+        ]
+
+    def _enter(
+        self, declared: Declaration, repeat: Repeat | None, separator: str
+    ) -> "Frame | None":
+        condition = declared.condition
         usual = self.usual.enter(repeat, condition)
         if self.possible is self.usual:
             possible = usual
@@ -72,3 +97,14 @@ class Frame(NamedTuple):
     def locate(self, place: Place | None, address: str) -> Location:
         """What was computed has no place of its own, and is shown at the declaration around it."""
         return place.location(address) if place else replace(self.location, address=address)
+
+
+def _chooses_an_offering(body: Node, levels: int = 2) -> bool:
+    """Whether it computes a SKU or a kind, whose meaning depends on the other values of its pass."""
+    entries = body.entries if isinstance(body, ObjectOf) and levels else ()
+    return any(
+        (isinstance(one.key, str) and OFFERING.search(one.key) and not isinstance(one.value, str))
+        or _chooses_an_offering(one.value, levels - 1)
+        for one in entries
+        if isinstance(one, Entry)
+    )

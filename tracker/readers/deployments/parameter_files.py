@@ -16,6 +16,9 @@ from tracker.readers.deployments.template_files import is_parameter_file
 from tracker.readers.deployments.tokens import filled_in
 from tracker.readers.values import UNKNOWN, Field, Object, Value, either
 
+_MOST_READ_APART = 16
+"""With more parameter files than this, a root is read once, with the values of all of them."""
+
 
 class ParameterFile(NamedTuple):
     path: Path
@@ -28,8 +31,8 @@ class ParameterFile(NamedTuple):
 
 def root_arguments(
     template: Template, files: Sequence[ParameterFile], context: RootContext, *, overridable: bool
-) -> Value:
-    """One alternative for each way in which the root is deployed. None stands for its defaults."""
+) -> list[Value]:
+    """The arguments of each way in which the root is deployed. None stands for its defaults."""
     found: list[Value] = [] if any(file.is_own for file in files) else [None]
     for path, _ in files:
         try:
@@ -40,10 +43,10 @@ def root_arguments(
                 context.files.add(path)
         except BadFile as error:
             context.problems.append(context.templates.tree.broken(path, error))
-            found += None, UNKNOWN
+            found.append(either([None, UNKNOWN]))
         else:
             found.append(without_tokens(given, template, overridable=overridable))
-    return either(found)
+    return found if len(found) <= _MOST_READ_APART else [either(found)]
 
 
 def parameters_in(json: Value) -> Value:

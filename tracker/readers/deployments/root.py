@@ -64,14 +64,16 @@ class RootReader:
             usual = root_arguments(template, files, context, overridable=False)
             possible = root_arguments(template, files, context, overridable=True)
             inside = frame._replace(chain=(root,))
-            deployment.call(
-                template, inside, lambda at: usual if at is frame.usual else possible, UNKNOWN
-            )
+            for by_default, otherwise in zip(usual, possible, strict=True):
+                deployment.renew_limits()
+                given = {frame.possible: otherwise, frame.usual: by_default}
+                deployment.call(template, inside, given.__getitem__, UNKNOWN)
         elif template.using and template.using.target:
 
             def arguments(scope: Scope) -> Value:
                 overridable = scope is not frame.usual
-                given = assigned(template, context, overridable=overridable)
-                return without_tokens(given, None, overridable=overridable)
+                values = assigned(template, context, overridable=overridable)
+                return without_tokens(values, None, overridable=overridable)
 
-            deployment.module(template.using, frame.enter(template.using) or frame, arguments)
+            [inside] = frame.enter(template.using)
+            deployment.module(template.using, inside, arguments)

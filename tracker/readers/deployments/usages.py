@@ -1,15 +1,15 @@
 """Making the usages of a root: one for what is on, and another where more is optional."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
 from tracker.model.releases import Pin
-from tracker.model.usage import Setting, Unresolved, Usage
+from tracker.model.usage import Location, Setting, Unresolved, Usage
 from tracker.readers.arm.syntax import Node
 from tracker.readers.deployments import arm_types
 from tracker.readers.deployments.context import RootContext
-from tracker.readers.deployments.frame import Expression, Frame
+from tracker.readers.deployments.frame import OFFERING, Expression, Frame
 from tracker.readers.literals import origin_of
 from tracker.readers.settings import EMPTY_LIST, Settings
 from tracker.readers.values import Value
@@ -21,6 +21,17 @@ class Usages:
         self._context = context
         self._root = root
         self._deployed = deployed
+
+    def merged(self) -> Iterator[Usage]:
+        """One usage for what a loop's passes or a root's parameter files make of a declaration.
+
+        Those with different SKUs or kinds stay apart, or their values would pair up wrongly.
+        """
+        by_place: dict[tuple[Location, str], list[Usage]] = {}
+        for usage in self.found:
+            by_place.setdefault((usage.location, usage.activation), []).append(usage)
+        for usages in by_place.values():
+            yield from _merged(usages) if len(usages) > 1 else usages
 
     def add_unresolved(self, frame: Frame, reason: str, detail: str = "") -> None:
         self._context.spend(1)
@@ -102,6 +113,16 @@ class Usages:
         collected = Settings(self._context.spend)
         collected.add_body(body, skip=skipped)
         return collected.finish(frame.location), collected.complete
+
+
+def _merged(usages: list[Usage]) -> Iterator[Usage]:
+    groups: dict[object, list[Usage]] = {}
+    for usage in usages:
+        offering = frozenset((s.path, s.values) for s in usage.settings if OFFERING.search(s.path))
+        groups.setdefault((replace(usage, settings=()), offering), []).append(usage)
+    for alike in groups.values():
+        settings = dict.fromkeys(setting for usage in alike for setting in usage.settings)
+        yield replace(alike[0], settings=tuple(settings))
 
 
 def _with_optional(
