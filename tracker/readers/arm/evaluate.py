@@ -158,7 +158,7 @@ class Scope:
         fallback = unset if default is None else self.evaluate(default)
         if self._overridable and not _is_written(self._arguments.value, name):
             fallback = overridden(fallback)
-        elif _is_off(fallback):
+        elif not self._context.left_out and _is_off(fallback):
             self._context.left_out = True
         return either([fallback if one is None else one for one in options(given)])
 

@@ -23,6 +23,7 @@ from tracker.readers.values import (
     MAX_ITEMS,
     UNKNOWN,
     Array,
+    Either,
     Field,
     Object,
     PartialString,
@@ -51,10 +52,10 @@ def call(name: str, arguments: list[Value]) -> Value:
     function, fewest, most = _ON_EACH[name]
     if not fewest <= len(arguments) <= most:
         return UNKNOWN
+    if Either not in map(type, arguments):
+        return function(*map(plain, arguments))
     choices = [options(argument) for argument in arguments]
     count = prod(map(len, choices))
-    if count == 1:
-        return function(*map(plain, arguments))
     if count <= max(_FEW_COMBINATIONS, *map(len, choices)):
         return either([function(*map(plain, chosen)) for chosen in product(*choices)])
     # Only the combinations that are wholly known can give a value that a rule judges.

@@ -42,13 +42,15 @@ def weight(value: Value) -> int:
 
 def truth(value: Value) -> bool | None:
     """None where it cannot be decided."""
-    value = plain(value)
-    return value if isinstance(value, bool) else None
+    if type(value) is not bool:
+        value = plain(value)
+    return value if type(value) is bool else None
 
 
 def member(value: Value, key: Value) -> Value:
     """A property or an item; null where there is none, as with `.?`."""
-    key = plain(key)
+    if type(key) is not str:
+        key = plain(key)
     if type(value) is Object and type(key) is str:
         field = value.fields.get(key.lower())
         return field.value if field else UNKNOWN if value.open else None

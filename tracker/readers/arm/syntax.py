@@ -1,5 +1,6 @@
 """The tree into which both Bicep and ARM JSON are parsed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -8,6 +9,9 @@ from msgspec import Struct
 
 from tracker.readers.source import Place, Source
 from tracker.readers.values import Object, Unknown, Value
+
+OFFERING = re.compile("sku|kind", re.IGNORECASE)
+"""In the name of a property that decides what a resource's other properties mean."""
 
 
 class _Node(Struct, gc=False):
@@ -126,6 +130,8 @@ class Declaration:
     body: Node
     condition: Node = True
     repeat: Repeat | None = None
+    varies_offering: bool = False
+    """Its loop computes a SKU or a kind, so the values of different passes must not be mixed."""
     reads: list[Read] = field(default_factory=list)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tracker.readers.arm.reads import add_reads
 from tracker.readers.arm.syntax import (
+    OFFERING,
     Entry,
     Invoke,
     Lambda,
@@ -31,6 +32,16 @@ def parse(source: Source) -> Template:
         return parser.file()
     except RecursionError:
         raise parser.error("it is nested too deeply") from None
+
+
+def _computes_offering(body: Node, levels: int = 2) -> bool:
+    entries = body.entries if isinstance(body, ObjectOf) and levels else ()
+    return any(
+        (isinstance(one.key, str) and OFFERING.search(one.key) and not isinstance(one.value, str))
+        or _computes_offering(one.value, levels - 1)
+        for one in entries
+        if isinstance(one, Entry)
+    )
 
 
 class _Parser(ExpressionParser):
@@ -247,4 +258,5 @@ class _Parser(ExpressionParser):
                 entries.append(self.entry())
         declared.body = ObjectOf(entries)
         if repeat:
+            declared.varies_offering = _computes_offering(declared.body)
             self.expect("]")

@@ -1,9 +1,9 @@
 """Walking from a root through its modules and nested templates to the usages in them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import TypeVarTuple
 
 from tracker.model.releases import Pin
 from tracker.model.spans import COMPUTED
@@ -26,8 +26,9 @@ from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.deployments.usages import Usages
 from tracker.readers.includes import beside
 from tracker.readers.source import Place
-from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.values import UNKNOWN, Field, Object, Value, options
+
+Ts = TypeVarTuple("Ts")
 
 _NOT_PROPERTIES = frozenset(("name", "parent", "scope", "dependson"))
 _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
@@ -55,6 +56,7 @@ class Deployment:
         self._templates = templates
         self._layout = layout or Layout()
         self._calls = 0
+        self._cuts: set[str] = set()
         self._sensitive = False
 
     def observations(self) -> Iterator[Observation]:
@@ -68,8 +70,8 @@ class Deployment:
         usual = self.context.scope(empty)
         frame = Frame(usual, self.context.scope(empty) if with_optional else usual, location)
         try:
-            with self._reporting(frame, None):
-                start(self, frame)
+            with recording_cuts() as self._cuts:
+                self._report_limits(frame, None, start, self, frame)
         except TooLarge as error:
             self.refused = error
             self.usages.found.clear()
@@ -137,7 +139,7 @@ class Deployment:
             )
         else:
             caller = next(filter(None, reversed(frame.chain)), None)
-            if caller and path in self._layout.roots and is_test_or_example(caller, path):
+            if (caller, path) in self._layout.test_calls:
                 frame = frame._replace(possible=frame.usual)  # It reports its own optional code.
             inside = self._deeper(frame, path)
             if template := self.load(path, frame):
@@ -154,23 +156,25 @@ class Deployment:
     def _walk(self, template: Template, frame: Frame) -> None:
         lookups = Lookups(template, frame, self.usages)
         for declared in template.declarations:
-            with self._reporting(frame, declared.place):
-                self._declaration(declared, frame, lookups)
+            self._report_limits(frame, declared.place, self._declaration, declared, frame, lookups)
         lookups.finish()
 
-    @contextmanager
-    def _reporting(self, frame: Frame, place: Place | None) -> Iterator[None]:
-        """Report the limits that the block meets, short of those that refuse the whole root."""
+    def _report_limits(
+        self, frame: Frame, place: Place | None, read: Callable[[*Ts], None], *arguments: *Ts
+    ) -> None:
+        """Call `read`, and report the limits that it meets, short of those that refuse the root."""
         problems = self.context.problems
         try:
-            with recording_cuts() as cuts:
-                yield
+            read(*arguments)
         except TooLarge:
             raise
         except (BadFile, RecursionError) as error:
             cause = error.cause if isinstance(error, BadFile) else _TOO_DEEP
             problems.append(_broken(frame.locate(place, ""), cause))
-        problems += (Unresolved(frame.locate(place, ""), CUT_SHORT, cut) for cut in sorted(cuts))
+        if self._cuts:
+            at = frame.locate(place, "")
+            problems += (Unresolved(at, CUT_SHORT, cause) for cause in sorted(self._cuts))
+            self._cuts.clear()
 
     def _declaration(
         self, declared: Declaration, outer: Frame, lookups: Lookups, parent: str | None = None

@@ -1,6 +1,5 @@
 """One deployment of one template, and which of its declarations are in use."""
 
-import re
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from pathlib import Path
@@ -11,14 +10,12 @@ from msgspec.structs import replace
 from tracker.model.usage import Location
 from tracker.readers.arm.evaluate import Scope
 from tracker.readers.arm.operations import truth
-from tracker.readers.arm.syntax import Declaration, Entry, Guard, Node, ObjectOf, Repeat
+from tracker.readers.arm.syntax import Declaration, Guard, Repeat
 from tracker.readers.source import Place
 from tracker.readers.values import Value
 
 Expression = Callable[[Scope], Value]
 """Something to work out in either scope of a frame."""
-
-OFFERING = re.compile("sku|kind", re.IGNORECASE)
 
 
 class Frame(NamedTuple):
@@ -41,7 +38,7 @@ class Frame(NamedTuple):
     def enter(self, declared: Declaration, separator: str = ".") -> "list[Frame]":
         """The frames in which a declaration may deploy. As a rule, one stands for all of a loop."""
         repeat = declared.repeat
-        passes = self._passes(repeat) if repeat and _chooses_an_offering(declared.body) else []
+        passes = self._passes(repeat) if repeat and declared.varies_offering else []
         frames = [one._enter(declared, None, separator) for one in passes]
         return [one for one in frames or [self._enter(declared, repeat, separator)] if one]
 
@@ -97,14 +94,3 @@ class Frame(NamedTuple):
     def locate(self, place: Place | None, address: str) -> Location:
         """What was computed has no place of its own, and is shown at the declaration around it."""
         return place.location(address) if place else replace(self.location, address=address)
-
-
-def _chooses_an_offering(body: Node, levels: int = 2) -> bool:
-    """Whether it computes a SKU or a kind, whose meaning depends on the other values of its pass."""
-    entries = body.entries if isinstance(body, ObjectOf) and levels else ()
-    return any(
-        (isinstance(one.key, str) and OFFERING.search(one.key) and not isinstance(one.value, str))
-        or _chooses_an_offering(one.value, levels - 1)
-        for one in entries
-        if isinstance(one, Entry)
-    )

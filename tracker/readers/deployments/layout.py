@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +38,8 @@ class Layout(NamedTuple):
     includes: Includes = {}
     """The modules and linked templates that each scanned template names."""
     parameter_files: Mapping[Path, Sequence[ParameterFile]] = {}
+    test_calls: Collection[tuple[Path | None, Path]] = ()
+    """Each test or example with a root that it calls."""
     twins: Mapping[Path, Sequence[Path]] = {}
     """The JSON that was compiled from each Bicep file, and so is not read."""
 
@@ -70,12 +72,15 @@ class _Survey:
             self._bicep[file.parent].append(file)
         for file in self._tree.files(".json", ".jsonc"):
             self._sort_json(file)
-        roots = roots_of(
-            {
-                caller: [one for one in files if not self._is_tried_by(caller, one)]
-                for caller, files in self._includes.items()
-            }
-        )
+        calls: dict[Path, list[Path]] = {file: [] for file in self._includes}
+        tried = []
+        for caller, modules in self._includes.items():
+            for module in modules:
+                if self._is_tried_by(caller, module):
+                    tried.append((caller, module))
+                else:
+                    calls[caller].append(module)
+        roots = roots_of(calls)
         parameter_files: dict[Path, list[ParameterFile]] = defaultdict(list)
         for file, template, is_sure in list(self._parameter_files(roots)):
             # What a parameter file is for is deployed on its own, even if it is a module too.
@@ -86,17 +91,20 @@ class _Survey:
         twins: dict[Path, list[Path]] = defaultdict(list)
         for twin, source in self._compiled_from.items():
             twins[source].append(twin)
-        return Layout(frozenset(roots), self._includes, dict(parameter_files), dict(twins))
+        test_calls = {call for call in tried if call[1] in roots}
+        return Layout(
+            frozenset(roots), self._includes, dict(parameter_files), test_calls, dict(twins)
+        )
 
     def _is_tried_by(self, caller: Path, module: Path) -> bool:
         """Whether a test or an example calls a module that is not one of its own helpers."""
         if not is_test_or_example(caller, module):
             return False
         is_helper = (
-            module.is_relative_to(caller.parent)
+            _is_inside(module, caller.parent)
             and not caller.name.startswith(module.stem)
             and any(
-                caller.is_relative_to(top) and is_test_or_example(caller.parent, top)
+                _is_inside(caller, top) and is_test_or_example(caller.parent, top)
                 for top in self._tree.paths
             )
         )
@@ -177,6 +185,10 @@ class _Survey:
                     # A broken one stays a root, to be reported even if its deployment is switched off.
                     if isinstance(target, Path) and not self._templates.parse_error(target):
                         yield target
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return path.parts[: len(folder.parts)] == folder.parts
 
 
 def _versions(declarations: Sequence[Declaration]) -> Iterator[str]:

@@ -23,6 +23,8 @@ _HEADER = 2_000
 _LEVELS_UP = 4
 _LEVELS_DOWN = 3
 
+_Folder = tuple[str, ...]
+
 
 def may_be_parameter_file(file: Path, text: str) -> bool:
     header = text[:_HEADER].lower()
@@ -42,13 +44,14 @@ class ParameterMatcher:
         self._templates = templates
         self._sources = sources
         self._roots = roots
-        self._by_stem: dict[tuple[Path, str], list[Path]] = defaultdict(list)
-        self._below: dict[tuple[Path, int], list[Path]] = defaultdict(list)
+        self._by_stem: dict[tuple[_Folder, str], list[Path]] = defaultdict(list)
+        self._below: dict[tuple[_Folder, int], list[Path]] = defaultdict(list)
         self._declared: dict[Path, frozenset[str]] = {}
         for file in sources:
-            self._by_stem[file.parent, file.stem.lower()].append(file)
-            for depth, folder in enumerate(file.parents[: _LEVELS_DOWN + 1]):
-                self._below[folder, depth].append(file)
+            folder = file.parts[:-1]
+            self._by_stem[folder, file.stem.lower()].append(file)
+            for depth in range(min(_LEVELS_DOWN + 1, len(folder))):
+                self._below[folder[: len(folder) - depth], depth].append(file)
 
     def templates_of(self, file: Path) -> tuple[list[Path], bool]:
         """The templates that a file may be for, and whether it is sure to be for all of them."""
@@ -74,9 +77,11 @@ class ParameterMatcher:
     def _named_beside(self, file: Path) -> list[Path]:
         named = _AFTER_ITS_TEMPLATE.fullmatch(file.name)
         stem = named[1].lower() if named else ""
-        while stem and (file.parent, stem) not in self._by_stem:
+        while stem and (file.parts[:-1], stem) not in self._by_stem:
             stem = stem.rpartition(".")[0]
-        return sorted({self._sources[one] for one in self._by_stem.get((file.parent, stem), ())})
+        return sorted(
+            {self._sources[one] for one in self._by_stem.get((file.parts[:-1], stem), ())}
+        )
 
     def _best(self, file: Path, names: frozenset[str]) -> list[Path]:
         """The templates that fit best, from the nearest folder that has any that fit."""
@@ -98,7 +103,7 @@ class ParameterMatcher:
             if ranked:
                 return sorted(ranked[max(ranked)])
             if level == 0 and any(
-                self._sources[t] in self._roots for t in self._below.get((folder, 0), ())
+                self._sources[t] in self._roots for t in self._below.get((folder.parts, 0), ())
             ):
                 break  # It is with templates, so those further off belong to something else.
         return []
@@ -108,7 +113,7 @@ class ParameterMatcher:
         below = file.with_suffix("").parts[len(folder.parts) :]
         path_words = _words("/".join(below))
         for depth in range(_LEVELS_DOWN + 1):
-            for template in self._below.get((folder, depth), ()):
+            for template in self._below.get((folder.parts, depth), ()):
                 between = template.parts[len(folder.parts) : -1]
                 if len(below) > 1 and between[:1] == below[:1]:
                     continue  # It is nearer to the file, and has had its turn.

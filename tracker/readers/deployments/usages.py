@@ -5,11 +5,11 @@ from collections.abc import Container, Iterator
 from msgspec.structs import replace
 
 from tracker.model.releases import Pin
-from tracker.model.usage import Location, Setting, Unresolved, Usage
-from tracker.readers.arm.syntax import Node
+from tracker.model.usage import Setting, Unresolved, Usage
+from tracker.readers.arm.syntax import OFFERING, Node
 from tracker.readers.deployments import arm_types
 from tracker.readers.deployments.context import RootContext
-from tracker.readers.deployments.frame import OFFERING, Expression, Frame
+from tracker.readers.deployments.frame import Expression, Frame
 from tracker.readers.literals import origin_of
 from tracker.readers.settings import EMPTY_LIST, Settings
 from tracker.readers.values import Value
@@ -27,9 +27,9 @@ class Usages:
 
         Those with different SKUs or kinds stay apart, or their values would pair up wrongly.
         """
-        by_place: dict[tuple[Location, str], list[Usage]] = {}
+        by_place: dict[tuple[object, str], list[Usage]] = {}
         for usage in self.found:
-            by_place.setdefault((usage.location, usage.activation), []).append(usage)
+            by_place.setdefault((usage.location.key(), usage.activation), []).append(usage)
         for usages in by_place.values():
             yield from _merged(usages) if len(usages) > 1 else usages
 
