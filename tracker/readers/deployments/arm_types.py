@@ -9,6 +9,7 @@ from tracker.readers.values import HOLE, PartialString, Value, options
 _TYPE = re.compile(r"[a-z][\w-]*(?:\.[\w-]+)+(?:/[\w.-]+)+", re.IGNORECASE | re.ASCII)
 _VERSION = re.compile(r"\d{4}-\d\d-\d\d[a-z0-9.-]{0,30}", re.ASCII)
 _PROVIDERS = re.compile("/providers/", re.IGNORECASE)
+_DEPLOYMENTS = ("microsoft.resources/deployments", "microsoft.resources/deploymentstacks")
 # Bicep's extensions whose versions look like ARM's.
 _EXTENSIONS = ("applications.", "radius.", "aws.")
 
@@ -30,6 +31,10 @@ def full_type(written: Value, parent: str | None) -> str | None:
     if parent and "." not in name.partition("/")[0]:
         name = f"{parent}/{name}"
     return name if _TYPE.fullmatch(name) else None
+
+
+def is_deployment(arm_type: Value) -> bool:
+    return isinstance(arm_type, str) and arm_type.lower() in _DEPLOYMENTS
 
 
 def is_attached(arm_type: str) -> bool:

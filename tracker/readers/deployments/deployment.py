@@ -37,7 +37,6 @@ _NOT_DEPLOYMENT_PROPERTIES = _NOT_PROPERTIES | {
     "properties.template",
     "properties.parameters",
 }
-_DEPLOYMENTS = ("microsoft.resources/deployments", "microsoft.resources/deploymentstacks")
 _TOO_DEEP = "a value is nested too deeply"
 
 
@@ -229,7 +228,7 @@ class Deployment:
         stored_in = STORING_TYPES.get((arm_type or "").lower())
         if arm_type and arm_types.is_attached(arm_type):
             arm_type = arm_types.attached_type(arm_type, member(body(frame.usual), "name"))
-        is_deployment = (arm_type or "").lower() in _DEPLOYMENTS
+        is_deployment = arm_types.is_deployment(arm_type)
         if arm_type:
             skipped = _NOT_DEPLOYMENT_PROPERTIES if is_deployment else _NOT_PROPERTIES
             sent = None if declared.existing else body

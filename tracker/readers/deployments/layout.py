@@ -18,6 +18,7 @@ from tracker.readers.arm.operations import member
 from tracker.readers.arm.syntax import Declaration, Quoted, Resource
 from tracker.readers.base import BadFile
 from tracker.readers.bicep.references import included_files
+from tracker.readers.deployments.arm_types import is_deployment
 from tracker.readers.deployments.context import RootContext
 from tracker.readers.deployments.links import link_targets
 from tracker.readers.deployments.parameter_files import ParameterFile
@@ -180,6 +181,10 @@ class _Survey:
             template = self._templates.template(file)
             scope = RootContext(self._templates).scope(template, overridable=True)
             for declared in template.declarations:
+                if not (
+                    isinstance(declared, Resource) and is_deployment(scope.evaluate(declared.type))
+                ):
+                    continue
                 properties = member(scope.evaluate(declared.body), "properties")
                 for target in link_targets(properties, template.source):
                     # A broken one stays a root, to be reported even if its deployment is switched off.
