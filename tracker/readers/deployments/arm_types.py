@@ -9,6 +9,7 @@ from tracker.readers.values import HOLE, PartialString, Value, options
 _TYPE = re.compile(r"[a-z][\w-]*(?:\.[\w-]+)+(?:/[\w.-]+)+", re.IGNORECASE | re.ASCII)
 _VERSION = re.compile(r"\d{4}-\d\d-\d\d[a-z0-9.-]{0,30}", re.ASCII)
 _PROVIDERS = re.compile("/providers/", re.IGNORECASE)
+_DEPLOYMENTS = ("microsoft.resources/deployments", "microsoft.resources/deploymentstacks")
 # Bicep's extensions whose versions look like ARM's.
 _EXTENSIONS = ("applications.", "radius.", "aws.")
 
@@ -32,6 +33,10 @@ def full_type(written: Value, parent: str | None) -> str | None:
     return name if _TYPE.fullmatch(name) else None
 
 
+def is_deployment(arm_type: Value) -> bool:
+    return isinstance(arm_type, str) and arm_type.lower() in _DEPLOYMENTS
+
+
 def is_attached(arm_type: str) -> bool:
     """Whether it is spelled `Microsoft.Sql/servers/providers/locks`, its namespace in its name."""
     return _PROVIDERS.search(arm_type) is not None
@@ -42,14 +47,14 @@ def attached_type(arm_type: str, name: Value) -> str | None:
     if _TYPE.fullmatch(own):
         return own
     for one in options(name):
-        for part in reversed(_text(one).split("/")[:-1]):
+        for part in reversed(text_of(one).split("/")[:-1]):
             if part.lower().startswith("microsoft.") and _TYPE.fullmatch(f"{part}/{own}"):
                 return f"{part}/{own}"
     return None
 
 
 def referenced_type(resource_id: Value) -> str | None:
-    arm_type = type_in_id(_text(resource_id))
+    arm_type = type_in_id(text_of(resource_id))
     return full_type(arm_type, None) if arm_type and not is_attached(arm_type) else None
 
 
@@ -61,7 +66,8 @@ def is_extension(arm_type: str, version: Value, has_extensions: bool) -> bool:
     )
 
 
-def _text(value: Value) -> str:
+def text_of(value: Value) -> str:
+    """As much of a string as is known."""
     return (
         value
         if isinstance(value, str)
