@@ -135,7 +135,9 @@ def test_a_template_that_does_not_parse_still_shows_its_objects(read_files):
         (False, False),
         (True, False),
     ]
-    assert not unresolved
+    [place] = unresolved
+    assert (place.location.line, place.broken) == (1, False)
+    assert "only the object's version was read" in place.reason
 
 
 def test_a_malformed_manifest_is_broken(read_files):

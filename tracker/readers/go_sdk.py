@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracker.model.arm import API_VERSION
-from tracker.model.usage import Observation, Unresolved, Usage
+from tracker.model.usage import FilesRead, Observation, Unresolved, Usage
 from tracker.readers.base import BadFile
 from tracker.readers.literals import origin_of, written
 from tracker.readers.source import Place
@@ -48,6 +48,8 @@ class GoSdkReader:
                 yield from self._read_file(file, self._tree.name(root))
             except BadFile as error:
                 yield self._tree.broken(file, error)
+            else:
+                yield FilesRead((self._tree.name(file),))
 
     def _vendored(self, file: Path) -> bool:
         return "vendor" in file.parts and any(

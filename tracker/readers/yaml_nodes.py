@@ -19,6 +19,10 @@ _WORDS: dict[str, bool | None] = {
 }
 
 
+class PastLimit(BadFile):
+    """The text may be valid, but is too deep or too large to read."""
+
+
 Position = tuple[int, int]
 """A line and a column, both from 1."""
 
@@ -155,9 +159,11 @@ def _compose(events: Iterable[yaml.Event], branches: bool) -> Iterator[Node]:
 
 def _check_limits(event: yaml.Event, depth: int, values: int) -> None:
     if depth > MAX_NESTING:
-        raise BadFile("it is nested too deeply", *_position(event.start_mark))
+        raise PastLimit("it is nested too deeply", *_position(event.start_mark))
     if values > MAX_EXPANSION:
-        raise BadFile(f"it expands to over {MAX_EXPANSION:,} values", *_position(event.start_mark))
+        raise PastLimit(
+            f"it expands to over {MAX_EXPANSION:,} values", *_position(event.start_mark)
+        )
 
 
 def _collection(ended: _Open, branches: bool) -> Items | Fields:

@@ -2,6 +2,10 @@ from textwrap import dedent
 
 import pytest
 
+from tests.helpers.upstreams import write_files
+from tracker.readers.scan import scan
+from tracker.readers.tree import ScanOptions, Tree
+
 
 @pytest.fixture
 def project(read_files):
@@ -38,5 +42,16 @@ def arguments(project):
         for setting in usage.settings:
             found.setdefault(setting.path, []).extend([*setting.values, *[...] * setting.unknown])
         return found, usage.complete
+
+    return run
+
+
+@pytest.fixture
+def readings(tmp_path):
+    """Every root's reading of these files, which need not be a project."""
+
+    def run(files):
+        folder = write_files(tmp_path / "repository", {n: dedent(t) for n, t in files.items()})
+        return list(scan(Tree([folder], ScanOptions(folder)), parallel=False))
 
     return run

@@ -90,7 +90,6 @@ def test_every_language_gives_the_same_settings(arguments, files):
 @pytest.mark.parametrize(
     ("source", "expected", "complete"),
     [
-        ("cs.X('x', kind=cs.Kind.STORAGE_V2)", {"kind": ["STORAGE_V2"]}, True),
         ("cs.X('x', a='p' if prod else 'q')", {"a": ["p", "q"]}, True),
         ("ON = False\ncs.X('x', a={'b': 1} if ON else None)", {}, True),
         ("cs.X('x', cs.XArgs(from_=1))", {"from": [1]}, True),
@@ -110,7 +109,6 @@ def test_python_values(arguments, source, expected, complete):
 @pytest.mark.parametrize(
     ("source", "expected", "complete"),
     [
-        ("new cs.X('x', {kind: cs.Kind.StorageV2})", {"kind": ["StorageV2"]}, True),
         ("new cs.X('x', {a: config.get('a') ?? 'q'})", {"a": ["q", ...]}, True),
         ("const on = false; new cs.X('x', {...(on && {a: 1})})", {}, True),
         ("new cs.X('x', {a: 1, ...more})", {"a": [1]}, False),

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tracker.model.capz import PREVIEW_SWITCH, capz_resource, spec_path
 from tracker.model.releases import Pin
 from tracker.model.usage import Note, Observation, Setting, Unresolved, Usage
-from tracker.readers.kubernetes.manifests import Manifest
+from tracker.readers.kubernetes.manifests import NOT_WRITTEN_OUT, Manifest
 from tracker.readers.kubernetes.placeholders import MASK
 from tracker.readers.kubernetes.settings import settings_of
 
@@ -17,42 +17,43 @@ _KIND = re.compile(r"Azure(?:ASOManaged|Managed|Cluster|Machine)\w*")
 SELF_MANAGED = re.compile(r"Azure(?:Cluster|Machine|MachinePool)(?:Template)?")
 
 
-def read_capz(manifests: Sequence[Manifest], root: str, pin: Pin | None) -> Iterator[Observation]:
-    """Takes all of a root's objects, because a machine pool depends on its control plane."""
-    clusters = _Clusters(manifests)
-    for manifest in manifests:
-        group = _GROUP.fullmatch(manifest.api_version)
-        if not (_KIND.fullmatch(manifest.kind) and (group or MASK in manifest.api_version)):
-            continue
-        if not group or MASK in group[1]:
-            yield Unresolved(
-                manifest.location, "the object's kind or apiVersion is not written out"
-            )
-            continue
-        settings = list(_arguments(manifest))
-        if manifest.kind.startswith("AzureManagedMachinePool"):
-            yield from clusters.notes(manifest)
-            settings += clusters.preview_switch(manifest)
-        if SELF_MANAGED.fullmatch(manifest.kind):
-            yield Note(
-                "CAPZ's self-managed kinds, such as AzureCluster, are checked for their fields only: "
-                "the API versions behind them are not known."
-            )
-        yield Usage(
-            "capz",
-            capz_resource(manifest.kind, group[1]),
-            root,
-            manifest.location,
-            pin,
-            settings=tuple(settings),
-            complete=manifest.complete,
-            owned=manifest.places.source.owned,
+def is_capz(manifest: Manifest) -> bool:
+    in_group = _GROUP.fullmatch(manifest.api_version) or MASK in manifest.api_version
+    return bool(in_group and _KIND.fullmatch(manifest.kind))
+
+
+def read_capz(
+    manifest: Manifest, clusters: "Clusters", root: str, pin: Pin | None
+) -> Iterator[Observation]:
+    """Raises BadFile past a limit."""
+    group = _GROUP.fullmatch(manifest.api_version)
+    if not group or MASK in group[1]:
+        yield Unresolved(manifest.location, NOT_WRITTEN_OUT)
+        return
+    settings = list(_arguments(manifest))
+    if manifest.kind.startswith("AzureManagedMachinePool"):
+        yield from clusters.notes(manifest)
+        settings += clusters.preview_switch(manifest)
+    if SELF_MANAGED.fullmatch(manifest.kind):
+        yield Note(
+            "CAPZ's self-managed kinds, such as AzureCluster, are checked for their fields only: "
+            "the API versions behind them are not known."
         )
+    yield Usage(
+        "capz",
+        capz_resource(manifest.kind, group[1]),
+        root,
+        manifest.location,
+        pin,
+        settings=tuple(settings),
+        complete=manifest.complete,
+        owned=manifest.owned,
+    )
 
 
 def _arguments(manifest: Manifest) -> Iterator[Setting]:
     version = f"{spec_path(manifest.kind)}.version"
-    for setting in settings_of(manifest, inside_spec=False):
+    for setting in settings_of(manifest, inside_spec=False).finish(manifest.location):
         if setting.path == version:
             # CAPZ drops the `v` of a Kubernetes version before it calls ARM.
             yield replace(setting, values=tuple(str(v).removeprefix("v") for v in setting.values))
@@ -60,29 +61,27 @@ def _arguments(manifest: Manifest) -> Iterator[Setting]:
             yield setting
 
 
-class _Clusters:
+def _preview_switches(plane: Manifest) -> list[Setting]:
+    path = f"{spec_path(plane.kind)}.{PREVIEW_SWITCH}"
+    if plane.get(*path.split(".")) is None:
+        return []
+    return [s for s in _arguments(plane) if s.path == path and s.values != (False,)]
+
+
+class Clusters:
     """Which control plane each machine pool belongs to."""
 
     def __init__(self, manifests: Sequence[Manifest]) -> None:
         self._planes = [m for m in manifests if m.kind.startswith("AzureManagedControlPlane")]
-        self._switches = {
-            plane.location: [
-                setting
-                for setting in _arguments(plane)
-                if setting.path == f"{spec_path(plane.kind)}.{PREVIEW_SWITCH}"
-                and setting.values != (False,)
-            ]
-            for plane in self._planes
-        }
         self._cluster_of_pool = {
-            m.fields.text("spec", "template", "spec", "infrastructureRef", "name"): m.fields.text(
+            m.text("spec", "template", "spec", "infrastructureRef", "name"): m.text(
                 "spec", "clusterName"
             )
             for m in manifests
             if m.kind == "MachinePool"
         }
         self._plane_of_cluster = {
-            m.name: m.fields.text("spec", "controlPlaneRef", "name")
+            m.name: m.text("spec", "controlPlaneRef", "name")
             for m in manifests
             if m.kind == "Cluster"
         }
@@ -97,7 +96,7 @@ class _Clusters:
     def preview_switch(self, pool: Manifest) -> list[Setting]:
         """The control plane's switch, as if the pool had set it."""
         planes = self._candidates(pool)
-        switches = [(plane.name, s) for plane in planes for s in self._switches[plane.location]]
+        switches = [(plane.name, s) for plane in planes for s in _preview_switches(plane)]
         # Names are compared because a patch repeats the control plane that it changes.
         undecided = {name for name, _ in switches} != {plane.name for plane in planes}
         path = f"{spec_path(pool.kind)}.{PREVIEW_SWITCH}"

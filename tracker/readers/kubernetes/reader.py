@@ -1,4 +1,4 @@
-"""Sorting YAML files into roots, and reading each."""
+"""Sorting the files that hold ASO and CAPZ objects into roots, and reading each."""
 
 import re
 from collections import defaultdict
@@ -10,18 +10,23 @@ from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation
 from tracker.readers.base import BadFile
+from tracker.readers.kubernetes import ENDINGS
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
     from tracker.readers.kubernetes.roots import KubernetesRoots
 
-_API_VERSION = r"""apiVersion["']? *: *["']?"""
+_API_VERSION = r"""apiVersion["']?\s*:\s*(?:[&!>|]\S*\s+)?["']?"""
+# Other operators have groups under azure.com too, with versions such as `v1beta1`.
 _ASO = re.compile(
-    rf"{_API_VERSION}(?:[\w.]+\.azure\.com/(?:v\w*\d{{8}}|\w*[${{])|azure\.microsoft\.com/v1)"
+    rf"{_API_VERSION}(?:[\w.]+\.azure\.com/(?!v\d{{1,2}}(?:(?:alpha|beta)\d+)?(?![\w${{]))"
+    r"|[${].{0,200}\.azure\.com/v\w*\d{8}|azure\.microsoft\.com/v1)"
 )
-_PLACEHOLDER_VERSION = re.compile(rf"{_API_VERSION}[${{]")
+_PLACEHOLDER_VERSION = re.compile(rf"{_API_VERSION}[\w.]*(?:\$|\{{[{{%])")
+_ASO_SIGN = re.compile(r"""\.azure\.com\b|\b(?:azureName|location|operatorSpec|owner)["']?:""")
 _CAPZ_KIND = re.compile(r"""kind["']? *: *["']?Azure(?:ASOManaged|Managed|Cluster|Machine)""")
 _CLUSTER_API = re.compile(rf"{_API_VERSION}[\w.]*cluster\.x-k8s\.io/")
+_AZURE_TARGET = re.compile(r"""group: *["']?(?:[\w.]+\.azure\.com|infrastructure\.cluster)""")
 
 
 class KubernetesReader:
@@ -30,10 +35,19 @@ class KubernetesReader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
-        for file in tree.files(".yaml", ".yml"):
+        overlays: dict[Path, str] = {}
+        for file in tree.files(*ENDINGS):
             with suppress(BadFile):
-                if _about_azure(tree.text(file)):
+                text = tree.text(file)
+                # The Terraform reader evaluates the objects in its own JSON.
+                if may_be_about_azure(text) and not file.name.endswith((".tf.json", ".tofu.json")):
                     self._files[file.parent].append(file)
+                elif is_kustomization(file) and "target:" in text:
+                    overlays[file] = text
+        has_objects = bool(self._files)
+        for file, text in overlays.items():
+            if has_objects or _AZURE_TARGET.search(text):
+                self._files.setdefault(file.parent, [])
 
     def roots(self) -> list[Path]:
         return sorted(self._files)
@@ -45,12 +59,25 @@ class KubernetesReader:
     def _roots(self) -> "KubernetesRoots":
         from tracker.readers.kubernetes.roots import KubernetesRoots
 
-        return KubernetesRoots(self._tree)
+        return KubernetesRoots(self._tree, [f for files in self._files.values() for f in files])
 
 
-def _about_azure(text: str) -> bool:
+def is_kustomization(file: Path) -> bool:
+    return file.stem.lower() == "kustomization"
+
+
+def is_about_azure(text: str) -> bool:
     if _ASO.search(text):
         return True
     if _CAPZ_KIND.search(text):
         return bool(_CLUSTER_API.search(text) or _PLACEHOLDER_VERSION.search(text))
     return "azureName:" in text and bool(_PLACEHOLDER_VERSION.search(text))
+
+
+def may_be_about_azure(text: str) -> bool:
+    """Also true of a template whose `apiVersion` is a placeholder, and which only parsing can tell."""
+    if "apiVersion" not in text:
+        return False
+    return is_about_azure(text) or bool(
+        _PLACEHOLDER_VERSION.search(text) and _ASO_SIGN.search(text)
+    )

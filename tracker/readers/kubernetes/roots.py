@@ -2,61 +2,81 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from tracker.model.spans import Origin
-from tracker.model.usage import Note, Observation, Usage
+from tracker.model.usage import FilesRead, Location, Note, Observation, Unresolved, Usage
 from tracker.readers.base import BadFile
-from tracker.readers.includes import beside
-from tracker.readers.kubernetes.aso import read_aso
-from tracker.readers.kubernetes.capz import read_capz
-from tracker.readers.kubernetes.manifests import Manifest, ManifestFile
+from tracker.readers.includes import reachable
+from tracker.readers.kubernetes.aso import is_aso
+from tracker.readers.kubernetes.files import ManifestFile
+from tracker.readers.kubernetes.kustomize import Kustomization
+from tracker.readers.kubernetes.manifests import Manifest
 from tracker.readers.kubernetes.pins import MAY_PIN, nearest, releases_in
+from tracker.readers.kubernetes.reader import is_about_azure, is_kustomization
+from tracker.readers.kubernetes.usages import usages_of
 from tracker.readers.tree import Tree
-from tracker.readers.yaml_nodes import Fields, Text, documents, walk
 
 
 class KubernetesRoots:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, azure_files: Sequence[Path]) -> None:
         self._tree = tree
+        self._azure_files = set(azure_files)
         self._releases: dict[Path, dict[str, list[Origin]]] = {}
-        self._patches: set[Path] = set()
-        for file in tree.files(".yaml", ".yml"):
+        self._kustomizations: dict[Path, Kustomization] = {}
+        """By folder."""
+        for file in tree.files(".yaml", ".yml", "kustomization"):
             with suppress(BadFile):
                 source = tree.source(file)
                 if MAY_PIN.search(source.text) and (releases := releases_in(source)):
                     self._releases[file] = releases
-                if file.stem.lower() == "kustomization":
-                    self._patches.update(_patches(file, source.text))
+                if is_kustomization(file):
+                    self._kustomizations[file.parent] = Kustomization(tree, file)
+        self._patches = {file for k in self._kustomizations.values() for file in k.patch_files()}
+        self._includes = {folder: k.included() for folder, k in self._kustomizations.items()}
 
     def read(self, root: Path, files: Sequence[Path]) -> Iterator[Observation]:
         manifests: list[Manifest] = []
+        understood: list[Path] = []
         for file in files:
             try:
-                parsed = ManifestFile(self._tree.source(file))
+                source = self._tree.source(file)
             except BadFile as error:
                 yield self._tree.broken(file, error)
                 continue
+            parsed = ManifestFile(source)
+            if not (is_about_azure(source.text) or any(map(is_aso, parsed.manifests))):
+                continue
             if parsed.error:
                 yield self._tree.broken(file, parsed.error)
+            else:
+                understood.append(file)
             whole = file not in self._patches
             manifests += (m._replace(complete=m.complete and whole) for m in parsed.manifests)
-        name = self._tree.name(root)
-        yield from filter(None, (read_aso(manifest, name) for manifest in manifests))
+            yield from parsed.unresolved()
+        if kustomization := self._kustomizations.get(root):
+            try:
+                manifests += kustomization.patched(cache(partial(self._bases, root)))
+            except BadFile as error:
+                at = Location(self._tree.name(kustomization.file))
+                yield Unresolved(at, "a kustomize patch could not be read", error.cause)
+        yield from self._usages(root, manifests)
+        yield FilesRead(tuple(map(self._tree.name, understood)))
+
+    def _usages(self, root: Path, manifests: Sequence[Manifest]) -> Iterator[Observation]:
         pins = nearest(root, self._releases)
-        releases = [pin.exact or "" for pin in pins]
-        pin = pins[0] if len(pins) == 1 else None
-        found = list(read_capz(manifests, name, pin))
+        found = list(
+            usages_of(manifests, self._tree.name(root), pins[0] if len(pins) == 1 else None)
+        )
         yield from dict.fromkeys(found)
-        if len(releases) > 1 and any(isinstance(item, Usage) for item in found):
-            yield Note(
-                f"Several CAPZ releases are installed ({', '.join(releases)}), so none is taken."
-            )
+        if len(pins) > 1 and any(isinstance(item, Usage) and item.tool == "capz" for item in found):
+            releases = ", ".join(pin.exact or "" for pin in pins)
+            yield Note(f"Several CAPZ releases are installed ({releases}), so none is taken.")
 
-
-def _patches(kustomization: Path, text: str) -> Iterator[Path]:
-    for document in documents(text):
-        for key in ("patches", "patchesStrategicMerge"):
-            if isinstance(document, Fields) and (listed := document.get(key)):
-                names = (node.text for node in walk(listed) if isinstance(node, Text))
-                yield from (beside(kustomization, name) for name in names)
+    def _bases(self, folder: Path) -> list[Manifest]:
+        found: list[Manifest] = []
+        for file in sorted(reachable([folder], self._includes) & self._azure_files):
+            with suppress(BadFile):  # Its own root reports it.
+                found += ManifestFile(self._tree.source(file)).manifests
+        return found

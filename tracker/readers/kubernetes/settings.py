@@ -1,34 +1,41 @@
 """The settings of a Kubernetes object."""
 
-from tracker.model.usage import Setting
+from functools import partial
+
 from tracker.readers.kubernetes.manifests import Manifest
-from tracker.readers.kubernetes.placeholders import MASK
 from tracker.readers.settings import Settings
-from tracker.readers.values import UNKNOWN, Array, Field, Object, Value
-from tracker.readers.yaml_nodes import Fields, Items, Node
-from tracker.readers.yaml_places import YamlPlaces
+from tracker.readers.values import Array, Either, Object, Value, either
 
 
-def settings_of(manifest: Manifest, *, inside_spec: bool) -> tuple[Setting, ...]:
-    """Everything in `spec`, apart from embedded objects. Unless `inside_spec`, paths start with it."""
-    fields, places = manifest.fields, manifest.places
+def settings_of(manifest: Manifest, *, inside_spec: bool) -> Settings:
+    """Everything in `spec`, apart from embedded objects. Unless `inside_spec`, paths start with it.
+
+    Raises BadFile past a limit.
+    """
     settings = Settings()
-    if "spec" in fields.entries:
-        spec = _field(fields, "spec", places)
-        settings.add_body(spec.value if inside_spec else Object({"spec": spec}))
-    return settings.finish(manifest.location)
+    settings.complete = manifest.complete
+    if spec := manifest.body.fields.get("spec"):
+        own = _own_part(spec.value, {})
+        settings.add_body(own if inside_spec else Object({"spec": spec.with_value(own)}))
+    return settings
 
 
-def _field(fields: Fields, name: str, places: YamlPlaces) -> Field:
-    return Field(name, _value(fields.entries[name][1], places), places.of_entry(fields, name))
-
-
-def _value(node: Node, places: YamlPlaces) -> Value:
-    if isinstance(node, Items):
-        return Array([_value(item, places) for item in node.items])
-    if isinstance(node, Fields):
-        is_embedded = {"apiVersion", "metadata"} <= node.entries.keys()
-        # A name such as `$patch` is an instruction to kustomize.
-        names = [] if is_embedded else [name for name in node.entries if not name.startswith("$")]
-        return Object({name: _field(node, name, places) for name in names})
-    return UNKNOWN if MASK in node.text else places.constant(node)
+def _own_part(value: Value, done: dict[Value, Value]) -> Value:
+    if not isinstance(value, Array | Either | Object):
+        return value
+    if value in done:
+        return done[value]
+    if isinstance(value, Array):
+        done[value] = Array([_own_part(item, done) for item in value.items], value.exact)
+    elif isinstance(value, Either):
+        done[value] = either(_own_part(option, done) for option in value.options)
+    elif {"apiVersion", "metadata"} <= value.fields.keys():
+        done[value] = Object({})
+    else:
+        fields = {
+            name: field.with_value(partial(_own_part, field.value, done))
+            for name, field in value.fields.items()
+            if not name.startswith("$")  # `$patch` and the like are instructions to kustomize.
+        }
+        done[value] = Object(fields, value.open)
+    return done[value]

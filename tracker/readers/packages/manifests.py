@@ -85,6 +85,11 @@ def pnpm_lock(text: str, package: str) -> list[Listed]:
     return _newest_first(re.findall(entry, text, re.MULTILINE))
 
 
+def bun_lock(text: str, package: str) -> list[Listed]:
+    name = re.escape(package)
+    return _newest_first(re.findall(rf'"{name}": \["{name}@([^"]+)"', text))
+
+
 def package_json(text: str, package: str) -> list[Listed]:
     manifest = _json(text)
     constraints = (get(manifest, section, package) for section in _NPM_SECTIONS)
@@ -109,14 +114,29 @@ def requirements(text: str, package: str) -> list[Listed]:
     return _parsed(constraints, python_specifier)
 
 
+def quoted_requirements(text: str, package: str) -> list[Listed]:
+    """The requirements that are string literals, as in setup.py."""
+    strings = re.findall(r"""["']([\w.-]+ *(?:\[[^\]]*\])? *[=<>~!][^"'\n]*)""", text)
+    return requirements("\n".join(strings), package)
+
+
+def conda_environment(text: str, package: str) -> list[Listed]:
+    """What its `pip` list asks for."""
+    return requirements(re.sub(r"(?m)^\s*- *", "", text.partition("pip:")[2]), package)
+
+
 def python_project(text: str, package: str) -> list[Listed]:
-    """pyproject.toml, in the standard form or Poetry's, and Pipfile."""
+    """pyproject.toml, in the standard form or Poetry's, and Pipfile. The main dependencies come first."""
     project = _toml(text)
-    listed = "\n".join(map(str, _list(get(project, "project", "dependencies"))))
-    tables = _items(get(project, "tool", "poetry", "dependencies")) + _items(
-        get(project, "packages")
-    )
-    constraints = (get(c, "version") or c for name, c in tables if _normal(name) == package)
+    poetry = get(project, "tool", "poetry")
+    groups = _items(get(project, "project", "optional-dependencies"))
+    groups += _items(get(project, "dependency-groups"))
+    lists = [get(project, "project", "dependencies"), *(listed for _, listed in groups)]
+    listed = "\n".join(str(line) for each in lists for line in _list(each))
+    tables = [get(poetry, "dependencies"), get(project, "packages"), get(project, "dev-packages")]
+    tables += [get(group, "dependencies") for _, group in _items(get(poetry, "group"))]
+    entries = (entry for table in tables for entry in _items(table))
+    constraints = (get(c, "version") or c for name, c in entries if _normal(name) == package)
     return requirements(listed, package) + _parsed(constraints, python_specifier)
 
 

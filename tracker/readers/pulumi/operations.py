@@ -1,9 +1,48 @@
 """The rules for values that Pulumi's languages share, as far as they hold without running a program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import product
+from math import prod
 
-from tracker.readers.literals import plain
-from tracker.readers.values import UNKNOWN, Array, Field, Object, Value, either, options
+from tracker.readers.cuts import cut_short
+from tracker.readers.literals import concatenated, plain
+from tracker.readers.values import (
+    HOLE,
+    MAX_ITEMS,
+    UNKNOWN,
+    Array,
+    Field,
+    Object,
+    PartialString,
+    Unknown,
+    Value,
+    either,
+    options,
+)
+
+OVERRIDDEN = Unknown()
+"""What a pipeline may set a config key to, in place of the value that the files give."""
+
+_MOST_STRINGS = MAX_ITEMS
+_MOST_CHARACTERS = 1_000_000
+
+
+class Reference(Unknown):
+    """Something that is not data, such as a module or a class. As a setting it is unknown."""
+
+    __slots__ = ()
+
+    def member(self, key: str) -> Value:
+        return UNKNOWN
+
+
+class JsonText(Unknown):
+    """The text that `json.dumps`, `JSON.stringify` and the like make of a value."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
 
 
 def truth(value: Value) -> bool | None:
@@ -12,18 +51,69 @@ def truth(value: Value) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
+def truth_by_default(value: Value) -> bool | None:
+    """What a condition comes to unless a config key is overridden. None where that is not certain."""
+    if OVERRIDDEN not in options(value):
+        return truth(value)
+    usual = {one is not None and truth(one) for one in options(value) if one is not OVERRIDDEN}
+    return usual.pop() if len(usual) == 1 else None
+
+
 def as_string(value: Value) -> str | None:
     """The one string that a value certainly is."""
     return plain(value) if isinstance(value, str) else None
 
 
+def holds_constant(value: Value) -> bool:
+    """Whether any part of a value may be known."""
+    return any(
+        isinstance(one, (PartialString, JsonText)) or not isinstance(one, Unknown | None)
+        for one in options(value)
+    )
+
+
 def member_of(value: Value, key: str) -> Value:
     found: list[Value] = []
     for one in options(value):
-        field = one.fields.get(key) if isinstance(one, Object) else None
-        if field:
-            found.append(field.value)
-        if one is not None and not (field and isinstance(one, Object) and not one.open):
+        if isinstance(one, Reference):
+            found.append(one.member(key))
+        elif isinstance(one, Object) and (field := one.fields.get(key)):
+            found += [field.value, UNKNOWN] if one.open else [field.value]
+        elif one is not None:
+            found.append(one if one is OVERRIDDEN else UNKNOWN)
+    return either(found)
+
+
+def item_of(value: Value, index: Value) -> Value:
+    """`value[index]`. With an unknown key it may be any member."""
+    found: list[Value] = []
+    for key in map(plain, options(index)):
+        if isinstance(key, str):
+            found.append(member_of(value, key))
+        elif key is OVERRIDDEN and holds_constant(index):
+            found.append(key)
+        elif isinstance(key, Unknown):
+            found.append(maybe_changed(any_item(value)))
+        elif (
+            isinstance(key, int)
+            and isinstance(value, Array)
+            and value.exact
+            and 0 <= key < len(value.items)
+        ):
+            found.append(value.items[key])
+        elif key is not None:
+            found.append(UNKNOWN)
+    return either(found)
+
+
+def any_item(value: Value, *, of_objects: bool = True) -> Value:
+    found: list[Value] = []
+    for one in options(value):
+        if isinstance(one, Array):
+            found += one.items
+        elif isinstance(one, Object) and of_objects:
+            found += [field.value for field in one.fields.values()] + [UNKNOWN] * one.open
+        elif one is not None:
             found.append(UNKNOWN)
     return either(found)
 
@@ -44,6 +134,54 @@ def conditional(test: Value, then: Value, otherwise: Value) -> Value:
     return then if decided else otherwise
 
 
+def or_default(value: Value, default: Value, *, if_false: bool = False) -> Value:
+    """`value ?? default`, or with `if_false`, `value || default`."""
+
+    def is_unset(one: Value) -> bool:
+        return one is None or (if_false and plain(one) in (False, ""))
+
+    kept = [one for one in options(value) if not is_unset(one)]
+    unknown = any(isinstance(one, Unknown) and one is not OVERRIDDEN for one in kept)
+    return either([*kept, default] if unknown or len(kept) < len(options(value)) else kept)
+
+
+def joined(pieces: Sequence[Value]) -> Value:
+    """The strings that interpolating or adding up these pieces can give."""
+    choices = [options(piece) for piece in pieces]
+    count = prod(map(len, choices))
+    if count > _MOST_STRINGS:
+        cut_short(f"a string may be any of more than {_MOST_STRINGS:,} values")
+        choices = [each if len(each) == 1 else [UNKNOWN] for each in choices]
+        count = 1
+    if count * sum(max(len(_text_of(one)) for one in each) for each in choices) > _MOST_CHARACTERS:
+        cut_short(f"a string's values take more than {_MOST_CHARACTERS:,} characters")
+        return UNKNOWN
+    return either(map(_string_of, product(*choices)))
+
+
+def _string_of(pieces: Sequence[Value]) -> Value:
+    text = "".join(map(_text_of, pieces))
+    if text and not text.strip(HOLE):
+        return UNKNOWN
+    return PartialString(text) if HOLE in text else concatenated(text, pieces)
+
+
+def _text_of(piece: Value) -> str:
+    piece = plain(piece)
+    if isinstance(piece, PartialString):
+        return piece.text
+    return str(piece) if type(piece) in (str, int) else HOLE
+
+
+def added(left: Value, right: Value) -> Value:
+    """`left + right`, for strings and lists."""
+    sides = [*options(left), *options(right)]
+    if any(isinstance(one, Array) for one in sides):
+        return Array([any_item(left), any_item(right)], exact=False)
+    is_text = any(isinstance(one, (str, PartialString)) for one in sides)
+    return joined([left, right]) if is_text else UNKNOWN
+
+
 def list_of(items: Iterable[Value]) -> Array:
     return Array(list(items))
 
@@ -58,7 +196,7 @@ def object_of(parts: Iterable[Field | Value]) -> Object:
             continue
         spread: dict[str, Field] = {}
         for one in options(part):
-            is_open |= one.open if isinstance(one, Object) else one is UNKNOWN
+            is_open |= one.open if isinstance(one, Object) else isinstance(one, Unknown)
             for key, field in one.fields.items() if isinstance(one, Object) else ():
                 first = spread.setdefault(key, field)
                 spread[key] = first.with_value(either([first.value, field.value]))

@@ -8,18 +8,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tracker.model.releases import Pin
+from tracker.model.spans import COMPUTED
 from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.packages import manifests
 from tracker.readers.packages.go_mod import GoMod
 from tracker.readers.packages.origins import version_origins
 from tracker.readers.pulumi.sdk import CLASSIC, NATIVE
-from tracker.readers.source import Source
+from tracker.readers.source import Place, Source
 from tracker.readers.tree import Tree
 
 _Formats = Mapping[str, Callable[[str, str], list[manifests.Listed]]]
 """Parsers by file name or pattern, best first."""
 _INCLUDE = re.compile(r"^(?:-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
+_SCRIPT_BLOCK = re.compile(r"^# /// script\n(?:#.*\n)+", re.MULTILINE)
 
 
 class Ecosystem(NamedTuple):
@@ -36,6 +38,7 @@ NPM = Ecosystem(
         "package-lock.json": manifests.npm_lock,
         "yarn.lock": manifests.yarn_lock,
         "pnpm-lock.yaml": manifests.pnpm_lock,
+        "bun.lock": manifests.bun_lock,
     },
     {"package.json": manifests.package_json},
 )
@@ -51,6 +54,12 @@ PYTHON = Ecosystem(
         "requirements.txt": manifests.requirements,
         "pyproject.toml": manifests.python_project,
         "Pipfile": manifests.python_project,
+        "setup.py": manifests.quoted_requirements,
+        "setup.cfg": manifests.requirements,
+        "requirements*.txt": manifests.requirements,
+        "requirements/*.txt": manifests.requirements,
+        "requirements.in": manifests.requirements,
+        "environment.y*ml": manifests.conda_environment,
     },
 )
 NUGET = Ecosystem(
@@ -75,6 +84,16 @@ class Pins:
         if (folder, package) not in self._found:
             self._found[folder, package] = self._choose(ecosystem, folder, package)
         return self._found[folder, package]
+
+    def of_script(self, file: Path, tool: str) -> Pin | None:
+        """What a Python script's own `# /// script` block asks for. Raises BadFile."""
+        source, package = self._tree.source(file), PYTHON.packages[tool]
+        block = _SCRIPT_BLOCK.search(source.text)
+        listed = manifests.quoted_requirements(block[0], package) if block else []
+        if not (block and listed):
+            return None
+        place = Place(source, *block.span()).find(listed[0].text)
+        return replace(listed[0].pin, origins=(place.origin() if place else COMPUTED,))
 
     def go_mod(self, folder: Path) -> GoMod:
         file = next(self.files_above(folder, "go.mod"), None)

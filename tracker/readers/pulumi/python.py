@@ -1,257 +1,489 @@
-"""Pulumi programs in Python."""
+"""Pulumi programs in Python, of any version."""
 
-import ast
-import threading
-import warnings
-from collections import defaultdict
+import builtins
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from tracker.readers.base import BadFile
-from tracker.readers.literals import written
-from tracker.readers.pulumi.declarations import COMPUTED_CLASS, Declaration, Found, Unfollowed
+from tree_sitter import Node
+
+from tracker.readers.pulumi import enums, python_parser
+from tracker.readers.pulumi.declarations import (
+    COMPUTED_CLASS,
+    COMPUTED_IMPORT,
+    Declaration,
+    Found,
+    Unfollowed,
+)
+from tracker.readers.pulumi.evaluator import EACH, Call, Definition, Parameter, Variable, Workspace
 from tracker.readers.pulumi.operations import (
+    Reference,
+    added,
+    any_item,
     as_string,
     conditional,
-    list_of,
-    maybe_changed,
+    item_of,
+    joined,
+    member_of,
     object_of,
-    truth,
+    or_default,
 )
-from tracker.readers.pulumi.sdk import Member, SdkName, camel_case, sdk_named
-from tracker.readers.source import Place, Source
-from tracker.readers.values import UNKNOWN, Field, Value, either
+from tracker.readers.pulumi.program import Branches, Logic, Program
+from tracker.readers.pulumi.references import Installed, SdkReference, sdk_references
+from tracker.readers.pulumi.sdk import sdk_named
+from tracker.readers.pulumi.syntax import enclosing, field, fields, first_part, parts, text_of
+from tracker.readers.source import Source
+from tracker.readers.values import (
+    UNKNOWN,
+    Array,
+    Field,
+    Object,
+    PartialString,
+    Unknown,
+    Value,
+    either,
+    options,
+)
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = {
+    "dictionary_comprehension",
+    "generator_expression",
+    "list_comprehension",
+    "set_comprehension",
+}
+_IMPORTS = ("import_statement", "import_from_statement")
 _MUTATORS = {"append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
-# `catch_warnings` swaps a global, so two threads could leave all warnings switched off.
-_PARSING = threading.Lock()
 _NOT_ARGUMENTS = {"opts", "resource_name", "args"}
+_WORDS = {"true": True, "false": False, "none": None}
+_FLOAT = re.compile(r"\d{1,18}\.\d{0,18}")
 
 
-@dataclass(eq=False)
-class _Scope:
-    parent: "_Scope | None" = None
-    imports: dict[str, list[tuple[int, SdkName]]] = field(default_factory=lambda: defaultdict(list))
-    values: dict[str, list[ast.expr | None]] = field(default_factory=lambda: defaultdict(list))
-    """Everything bound to a name; None for a parameter, a loop variable and the like."""
+@dataclass(frozen=True)
+class _Module(Reference):
+    """A module that is not an Azure SDK. It is the team's own if a file is found for it."""
+
+    workspace: Workspace
+    importer: Path
+    name: str
+
+    def member(self, key: str) -> Value:
+        files = self.workspace.imported(self.importer, self.name)
+        inner = f"{self.name}{key}" if self.name.endswith(".") else f"{self.name}.{key}"
+        if not self.workspace.imported(self.importer, inner):
+            for file in files:
+                return UNKNOWN if (found := file.exported(key)) is None else found
+        return replace(self, name=inner)
 
 
-def declarations(source: Source) -> Iterator[Found]:
-    try:
-        with _PARSING, warnings.catch_warnings(action="ignore"):
-            module = ast.parse(source.text)
-    except SyntaxError as error:
-        raise BadFile("it is not valid Python", error.lineno or 1, error.offset or 1) from None
-    except (MemoryError, ValueError):  # The parser's stack and its limit on digits.
-        raise BadFile("it is past the limits of Python's parser") from None
-    return _Program(module, source).declarations()
+class Python(Program):
+    LANGUAGE = "Python"
+    FUNCTIONS = frozenset({"function_definition", "lambda"})
+    SCOPES = FUNCTIONS | _COMPREHENSIONS | {"class_definition"}
+    CALLS = frozenset({"call"})
+    NAMES = frozenset({"identifier", "attribute", "call"})
+    HOLDERS = frozenset(
+        {
+            "argument_list",
+            "assignment",
+            "expression_list",
+            "keyword_argument",
+            "list",
+            "pair",
+            "return_statement",
+            "set",
+            "tuple",
+            "yield",
+        }
+    )
 
+    def __init__(self, source: Source, workspace: Workspace) -> None:
+        self._modules: dict[int, str] = {}
+        """The module that each imported name stands for, or comes from."""
+        self._stars: list[str] = []
+        self._globals: set[tuple[int, str]] = set()
+        self._exporting: set[str] = set()
+        super().__init__(source, python_parser.parse(source.text), workspace)
 
-def _imported(dotted: str) -> SdkName | None:
-    package, *names = dotted.split(".")
-    sdk = sdk_named(package.removeprefix("pulumi_")) if package.startswith("pulumi_") else None
-    return sdk.child(*names) if sdk else None
+    def is_mistake(self, error: Node) -> bool:
+        return not python_parser.is_newer_syntax(error)
 
+    # Names
 
-class _Program:
-    def __init__(self, module: ast.Module, source: Source) -> None:
-        self._source = source
-        self._module = module
-        self._scope_of: dict[ast.AST, _Scope] = {}
-        self._stars: list[SdkName] = []
-        self._changed: set[str] = set()
-        self._values: dict[ast.AST, Value] = {}
-        assigned: dict[ast.AST, ast.expr | None] = {}
-        pending: list[tuple[ast.AST, _Scope]] = [(module, _Scope())]
-        while pending:
-            node, scope = pending.pop()
-            self._scope_of[node] = scope
-            if isinstance(node, ast.Assign):
-                assigned |= dict.fromkeys(node.targets, node.value)
-            elif isinstance(node, ast.AnnAssign):
-                assigned[node.target] = node.value
-            self._bind(node, scope, assigned.get(node))
-            inner = _Scope(scope) if isinstance(node, _SCOPES) else scope
-            pending += ((child, inner) for child in reversed(list(ast.iter_child_nodes(node))))
+    def bind(self, node: Node) -> None:
+        match node.type:
+            case "import_statement" | "import_from_statement":
+                self._import(node)
+            case "assignment" if field(node, "right") or enclosing(node, self.SCOPES):
+                self._target(field(node, "left"), field(node, "right"))
+            case "named_expression":
+                self._target(field(node, "name"), field(node, "value"))
+            case "augmented_assignment":
+                self._target(field(node, "left"), None)
+            case "as_pattern_target" | "delete_statement":
+                self._target(first_part(node), None)
+            case "for_statement" | "for_in_clause":
+                self._target(field(node, "left"), field(node, "right"), (EACH,))
+            case "function_definition" | "lambda":
+                self.define(node)
+                self._bind_parameters(node)
+            case "class_definition":
+                self.define(node)
+            case "global_statement" | "nonlocal_statement":
+                names = [text_of(name) for name in parts(node)]
+                self.changed.update(names)
+                if node.type == "global_statement":
+                    self._globals.update((self.scope_of(node).id, name) for name in names)
+            case "attribute" if text_of(field(node, "attribute")) in _MUTATORS:
+                self.change(node)
 
-    def _bind(self, node: ast.AST, scope: _Scope, value: ast.expr | None) -> None:
-        match node:
-            case ast.Import():
-                for alias in node.names:
-                    name = alias.name if alias.asname else alias.name.partition(".")[0]
-                    if sdk := _imported(name):
-                        scope.imports[alias.asname or name].append((node.lineno, sdk))
-            case ast.ImportFrom(level=0, module=str(module)) if sdk := _imported(module):
-                for alias in node.names:
-                    if alias.name == "*":
-                        self._stars.append(sdk)
-                    else:
-                        imported = node.lineno, sdk.child(alias.name)
-                        scope.imports[alias.asname or alias.name].append(imported)
-            case ast.ImportFrom():
-                for alias in node.names:
-                    scope.values[alias.asname or alias.name].append(None)
-            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
-                scope.values[name].append(value)
-            case ast.ClassDef(name=name) | ast.FunctionDef(name=name):
-                scope.values[name].append(None)
-            case ast.Global(names=names) | ast.Nonlocal(names=names):
-                self._changed.update(names)
-            case ast.Subscript() | ast.Attribute() if _changes(node):
-                self._changed.update(n.id for n in ast.walk(node.value) if isinstance(n, ast.Name))
+    def _import(self, statement: Node) -> None:
+        origin = text_of(field(statement, "module_name"))
+        if any(part.type == "wildcard_import" for part in parts(statement)):
+            self._stars.append(origin)
+        for item in statement.children_by_field_name("name"):
+            dotted, alias = fields(item, "name", "alias") if field(item, "alias") else (item, None)
+            if name := alias or first_part(dotted):
+                self._modules[item.id] = origin or text_of(dotted if alias else name)
+                self.declare(name, item, (text_of(dotted),) if origin else ())
 
-    def declarations(self) -> Iterator[Found]:
-        pending: list[ast.AST] = [self._module]
-        while pending:
-            node = pending.pop()
-            children = list(ast.iter_child_nodes(node))
-            if isinstance(node, ast.Call):
-                yield from self._call(node)
-            elif isinstance(node, ast.ClassDef):
-                bases = (name.resource() for base in node.bases for name in self._names(base))
-                yield from (
-                    Declaration(base, self._place(node), node.name) for base in bases if base
-                )
-            elif (
-                isinstance(node, ast.If) and (decided := truth(self._value(node.test))) is not None
-            ):
-                children = [*(node.body if decided else node.orelse)]
-            elif (
-                isinstance(node, ast.IfExp)
-                and (decided := truth(self._value(node.test))) is not None
-            ):
-                children = [node.body if decided else node.orelse]
-            pending += reversed(children)
+    def _target(self, target: Node | None, value: Node | None, path: tuple[str, ...] = ()) -> None:
+        if target is None:
+            return
+        if target.type == "identifier":
+            self.declare(target, value, path)
+        elif target.type in ("attribute", "subscript"):
+            self.change(target)
+        else:
+            names, values = parts(target), parts(value)
+            listed = value and value.type in ("expression_list", "tuple") and not path
+            for index, name in enumerate(names):
+                self._target(name, values[index] if listed and len(names) == len(values) else None)
 
-    def _call(self, call: ast.Call) -> Iterator[Found]:
-        match call:
-            case ast.Call(func=ast.Name(id="getattr"), args=[owner, *_]):
-                if any(len(name.path) < 2 for name in self._names(owner)):
-                    yield Unfollowed(COMPUTED_CLASS, self._place(call))
-        certain = self._names(call.func)
-        for name in certain or self._names(call.func, starred=True):
-            if member := name.resource() or name.lookup():
-                yield self._declaration(call, member, tentative=not certain)
+    def _bind_parameters(self, function: Node) -> None:
+        listed = parts(field(function, "parameters"))
+        owner = enclosing(function, self.SCOPES)
+        is_method = bool(listed) and text_of(listed[0]) in ("self", "cls")
+        called = owner if owner and self.name_of(function) == "__init__" else function
+        position: int | None = -1 if is_method else 0
+        for node in listed:
+            name = node if node.type == "identifier" else field(node, "name") or first_part(node)
+            if node.type == "positional_separator":
+                continue
+            if not name or name.type != "identifier" or "splat" in node.type:
+                self._target(name, None)
+                position = None
+                continue
+            if position == -1:
+                self.declare(name, owner if owner and owner.type == "class_definition" else None)
+            else:
+                default = field(node, "value")
+                self.add_parameter(name, Parameter(called, position, text_of(name), default))
+                self.declare(name, name)
+            position = None if position is None else position + 1
 
-    def _declaration(self, call: ast.Call, member: Member, *, tentative: bool) -> Declaration:
-        keywords = {keyword.arg: keyword.value for keyword in call.keywords}
-        label = call.args[0] if call.args else keywords.get("resource_name")
-        whole = call.args[1] if len(call.args) > 1 else keywords.get("args")
-        parts = [self._keyword(k) for k in call.keywords if k.arg not in _NOT_ARGUMENTS]
-        if whole:
-            parts.append(self._value(whole))
-        if any(isinstance(argument, ast.Starred) for argument in call.args):
-            parts.append(UNKNOWN)
-        name = as_string(self._value(label)) if label else None
-        return Declaration(member, self._place(call), name, object_of(parts), tentative)
+    def scope_of(self, name: Node) -> Node:
+        scope = super().scope_of(name)
+        return self.root if (scope.id, text_of(name)) in self._globals else scope
 
-    def _place(
-        self, node: ast.expr | ast.stmt | ast.keyword, last: ast.expr | None = None
-    ) -> Place:
-        end = last or node
-        return Place(
-            self._source,
-            self._offset(node.lineno, node.col_offset),
-            self._offset(end.end_lineno or node.lineno, end.end_col_offset or 0),
+    def is_visible(self, variable: Variable, name: Node) -> bool:
+        """A method does not see the names in its class."""
+        if variable.scope.type == "class_definition":
+            return self.scope_of(name) == variable.scope
+        return super().is_visible(variable, name)
+
+    def declared_in(self, scope: Node | None, name: str) -> Value:
+        """Only a class's constants and methods, since an instance may hold other values."""
+        value = super().declared_in(scope and scope.parent, name)
+        return value if name.isupper() or isinstance(value, Reference) else UNKNOWN
+
+    def variables(self, name: Node) -> list[Variable]:
+        """An import replaces those above it, unless it is conditional."""
+        found = super().variables(name)
+        above = [
+            index
+            for index, variable in enumerate(found)
+            if variable.name.start_byte < name.start_byte and self._always_imported(variable)
+        ]
+        return found[above[-1] :] if above else found
+
+    def _always_imported(self, variable: Variable) -> bool:
+        statement = variable.value.parent if variable.value else None
+        if not statement or statement.type not in _IMPORTS:
+            return False
+        return statement.parent in (variable.scope, field(variable.scope, "body"))
+
+    def exported(self, name: str) -> Value | None:
+        found = super().exported(name)
+        if found is not None or name in self._exporting:
+            return found
+        self._exporting.add(name)  # Files can import `*` from each other.
+        starred = list(self._starred(name))
+        self._exporting.remove(name)
+        return either(starred) if starred else None
+
+    def _starred(self, name: str) -> Iterator[Value]:
+        for origin in self._stars:
+            module = self._module(origin)
+            if isinstance(module, SdkReference):
+                yield replace(module, tentative=True).member(name)
+                continue
+            for file in self.workspace.imported(self.source.path, origin):
+                if (found := file.exported(name)) is not None:
+                    yield found
+
+    def _module(self, dotted: str) -> Value:
+        package, *names = dotted.split(".")
+        sdk = sdk_named(package.removeprefix("pulumi_")) if package.startswith("pulumi_") else None
+        if sdk:
+            return SdkReference(sdk.child(*names))
+        if package in ("functools", "importlib", "json", "pulumi", "typing"):
+            return Installed(dotted)
+        return _Module(self.workspace, self.source.path, dotted)
+
+    # Declarations
+
+    def call(self, node: Node) -> Call:
+        function, listed = fields(node, "function", "arguments")
+        if listed and listed.type != "argument_list":
+            return Call(node, function, [listed])
+        given, spread = self.arguments(listed, "list_splat")
+        return Call(
+            node,
+            function,
+            [one for one in given if one.type not in ("keyword_argument", "dictionary_splat")],
+            {
+                text_of(field(one, "name")): value
+                for one in parts(listed)
+                if one.type == "keyword_argument" and (value := field(one, "value"))
+            },
+            spread,
         )
 
-    def _offset(self, line: int, utf8_column: int) -> int:
-        before = self._source.line(line).encode()[:utf8_column].decode()
-        return self._source.offset(line, len(before) + 1)
+    def branches(self, node: Node) -> Branches | None:
+        if node.type == "conditional_expression" and len(inner := parts(node)) == 3:
+            return Branches(inner[1], [inner[0]], [inner[2]])
+        return super().branches(node)
 
-    def _scope_with(self, node: ast.Name) -> _Scope | None:
-        scope: _Scope | None = self._scope_of[node]
-        while scope and node.id not in scope.imports and node.id not in scope.values:
-            scope = scope.parent
-        return scope
+    def logic(self, node: Node) -> Logic | None:
+        if node.type == "not_operator":
+            return "not", [field(node, "argument")]
+        if node.type == "boolean_operator" and text_of(field(node, "operator")) == "and":
+            return "and", fields(node, "left", "right")
+        return None
 
-    def _names(
-        self, node: ast.expr, seen: tuple[ast.expr, ...] = (), *, starred: bool = False
-    ) -> list[SdkName]:
-        """Each thing in an SDK that an expression may stand for."""
-        if node in seen:
-            return []
-        match node:
-            case ast.Attribute():
-                owners = self._names(node.value, seen, starred=starred)
-                return [owner.child(node.attr) for owner in owners]
-            case ast.IfExp():
-                return [*self._names(node.body, seen), *self._names(node.orelse, seen)]
-            case ast.Name() if scope := self._scope_with(node):
-                # `network = network.VirtualNetwork(…)` is common, so an import always wins.
-                if imports := scope.imports.get(node.id):
-                    above = [name for line, name in imports if line <= node.lineno]
-                    return above[-1:] or [imports[-1][1]]
-                values = (value for value in scope.values[node.id] if value)
-                found = (name for value in values for name in self._names(value, (*seen, node)))
-                return list(dict.fromkeys(found))
-            case ast.Name() if starred:
-                return [star.child(node.id) for star in self._stars]
-        return []
+    def is_handed_over(self, node: Node) -> bool:
+        """Not in a type, such as `Callable[[Vault], None]`, and not as the object of `getattr`."""
+        if not super().is_handed_over(node):
+            return False
+        outer = node.parent.parent if node.parent else None
+        if outer and outer.type == "call" and self.call(outer).name in ("getattr", "vars"):
+            return False
+        return not (outer and outer.type in ("subscript", "type"))
 
-    def _value(self, node: ast.expr) -> Value:
-        if node not in self._values:
-            self._values[node] = UNKNOWN  # The value of a name that refers to itself.
-            self._values[node] = self._evaluate(node)
-        return self._values[node]
+    def found_at(self, node: Node) -> Iterator[Found]:
+        if node.type == "class_definition":
+            for base in parts(field(node, "superclasses")):
+                for member, named in self.members(self.value(base), constructed=True).items():
+                    label = self.name_of(node)
+                    yield Declaration(member, self.place(node), label, tentative=named.tentative)
+        elif node.type == "call":
+            yield from self._found_in_call(self.call(node))
+        elif text_of(field(node, "attribute")) in ("__dict__", "__getattribute__"):
+            owners = sdk_references(self.value(field(node, "object")))
+            if any(owner.name.is_module for owner in owners):
+                yield Unfollowed(COMPUTED_CLASS, self.place(node))
 
-    def _evaluate(self, node: ast.expr) -> Value:
-        match node:
-            case ast.Constant(value=str() | int() | float() | None as value):
-                return written(value, self._place(node))
-            case ast.Dict():
-                return object_of(map(self._item, node.keys, node.values))
-            case ast.List() | ast.Tuple() | ast.Set():
-                return list_of(map(self._value, node.elts))
-            case ast.ListComp():
-                return list_of([self._value(node.elt)])
-            case ast.Starred():
-                return self._value(node.value)
-            case ast.IfExp():
-                return conditional(*map(self._value, (node.test, node.body, node.orelse)))
-            case ast.BoolOp(op=ast.Or()):
-                return either(map(self._value, node.values))
-            case ast.Call() if not node.args and _makes_object(node.func):
-                return object_of(map(self._keyword, node.keywords))
-            case ast.Name() if (scope := self._scope_with(node)) and node.id not in scope.imports:
-                return self._variable(node.id, scope)
-            case ast.Attribute():
-                members = (name.enum_member() for name in self._names(node))
-                return either(
-                    [written(member, self._place(node)) for member in members if member]
-                    or [UNKNOWN]
-                )
+    def _found_in_call(self, call: Call) -> Iterator[Found]:
+        function = self.callee(call)
+        if Installed("functools.partial") in options(function) and call.positional:
+            function = self.value(call.positional[0])
+            call = call._replace(positional=call.positional[1:], spread=True)
+        for constructed in (True, False):
+            for member, named in self.members(function, constructed=constructed).items():
+                label = as_string(self.value(call.argument(0, "resource_name")))
+                arguments = self._resource_arguments(call) if constructed else UNKNOWN
+                at = self.place(call.node)
+                yield Declaration(member, at, label, arguments, named.tentative, snake_case=True)
+        if call.name in ("getattr", "vars"):
+            owners = sdk_references(self.value(call.argument(0)))
+            keys = options(self.value(call.argument(1)))
+            if any(o.name.is_module for o in owners) and any(isinstance(k, Unknown) for k in keys):
+                yield Unfollowed(COMPUTED_CLASS, self.place(call.node))
+        elif call.name in ("import_module", "__import__") and self._imports_unknown_sdk(call):
+            yield Unfollowed(COMPUTED_IMPORT, self.place(call.node))
+
+    def _imports_unknown_sdk(self, call: Call) -> bool:
+        """Whether the name of the module is computed, and may be that of an SDK."""
+        names = options(self._imported_name(call))
+        known = [name.text if isinstance(name, PartialString) else name for name in names]
+        if any(isinstance(name, str) and name.startswith("pulumi_azure") for name in known):
+            return not all(isinstance(name, str) for name in names)
+        return UNKNOWN in names and bool(re.search("[\"']pulumi_azure", self.source.text))
+
+    def _imported_name(self, call: Call) -> Value:
+        name, package = call.argument(0, "name"), call.argument(1, "package")
+        relative = package and call.name == "import_module"
+        return joined([self.value(package), self.value(name)]) if relative else self.value(name)
+
+    def _resource_arguments(self, call: Call) -> Value:
+        given = list(self._keywords(call, _NOT_ARGUMENTS))
+        if whole := call.argument(1, "args"):
+            given.append(self.value(whole))
+        return object_of([*given, UNKNOWN] if call.spread else given)
+
+    def kubernetes_object(self, call: Call) -> Value:
+        given = (self.value(call.argument(*at)) for at in ((1, "api_version"), (2, "kind")))
+        spec = call.argument(3, "spec")
+        members = [*zip(("apiVersion", "kind"), given, strict=True)]
+        return object_of(Field(*pair) for pair in [*members, ("spec", spec and self.value(spec))])
+
+    def _keywords(self, call: Call, skipped: set[str]) -> Iterator[Field | Value]:
+        for node in parts(field(call.node, "arguments")):
+            name = text_of(field(node, "name"))
+            if node.type == "dictionary_splat":
+                yield self.value(node)
+            elif node.type == "keyword_argument" and name not in skipped:
+                yield Field(name, self.value(field(node, "value")), self.place(node))
+
+    # Values
+
+    def evaluate(self, node: Node) -> Value:
+        if node.id in self._modules:
+            return self._module(self._modules[node.id])
+        match node.type:
+            case "identifier":
+                return self.constant(node, self._name(node))
+            case "attribute":
+                return self.constant(node, self._attribute(node))
+            case "subscript":
+                return item_of(*map(self.value, fields(node, "value", "subscript")))
+            case "call":
+                return self._result(self.call(node))
+            case "function_definition" | "class_definition" | "lambda":
+                return Definition(self, node)
+            case "assignment":
+                return self.value(field(node, "right"))
+            case "named_expression":
+                return self.value(field(node, "value"))
+            case "parenthesized_expression" | "dictionary_splat" | "await":
+                return self.value(first_part(node))
+            case "conditional_expression" if len(inner := parts(node)) == 3:
+                return conditional(*map(self.value, (inner[1], inner[0], inner[2])))
+            case "boolean_operator" | "binary_operator":
+                return self._operation(*fields(node, "left", "operator", "right"))
+        return self._literal(node)
+
+    def _literal(self, node: Node) -> Value:
+        match node.type:
+            case "string":
+                return self.string(node, self._pieces(node))
+            case "concatenated_string":
+                return self.string(node, [p for one in parts(node) for p in self._pieces(one)])
+            case "integer":
+                return self.number(node)
+            case "float" if _FLOAT.fullmatch(text_of(node)):
+                return self.constant(node, float(text_of(node)))
+            case "dictionary":
+                return object_of(map(self._item, parts(node)))
+            case "list" | "tuple" | "set" | "expression_list":
+                items = parts(node)
+                exact = all(item.type != "list_splat" for item in items)
+                return Array([self.value(item) for item in items], exact)
+            case "list_splat":
+                return any_item(self.value(first_part(node)), of_objects=False)
+            case "list_comprehension":
+                return Array([self.value(field(node, "body"))], exact=False)
+        return self.constant(node, _WORDS.get(node.type, UNKNOWN))
+
+    def _pieces(self, string: Node) -> Iterator[Node | str]:
+        start, *inner = parts(string) or [string]
+        prefix = text_of(start).lower()
+        if "b" in prefix or "t" in prefix:  # Bytes and template objects are not text.
+            yield start
+        for piece in inner:
+            if piece.type == "interpolation":
+                formatted = len(piece.children) > 3
+                yield piece if formatted else field(piece, "expression") or piece
+            elif piece.type == "string_content":
+                text, offset = piece.text or b"", 0
+                for escape in piece.named_children:
+                    yield text[offset : escape.start_byte - piece.start_byte].decode()
+                    yield escape if escape.type == "escape_sequence" else text_of(escape)[0]
+                    offset = escape.end_byte - piece.start_byte
+                yield text[offset:].decode()
+
+    def _name(self, name: Node) -> Value:
+        if variables := self.variables(name):
+            if text_of(name) in ("self", "cls"):
+                return self.value(variables[0].value)
+            return self.value_of(variables)
+        starred = [] if hasattr(builtins, text_of(name)) else list(self._starred(text_of(name)))
+        return either(starred) if starred else Installed(text_of(name))
+
+    def _attribute(self, node: Node) -> Value:
+        owner, key = self.value(field(node, "object")), text_of(field(node, "attribute"))
+        # The `value` of an enum member.
+        return either(
+            one if key == "value" and isinstance(one, (str, int)) else member_of(one, key)
+            for one in options(owner)
+            if one is not None
+        )
+
+    def _operation(self, left: Node | None, operator: Node | None, right: Node | None) -> Value:
+        first, second = self.value(left), self.value(right)
+        match text_of(operator):
+            case "or":
+                return or_default(first, second, if_false=True)
+            case "+":
+                return added(first, second)
+            case "|" if isinstance(first, Object) or isinstance(second, Object):
+                return object_of([first, second])
+            case "%" if isinstance(first, str):
+                return _with_holes(first, "%")
         return UNKNOWN
 
-    def _variable(self, name: str, scope: _Scope) -> Value:
-        bound = scope.values[name]
-        # Which of several assignments reaches a place would take running the program.
-        value = self._value(bound[0]) if len(bound) == 1 and bound[0] else UNKNOWN
-        return maybe_changed(value) if name in self._changed else value
+    def _result(self, call: Call) -> Value:
+        name = call.name
+        owner = field(call.function, "object")
+        if name == "dict" or (name[:1].isupper() and name.endswith(("Args", "ArgsDict"))):
+            copied = [self.value(one) if name == "dict" else UNKNOWN for one in call.positional]
+            return object_of([*copied, *[UNKNOWN] * call.spread, *self._keywords(call, set())])
+        if name == "get" and any(isinstance(one, Object) for one in options(self.value(owner))):
+            found = item_of(self.value(owner), self.value(call.argument(0)))
+            return or_default(found, self.value(call.argument(1))) if call.argument(1) else found
+        if name == "format" and isinstance(pattern := self.value(owner), str):
+            return _with_holes(pattern, "{")
+        if any(enums.is_enum(one.name) for one in sdk_references(self.callee(call))):
+            return self.value(call.argument(0))
+        return self.result(call)
 
-    def _keyword(self, keyword: ast.keyword) -> Field | Value:
-        value = self._value(keyword.value)
-        return Field(camel_case(keyword.arg), value, self._place(keyword)) if keyword.arg else value
+    def config_default(self, call: Call) -> Node | None:
+        return call.argument(1, "default")
 
-    def _item(self, key: ast.expr | None, value: ast.expr) -> Field | Value:
-        if key is None:
-            return self._value(value)
-        text = as_string(self._value(key))
-        return (
-            Field(camel_case(text), self._value(value), self._place(key, value))
-            if text
-            else UNKNOWN
-        )
+    def installed_result(self, function: str, call: Call) -> Value:
+        if function == "getattr":
+            return item_of(self.value(call.argument(0)), self.value(call.argument(1)))
+        if function == "typing.cast":
+            return self.value(call.argument(1))
+        if function in ("importlib.importmodule", "import"):
+            whole = function != "import" or call.argument(3, "fromlist")
+            return either(
+                self._module(name if whole else name.partition(".")[0])
+                if isinstance(name, str)
+                else UNKNOWN
+                for name in options(self._imported_name(call))
+            )
+        return super().installed_result(function, call)
+
+    def _item(self, node: Node) -> Field | Value:
+        if node.type != "pair":
+            return self.value(node)
+        key, value = map(self.value, fields(node, "key", "value"))
+        name = as_string(key)
+        return Field(name, value, self.place(node)) if name else UNKNOWN
 
 
-def _changes(node: ast.Subscript | ast.Attribute) -> bool:
-    mutator = isinstance(node, ast.Attribute) and node.attr in _MUTATORS
-    return mutator or not isinstance(node.ctx, ast.Load)
-
-
-def _makes_object(function: ast.expr) -> bool:
-    match function:
-        case ast.Name(id=name) | ast.Attribute(attr=name):
-            return name == "dict" or (name[0].isupper() and name.endswith(("Args", "ArgsDict")))
-    return False
+def _with_holes(pattern: str, mark: str) -> Value:
+    """What is certain of a formatted string: the text before its first placeholder."""
+    return joined([pattern.partition(mark)[0], UNKNOWN])

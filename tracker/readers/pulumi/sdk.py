@@ -15,7 +15,7 @@ _LOCAL_PACKAGE = re.compile(r"azure[-_]?native[-_][a-z0-9]+[-_](v\d{8}[a-z]*)", 
 _PACKAGE = re.compile(r"azure([-_]?native)?", re.IGNORECASE)
 _FUNCTION = re.compile(r"((?:get|list)[A-Z]\w*?)(?:Output)?")
 _VERSIONED_MODULES_END = "3.0.0"
-_NOT_MODULES = {"config", "inputs", "provider", "types", "utilities"}
+_NOT_MODULES = {"config", "inputs", "provider", "types", "utilities", "_utilities"}
 
 
 def camel_case(name: str) -> str:
@@ -58,9 +58,11 @@ class SdkName(Value, frozen=True):
         for name in names:
             if named := _api_version(name):
                 version = named
+            elif name == "enums" and path == ["types"]:
+                path = []
             elif len(path) > 1 and _is_file_of(path[-1], name):
                 path[-1] = name
-            elif name != "index":
+            elif name not in ("index", "_enums"):
                 path.append(name)
         ends = self.spelling_ends if version == self.api_version else _VERSIONED_MODULES_END
         return replace(self, api_version=version, path=tuple(path), spelling_ends=ends)
@@ -82,8 +84,14 @@ class SdkName(Value, frozen=True):
                 return self._member(function[1], reference=True) if function else None
         return None
 
-    def enum_member(self) -> str | None:
-        return self.path[-1] if len(self.path) > 2 and self.path[-2][:1].isupper() else None
+    @property
+    def module(self) -> Self:
+        return replace(self, path=self.path[:1])
+
+    @property
+    def is_module(self) -> bool:
+        """Whether it is an SDK, or one of its modules of resources."""
+        return len(self.path) < 2 and _NOT_MODULES.isdisjoint(map(str.lower, self.path))
 
     def _member(self, name: str, *, reference: bool) -> Member | None:
         # Python adds an underscore to a module that is named like a keyword.

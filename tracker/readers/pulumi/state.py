@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tracker.model.usage import Observation
+from tracker.model.usage import FilesRead, Observation, SensitiveValue
 from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
 
@@ -22,13 +22,17 @@ class StackReader:
 
     def read(self, root: Path) -> Iterator[Observation]:
         from tracker.readers.pulumi import state_resources
+        from tracker.readers.pulumi.observations import observations_of
 
         name = self._tree.name(root)
         try:
-            for declaration in state_resources.declarations(
-                self._tree.source(root, generated=True)
-            ):
-                yield from declaration.usages(name, declaration.pin)
+            source = self._tree.source(root, generated=True)
+            # `--show-secrets` writes them out, and a provider may repeat one in another input.
+            if '"plaintext"' in source.text:
+                yield SensitiveValue()
+            for declaration in state_resources.declarations(source):
+                yield from observations_of(declaration, self._tree, name, declaration.pin)
+            yield FilesRead((name,))
         except BadFile as error:
             yield self._tree.broken(root, error)
 
