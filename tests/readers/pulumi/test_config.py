@@ -18,13 +18,16 @@ STACKS = {
 }
 FLAGGED = [
     {"__main__.py": PY + "if config.get_bool('on'):\n  web.X('x')"},
-    {"__main__.py": PY + "on = config.get_bool('on') or False\nx = web.X('x') if on and more else None"},
+    {
+        "__main__.py": PY
+        + "on = config.get_bool('on') or False\nx = web.X('x') if on and more else None"
+    },
     {"__main__.py": PY + "if not config.get_bool('on', False):\n  pass\nelse:\n  web.X('x')"},
     {"index.ts": TS + "if (config.getBoolean('on') ?? false) { new web.X('x') }"},
     {"index.ts": TS + "config.getBoolean('on') && new web.X('x')"},
     {"A.cs": CS + 'if (config.GetBoolean("on") ?? false) { new W.X("x"); }'},
     {"main.go": GO % 'if cfg.GetBool("on") { web.NewX(ctx, "x", nil) }'},
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(
@@ -105,15 +108,41 @@ def test_a_stack_file_that_does_not_parse_is_unresolved(project):
         ({"__main__.py": PY + "web.X('x', a=config.require_secret('v'))"} | STACKS, True),
         ({"__main__.py": PY + "web.X('x', a=config.get_secret('p') or 'hunter2')"}, True),
         ({"__main__.py": PY + "web.X('x', a=config.require('v'))"} | STACKS, False),
-        ({"__main__.py": PY + "web.X('x', a=config.require_secret('p'))", "Pulumi.a.yaml": "config: {orchard:p: {secure: AAAB}}"}, False),
+        (
+            {
+                "__main__.py": PY + "web.X('x', a=config.require_secret('p'))",
+                "Pulumi.a.yaml": "config: {orchard:p: {secure: AAAB}}",
+            },
+            False,
+        ),
         ({"index.ts": TS + "new web.X('x', {a: pulumi.secret('hunter2')})"}, True),
         ({"A.cs": CS + 'new W.X("x", new() { A = Output.CreateSecret("hunter2") });'}, True),
-        ({"main.go": GO.replace("import (", 'import ("github.com/pulumi/pulumi/sdk/v3/go/pulumi"; ') % 'pulumi.ToSecret("hunter2")'}, True),
+        (
+            {
+                "main.go": GO.replace(
+                    "import (", 'import ("github.com/pulumi/pulumi/sdk/v3/go/pulumi"; '
+                )
+                % 'pulumi.ToSecret("hunter2")'
+            },
+            True,
+        ),
         ({"Pulumi.yaml": YAML + "    properties: {a: {'fn::secret': hunter2}}"}, True),
-        ({"Pulumi.yaml": YAML.replace("type: string", "secret: true, default: hunter2") + "    properties: {a: '${v}'}"}, True),
-        ({"a.json": '{"deployment": {"resources": [{"urn": "urn:pulumi:a::b::azure:core:X::x", "inputs": {"a": {"plaintext": "1"}}}]}}'}, True),
+        (
+            {
+                "Pulumi.yaml": YAML.replace("type: string", "secret: true, default: hunter2")
+                + "    properties: {a: '${v}'}"
+            },
+            True,
+        ),
+        (
+            {
+                "a.json": '{"deployment": {"resources": [{"urn": "urn:pulumi:a::b::azure:core:X::x",'
+                ' "inputs": {"a": {"plaintext": "1"}}}]}}'
+            },
+            True,
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_known_secret_marks_the_reading(readings, files, sensitive):
     found = readings({"Pulumi.yaml": "name: orchard"} | files)
     assert any(reading.sensitive for reading in found) == sensitive

@@ -40,8 +40,16 @@ def go(value, imports=f'"{SDK}/storage/v3"'):
         (python("Own.OLD.value", "class Own(Enum):\n  OLD = '11'"), "11"),
         (script("n.dbforpostgresql.ServerVersion.ServerVersion_14"), "14"),
         (script("n.types.enums.storage.SkuName.Standard_LRS"), "Standard_LRS"),
-        (script("S.Premium_LRS", 'import {SkuName as S} from "@pulumi/azure-native/storage"'), "Premium_LRS"),
-        (script("e.storage.Kind.Storage", 'import * as e from "@pulumi/azure-native/types/enums"'), "Storage"),
+        (
+            script("S.Premium_LRS", 'import {SkuName as S} from "@pulumi/azure-native/storage"'),
+            "Premium_LRS",
+        ),
+        (
+            script(
+                "e.storage.Kind.Storage", 'import * as e from "@pulumi/azure-native/types/enums"'
+            ),
+            "Storage",
+        ),
         (script("Standard_LRS", "const {Standard_LRS} = n.storage.SkuName"), "Standard_LRS"),
         (script("Own.Old", "enum Own { Old = '11' }"), "11"),
         (csharp("N.DBforPostgreSQL.ServerVersion.ServerVersion_14"), "14"),
@@ -56,7 +64,7 @@ def go(value, imports=f'"{SDK}/storage/v3"'):
         (go('storage.Kind("Storage")'), "Storage"),
         (go("KindStorageV2", f'. "{SDK}/storage/v3"'), "StorageV2"),
     ],
-)  # fmt: skip
+)
 def test_a_member_gives_its_value(arguments, files, value):
     assert arguments(files) == ({"a": [value]}, True)
 

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from tracker.model.spans import COMPUTED
 from tracker.model.usage import Location, Observation, Setting, Unresolved, Usage
+from tracker.readers.kubernetes.detect import is_about_azure, may_be_about_azure
 from tracker.readers.kubernetes.files import ManifestFile
 from tracker.readers.kubernetes.manifests import Manifest, declares, manifests_of, objects_in
 from tracker.readers.kubernetes.placeholders import MASK
-from tracker.readers.kubernetes.reader import is_about_azure, may_be_about_azure
 from tracker.readers.kubernetes.usages import usages_of
 from tracker.readers.literals import Written
 from tracker.readers.source import EmbeddedSource, Place, Source

@@ -10,11 +10,11 @@ from tracker.model.usage import FilesRead, Location, Note, Observation, Unresolv
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
 from tracker.readers.kubernetes.aso import is_aso
+from tracker.readers.kubernetes.detect import is_about_azure, is_kustomization
 from tracker.readers.kubernetes.files import ManifestFile
 from tracker.readers.kubernetes.kustomize import Kustomization
 from tracker.readers.kubernetes.manifests import Manifest
 from tracker.readers.kubernetes.pins import MAY_PIN, nearest, releases_in
-from tracker.readers.kubernetes.reader import is_about_azure, is_kustomization
 from tracker.readers.kubernetes.usages import usages_of
 from tracker.readers.tree import Tree
 

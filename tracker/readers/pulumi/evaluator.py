@@ -147,7 +147,10 @@ class Evaluator(ABC):
         """Names that are assigned to again, or whose insides are."""
         self._assigned: dict[str, list[Node]] = defaultdict(list)
         self._variables: dict[str, list[Variable]] = defaultdict(list)
+        self._renamed: set[str] = set()
+        """Names under which something of another name is imported or destructured."""
         self._parameters: dict[int, Parameter] = {}
+        self._with_parameters: set[int] = set()
         self._returns: dict[int, list[Node | None]] = defaultdict(list)
         self._calls: dict[str, list[Call]] = defaultdict(list)
         self._callers: dict[int, list[tuple[Evaluator, Call]]] = {}
@@ -230,6 +233,8 @@ class Evaluator(ABC):
         path: tuple[str, ...] = (),
         default: Node | None = None,
     ) -> None:
+        if path and path[-1] not in (text_of(name), EACH):
+            self._renamed.add(text_of(name))
         self._variables[text_of(name)].append(
             Variable(self.scope_of(name), name, value, path, default)
         )
@@ -243,6 +248,7 @@ class Evaluator(ABC):
     def add_parameter(self, node: Node, parameter: Parameter) -> None:
         """Make a node stand for whatever is passed."""
         self._parameters[node.id] = parameter
+        self._with_parameters.add(parameter.function.id)
 
     def change(self, target: Node | None, value: Node | None = None) -> None:
         """Note an assignment to the variable that `a.b[c]` starts with."""
@@ -313,8 +319,9 @@ class Evaluator(ABC):
             files = [self, *self.workspace.neighbours(path), *self.workspace.importers(path)]
             self._callers[function.id] = [
                 (file, call)
-                for file in (dict.fromkeys(files) if name else ())
-                for call in file.calls(name)
+                for file in dict.fromkeys(files)
+                for called in sorted({name, *file._renamed} - {""})
+                for call in file.calls(called)
                 if Definition(self, function) in options(file.callee(call))
             ]
         return self._callers[function.id]
@@ -335,7 +342,7 @@ class Evaluator(ABC):
 
     def _returned(self, function: Node) -> Value:
         """Unknown where several calls pass arguments, since their results would be mixed up."""
-        takes_arguments = any(p.function == function for p in self._parameters.values())
+        takes_arguments = function.id in self._with_parameters
         if function.type not in self.FUNCTIONS or (
             takes_arguments and len(self._calls_of(function)) != 1
         ):

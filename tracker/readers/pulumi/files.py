@@ -159,6 +159,8 @@ class ProgramFiles:
 
     def _set_up_by(self, project: Path) -> Path | None:
         """A manifest that lists an Azure SDK, or a file that configures its provider."""
+        if any(project.glob("*.tf")):  # A program in HCL, which the Terraform reader reads.
+            return None
         for pattern in (*_MANIFESTS, "Pulumi*.y*ml"):
             for file in sorted(project.glob(pattern)):
                 text = self._text(file)

@@ -19,7 +19,7 @@ _PYTHON_IMPORT = re.compile(
     re.MULTILINE,
 )
 _SCRIPT_IMPORT = re.compile(r"""\b(?:from|import|require)\s*(?:\(\s*)?["'`]([^"'`\n]+)["'`]""")
-_GO_IMPORT = re.compile(r'^\s*(?:import\s+)?(?:[\w.]+\s+)?"([\w./~-]+)"', re.MULTILINE)
+_GO_IMPORT = re.compile(r'(?:^|[(;])[ \t]*(?:import +)?(?:[\w.]+ +)?"([\w./~-]+)"', re.MULTILINE)
 _GO_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _GO_FOLDER = re.compile(r"^(?:replace)?[ \t]*([\w./~-]++)(?: +v\S++)? *=> *(\.\S*)", re.MULTILINE)
 _PROJECT_REFERENCE = re.compile(r'<ProjectReference\s[^>]*?Include="([^"]+)"')

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -71,8 +72,9 @@ class Workspace:
         suffix = ".go" if file.suffix == ".go" else ".cs"
         home = self._home_of(file)
         if (home, suffix) not in self._groups:
+            prefix = f"{home}{os.sep}"
             known = dict.fromkeys([*self._files.scanned, *self._files.imports])
-            inside = (f for f in known if f.suffix == suffix and f.is_relative_to(home))
+            inside = (f for f in known if str(f).startswith(prefix) and f.suffix == suffix)
             self._groups[home, suffix] = [
                 other
                 for other in inside
