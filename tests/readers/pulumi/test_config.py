@@ -80,6 +80,15 @@ def test_code_under_a_flag_is_always_judged(project, files, stack, expected):
             "__main__.py": PY + "from flags import ON\nif ON:\n  web.X('x')",
             "flags.py": "ON = False",
         },
+        {"__main__.py": PY + "class A:\n  ON = False\n  def f(self):\n    if self.ON: web.X('x')"},
+        {"__main__.py": PY + "def off():\n  if a: return True\nif off(): pass\nelse: web.X('x')"},
+        {"A.cs": CS + 'var on = false; bool.TryParse(a, out on); if (on) { new W.X("x"); }'},
+        {"A.cs": CS + 'class A { public bool On = false; void F() { if (On) new W.X("x"); } }'},
+        {"a.go": GO % 'on := false; flag.BoolVar(&on); if on { web.NewX(ctx, "x", nil) }'},
+        {
+            "a.go": GO % 'if on { web.NewX(ctx, "x", nil) }' + "\nvar on = false",
+            "b.go": "package main\nfunc init() { on = true }",
+        },
         {"__main__.py": PY + "def f(on=False):\n  if on:\n    web.X('x')"},
     ],
 )

@@ -28,6 +28,9 @@ DECLARED = {
         "", lib__cloud=PY, lib__a="from . import cloud\ncloud.keyvault.Vault('v')"
     ),
     "python: star of a star": py("from a import *\nkeyvault.Vault('v')", a="from b import *", b=PY),
+    "python: module on sys.path": py(
+        "from cloud import keyvault\nkeyvault.Vault('v')", x__cloud=PY
+    ),
     "python: import_module": py(
         "import importlib\nimportlib.import_module('pulumi_azure_native.keyvault').Vault('v')"
     ),
@@ -192,6 +195,10 @@ UNRESOLVED = {
         "could not be followed",
         py(PY + "@factory(kind=keyvault.Vault)\ndef f(): pass"),
     ),
+    "python: one of two classes": (
+        "could not be followed",
+        py(PY + "make(keyvault.Vault if a else b)"),
+    ),
     "python: azapi": ("provider is not one", py("import pulumi_azapi as azapi")),
     "python: REST call": (
         "in text",
@@ -315,6 +322,7 @@ def test_naming_a_class_declares_nothing(declared, files):
             ),
             ["14", ...],
         ),
+        (ts(TS + 'new keyvault.X("x", {a: "1", ...(prod ? {a: "2"} : {})})'), ["2", "1"]),
         (ts(TS + '["13", "14"].forEach(a => new keyvault.X("x", {a}))'), ["13", "14"]),
         (
             {

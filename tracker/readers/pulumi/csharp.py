@@ -76,6 +76,10 @@ class CSharp(Program):
                 names.namespaces.append((*outer, *split(text_of(name))))
             case "variable_declarator" if name:
                 self.declare(name, parts(node)[-1] if len(parts(node)) > 1 else None)
+                if _is_settable_field(node):
+                    self.change(name)
+            case "argument" if node.children[0].type in ("out", "ref"):
+                self.change(first_part(node))
             case "property_declaration" if name:
                 is_fixed = " set" not in text_of(field(node, "accessors")).replace("init", "set")
                 self.declare(name, field(node, "value") if is_fixed else None)
@@ -303,6 +307,13 @@ def _pieces(inner: list[Node]) -> Iterator[Node | str]:
             yield piece
         elif piece.type == "interpolation":
             yield held[1] if len(held := parts(piece)) == 3 else piece
+
+
+def _is_settable_field(declarator: Node) -> bool:
+    """Whether other files can assign to it."""
+    member = declarator.parent.parent if declarator.parent else None
+    modifiers = {text_of(part) for part in parts(member) if part.type == "modifier"}
+    return bool(modifiers - {"private", "static"}) and modifiers.isdisjoint(("const", "readonly"))
 
 
 def _is_list(initializer: Node) -> bool:

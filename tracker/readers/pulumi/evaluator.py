@@ -351,8 +351,14 @@ class Evaluator(ABC):
 
     def returned_by(self, function: Node) -> Value:
         body = field(function, "body")
-        is_expression = body and not body.type.endswith("block")
-        return either(map(self.value, [body] if is_expression else self._returns[function.id]))
+        if body and not body.type.endswith("block"):
+            return self.value(body)
+        returned = either(map(self.value, self._returns[function.id]))
+        statements = parts(body)
+        if statements and statements[-1].type == "statement_list":
+            statements = parts(statements[-1])
+        always_returns = statements and statements[-1].type == "return_statement"
+        return returned if always_returns else maybe_changed(returned)
 
     def result(self, call: Call) -> Value:
         return either(self._results(call))

@@ -20,6 +20,7 @@ from tracker.readers.pulumi.operations import (
     item_of,
     joined,
     list_of,
+    maybe_changed,
     member_of,
     object_of,
 )
@@ -46,6 +47,7 @@ _CONVERSION = re.compile(
 _TO_OUTPUT = re.compile(r"To\w+Output")
 _FUNCTION = re.compile(r"(?:New|Get|List|Lookup)[A-Z]\w*(?<!Args)(?<!Result)")
 _LIST_TYPE = re.compile(r"^\[\]|Array$")
+_FILL_IN = ("Decode", "Object", "Var", "marshal")
 _WORDS = {"true": True, "false": False, "nil": None}
 
 
@@ -99,11 +101,7 @@ class Go(Program):
     def _address_taken(self, node: Node) -> None:
         """`cfg.RequireObject("pools", &pools)` fills in a variable."""
         call = node.parent.parent if node.parent else None
-        if (
-            call
-            and call.type in self.CALLS
-            and self.call(call).name.endswith(("Object", "marshal"))
-        ):
+        if call and call.type in self.CALLS and self.call(call).name.endswith(_FILL_IN):
             self.change(node)
 
     def _bind_function(self, function: Node) -> None:
@@ -198,9 +196,12 @@ class Go(Program):
         return self.constant(node, _WORDS.get(node.type, UNKNOWN))
 
     def _name(self, node: Node) -> Value:
-        if variables := self.variables(node):
-            return self.value_of(variables)
         name = text_of(node)
+        if variables := self.variables(node):
+            shared = variables[0].scope == self.root
+            others = self.workspace.neighbours(self.source.path) if shared else ()
+            value = self.value_of(variables)
+            return maybe_changed(value) if any(name in f.changed for f in others) else value
         if path := self._other_imports.get(name):
             if pulumi := _PULUMI.fullmatch(path):
                 return Installed(pulumi[1].replace("/", "."))

@@ -94,9 +94,29 @@ class LocalImports:
             yield _normal(base, f"./{path}/__init__.py")
             if names:
                 yield f"{base}{os.sep}{path}.py"
-        # A package elsewhere in the repository, installed by a workspace or put on `sys.path`.
-        if not level and len(homes := self._python_packages.get(names.partition(".")[0], [])) == 1:
-            yield from (f"{homes[0]}{os.sep}{path}{end}" for end in (f"{os.sep}__init__.py", ".py"))
+        for home in () if level else self._python_homes(names.partition(".")[0]):
+            yield from (f"{home}{os.sep}{path}{end}" for end in (f"{os.sep}__init__.py", ".py"))
+
+    def _python_homes(self, name: str) -> list[str]:
+        """The one folder with a package of this name, which a workspace or `sys.path` may add.
+
+        A lone module counts only if it names an Azure SDK, since names like `config` are everywhere.
+        """
+        homes = self._python_packages.get(name) or [
+            str(file.parent)
+            for file in self._python_modules.get(name, ())
+            if "pulumi_azure" in self._text(file)
+        ]
+        return homes if len(homes) == 1 else []
+
+    @cached_property
+    def _python_modules(self) -> dict[str, list[Path]]:
+        """The files that are in no package, by their module's name."""
+        modules = defaultdict(list)
+        for file in (Path(name) for name in self._scanned if name.endswith(".py")):
+            if str(file.with_name("__init__.py")) not in self._scanned:
+                modules[file.stem].append(file)
+        return modules
 
     def _search_path(self, folder: Path) -> list[str]:
         """The folders above a file that are not packages, and those that their manifests install."""

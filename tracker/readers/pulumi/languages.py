@@ -8,6 +8,8 @@ MSBUILD = (".csproj", "directory.build.props")
 UNREAD = {
     ".java": "Java",
     ".kt": "Kotlin",
+    ".kts": "Kotlin",
+    ".csx": "C# script",
     ".scala": "Scala",
     ".groovy": "Groovy",
     ".fs": "F#",

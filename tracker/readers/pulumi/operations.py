@@ -79,8 +79,8 @@ def member_of(value: Value, key: str) -> Value:
             found.append(one.member(key))
         elif isinstance(one, Object) and (field := one.fields.get(key)):
             found += [field.value, UNKNOWN] if one.open else [field.value]
-        elif one is not None:
-            found.append(one if one is OVERRIDDEN else UNKNOWN)
+        else:
+            found.append(one if one is None or one is OVERRIDDEN else UNKNOWN)
     return either(found)
 
 
@@ -200,5 +200,8 @@ def object_of(parts: Iterable[Field | Value]) -> Object:
             for key, field in one.fields.items() if isinstance(one, Object) else ():
                 first = spread.setdefault(key, field)
                 spread[key] = first.with_value(either([first.value, field.value]))
-        fields |= spread
+        for key, field in spread.items():
+            always = all(isinstance(one, Object) and key in one.fields for one in options(part))
+            earlier = [] if always or key not in fields else [fields[key].value]
+            fields[key] = field.with_value(either([field.value, *earlier]))
     return Object(fields, is_open)

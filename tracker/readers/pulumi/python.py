@@ -25,6 +25,7 @@ from tracker.readers.pulumi.operations import (
     conditional,
     item_of,
     joined,
+    maybe_changed,
     member_of,
     object_of,
     or_default,
@@ -416,7 +417,7 @@ class Python(Program):
     def _name(self, name: Node) -> Value:
         if variables := self.variables(name):
             if text_of(name) in ("self", "cls"):
-                return self.value(variables[0].value)
+                return maybe_changed(self.value(variables[0].value))  # It may be a subclass.
             return self.value_of(variables)
         starred = [] if hasattr(builtins, text_of(name)) else list(self._starred(text_of(name)))
         return either(starred) if starred else Installed(text_of(name))

@@ -21,7 +21,7 @@ from tracker.readers.includes import reachable
 from tracker.readers.pulumi import yaml_program
 from tracker.readers.pulumi.declarations import HANDED_OVER, Declaration, Found, Unfollowed
 from tracker.readers.pulumi.files import ProgramFiles
-from tracker.readers.pulumi.languages import READ, SCRIPTS, UNREAD, YAML
+from tracker.readers.pulumi.languages import MSBUILD, READ, SCRIPTS, UNREAD, YAML
 from tracker.readers.pulumi.observations import observations_of
 from tracker.readers.pulumi.pins import NPM, NUGET, PYTHON, Ecosystem, Pins
 from tracker.readers.pulumi.unread_text import unread_in
@@ -58,7 +58,7 @@ class Root:
         for file in files:
             if file.suffix in (*READ, *YAML):
                 yield from self._file(file)
-            elif file.suffix not in UNREAD:
+            elif file.name.lower().endswith(MSBUILD):
                 self._understood.append(file)
         yield from self._handovers(files)
         for file in self._understood:

@@ -343,7 +343,7 @@ class TypeScript(Program):
                 named = self.value_of(variables) if variables else Installed(text_of(node))
                 return self.constant(node, named)
             case "this":
-                return self.value(enclosing(node, _CLASSES))
+                return maybe_changed(self.value(enclosing(node, _CLASSES)))  # It may be a subclass.
             case "member_expression" | "nested_identifier":
                 owner, key = fields(node, "object", "property")
                 return self.constant(node, member_of(self.value(owner), text_of(key)))
