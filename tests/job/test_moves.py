@@ -115,3 +115,17 @@ def test_a_waived_finding_that_is_ignored_is_told_when_the_waiver_ends(site):
     assert site.step({"infra/.gitignore": "app/"}) == []
     assert "Waived by ops until 2025-01-31" in site.page()
     assert kinds(site.step(day="2025-02-01")) == ["no-longer-checked"]
+
+
+@pytest.mark.parametrize("file", [None, "infra/app", "example.com/aks*"])
+def test_wrapping_in_a_module_that_is_read_keeps_the_waiver(site, github, file):
+    module = github("example/aks")
+    module.commit({"main.tf": azapi()}, tag="v1")
+    comment = "" if file else "# aztrack: waive api-retiring owner=a expires=2025-01-31 reason=b\n"
+    waiver = f'{WAIVER}rule = "api-retiring"\nfile = "{file}"' if file else ""
+    mapped = f'modules = [{{ source = "example.com/aks", url = "{module.path}" }}]'
+    site.configure(INFRA + waiver, mapped)
+    site.step({"infra/app/main.tf": comment + azapi()})
+    call = module_call("azapi", "git::https://example.com/aks.git?ref=v1")
+    assert site.step({"infra/app/main.tf": comment + call}) == []
+    assert (len(site.report()["waived"]), site.report()["findings"]) == (1, [])

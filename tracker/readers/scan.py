@@ -20,8 +20,10 @@ from tracker.model.usage import (
     Usage,
 )
 from tracker.readers.base import BadFile, Reader
+from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
 from tracker.readers.not_read import not_read
 from tracker.readers.parallel import forked_map
+from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
 from tracker.readers.tree import Tree
 
 # A reader is imported only if a file with one of its endings is there.
@@ -41,9 +43,9 @@ READERS = {
     "terraform.state:StateReader": (".json", ".tfstate"),
     "deployments.bicep_reader:BicepReader": (".bicep", ".bicepparam"),
     "deployments.arm_reader:ArmReader": (".json", ".jsonc"),
-    "pulumi.reader:PulumiReader": ("pulumi.yaml", "pulumi.yml"),
+    "pulumi.reader:PulumiReader": PULUMI_ENDINGS,
     "pulumi.state:StackReader": (".json",),
-    "kubernetes.reader:KubernetesReader": (".yaml", ".yml"),
+    "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
     "go_sdk:GoSdkReader": (".go",),
 }
 _BATCH = 32

@@ -154,3 +154,9 @@ def test_no_parser_is_imported_for_code_without_pulumi(tmp_path):
     modules = subprocess.check_output([sys.executable, "-c", code, folder], text=True).split()
     assert "tracker.readers.pulumi.reader" in modules
     assert not [name for name in modules if name.startswith(("tree_sitter", "yaml"))]
+
+
+def test_a_library_that_nothing_imports_is_assumed_to_run_on_a_projects_release(read_files):
+    files = {"app/Pulumi.yaml": "name: app", "app/requirements.txt": PINNED, "shared/a.py": PY}
+    [usage], _, _ = read_files(files)
+    assert [pin.exact for pin in usage.pin.among] == ["2.68.0"]

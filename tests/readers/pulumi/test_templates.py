@@ -1,5 +1,7 @@
 """ARM templates that a program deploys."""
 
+import json
+
 import pytest
 
 PYTHON = "import json\nfrom pulumi_azure_native import resources\nfrom pulumi_azure import core\n"
@@ -11,17 +13,27 @@ WRITTEN = [
     f"resources.TemplateSpecVersion('d', main_template={TEMPLATE})",
     f"core.ResourceGroupTemplateDeployment('d', template_content=json.dumps({TEMPLATE}))",
     f"core.ResourceGroupTemplateDeployment('d', template_content='''{TEMPLATE}''')",
+    "from pulumi_azure_native import authorization as a; a.PolicyDefinition('p', policy_rule="
+    + str({"then": {"details": {"deployment": {"properties": {"template": json.loads(TEMPLATE)}}}}})
+    + ")",
 ]
 
 
 @pytest.mark.parametrize("source", WRITTEN)
 def test_a_template_in_the_code(project, source):
-    _, [place, *_] = project({"__main__.py": PYTHON + source})
-    assert (place.location.line, "template" in place.reason) == (4, True)
+    (_, vault), unresolved = project({"__main__.py": PYTHON + source})
+    assert (vault.arm_type, vault.api_version) == ("Microsoft.KeyVault/vaults", "2019-09-01")
+    assert (vault.location.line, unresolved) == (4, [])
 
 
 @pytest.mark.parametrize(
-    "properties", ["{'template': load()}", "{'template_link': {'uri': uri}}", "build()"]
+    "properties",
+    [
+        "{'template': load()}",
+        "{'template_link': {'uri': uri}}",
+        "build()",
+        "{'template': {'resources': build()}}",
+    ],
 )
 def test_a_template_that_is_not_in_the_code_is_unresolved(project, properties):
     source = f"resources.Deployment('d', properties={properties})"

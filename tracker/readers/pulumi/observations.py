@@ -56,7 +56,9 @@ def _deployed(deployment: Declaration, tree: Tree, root: str) -> Iterator[Observ
 def _template(
     template: Value, parameters: Value, holder: Declaration, tree: Tree, root: str
 ) -> Iterator[Observation]:
-    yield Unresolved(holder.location, "the ARM template in a Pulumi program is not read")
+    from tracker.readers.deployments.embedded import read_embedded
+
+    return read_embedded(template, tree, root, holder.place, holder.location.address, parameters)
 
 
 def _argument(arguments: Value, *names: str) -> Value:

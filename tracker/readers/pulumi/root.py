@@ -159,7 +159,13 @@ class Root:
         outside = (f for f in importers if self._files.root_of(f) != self._folder)
         theirs = dict.fromkeys(self._pins.find(ecosystem, f.parent, tool) for f in outside)
         fitting = [p for p in theirs if p and (not own or (p.exact and own.allows(p.exact)))]
-        return [*fitting] or [own]
+        return [*fitting] or [own or self._pin_of_projects(ecosystem, tool)]
+
+    def _pin_of_projects(self, ecosystem: Ecosystem, tool: str) -> Pin | None:
+        """A library with no manifest that nothing imports is assumed to run on a project's release."""
+        projects = () if self._folder in self._files.projects else sorted(self._files.projects)
+        among = dict.fromkeys(filter(None, (self._pins.find(ecosystem, f, tool) for f in projects)))
+        return Pin(among=tuple(among)) if among else None
 
     def _handovers(self, files: Sequence[Path]) -> Iterator[Observation]:
         """Read the helpers that were given a module or a class, and report those that led nowhere."""

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Unresolved
+from tracker.readers.named_versions import named_versions
 from tracker.readers.source import Place
 
 if TYPE_CHECKING:
@@ -19,12 +20,7 @@ _PROVIDER_IMPORT = re.compile(
     r"""^[ \t]*(?:import|from|using|global|const|\w* ?"github)\b.*(?:pulumi|ediri)[-_./](azurerm|azapi)\b""",
     re.IGNORECASE | re.MULTILINE,
 )
-_DATE = r"(\d{4})-?(\d\d)-?(\d\d)-?((?:private)?preview)?"
-_VERSIONS = re.compile(
-    rf"Microsoft\.[\w./]{{1,200}}@{_DATE}|\.azure\.com/v(?:\d[a-z\d]*?[a-z])?{_DATE}"
-    rf"|(?:Microsoft\.\w+/|management\.azure\.com).{{0,300}}?api-?version\W{{1,6}}{_DATE}",
-    re.IGNORECASE,
-)
+_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-?([a-z]*)$", re.IGNORECASE)
 
 
 def unread_in(program: Program, versions_read: Container[str]) -> Iterator[Unresolved]:
@@ -32,9 +28,22 @@ def unread_in(program: Program, versions_read: Container[str]) -> Iterator[Unres
     source = program.source
     for found in _PROVIDER_IMPORT.finditer(source.text):
         yield Unresolved(Place(source, *found.span(1)).location(), OTHER_PROVIDER, found[1].lower())
-    for string in program.strings() if _VERSIONS.search(source.text) else ():
-        for found in _VERSIONS.finditer(string.text):
-            version = "-".join(filter(None, found.groups())).lower()
-            if version not in versions_read:
-                at = Place(source, string.start + found.start(), string.start + found.end())
-                yield Unresolved(at.location(), _AS_TEXT, version)
+    unread = [
+        (offset, named)
+        for offset, named in named_versions(source.text)
+        if not ((date := _DATE.search(named)) and _version(date) in versions_read)
+    ]
+    # What is on no line with a string is a comment or a docstring.
+    lines = {
+        line
+        for string in (program.strings() if unread else ())
+        for line in range(source.position(string.start)[0], source.position(string.end)[0] + 1)
+    }
+    for offset, named in unread:
+        at = Place(source, offset, offset).location()
+        if at.line in lines:
+            yield Unresolved(at, _AS_TEXT, named)
+
+
+def _version(date: re.Match[str]) -> str:
+    return "-".join(filter(None, date.groups())).lower()
