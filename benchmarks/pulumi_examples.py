@@ -76,7 +76,7 @@ def main() -> int:
         view = CatalogView(store, datetime.now(UTC).date(), Notices())
         report = check([reading], view, policy)
 
-    declared = {(u.location.file, u.location.line) for u in reading.usages if not u.reference}
+    declared = {(u.location.file, u.location.line) for u in reading.all_usages if not u.reference}
     resolved = {(item.location.file, item.location.line) for item in report.inventory}
     reasons = {(u.location.file, u.location.line): u.explanation for u in report.unresolved}
     resolved -= reasons.keys()

@@ -44,7 +44,7 @@ def main(folders: list[str]) -> int:
     wrong: set[str] = set()
     for folder in map(Path, folders):
         tree = Tree([folder.resolve()], ScanOptions(folder))
-        for usage in (usage for reading in scan(tree) for usage in reading.usages):
+        for usage in (usage for reading in scan(tree) for usage in reading.all_usages):
             for kind, origin, expected in expectations(usage):
                 counts[kind, origin.read_only or "editable"] += 1
                 for span in origin.spans:

@@ -113,7 +113,7 @@ def read_files(tmp_path):
         # As the parse cache and the workers pass them on, so that nothing else hides in them.
         batches = msgpack.decode(msgpack.encode(list(scan(tree))), type=list[Reading])
         return (
-            [usage for batch in batches for usage in batch.usages],
+            [usage for batch in batches for usage in batch.all_usages],
             [place for batch in batches for place in batch.unresolved],
             [note for batch in batches for note in batch.notes],
         )

@@ -45,7 +45,7 @@ class Declarations:
         self._by_address: dict[tuple[str, str, str], list[Usage]] = defaultdict(list)
         # A finding has the catalog's name for a resource, which the code may spell otherwise.
         names = {(item.root, item.location): item.resource for item in inventory}
-        for usage in (usage for reading in readings for usage in reading.usages):
+        for usage in (usage for reading in readings for usage in reading.all_usages):
             name = names.get((usage.root, usage.location), usage.resource)
             for spelling in {name.lower(), usage.resource.lower()}:
                 self._by_resource[spelling].append(usage)
@@ -82,7 +82,9 @@ class Declarations:
     def judged(self, usage: Usage) -> Iterator[tuple[Declaration, Subject, Scope]]:
         """Yield a usage as the rules saw it, or nothing if it could not be resolved."""
         if usage.root not in self._scopes:
-            readings = [r for r in self._readings if any(u.root == usage.root for u in r.usages)]
+            readings = [
+                r for r in self._readings if any(u.root == usage.root for u in r.all_usages)
+            ]
             self._scopes[usage.root] = [s for s in self._resolve(readings) if isinstance(s, Scope)]
         for scope in self._scopes[usage.root]:
             for subject in scope.subjects:

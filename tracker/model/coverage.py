@@ -62,7 +62,7 @@ def _kind(place: Unresolved) -> str:
 def files_read(reading: Reading) -> set[str]:
     """Return the files that a reader named, or in which it found a usage, a setting or an API version."""
     files = set(reading.files)
-    for usage in reading.usages:
+    for usage in reading.all_usages:
         files.add(usage.location.file)
         files.update([setting.location.file for setting in usage.settings])
         if usage.version_origin:

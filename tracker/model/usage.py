@@ -155,6 +155,7 @@ class Reading(Value, frozen=True):
     """Everything that was found in one or more roots."""
 
     usages: tuple[Usage, ...] = ()
+    """Those that are on."""
     unresolved: tuple[Unresolved, ...] = ()
     notes: tuple[str, ...] = ()
     roots: int = 0
@@ -165,3 +166,9 @@ class Reading(Value, frozen=True):
     """The names of all `FilesRead`."""
     sensitive: bool = False
     """There was a `SensitiveValue`, so it must not be written to disk."""
+    inactive: tuple[Usage, ...] = ()
+    """The usages that are optional or off."""
+
+    @property
+    def all_usages(self) -> tuple[Usage, ...]:
+        return self.usages + self.inactive

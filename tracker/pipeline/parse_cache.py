@@ -97,8 +97,11 @@ def _tracked_in(top: Path) -> str:
 
 def without_secrets(reading: Reading) -> Reading:
     """Return the reading with values blanked that are likely secrets and that no catalog fact names."""
-    usages = (replace(use, settings=tuple(map(_blanked, use.settings))) for use in reading.usages)
-    return replace(reading, usages=tuple(usages))
+    usages, inactive = (
+        tuple(replace(usage, settings=tuple(map(_blanked, usage.settings))) for usage in group)
+        for group in (reading.usages, reading.inactive)
+    )
+    return replace(reading, usages=usages, inactive=inactive)
 
 
 def _blanked(setting: Setting) -> Setting:

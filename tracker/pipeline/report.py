@@ -139,7 +139,7 @@ def scopes(
         yield from reading.unresolved
         yield from map(Note, reading.notes)
         groups: dict[object, list[Subject]] = defaultdict(list)
-        for step in resolve(reading.usages, view, pins):
+        for step in resolve(reading.all_usages, view, pins):
             if isinstance(step, Subject):
                 groups[step.root, step.tool, step.package, step.pin].append(step)
             else:

@@ -57,14 +57,16 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         found += reader.read(root)
     except RecursionError:
         found.append(tree.broken(root, BadFile("it is nested too deeply")))
+    usages = [item for item in found if isinstance(item, Usage)]
     return Reading(
-        tuple(item for item in found if isinstance(item, Usage)),
+        tuple(usage for usage in usages if usage.activation == "on"),
         tuple(item for item in found if isinstance(item, Unresolved)),
         tuple(item.text for item in found if isinstance(item, Note)),
         roots=1,
         root=tree.name(root),
         files=tuple(name for item in found if isinstance(item, FilesRead) for name in item.names),
         sensitive=any(isinstance(item, SensitiveValue) for item in found),
+        inactive=tuple(usage for usage in usages if usage.activation != "on"),
     )
 
 

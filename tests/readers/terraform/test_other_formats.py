@@ -165,3 +165,67 @@ def test_terragrunt_stacks_in_a_cycle_are_refused(read):
     assert [(place.broken, place.detail) for place in result.unresolved] == [
         (True, "its stacks include each other in a cycle")
     ]
+
+
+SITE = '{{ type = "Microsoft.Web/sites", apiVersion = {} }}'
+TEMPLATE = 'jsonencode({{ parameters = {{ v = {{ type = "string" }} }}, resources = [{}] }})'
+DEPLOYMENT = 'resource "azurerm_resource_group_template_deployment" "d" {{\n{}\n}}\n'
+ASO = '{ apiVersion = "web.azure.com/v1api20220301", kind = "Site", metadata = { name = "a" } }'
+
+
+def embedded(result):
+    return [
+        (usage.api_version, usage.activation, usage.remediation)
+        for usage in result.all_usages
+        if usage.tool not in ("azurerm", "azapi")
+    ]
+
+
+def test_a_template_takes_the_parameters_that_terraform_passes(read):
+    content = TEMPLATE.format(SITE.format("\"[parameters('v')]\""))
+    arguments = f"template_content = {content}\n"
+    arguments += 'parameters_content = jsonencode({ v = { value = "2022-03-01" } })'
+    result = read(DEPLOYMENT.format(arguments))
+    assert (embedded(result), result.unresolved) == ([("2022-03-01", "on", False)], [])
+
+
+def test_a_template_is_as_optional_as_the_resource_that_holds_it(read):
+    content = TEMPLATE.format(SITE.format('"2022-03-01"'))
+    code = DEPLOYMENT.format(f"count = var.n\ntemplate_content = {content}")
+    assert embedded(read('variable "n" { default = 0 }\n' + code)) == [
+        ("2022-03-01", "optional", False)
+    ]
+
+
+def test_a_template_file_with_placeholders_is_read_through_terraform(read):
+    text = '{"resources": [{"type": "Microsoft.Web/sites", "apiVersion": "${version}"}]}'
+    call = 'template_content = templatefile("site.json.tftpl", { version = "2022-03-01" })'
+    result = read({"main.tf": DEPLOYMENT.format(call), "site.json.tftpl": text})
+    assert (embedded(result), result.unresolved) == ([("2022-03-01", "on", False)], [])
+
+
+@pytest.mark.parametrize("argument", ["template_content", "template_spec_version_id"])
+@pytest.mark.parametrize("count", [0, 1])
+def test_a_template_that_is_not_in_the_code_is_unresolved(read, argument, count):
+    code = DEPLOYMENT.format(f"count = var.n\n{argument} = data.http.t.body")
+    assert len(read(f'variable "n" {{ default = {count} }}\n' + code).unresolved) == 1
+
+
+@pytest.mark.parametrize(
+    "resource",
+    [
+        f'"kubernetes_manifest" "a" {{ manifest = {ASO} }}',
+        f'"kubectl_manifest" "a" {{ yaml_body = yamlencode({ASO}) }}',
+        '"kubectl_manifest" "a" {\nyaml_body = <<Y\n'
+        "apiVersion: web.azure.com/v1api20220301\nkind: Site\nY\n}",
+    ],
+)
+def test_aso_objects_are_read_in_a_root_with_no_azure_provider(read, resource):
+    result = read(f"resource {resource}\n")
+    assert (embedded(result), result.unresolved) == ([("2022-03-01", "on", False)], [])
+
+
+def test_a_value_with_too_many_alternatives_names_the_limit(read):
+    skus = ", ".join(f'"s{number}"' for number in range(70))
+    result = read(f'resource "azurerm_public_ip" "a" {{ sku = [{skus}][data.a.b.c] }}')
+    assert [place.detail for place in result.unresolved] == ["it has over 64 possible values"]

@@ -253,11 +253,9 @@ def test_json_syntax(read):
 
 @pytest.mark.parametrize(
     ("content", "unresolved"),
-    [("jsonencode({})", 1), ('templatefile("a.tpl", {})', 1), ('file("${path.module}/a.json")', 0)],
+    [("jsonencode({})", 0), ('templatefile("a.tpl", {})', 1), ('file("${path.module}/a.json")', 0)],
 )
-def test_a_deployed_template_is_unresolved_unless_it_is_a_json_file(
-    read_files, content, unresolved
-):
+def test_a_deployed_template_is_unresolved_if_it_cannot_be_had(read_files, content, unresolved):
     source = f'resource "azurerm_subscription_template_deployment" "a" {{\n template_content = {content}\n}}'
     _, places, _ = read_files({"main.tf": source})
-    assert [place.reason.startswith("an ARM template") for place in places] == [True] * unresolved
+    assert [place.reason.startswith("ARM template") for place in places] == [True] * unresolved

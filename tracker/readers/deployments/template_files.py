@@ -18,7 +18,7 @@ from tracker.readers.bicep.registry import Registries
 from tracker.readers.deployments.tokens import quote_tokens
 from tracker.readers.source import Source
 from tracker.readers.tree import Tree
-from tracker.readers.values import Array, Object, Value
+from tracker.readers.values import Array, Field, Object, Value
 
 T = TypeVar("T")
 
@@ -119,7 +119,17 @@ def _parse(source: Source) -> Template:
     )
     if not stored and not _is_policy(json):
         raise NotATemplate("it is not a deployment template")
-    return Template("arm", source, stored=stored)
+    template = read_template(_as_resources(json), source)
+    template.stored = stored
+    return template
+
+
+def _as_resources(json: Value) -> Object:
+    """A template for a file that is one resource, such as a policy, with only its type and version."""
+    fields = json.fields if isinstance(json, Object) else {}
+    header = {key: field for key, field in fields.items() if key in ("name", "type", "apiversion")}
+    resources = [Object(header, open=True)] if {"type", "apiversion"} <= header.keys() else []
+    return Object({"resources": Field("resources", Array(resources))})
 
 
 def _is_for_another_reader(source: Source, json: Value) -> bool:

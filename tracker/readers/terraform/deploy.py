@@ -92,6 +92,8 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
     yield from lock_errors
     paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
     paths += (path for module in providers.modules for path in files.not_loaded(module.folder))
+    if any(isinstance(item, Usage) and item.api_version for item in found):
+        paths += sorted(path for deployment in deployments for path in deployment.documents)
     yield FilesRead(tuple(map(files.tree.name, paths)))
     if any(deployment.sensitive for deployment in deployments):
         yield SensitiveValue()
@@ -103,15 +105,19 @@ def _optional(opened: Sequence[Observation], known: Sequence[Observation]) -> li
     for item in known:
         if isinstance(item, Usage):
             in_use.setdefault(_declared(item), []).extend(item.settings)
-    # An input may name any type or version, which is no news where its default names one.
-    placed = {item.location for item in (*opened, *known) if isinstance(item, Usage)}
+    # That an input may hold anything is no news where its default could be worked out.
+    worked_out = {item.location.address for item in known if isinstance(item, Usage)}
+    typed = {item.location for item in opened if isinstance(item, Usage) and item.api_version}
     remarks = {item for item in known if not isinstance(item, Usage)}
     added: list[Observation] = []
     for item in opened:
         if isinstance(item, Usage):
             if _declared(item) not in in_use or _adds_to(item, in_use[_declared(item)]):
                 added.append(replace(item, activation="optional"))
-        elif item not in remarks and not (isinstance(item, Unresolved) and item.location in placed):
+        elif item not in remarks and not (
+            isinstance(item, Unresolved)
+            and (item.location in typed or item.location.address in worked_out)
+        ):
             added.append(item)
     return added
 

@@ -43,10 +43,15 @@ class Deployment:
         open_defaults: OpenDefaults = "none",
     ) -> None:
         """`code` is the root's own folder, or that of the module which Terragrunt runs for it."""
+        self.tree = files.tree
         self.load = load
         self.limits = limits
         self.sources = Sources(files, root)
-        self.functions = file_functions(files, code, limits) | {"sensitive": self.mark_sensitive}
+        self.documents: set[Path] = set()
+        """The JSON and YAML files that the code reads."""
+        self.functions = file_functions(files, code, limits, self.documents) | {
+            "sensitive": self.mark_sensitive
+        }
         self.open_defaults = open_defaults
         self.calls = 0
         self.sensitive = False

@@ -13,6 +13,8 @@ from tracker.readers.terraform.sources import Missing, local_folder
 from tracker.readers.terraform.terragrunt.unit import Unit
 from tracker.readers.test_folders import is_test_or_example
 
+# The last two are in the API groups of ASO and CAPZ.
+_AZURE_WORDS = (*PROVIDERS, ".azure.com/v", "cluster.x-k8s.io/")
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"\s*[./]')
 _MODULE_CALL = re.compile(r'(?:module|component|stack)(?:[ \t]+"?[\w-]+"?|"\s*:)\s*[{[]')
 _OTHER_CLOUD = re.compile(
@@ -99,7 +101,7 @@ def _concerns_azure(files: Files, root: Path, folders: set[Path]) -> bool:
     locks = [root / LOCK_FILE] if LOCK_FILE in files.names(root) else []
     for path in (*locks, *(path for folder in folders for path in files.code(folder))):
         text = files.text_if_any(path)
-        if text is None or any(provider in text for provider in PROVIDERS):
+        if text is None or any(word in text for word in _AZURE_WORDS):
             return True
         texts.append(text)
     # A lock file lists the providers of remote modules too.

@@ -1,6 +1,6 @@
 """The usages of one root. The copies that `count` and `for_each` make are merged."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,9 +29,10 @@ class Declaration(NamedTuple):
 
 class Usages:
     def __init__(self, root: str) -> None:
-        self._root = root
+        self.root = root
         self._found: dict[tuple[Declaration, frozenset[str]], Settings] = {}
         self._type_arguments: dict[Declaration, Value] = {}
+        self._embedded: dict[Observation, None] = {}
         self._remarks: dict[object, Unresolved | Note] = {}
         """Notes and unresolved places, keyed so that each is kept once."""
 
@@ -68,6 +69,15 @@ class Usages:
                 earlier = self._type_arguments.get(key, target.written_as)
                 self._type_arguments[key] = merged(earlier, target.written_as)
 
+    def add_embedded(self, found: Iterable[Observation], holder: Location) -> None:
+        """Add what another reader found in a value of the declaration at `holder`."""
+        for item in found:
+            if holder.via and isinstance(item, Usage):
+                item = _through_call(item, holder.via)
+            elif holder.via and isinstance(item, Unresolved):
+                item = replace(item, location=replace(item.location, via=holder.via))
+            self._embedded[item] = None
+
     def add_unresolved(self, location: Location, missing: Missing) -> None:
         key = location.file, location.line, location.column, missing
         self._remarks.setdefault(key, missing.at(location))
@@ -78,22 +88,15 @@ class Usages:
             type_argument = self._type_arguments.get(declaration)
             version_origin = origin_of(type_argument, api_version) if api_version else None
             whole = not lists and (tool != "azapi" or resource == "azapi_resource")
-            found = settings.finish(location)
-            if call := location.via:
-                found = tuple(
-                    replace(each, location=_through(each.location, each.origins, call))
-                    for each in found
-                )
-                location = _through(location, [version_origin] if version_origin else [], call)
-            yield Usage(
+            usage = Usage(
                 tool,
                 resource,
-                self._root,
+                self.root,
                 location,
                 pins.get(tool),
                 arm_type=arm_type,
                 api_version=api_version,
-                settings=found,
+                settings=settings.finish(location),
                 naming="properties" if tool == "azapi" else "arguments",
                 complete=settings.complete and whole,
                 reference=lists or resource.startswith(("data.", "ephemeral.")),
@@ -101,7 +104,18 @@ class Usages:
                 version_origin=version_origin,
                 owned=owned,
             )
+            yield _through_call(usage, location.via) if location.via else usage
+        yield from self._embedded
         yield from self._remarks.values()
+
+
+def _through_call(usage: Usage, call: Location) -> Usage:
+    settings = tuple(
+        replace(each, location=_through(each.location, each.origins, call))
+        for each in usage.settings
+    )
+    location = _through(usage.location, list(filter(None, [usage.version_origin])), call)
+    return replace(usage, location=location, settings=settings)
 
 
 def _through(location: Location, origins: Sequence[Origin], call: Location) -> Location:

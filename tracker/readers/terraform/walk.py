@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from tracker.model.usage import Location
 from tracker.readers.base import MAX_MODULE_CALLS, BadFile
+from tracker.readers.cuts import CUT_SHORT, recording_cuts
 from tracker.readers.settings import Settings
 from tracker.readers.terraform import azapi
 from tracker.readers.terraform.arguments import add_arguments, expand
+from tracker.readers.terraform.embedded import MANIFEST_ARGUMENTS, manifests_in, templates_in
 from tracker.readers.terraform.hcl.evaluate import Scope
-from tracker.readers.terraform.hcl.syntax import Block, Call, Constant, Template
+from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import (
     CALL_KINDS,
@@ -26,8 +28,6 @@ from tracker.readers.terraform.sources import Missing
 from tracker.readers.terraform.switched_off import switched_off_settings
 from tracker.readers.terraform.usages import Declaration, Usages
 from tracker.readers.values import UNKNOWN
-
-_INLINE_TEMPLATE = Missing("an ARM template is read only from a .json file of its own")
 
 
 class _Visit(NamedTuple):
@@ -90,7 +90,12 @@ class Walk:
                 if block.kind in CALL_KINDS:
                     self._call(block, visit)
                 elif declared := self._declaration(block, visit):
-                    self._resource(block, declared, visit.instance)
+                    with recording_cuts() as cuts:
+                        self._resource(block, declared, visit.instance)
+                    for cause in sorted(cuts):
+                        self._usages.add_unresolved(declared.location, Missing(CUT_SHORT, cause))
+                elif block.kind == "resource" and block.labels[0] in MANIFEST_ARGUMENTS:
+                    self._manifest(block, visit)
             except (BadFile, RecursionError) as error:
                 visit.instance.scope.limits.refuse(block.place, error)
 
@@ -141,18 +146,27 @@ class Walk:
             self.left_out |= not scopes
             for scope in scopes:
                 settings = Settings()
+                if block.kind == "resource":
+                    tree, at = instance.deployment.tree, declared.location
+                    self._usages.add_embedded(
+                        templates_in(block, scope, tree, self._usages.root, at), at
+                    )
                 if declared.tool == "azapi":
                     self._azapi(body, scope, declared, settings, instance)
                     continue
                 if not declared.lists:  # Its arguments are filters, and not the resource's.
                     self.left_out |= not add_arguments(settings, body, scope)
                 self._usages.add(declared, settings)
-                kind = block.labels[0]
-                if kind.endswith("_template_deployment") and not _deploys_a_json_file(block):
-                    self._usages.add_unresolved(declared.location, _INLINE_TEMPLATE)
         except (BadFile, RecursionError):
             self._without_settings(body, instance.scope, declared)
             raise
+
+    def _manifest(self, block: Block, visit: _Visit) -> None:
+        at = visit.location(block, ".".join(block.labels))
+        scopes = repetition(block, visit.instance.scope).scopes
+        self.left_out |= not scopes
+        for scope in scopes:
+            self._usages.add_embedded(manifests_in(block, scope, self._usages.root, at), at)
 
     def _without_settings(self, block: Block, scope: Scope, declaration: Declaration) -> None:
         """Record a resource whose settings are past a limit, since its API version still counts."""
@@ -180,12 +194,3 @@ class Walk:
                 if written_name(child) == azapi.IDENTITY and expand(child, scope):
                     settings.add_argument(azapi.IDENTITY, UNKNOWN, child.place)
         self._usages.add_azapi(declared, scope.value(block.attributes.get("type")), settings)
-
-
-def _deploys_a_json_file(block: Block) -> bool:
-    """Such a file is checked where it stands, as a root of its own."""
-    content = block.attributes.get("template_content") or block.attributes.get("template_body")
-    match content and content.expression:
-        case Call("file", [Constant(str(path)) | Template([*_, Constant(str(path))])]):
-            return path.lower().endswith(".json")
-    return False

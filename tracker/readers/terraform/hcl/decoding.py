@@ -63,7 +63,7 @@ def decode_yaml(value: Value) -> Value:
         return _YAML_FLAGS.get(node.text.lower(), node.value) if node.plain else node.text
 
     if not isinstance(value, str):
-        return UNKNOWN
+        return value.value if isinstance(value, Encoded) else UNKNOWN
     try:
         return next(map(convert, yaml_nodes.documents(plain(value))), None)
     except BadFile:

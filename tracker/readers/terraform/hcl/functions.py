@@ -223,6 +223,7 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "flatten": _flatten,
     "jsondecode": lambda text: decode_json(text),
     "jsonencode": Encoded,
+    "yamlencode": Encoded,
     "keys": lambda fields: _column(fields, 0),
     "length": _length,
     "lookup": _lookup,

@@ -7,6 +7,7 @@ from typing import Any
 
 from tracker.model.base import as_text
 from tracker.readers.base import MAX_EXPANSION, BadFile
+from tracker.readers.cuts import cut_short
 from tracker.readers.literals import plain
 from tracker.readers.source import Place
 from tracker.readers.values import (
@@ -22,13 +23,14 @@ from tracker.readers.values import (
 )
 
 MAX_OPTIONS = 64
+_TOO_MANY_OPTIONS = f"it has over {MAX_OPTIONS} possible values"
 
 FAILED = Unknown()
 """Terraform would stop here with an error, unless `try` or `can` catches it."""
 
 
 class Encoded(Unknown):
-    """What `jsonencode` returns, kept whole so that its keys keep their places."""
+    """What `jsonencode` or `yamlencode` returns, kept whole so that its keys keep their places."""
 
     __slots__ = ("value",)
 
@@ -89,6 +91,7 @@ def either(values: Iterable[Value]) -> Value:
     if len(found) > MAX_OPTIONS:
         found = _blend(found)
     if len(found) > MAX_OPTIONS:
+        cut_short(_TOO_MANY_OPTIONS)
         found = distinct([*found[: MAX_OPTIONS - 1], UNKNOWN])
     if len(found) > 1:
         return Either(found)
@@ -122,6 +125,7 @@ def across(function: Callable[..., Value], *arguments: Value) -> Value:
     if prod(map(len, choices)) > MAX_OPTIONS:
         choices = [_blend(choice) for choice in choices]
     if prod(map(len, choices)) > MAX_OPTIONS:
+        cut_short(_TOO_MANY_OPTIONS)
         choices = [choice if len(choice) == 1 else [UNKNOWN] for choice in choices]
     return either(FAILED if FAILED in each else function(*each) for each in product(*choices))
 
