@@ -44,12 +44,15 @@ class Outcome:
         self.places: dict[str, set[tuple[int, int, str]]] = defaultdict(set)
         for reading in scan(Tree([folder], ScanOptions(folder))):
             self.read |= files_read(reading)
+            for usage in reading.inactive:
+                if usage.activation == "off":
+                    self._add(usage.location, "off")
             for step in scopes([reading], view, Policy()):
                 if isinstance(step, Unresolved):
                     self._add_unresolved(step)
-                for subject in step.subjects if isinstance(step, Scope) else ():
+                for subject in step.in_use if isinstance(step, Scope) else ():
                     for usage, _ in subject.declarations:
-                        self._add(usage.location, "off" if usage.activation == "off" else "judged")
+                        self._add(usage.location, "judged")
 
     def _add_unresolved(self, place: Unresolved) -> None:
         if place.broken or place.reason.startswith(NOT_READ):

@@ -156,3 +156,13 @@ def test_what_cannot_be_worked_out_in_code_is_unresolved(embedded, value, reason
 
 def test_a_policy_that_deploys_nothing_gives_nothing(embedded):
     assert embedded(shared({"if": UNKNOWN, "then": {"effect": UNKNOWN}})) == ([], [])
+
+
+def test_a_policy_file_that_names_its_own_api_version_is_a_declaration(read_files):
+    definition = {
+        "type": "Microsoft.Authorization/policyDefinitions",
+        "apiVersion": "2021-06-01",
+        "properties": {"policyRule": {"then": {"effect": "audit"}}},
+    }
+    usages, unresolved, _ = read_files({"audit.json": json.dumps(definition)})
+    assert ([usage.api_version for usage in usages], unresolved) == (["2021-06-01"], [])

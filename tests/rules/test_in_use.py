@@ -78,10 +78,11 @@ def test_a_range_that_only_the_newest_release_meets_is_assumed(check):
     [
         (STORAGE.format("enable_https_traffic_only = true"), "3.100.0"),
         (STORAGE.format("https_traffic_only_enabled = true"), "4.20.0"),
+        (STORAGE.format(""), "4.20.0"),
         (STORAGE.format("") + REQUIRED.format(">= 4.30"), "4.57.0"),
     ],
 )
-def test_a_module_that_nothing_calls_takes_the_lowest_pin_that_accepts_it(
+def test_a_module_that_nothing_calls_takes_the_median_pin_that_accepts_it(
     check, path, module, release
 ):
     document = check(

@@ -1,7 +1,6 @@
 """Working out the ARM calls of each usage, and grouping usages that make the same into subjects."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import partial
 
 from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.pins import Pins
@@ -27,15 +26,18 @@ def _repository_pins(
 ) -> dict[str, ResolvedPin]:
     """Choose the release of each tool for a module that nothing calls.
 
-    It is the lowest of the repository's pins that refuses the least of the module's code.
+    Of the roots whose pins refuse the least of the module's code, it is that of the middle one, so
+    that one forgotten root does not decide.
     """
     chosen = {}
     for tool, usage in {usage.tool: usage for usage in usages}.items():
-        if len(candidates := pins.in_repository(usage)) > 1:
+        candidates = pins.in_repository(usage)
+        if len(set(candidates)) > 1:
             own = [usage for usage in usages if usage.tool == tool]
-            candidates = [min(candidates, key=partial(_refusals, own, view, pins))]
+            refusals = {pin: _refusals(own, view, pins, pin) for pin in set(candidates)}
+            candidates = [pin for pin in candidates if refusals[pin] == min(refusals.values())]
         if candidates:
-            chosen[tool] = candidates[0]
+            chosen[tool] = candidates[(len(candidates) - 1) // 2]
     return chosen
 
 

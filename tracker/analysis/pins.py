@@ -52,12 +52,12 @@ class Pins:
         return self._resolve(usage, pin) if pin else None
 
     def in_repository(self, usage: Usage) -> list[ResolvedPin]:
-        """Return the releases of the repository's roots that an uncalled module allows, lowest first."""
+        """Return the release of each root in the repository that an uncalled module allows, in order."""
         pin = self.written(usage)
         if not pin or not pin.among or not ((own := self.of(usage)) and own.assumed):
             return []
         resolved = filter(None, (self._resolve(usage, other) for other in pin.among))
-        releases = sorted({r.release for r in resolved if pin.allows(r.release)}, key=release_order)
+        releases = sorted((r.release for r in resolved if pin.allows(r.release)), key=release_order)
         return [ResolvedPin(release, assumed=True, from_repository=True) for release in releases]
 
     def _resolve(self, usage: Usage, pin: Pin) -> ResolvedPin | None:

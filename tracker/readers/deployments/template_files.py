@@ -128,7 +128,7 @@ def _as_resources(json: Value) -> Object:
     """A template for a file that is one resource, such as a policy, with only its type and version."""
     fields = json.fields if isinstance(json, Object) else {}
     header = {key: field for key, field in fields.items() if key in ("name", "type", "apiversion")}
-    resources = [Object(header, open=True)] if {"type", "apiversion"} <= header.keys() else []
+    resources = [Object(header)] if {"type", "apiversion"} <= header.keys() else []
     return Object({"resources": Field("resources", Array(resources))})
 
 

@@ -26,7 +26,7 @@ class RepositoryPins:
 
     def of(self, module: Path, tool: str) -> tuple[Pin, ...]:
         found = (pins.get(tool) for pins in self._pins_in(repository_of(module)))
-        return tuple(dict.fromkeys(Pin(p.exact, p.bounds) for p in found if p and p != Pin()))
+        return tuple(Pin(pin.exact, pin.bounds) for pin in found if pin and pin != Pin())
 
     def _find(self, repository: Path | None) -> list[dict[str, Pin]]:
         """Outside git, what is being scanned stands for the repository."""
