@@ -157,3 +157,24 @@ def test_a_script_past_the_size_limit_is_named_and_a_large_binary_is_not(read_fi
             file.truncate(65 * 2**20)
     [place] = read_files({})[1]
     assert (place.location.file, place.detail) == ("a.sh", "it is larger than 64 MiB")
+
+
+def test_scripts_and_urls_in_terraform_and_bicep_are_listed(read_files):
+    url = (
+        "https://management.azure.com/providers/Microsoft.KeyVault/vaults/v?api-version=2023-07-01"
+    )
+    terraform = f"""resource "azurerm_resource_group" "g" {{
+      # az rest --url {url}
+      provisioner "local-exec" {{ command = "az rest --url {url}" }}
+    }}
+    import {{
+      id = "{url}"
+    }}
+    """
+    bicep = f"var script = 'az rest --url {url}'\n"
+    bicep += "var other = 'https://a.vault.azure.net/?api-version=2016-10-01'"
+    _, places, _ = read_files({"main.tf": terraform, "main.bicep": bicep})
+    assert sorted((at.location.file, at.location.line, at.detail) for at in places) == [
+        ("main.bicep", 1, "Microsoft.KeyVault/vaults@2023-07-01"),
+        ("main.tf", 3, "Microsoft.KeyVault/vaults@2023-07-01"),
+    ]

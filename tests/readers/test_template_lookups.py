@@ -87,7 +87,7 @@ def test_a_call_in_a_variable_that_nothing_uses_is_a_side_call(read_files):
     ],
 )
 def test_an_existing_resource_counts_only_where_it_is_read(read_files, code, expected):
-    store = read_files({"main.bicep": BEFORE + code})[0][0]
+    store = min(read_files({"main.bicep": BEFORE + code})[0], key=lambda usage: usage.location)
     assert ("side" if store.side else store.activation) == expected
 
 

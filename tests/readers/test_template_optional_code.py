@@ -117,8 +117,8 @@ def test_an_optional_version_is_known_and_adds_nothing_unresolved(read_files):
     )
     usages, unresolved, _ = read_files({"main.json": text})
     assert [(one.api_version, one.activation) for one in usages] == [
-        ("2021-11-01", "optional"),
         ("2021-11-01", "on"),
+        ("2021-11-01", "optional"),
         ("2014-04-01", "optional"),
     ]
     assert not unresolved

@@ -40,7 +40,7 @@ _NOT_CODE_HEADER = "|".join(
         r"^kind: CustomResourceDefinition",
         # Recorded calls and activity logs
         r"""^\W*(?:http_)?interactions["']?\s*:""",
-        r'"Entries"\s*:\s*\[\s*\{\s*"RequestUri"',
+        r'"[Ee]ntries"\s*:\s*\[\s*\{\s*"(?:RequestUri|request|startedDateTime)"',
         r'"(?:eventDataId|eventTimestamp)"\s*:',
         # What aztrack prints, and its config and notices
         r'\A\s*\{\s*"format"\s*:\s*\d+,\s*"(?:as_of|answer|tool|name)"',

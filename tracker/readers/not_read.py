@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,8 +18,13 @@ from tracker.support.text import BinaryFile, decode
 
 API_VERSION = f"{NOT_READ}: the file names an API version"
 DEPLOYMENT_CODE = f"{NOT_READ}: the file is Azure deployment code"
+REST_CALL = f"{NOT_READ}: a script or a URL names an API version"
 FOLDER_LINK = f"{NOT_READ}: link to a folder"
 
+_WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")
+_REST_CALL = r"[-?&]api-version|-ApiVersion"
+# azapi's import ids end in the version that the resource's own `type` has.
+_NO_CALL = r"\s*(?:id\s*=|@?description\b)"
 _FIRST_BYTES = 2**16
 _WORDS = deployment_tools.WORDS | named_versions.WORDS
 # `#Name:` is a definition in CUE.
@@ -42,6 +47,22 @@ def not_read(tree: Tree, accounted: Set[str]) -> Iterator[Unresolved]:
             yield Unresolved(Location(tree.name(path)), "file could not be opened", cause)
 
 
+def rest_calls(tree: Tree, names: Iterable[str]) -> Iterator[Unresolved]:
+    """Yield the API versions in the scripts and URLs of Terraform and Bicep files that were read."""
+    for name in names if tree.with_rest_calls else ():
+        if (source := tree.with_rest_calls.get(name)) and name.endswith(_WITH_SCRIPTS):
+            code = _without_comments(source.text)
+            lines = code.split("\n")
+            for offset, detail in named_versions.named_versions(code):
+                line = code.count("\n", 0, offset)
+                if re.search(_REST_CALL, lines[line]) and not re.match(_NO_CALL, lines[line]):
+                    yield Unresolved(Location(name, line + 1), REST_CALL, detail)
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+
+
 def _candidates(tree: Tree, accounted: Set[str]) -> Iterator[Path]:
     known = {str(tree.path(name)) for name in accounted}
     for file in tree:
@@ -57,7 +78,7 @@ def _places(tree: Tree, path: Path) -> Iterator[Unresolved]:
     text = _text_if_about_azure(tree, path)
     if not text or is_passed_over(path, text):
         return
-    code = re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+    code = _without_comments(text)
     first: dict[tuple[str, str], int] = {}
     for offset, detail in sorted(named_versions.named_versions(code)):
         first.setdefault((API_VERSION, detail), offset)

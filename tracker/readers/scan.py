@@ -21,7 +21,7 @@ from tracker.model.usage import (
 )
 from tracker.readers.base import BadFile, Reader
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
-from tracker.readers.not_read import not_read
+from tracker.readers.not_read import not_read, rest_calls
 from tracker.readers.parallel import forked_map
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
 from tracker.readers.tree import Tree
@@ -57,6 +57,8 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         found += reader.read(root)
     except RecursionError:
         found.append(tree.broken(root, BadFile("it is nested too deeply")))
+    files = tuple(name for item in found if isinstance(item, FilesRead) for name in item.names)
+    found += rest_calls(tree, dict.fromkeys(files))
     usages = [item for item in found if isinstance(item, Usage)]
     return Reading(
         tuple(usage for usage in usages if usage.activation == "on"),
@@ -64,7 +66,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         tuple(item.text for item in found if isinstance(item, Note)),
         roots=1,
         root=tree.name(root),
-        files=tuple(name for item in found if isinstance(item, FilesRead) for name in item.names),
+        files=files,
         sensitive=any(isinstance(item, SensitiveValue) for item in found),
         inactive=tuple(usage for usage in usages if usage.activation != "on"),
     )

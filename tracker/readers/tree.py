@@ -18,10 +18,11 @@ from tracker.readers.base import MAX_FILE_BYTES, BadFile
 from tracker.readers.ignores import Committed, Ignores, ignores_in, is_ignored, with_slash
 from tracker.readers.remote_modules import FindModule, ModuleCode, Packages, checkout_of
 from tracker.readers.source import Source
-from tracker.support.text import BinaryFile, DecodedText
+from tracker.support.text import BinaryFile, DecodedText, decode
 
 _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache__", "node_modules"}
 _DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
+_OPENING_BYTES = 512
 _IN_GIT = f"{os.sep}.git{os.sep}"
 _NO_INDEX = f"{NOT_READ}: files that .gitignore names, because git's index cannot be read"
 
@@ -70,9 +71,12 @@ class Tree:
         """What .gitignore left out where there is no repository to say what is committed."""
         self.unopened: dict[Path, str] = {}
         """Files that exist but could not be opened, each with the cause."""
+        self.with_rest_calls: dict[str, Source] = {}
+        """The sources in which a script or a URL may name an API version, by name."""
         self._base = self.options.base.resolve()
         self._real = cache(os.path.realpath)
         self._withheld = {os.path.realpath(file) for file in self.options.withheld}
+        self._openings: dict[Path, str] = {}
         self._names: dict[Path, str] = {}
         for path in paths:
             if not (self._base / path).exists():
@@ -123,11 +127,25 @@ class Tree:
         """Like `text`, for a reader that needs places. Pass `generated` if a tool writes the file."""
         read_only: ReadOnly | None = "generated" if generated else None
         content = self._decoded(path)
-        return Source(content, self.name(path), path, read_only if self.owns(path) else "not-owned")
+        source = Source(
+            content, self.name(path), path, read_only if self.owns(path) else "not-owned"
+        )
+        if source.owned and ("api-version" in source.text or "-ApiVersion" in source.text):
+            self.with_rest_calls[source.name] = source
+        return source
 
     def text(self, path: Path) -> str:
         """Read any allowed file, even one that `files` leaves out, such as a lock file. Raises BadFile."""
         return self._decoded(path).text
+
+    def opening(self, path: Path) -> str:
+        """The start of a file's text, or "" if it cannot be read. Several readers ask, so it is kept."""
+        if path not in self._openings:
+            try:
+                self._openings[path] = decode(self.content(path, _OPENING_BYTES))
+            except (BadFile, BinaryFile):
+                self._openings[path] = ""
+        return self._openings[path]
 
     def content(self, path: Path, most: int | None = None) -> bytes:
         """Like `text`, without decoding. With `most`, only the start of a file of any size."""

@@ -1,6 +1,9 @@
 """Telling ARM templates from other JSON by their text, since most JSON is something else."""
 
 import re
+from pathlib import Path
+
+from tracker.readers.tree import Tree
 
 _OPENING = re.compile(r'\s*+\{\s*+"\$schema"\s*+:\s*+"[^"]*deploymentTemplate\.json', re.IGNORECASE)
 _GENERATOR = re.compile(r'"_generator"\s*+:\s*+\{\s*+"name"\s*+:\s*+"bicep"')
@@ -14,6 +17,15 @@ _HEADER = 2_000
 
 def starts_as_template(text: str) -> bool:
     return _OPENING.match(text) is not None
+
+
+def other_than_templates(tree: Tree, *endings: str) -> list[Path]:
+    """The files with these endings, without ARM templates, which can be many and large."""
+    return [
+        file
+        for file in tree.files(*endings)
+        if file.suffix != ".json" or not starts_as_template(tree.opening(file))
+    ]
 
 
 def may_hold_template(text: str) -> bool:

@@ -131,13 +131,18 @@ class _Survey:
             return []
 
     def _sort_json(self, file: Path) -> None:
+        text, source = self._tree.opening(file), file.with_suffix(".bicep")
+        # Most compiled files are large, and their start is enough to tell them.
+        if source in self._includes and starts_as_template(text) and is_compiled(text):
+            self._compiled_from[file] = source
+            return
         try:
             text = self._tree.text(file)
         except BadFile:
             text = ""
         is_root = self._is_template(file, text)
-        if is_root and (source := self._bicep_source(file, text)):
-            self._compiled_from[file] = source
+        if is_root and (compiled_from := self._bicep_source(file, text)):
+            self._compiled_from[file] = compiled_from
             return
         if is_root:
             self._includes[file] = list(self._links(file)) if "templatelink" in text.lower() else []

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation
+from tracker.readers.arm.detect import other_than_templates
 from tracker.readers.base import BadFile
 from tracker.readers.kubernetes import ENDINGS
 from tracker.readers.kubernetes.detect import is_kustomization, may_be_about_azure
@@ -27,7 +28,7 @@ class KubernetesReader:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
         overlays: dict[Path, str] = {}
-        for file in tree.files(*ENDINGS):
+        for file in other_than_templates(tree, *ENDINGS):
             with suppress(BadFile):
                 text = tree.text(file)
                 # The Terraform reader evaluates the objects in its own JSON.

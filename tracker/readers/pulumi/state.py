@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tracker.model.usage import FilesRead, Observation, SensitiveValue
+from tracker.readers.arm.detect import other_than_templates
 from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
 
@@ -18,7 +19,7 @@ class StackReader:
         self._tree = tree
 
     def roots(self) -> Sequence[Path]:
-        return [file for file in self._tree.files(".json") if self._is_stack(file)]
+        return list(filter(self._is_stack, other_than_templates(self._tree, ".json")))
 
     def read(self, root: Path) -> Iterator[Observation]:
         from tracker.readers.pulumi import state_resources

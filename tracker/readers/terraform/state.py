@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tracker.model.usage import Observation
+from tracker.readers.arm.detect import other_than_templates
 from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
 
@@ -21,7 +22,9 @@ class StateReader:
         self._tree = tree
 
     def roots(self) -> Sequence[Path]:
-        return list(filter(self._is_plan_or_state, self._tree.files(".json", ".tfstate")))
+        return list(
+            filter(self._is_plan_or_state, other_than_templates(self._tree, ".json", ".tfstate"))
+        )
 
     def read(self, root: Path) -> Iterator[Observation]:
         # Any JSON file brings this reader in, and few trees hold a plan.
