@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import tree_sitter_typescript
+from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
 
 from tracker.readers.pulumi.declarations import (
@@ -432,7 +433,9 @@ class TypeScript(Program):
         key, value = fields(node, "key", "value")
         is_word = key and key.type == "property_identifier"
         name = text_of(key) if is_word else as_string(self.value(key))
-        return Field(name, self.value(value), self.place(node)) if name else UNKNOWN
+        is_computed = key and key.type == "computed_property_name"
+        place = replace(self.place(node), computed=True) if is_computed else self.place(node)
+        return Field(name, self.value(value), place) if name else UNKNOWN
 
 
 def _in_whole_export(whole: Value, name: str) -> Value | None:
