@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
 from tracker.model.coverage import NOT_READ
-from tracker.model.usage import Location, Unresolved
+from tracker.model.usage import Location, Unresolved, Usage
 from tracker.readers import deployment_tools, named_versions
 from tracker.readers.base import BadFile
 from tracker.readers.code_files import has_code_suffix, is_passed_over, is_passed_over_by_name
@@ -23,6 +23,7 @@ FOLDER_LINK = f"{NOT_READ}: link to a folder"
 
 _WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")
 _REST_CALL = r"[-?&]api-version|-ApiVersion"
+_ASO_OBJECT = r"apiVersion:.*\.azure\.com/"
 # azapi's import ids end in the version that the resource's own `type` has.
 _NO_CALL = r"\s*(?:id\s*=|@?description\b)"
 _FIRST_BYTES = 2**16
@@ -47,15 +48,17 @@ def not_read(tree: Tree, accounted: Set[str]) -> Iterator[Unresolved]:
             yield Unresolved(Location(tree.name(path)), "file could not be opened", cause)
 
 
-def rest_calls(tree: Tree, names: Iterable[str]) -> Iterator[Unresolved]:
+def rest_calls(tree: Tree, names: Iterable[str], usages: Sequence[Usage]) -> Iterator[Unresolved]:
     """Yield the API versions in the scripts and URLs of Terraform and Bicep files that were read."""
     for name in names if tree.with_rest_calls else ():
         if (source := tree.with_rest_calls.get(name)) and name.endswith(_WITH_SCRIPTS):
             code = _without_comments(source.text)
             lines = code.split("\n")
+            has_objects = any(use.tool == "aso" and use.location.file == name for use in usages)
+            sign = _REST_CALL if has_objects else f"{_REST_CALL}|{_ASO_OBJECT}"
             for offset, detail in named_versions.named_versions(code):
                 line = code.count("\n", 0, offset)
-                if re.search(_REST_CALL, lines[line]) and not re.match(_NO_CALL, lines[line]):
+                if re.search(sign, lines[line]) and not re.match(_NO_CALL, lines[line]):
                     yield Unresolved(Location(name, line + 1), REST_CALL, detail)
 
 

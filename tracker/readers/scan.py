@@ -35,6 +35,7 @@ READERS = {
         ".tofu.json",
         ".tfquery.hcl",
         ".tfcomponent.hcl",
+        ".tfcomponent.json",
         ".tfstack.hcl",
         "terragrunt.hcl",
         "terragrunt.hcl.json",
@@ -58,8 +59,8 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
     except RecursionError:
         found.append(tree.broken(root, BadFile("it is nested too deeply")))
     files = tuple(name for item in found if isinstance(item, FilesRead) for name in item.names)
-    found += rest_calls(tree, dict.fromkeys(files))
     usages = [item for item in found if isinstance(item, Usage)]
+    found += rest_calls(tree, dict.fromkeys(files), usages)
     return Reading(
         tuple(usage for usage in usages if usage.activation == "on"),
         tuple(item for item in found if isinstance(item, Unresolved)),

@@ -22,6 +22,7 @@ from tracker.support.text import BinaryFile, DecodedText, decode
 
 _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache__", "node_modules"}
 _DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
+_IN_REST_CALLS = ("api-version", "-ApiVersion", ".azure.com/v1")
 _OPENING_BYTES = 512
 _IN_GIT = f"{os.sep}.git{os.sep}"
 _NO_INDEX = f"{NOT_READ}: files that .gitignore names, because git's index cannot be read"
@@ -130,7 +131,7 @@ class Tree:
         source = Source(
             content, self.name(path), path, read_only if self.owns(path) else "not-owned"
         )
-        if source.owned and ("api-version" in source.text or "-ApiVersion" in source.text):
+        if source.owned and any(word in source.text for word in _IN_REST_CALLS):
             self.with_rest_calls[source.name] = source
         return source
 

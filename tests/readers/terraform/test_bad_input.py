@@ -85,7 +85,7 @@ def test_the_work_for_a_root_is_bounded_and_its_resources_still_count(read, monk
     monkeypatch.setattr("tracker.readers.terraform.hcl.limits.MAX_EXPANSION", 10_000)
     large = f'resource "azurerm_subnet" "a" {{\n{body}\n}}\nlocals {{ text = "{"a" * 9999}" }}\n'
     result = read(large + chain("[NEXT, NEXT]", 11, "1").replace("local.l0", '"Basic"'))
-    assert [fault.detail for fault in result.unresolved] == ["it expands to over 1,000,000 values"]
+    assert [fault.detail for fault in result.unresolved] == ["it expands to over 10,000 values"]
     assert set(result.addresses) == {"azurerm_subnet.a", "azurerm_public_ip.a"}
     assert result.usages[-1].settings[0].values == ("Basic",)
 

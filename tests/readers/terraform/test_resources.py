@@ -175,7 +175,7 @@ def test_a_nearby_variable_file_counts_unless_another_root_fits_it_better(read):
         "app/envs/stray.tfvars": 'sku = "c"\nteam = "x"',
         "app/envs/vm.tfvars": 'sku = "e"\nsize = 1\nzone = 2',
         "app/vm/main.tf": 'variable "sku" {}\nvariable "size" {}\nvariable "zone" {}',
-        "far/code/main.tf": "",
+        "far/code/main.tf": 'variable "sku" {}',
         "far/envs/prod.tfvars": 'sku = "d"',
     }
     assert read(files).values["sku"] == {"a", "b", "c"}
@@ -253,9 +253,14 @@ def test_json_syntax(read):
 
 @pytest.mark.parametrize(
     ("content", "unresolved"),
-    [("jsonencode({})", 0), ('templatefile("a.tpl", {})', 1), ('file("${path.module}/a.json")', 0)],
+    [
+        ("jsonencode({})", 0),
+        ('templatefile("a.tpl", {})', 1),
+        ('file("${path.module}/a.json")', 1),
+        ('file("b.json")', 0),
+    ],
 )
 def test_a_deployed_template_is_unresolved_if_it_cannot_be_had(read_files, content, unresolved):
     source = f'resource "azurerm_subscription_template_deployment" "a" {{\n template_content = {content}\n}}'
-    _, places, _ = read_files({"main.tf": source})
+    _, places, _ = read_files({"main.tf": source, "b.json": "{}"})
     assert [place.reason.startswith("ARM template") for place in places] == [True] * unresolved

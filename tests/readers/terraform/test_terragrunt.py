@@ -75,12 +75,12 @@ def test_the_units_own_lock_and_variable_files_win(read):
     assert (result.usages[0].pin, result.values["sku"]) == (Pin("3.1.0"), {"Own"})
 
 
-def test_files_passed_as_extra_arguments_are_possible_values(read):
+def test_files_passed_as_extra_arguments_replace_the_default(read):
     unit = (
         'terraform {\nextra_arguments "v" { optional_var_files = ["../a.tfvars", "no.tfvars"] }\n}'
     )
     result = read({"u/terragrunt.hcl": unit, "u/main.tf": MODULE, "a.tfvars": 'sku = "Basic"'})
-    assert (result.values["sku"], result.unresolved) == ({"Standard", "Basic"}, [])
+    assert (result.values["sku"], result.unresolved) == ({"Basic"}, [])
 
 
 @pytest.mark.parametrize("inputs", ["{ sku = dependency.a.outputs.sku }", "dependency.a.outputs"])

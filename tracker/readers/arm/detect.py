@@ -34,6 +34,8 @@ def may_hold_template(text: str) -> bool:
 
 
 def may_hold_policy(text: str) -> bool:
+    if '"apiVersion"' in text and '"Microsoft.Authorization/' in text:
+        return True
     return '"policyRule"' in text or '"policyDefinitions"' in text or '"then"' in text
 
 

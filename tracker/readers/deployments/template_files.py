@@ -139,7 +139,10 @@ def _is_for_another_reader(source: Source, json: Value) -> bool:
 
 
 def _is_policy(json: Value) -> bool:
-    """Whether it is the definition of a policy or an initiative, even one that deploys nothing."""
+    """Whether it is a policy, an initiative, an assignment or a role, even one that deploys nothing."""
+    kind, version = member(json, "type"), member(json, "apiVersion")
+    if isinstance(version, str) and str(kind).startswith("Microsoft.Authorization/"):
+        return True
     holders = json, member(json, "properties")
     return any(
         isinstance(member(holder, "policyRule"), Object)

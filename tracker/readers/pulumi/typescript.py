@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import tree_sitter_typescript
-from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
 
 from tracker.readers.pulumi.declarations import (
@@ -33,7 +32,7 @@ from tracker.readers.pulumi.program import Program
 from tracker.readers.pulumi.references import Installed, SdkReference, sdk_references
 from tracker.readers.pulumi.sdk import sdk_named
 from tracker.readers.pulumi.syntax import enclosing, field, fields, first_part, parts, text_of
-from tracker.readers.source import Source
+from tracker.readers.source import Place, Source
 from tracker.readers.values import (
     UNKNOWN,
     Array,
@@ -433,8 +432,9 @@ class TypeScript(Program):
         key, value = fields(node, "key", "value")
         is_word = key and key.type == "property_identifier"
         name = text_of(key) if is_word else as_string(self.value(key))
-        is_computed = key and key.type == "computed_property_name"
-        place = replace(self.place(node), computed=True) if is_computed else self.place(node)
+        place = self.place(node)
+        if key and key.type == "computed_property_name":
+            place = Place(place.source, place.start, place.end, computed=True)
         return Field(name, self.value(value), place) if name else UNKNOWN
 
 

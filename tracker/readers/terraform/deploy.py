@@ -26,6 +26,9 @@ from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.usages import Usages
 from tracker.readers.terraform.walk import Walk
 
+_MOST_FOR_OPTIONAL_CODE = 200_000
+"""With every default open, loops multiply. What is past this limit is unknown, and so still judged."""
+
 
 @dataclass
 class Root:
@@ -72,7 +75,7 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
     off = [item for item in unused if isinstance(item, Usage)]
     deployment = instance.deployment
     if deployment.defaults and (walk.left_out or deployment.defaults_may_hide_code):
-        opened = instance_of(Limits(), "root" if root.example else "own")
+        opened = instance_of(Limits(_MOST_FOR_OPTIONAL_CODE), "root" if root.example else "own")
         deployments.append(opened.deployment)
         found += _optional(list(walk_of(opened).deployed().finish(pins)), found)
         for cause, place in opened.scope.limits.refusals.items():
@@ -85,17 +88,21 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
 
     for item in found:
         yield replace(item, deployed=root.deployed) if isinstance(item, Usage) else item
-    broken = root.inputs.broken.copy()
+    yield from (files.tree.broken(path, error) for path, error in root.inputs.broken.items())
     for module in providers.modules:
-        broken |= module.broken
-    yield from (files.tree.broken(path, error) for path, error in broken.items())
+        for path, error in module.broken.items():
+            broken = files.tree.broken(path, error)
+            via = None if files.tree.owns(path) else walk.calls.get(module)
+            yield replace(broken, location=replace(broken.location, via=via))
     yield from lock_errors
     paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
     paths += (path for module in providers.modules for path in files.not_loaded(module.folder))
     if any(isinstance(item, Usage) and item.api_version for item in found):
-        paths += sorted(path for deployment in deployments for path in deployment.documents)
+        paths += sorted(
+            path for deployment in deployments for path in deployment.functions.documents
+        )
     yield FilesRead(tuple(map(files.tree.name, paths)))
-    if any(deployment.sensitive for deployment in deployments):
+    if any(deployment.functions.sensitive for deployment in deployments):
         yield SensitiveValue()
 
 

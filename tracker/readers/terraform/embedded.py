@@ -6,8 +6,8 @@ from tracker.model.usage import Location, Observation, Unresolved
 from tracker.readers.terraform import azapi
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.operations import Encoded, either, map_values, object_of
-from tracker.readers.terraform.hcl.syntax import Attribute, Block, Call, Constant, Template
-from tracker.readers.tree import Tree
+from tracker.readers.terraform.hcl.syntax import Attribute, Block, Call
+from tracker.readers.terraform.instance import Deployment
 from tracker.readers.values import Array, Either, Object, Value
 
 MANIFEST_ARGUMENTS = {"kubernetes_manifest": "manifest", "kubectl_manifest": "yaml_body"}
@@ -24,7 +24,7 @@ _TYPES_WITH_TEMPLATES = (
 
 
 def templates_in(
-    block: Block, scope: Scope, tree: Tree, root: str, at: Location
+    block: Block, scope: Scope, deployment: Deployment, root: str, at: Location
 ) -> Iterator[Observation]:
     """What the templates of an azurerm or azapi resource declare."""
     attribute = _template_attribute(block, scope)
@@ -33,18 +33,20 @@ def templates_in(
             yield Unresolved(at, "the template is in a template spec, which is not in the code")
         return
     parameters = _parameters(block, scope)
-    if parameters is None and _is_file(attribute, (".json",)):
+    if parameters is None and _is_scanned(attribute, scope, deployment, (".json",)):
         return
     from tracker.readers.deployments.embedded import read_embedded
 
     value = _decoded(scope.value(attribute), scope)
-    yield from read_embedded(value, tree, root, attribute.place, at.address, parameters)
+    yield from read_embedded(value, deployment.tree, root, attribute.place, at.address, parameters)
 
 
-def manifests_in(block: Block, scope: Scope, root: str, at: Location) -> Iterator[Observation]:
+def manifests_in(
+    block: Block, scope: Scope, deployment: Deployment, root: str, at: Location
+) -> Iterator[Observation]:
     """The ASO and CAPZ objects that a `kubernetes_manifest` or `kubectl_manifest` applies."""
     attribute = block.attributes.get(MANIFEST_ARGUMENTS[block.labels[0]])
-    if attribute and not _is_file(attribute, (".yaml", ".yml", ".json")):
+    if attribute and not _is_scanned(attribute, scope, deployment, (".yaml", ".yml", ".json")):
         from tracker.readers.kubernetes.embedded import read_embedded
 
         value = _decoded(scope.value(attribute), scope)
@@ -71,14 +73,17 @@ def _parameters(block: Block, scope: Scope) -> Value:
     return None
 
 
-def _is_file(attribute: Attribute, endings: tuple[str, ...]) -> bool:
-    """Whether the value is just such a file, which is checked where it stands."""
+def _is_scanned(
+    attribute: Attribute, scope: Scope, deployment: Deployment, endings: tuple[str, ...]
+) -> bool:
+    """Whether the value is just such a file, and the scan checks it where it stands."""
     expression = attribute.expression
     if isinstance(expression, Call) and expression.function in ("jsondecode", "yamldecode"):
         expression = next(iter(expression.arguments), expression)
     match expression:
-        case Call("file", [Constant(str(path)) | Template([*_, Constant(str(path))])]):
-            return path.lower().endswith(endings)
+        case Call("file", [argument]):
+            path = scope.value(Attribute(attribute.place, argument))
+            return deployment.functions.is_scanned(path) and str(path).lower().endswith(endings)
     return False
 
 

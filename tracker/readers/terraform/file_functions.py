@@ -11,47 +11,99 @@ from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.native import parse_template
-from tracker.readers.terraform.hcl.operations import member
-from tracker.readers.values import UNKNOWN, Value
+from tracker.readers.terraform.hcl.operations import either, member
+from tracker.readers.terraform.sensitive import holds_text
+from tracker.readers.values import UNKNOWN, Array, PartialString, Value
 
 _YAML = re.compile(r"\.ya?ml\b")
-_JSON = re.compile(r"\s*[{[]")
+_JSON_OR_HCL = re.compile(r'\s*[{[]|\s*(?:terraform|provider "\w+") {')
+_GLOB_PARTS = {
+    "**/": "(?:.*/)?",
+    "**": ".*",
+    "*": "[^/]*",
+    "?": "[^/]",
+    "{": "(?:",
+    "}": ")",
+    ",": "|",
+}
+_MOST_LISTED = 32
+"""With more files than this, `fileset` is unknown."""
 
 
-def file_functions(
-    files: Files, folder: Path, limits: Limits, documents: set[Path] | None = None
-) -> dict[str, Callable[..., Value]]:
-    """Paths are relative to `folder`. A file that is not here may be there when the code runs.
+class FileFunctions:
+    """Paths are relative to `folder`. A file that is not here may be there when the code runs."""
 
-    The JSON and YAML files that are read are added to `documents`.
-    """
+    def __init__(self, files: Files, folder: Path, limits: Limits) -> None:
+        self.documents: set[Path] = set()
+        """The JSON, YAML and HCL files that were read."""
+        self.sensitive = False
+        """A value that the code marks as sensitive is known."""
+        self._files = files
+        self._folder = folder
+        self._limits = limits
+        self.by_name: dict[str, Callable[..., Value]] = {
+            "file": self._file,
+            "fileexists": lambda path: isinstance(self._file(path), str) or UNKNOWN,
+            "fileset": self._fileset,
+            "templatefile": self._templatefile,
+            "sensitive": self.mark_sensitive,
+        }
 
-    def read(name: str) -> Source:
-        source = files.source(path := Path(os.path.normpath(folder / name)))
-        if documents is not None and (_YAML.search(path.name) or _JSON.match(source.text)):
-            documents.add(path)
-        return source
+    def mark_sensitive(self, value: Value) -> Value:
+        self.sensitive = self.sensitive or holds_text(value)
+        return value
 
-    def file(path: Value) -> Value:
-        try:
-            return read(path).text if isinstance(path, str) else UNKNOWN
-        except BadFile:
-            return UNKNOWN
+    def is_scanned(self, path: Value) -> bool:
+        """Whether the scan reads this file where it stands."""
+        return (
+            isinstance(path, str) and os.path.normpath(self._folder / path) in self._files.scanned
+        )
 
-    def templatefile(path: Value, names: Value) -> Value:
+    def _file(self, path: Value) -> Value:
+        return self._read(path, lambda source: source.text)
+
+    def _templatefile(self, path: Value, names: Value) -> Value:
+        def render(source: Source) -> Value:
+            place = Place(source, 0, len(source.text), computed=True)
+            functions = {name: self.by_name[name] for name in ("file", "sensitive")}
+            scope = Scope(lambda name: member(names, name), self._limits, functions)
+            try:
+                template = parse_template(source.text, place)
+            except BadFile:
+                return UNKNOWN
+            return evaluate(template, scope)
+
+        return self._read(path, render)
+
+    def _read(self, path: Value, convert: Callable[[Source], Value]) -> Value:
+        """A path that is known only in part, as `envs/${var.env}.yaml`, may be any file that fits."""
+        if isinstance(path, PartialString):
+            fitting = self._files.fitting(self._folder / path.text)
+            return either([*(self._read(str(each), convert) for each in fitting), UNKNOWN])
         if not isinstance(path, str):
             return UNKNOWN
         try:
-            source = read(path)
-            template = parse_template(
-                source.text, Place(source, 0, len(source.text), computed=True)
-            )
+            source = self._files.source(self._folder / path)
         except BadFile:
             return UNKNOWN
-        return evaluate(template, Scope(lambda name: member(names, name), limits, {"file": file}))
+        if _YAML.search(source.name) or _JSON_OR_HCL.match(source.text):
+            self.documents.add(Path(os.path.normpath(source.path)))
+        return convert(source)
 
-    return {
-        "file": file,
-        "fileexists": lambda path: isinstance(file(path), str) or UNKNOWN,
-        "templatefile": templatefile,
-    }
+    def _fileset(self, folder: Value, pattern: Value) -> Value:
+        """Only sets of YAML files are listed. Sets of JSON files are as a rule libraries of policies,
+        which are slow to evaluate and are checked where they stand.
+        """
+        if not (isinstance(folder, str) and isinstance(pattern, str)):
+            return UNKNOWN
+        if not re.search(r"y[a*?]?ml", pattern) or "json" in pattern or pattern.count("*") > 6:
+            return UNKNOWN
+        parts = re.findall(r"\*\*/?|.", pattern.removeprefix("./"))
+        try:
+            fits = re.compile("".join(_GLOB_PARTS.get(p) or re.escape(p) for p in parts)).fullmatch
+        except re.error:
+            return UNKNOWN
+        top = os.path.normpath(self._folder / folder) + os.sep
+        inside = (file[len(top) :] for file in self._files.tree if file.startswith(top))
+        names = [name for file in inside if fits(name := file.replace(os.sep, "/"))]
+        return Array(names, exact=False, is_set=True) if 0 < len(names) <= _MOST_LISTED else UNKNOWN

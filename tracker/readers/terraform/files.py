@@ -1,7 +1,8 @@
 """Finding and parsing the files of a configuration, each once while it is in use."""
 
 import os
-from functools import lru_cache
+import re
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from tracker.readers.base import BadFile
@@ -9,6 +10,7 @@ from tracker.readers.source import Source
 from tracker.readers.terraform.hcl import json_syntax, native
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.tree import Tree
+from tracker.readers.values import HOLE
 
 CODE = (
     ".tf",
@@ -17,11 +19,18 @@ CODE = (
     ".tofu.json",
     ".tfquery.hcl",
     ".tfcomponent.hcl",
+    ".tfcomponent.json",
     ".tfstack.hcl",
 )
-STACK_DEPLOYMENTS = ".tfdeploy.hcl"
+STACK_DEPLOYMENTS = (".tfdeploy.hcl", ".tfdeploy.json")
 LOCK_FILE = ".terraform.lock.hcl"
 VARIABLES = (".tfvars", ".tfvars.json")
+VARIABLE_TEMPLATES = tuple(f".tfvars.{end}" for end in ("tmpl", "tpl", "tftpl", "template", "j2"))
+# What a pipeline replaces before Terraform runs. Strings are matched only to be stepped over.
+_STRING_OR_TOKEN = re.compile(
+    r'("(?:[^"\\\n]|\\.)*")|[#$]\{[^}\n]*\}#?|\{\{.*?\}\}|\$\(\w+\)|\$\w+'
+)
+_MOST_FITTING = 32
 
 
 class Files:
@@ -31,6 +40,19 @@ class Files:
         self.parsed = lru_cache(512)(self._parse)
         self.names = lru_cache(2048)(self._names)
         self.code = lru_cache(2048)(self._code)
+
+    @cached_property
+    def scanned(self) -> frozenset[str]:
+        return frozenset(self.tree)
+
+    def fitting(self, path: Path) -> list[Path]:
+        """The scanned files that a path with unknown parts may mean, if its suffix is known."""
+        parts = os.path.normpath(path).split(HOLE)
+        if "." not in parts[-1] or len(parts) > 4:
+            return []
+        fits = re.compile(f"[^{re.escape(os.sep)}]*".join(map(re.escape, parts))).fullmatch
+        found = [Path(file) for file in self.tree if fits(file)]
+        return found if len(found) <= _MOST_FITTING else []
 
     def text(self, path: Path) -> str:
         return self.source(path).text
@@ -82,4 +104,10 @@ def parse(source: Source, name: str) -> Block:
     """Parse in the syntax that the file's name calls for."""
     if name.lower().endswith(".json"):
         return json_syntax.parse(source, variables=name.lower().endswith(VARIABLES))
-    return native.parse(source)
+    try:
+        return native.parse(source)
+    except BadFile:
+        if ".tfvars" not in name.lower():
+            raise
+        text = _STRING_OR_TOKEN.sub(lambda found: found[1] or "unknown", source.text)
+        return native.parse(source.changed_to(text))

@@ -9,7 +9,7 @@ from typing import Literal
 from tracker.readers.base import MAX_MODULE_CALLS, MAX_MODULE_DEPTH, BadFile
 from tracker.readers.literals import plain
 from tracker.readers.terraform.defaults import any_value, may_switch_off
-from tracker.readers.terraform.file_functions import file_functions
+from tracker.readers.terraform.file_functions import FileFunctions
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
@@ -19,7 +19,6 @@ from tracker.readers.terraform.hcl.syntax import Block, Expression
 from tracker.readers.terraform.hcl.types import conform
 from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.repetition import Repetition, repetition
-from tracker.readers.terraform.sensitive import holds_text
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, UNKNOWN_VERSION, Missing, Sources
 from tracker.readers.values import UNKNOWN, Value, options
 
@@ -47,22 +46,12 @@ class Deployment:
         self.load = load
         self.limits = limits
         self.sources = Sources(files, root)
-        self.documents: set[Path] = set()
-        """The JSON and YAML files that the code reads."""
-        self.functions = file_functions(files, code, limits, self.documents) | {
-            "sensitive": self.mark_sensitive
-        }
+        self.functions = FileFunctions(files, code, limits)
         self.open_defaults = open_defaults
         self.calls = 0
-        self.sensitive = False
-        """A value that the code marks as sensitive is known."""
         self.defaults: list[Value] = []
         """The defaults in the team's own code that were used."""
         self.modules: set[Module] = set()
-
-    def mark_sensitive(self, value: Value) -> Value:
-        self.sensitive = self.sensitive or holds_text(value)
-        return value
 
     @property
     def defaults_may_hide_code(self) -> bool:
@@ -95,7 +84,7 @@ class Instance:
             "data": Deferred(lambda kind: Deferred(partial(self._declared, "data", kind))),
             "path": Deferred(self._path),
         }
-        self.scope: Scope = Scope(self._lookup, deployment.limits, deployment.functions)
+        self.scope: Scope = Scope(self._lookup, deployment.limits, deployment.functions.by_name)
 
     def callee(self, call: Block) -> Module | Missing:
         source, version = (self._constant(call, name) for name in ("source", "version"))
@@ -144,6 +133,12 @@ class Instance:
             instances = [self.child(call, module, scope) for scope in copies.scopes]
             self._children[id(call)] = copies, instances
         return self._children[id(call)]
+
+    def find_secrets(self) -> None:
+        """Work out what is marked sensitive, since the same value may be used under another name."""
+        for block in self.module.all("variable", "output"):
+            if "sensitive" in block.attributes or "ephemeral" in block.attributes:
+                (self._variable if block.kind == "variable" else self._output)(block.labels[0])
 
     def _lookup(self, name: str) -> Value:
         return self._roots.get(name) or Deferred(partial(self._declared, "resource", name))
@@ -197,7 +192,7 @@ class Instance:
         """Note the value of a variable or an output if it is a secret."""
         marks = (block.attributes.get(name) for name in ("sensitive", "ephemeral"))
         if any(truth(self.scope.value(mark)) is not False for mark in marks if mark):
-            self.deployment.mark_sensitive(value)
+            self.deployment.functions.mark_sensitive(value)
         return value
 
     def _declared(self, *key: str) -> Value:

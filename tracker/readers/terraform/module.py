@@ -14,7 +14,9 @@ RESOURCE_KINDS = ("resource", "data", "ephemeral", "action", "list")
 CALL_KINDS = ("module", "component", "stack")
 """A Terraform Stack calls modules as components, and can embed other stacks."""
 _LABELS = dict.fromkeys(RESOURCE_KINDS, 2) | dict.fromkeys((*CALL_KINDS, "output", "variable"), 1)
-_COMPARISON = re.compile(r"[=!]=|\s[<>]=?\s|(contains|startswith|endswith)\(")
+_COMPARISON = re.compile(
+    r"[=!]=|\s[<>]=?\s|(contains|startswith|endswith|lookup)\(|[\w)}\]]\[(var|local)\."
+)
 _OVERRIDE = re.compile(r"(?:.*_)?override\.(?:tf|tofu)(?:\.json)?")
 
 
@@ -41,7 +43,7 @@ class Module:
 
     @cached_property
     def compares_values(self) -> bool:
-        """Whether a string or a number may decide a condition in it."""
+        """Whether a string or a number may decide a condition or choose a value in it."""
         return any(_COMPARISON.search(file.place.source.text) for file in self._files)
 
     def _add(self, path: Path, block: Block, *, overriding: bool) -> None:

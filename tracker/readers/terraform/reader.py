@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from tracker.model.usage import FilesRead, Observation, Unresolved
+from msgspec.structs import replace
+
+from tracker.model.coverage import NOT_READ
+from tracker.model.usage import FilesRead, Observation, SensitiveValue, Unresolved
+from tracker.readers.base import BadFile
 from tracker.readers.terraform.deploy import Root, read_root
 from tracker.readers.terraform.files import CODE, LOCK_FILE, Files
 from tracker.readers.terraform.hcl.limits import Limits
-from tracker.readers.terraform.inputs import OptionalFiles, RootInputs, automatic_files
+from tracker.readers.terraform.inputs import RootInputs
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.repository_pins import RepositoryPins
 from tracker.readers.terraform.roots import (
@@ -22,7 +26,10 @@ from tracker.readers.terraform.stacks import add_deployments
 from tracker.readers.terraform.terragrunt.inputs import unit_inputs
 from tracker.readers.terraform.terragrunt.stack import STACK_FILE, Stack
 from tracker.readers.terraform.terragrunt.unit import UNIT_FILES, Unit
+from tracker.readers.terraform.variable_files import OptionalFiles, automatic_files
 from tracker.readers.tree import Tree
+
+_UNREAD_VARIABLES = f"{NOT_READ}: a variable file could not be parsed"
 
 
 class TerraformReader:
@@ -34,7 +41,7 @@ class TerraformReader:
         for path in tree.files(*CODE):
             if not path.name.startswith("."):
                 self._scanned.setdefault(path.parent, []).append(path)
-        self._optional = OptionalFiles(self._files, self._scanned.keys())
+        self._optional: OptionalFiles
         self._units = {p.parent for p in tree.files(*UNIT_FILES) if p.name in UNIT_FILES}
         self._stacks = {path for path in tree.files(STACK_FILE) if path.name == STACK_FILE}
         self._repository_pins = RepositoryPins(self._files, self._load)
@@ -49,7 +56,7 @@ class TerraformReader:
             code, _ = unit.code()
             included.update(path.parent for path in unit.included() if path.name in UNIT_FILES)
             if isinstance(code, Path) and code != unit.source:
-                deployed.add(code)
+                deployed.update(() if unit.is_example_of(code) else [code])
             return unit_concerns_azure(self._files, unit, code)
 
         for path in self._stacks:
@@ -58,7 +65,9 @@ class TerraformReader:
             if [unit for unit in stack.units if concerns_azure(unit)] or stack.unread:
                 roots.add(path)
         roots.update(f for f in self._units - included if concerns_azure(Unit(self._files, f)))
-        return sorted({*find_roots(self._files, self._scanned, deployed), *(roots - included)})
+        folders = find_roots(self._files, self._scanned, deployed)
+        self._optional = OptionalFiles(self._files, self._scanned, {*folders, *deployed})
+        return sorted({*filter(folders.get, folders), *(roots - included)})
 
     def read(self, root: Path) -> Iterator[Observation]:
         if root in self._stacks:
@@ -75,8 +84,12 @@ class TerraformReader:
     def _read_folder(self, folder: Path) -> Iterator[Observation]:
         limits, module = Limits(), self._load(folder)
         inputs = RootInputs(self._files, limits, folder)
-        automatic = automatic_files(self._files, folder)
-        inputs.add_files(automatic, [p for p in self._optional.of(module) if p not in automatic])
+        inputs.add_files(automatic_files(self._files, folder), self._optional.own(folder))
+        for path in self._optional.nearby(folder):
+            if isinstance(file := self._files.parsed(path), BadFile):
+                yield replace(self._tree.broken(path, file), reason=_UNREAD_VARIABLES, broken=False)
+            else:
+                inputs.add_files((), [path])
         add_deployments(self._files, inputs, module, limits)
         left_out = set(self._files.code(folder)).difference(self._scanned.get(folder, ()))
         root = Root(
@@ -102,14 +115,21 @@ class TerraformReader:
         if isinstance(code, Missing):
             yield code.at(place.location())
         else:
-            module, inputs = self._unit_module(unit, code), unit_inputs(unit, code)
+            module, inputs = (
+                self._unit_module(unit, code),
+                unit_inputs(unit, code, self._optional.own(unit.source)),
+            )
             root = Root(unit.folder, module, inputs, unit.limits, deployed=True)
             root.call, root.lock_folder = place.location(), unit.source
             yield from read_root(self._files, self._load, root)
         yield from (self._tree.broken(path, error) for path, error in unit.broken.items())
         for place in dict.fromkeys(unit.unclear_blocks):
             yield Unresolved(place.location(), "Terragrunt block could not be worked out")
-        yield FilesRead(tuple(self._tree.name(path) for path, _ in unit.configs))
+        functions = [config.functions for config in unit.configs.values()]
+        paths = [path for path, _ in unit.configs] + [p for f in functions for p in f.documents]
+        yield FilesRead(tuple(map(self._tree.name, sorted(paths))))
+        if any(each.sensitive for each in functions):
+            yield SensitiveValue()
         yield from unit.limits.unresolved()
 
     def _module(self, folder: Path) -> Module:

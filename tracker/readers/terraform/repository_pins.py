@@ -14,7 +14,7 @@ from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.pins import read_lock_file
 from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.roots import configures_deployment
-from tracker.readers.terraform.terragrunt.unit import UNIT_FILES
+from tracker.readers.terraform.terragrunt.unit import UNIT_FILES, Unit
 from tracker.readers.tree import Tree, repository_of
 
 
@@ -44,8 +44,12 @@ class RepositoryPins:
         paths = [
             p for p in files.code(folder) if "required_providers" in (files.text_if_any(p) or "")
         ]
-        if not paths or not configures_deployment(files, folder):
+        parsed = {path: files.parsed(path) for path in paths}
+        if any(name in files.names(folder) for name in UNIT_FILES):
+            generated = Unit(files, folder).generated(CODE, ())
+            parsed |= {folder / name: file for name, file in generated.items()}
+        elif not paths or not configures_deployment(files, folder):
             return {}
-        module = Module(folder, {path: files.parsed(path) for path in paths})
+        module = Module(folder, parsed)
         deployment = Deployment(files, folder, folder, self._load, Limits())
         return Providers(Instance(deployment, module, lambda _: FAILED), {}).pins

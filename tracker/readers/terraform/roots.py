@@ -18,14 +18,19 @@ _AZURE_WORDS = (*PROVIDERS, ".azure.com/v", "cluster.x-k8s.io/")
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"\s*[./]')
 _MODULE_CALL = re.compile(r'(?:module|component|stack)(?:[ \t]+"?[\w-]+"?|"\s*:)\s*[{[]')
 _OTHER_CLOUD = re.compile(
-    r'["/](?:aws|google|oci|alicloud|digitalocean|ibm|openstack|vsphere)["_/]'
+    r'["/](?:aws|google|oci|alicloud|digitalocean|ibm|openstack|vsphere)["_/?]'
 )
-_PROVIDER_BLOCK = re.compile(r'provider"?[\s:{]+"az(?:urerm|api)"')
+_PROVIDER_BLOCK = re.compile(r'provider"?[\s:{]+"az(?:urerm|api)"(?![^}]*\balias\b)')
 _BACKEND = re.compile(r'^[ \t]*(?:"?backend"?[\s:{]+"\w+"[\s:]*|cloud\s*){', re.MULTILINE)
 
 
-def find_roots(files: Files, scanned: Mapping[Path, list[Path]], deployed: set[Path]) -> list[Path]:
-    """`scanned` is the code in each folder; `deployed` the folders that Terragrunt units run."""
+def find_roots(
+    files: Files, scanned: Mapping[Path, list[Path]], deployed: set[Path]
+) -> dict[Path, bool]:
+    """Each root, with whether it has to do with Azure.
+
+    `scanned` is the code in each folder, and `deployed` the folders that Terragrunt units run.
+    """
     calls = {folder: _callees(files, paths) for folder, paths in scanned.items()}
     called = deployed | {
         callee
@@ -33,13 +38,20 @@ def find_roots(files: Files, scanned: Mapping[Path, list[Path]], deployed: set[P
         for callee in callees
         if not _only_tries(files, caller, callee)
     }
-    roots = [f for f in scanned if f not in called or LOCK_FILE in files.names(f)]
+    roots = [
+        folder
+        for folder in scanned
+        if folder not in called
+        or LOCK_FILE in files.names(folder)
+        # A module that Terragrunt runs often has an empty backend block.
+        or (folder not in deployed and _has(files, folder, _BACKEND))
+    ]
     reached = reachable([*roots, *deployed], calls)
     for folder in scanned:
         if folder not in reached:  # Modules that only call each other.
             roots.append(folder)
             reached |= reachable([folder], calls)
-    return [root for root in roots if _concerns_azure(files, root, reachable([root], calls))]
+    return {root: _concerns_azure(files, root, reachable([root], calls)) for root in roots}
 
 
 def configures_deployment(files: Files, folder: Path) -> bool:
@@ -66,7 +78,7 @@ def unit_concerns_azure(files: Files, unit: Unit, code: Path | Missing) -> bool:
 def _only_tries(files: Files, caller: Path, callee: Path) -> bool:
     """A folder such as `envs/test` that has a backend is an environment, and no test."""
     if not is_test_or_example(caller, callee):
-        return False
+        return callee in caller.parents and not _has(files, caller, _BACKEND)
     environment = _has(files, caller, _BACKEND) and not caller.is_relative_to(callee)
     return not environment or _has(files, callee, _BACKEND)
 

@@ -1,6 +1,7 @@
 """Going through a root's modules and gathering what each Azure declaration uses."""
 
 from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import (
     CALL_KINDS,
     RESOURCE_KINDS,
+    Module,
     configuration,
     resource_name,
     written_name,
@@ -55,6 +57,8 @@ class Walk:
     ) -> None:
         self.left_out = False
         """Whether `deployed` met anything that is switched off."""
+        self.calls: dict[Module, Location | None] = {}
+        """The team's own line that first led to each module."""
         self._usages = usages
         self._providers = providers
         self._root = _Visit(root, call)
@@ -85,6 +89,9 @@ class Walk:
                 yield block
 
     def _visit(self, visit: _Visit) -> None:
+        self.calls.setdefault(visit.instance.module, visit.call)
+        with suppress(BadFile, RecursionError):  # Whatever needs such a value reports its limit.
+            visit.instance.find_secrets()
         for block in self._blocks(visit):
             try:
                 if block.kind in CALL_KINDS:
@@ -147,9 +154,9 @@ class Walk:
             for scope in scopes:
                 settings = Settings()
                 if block.kind == "resource":
-                    tree, at = instance.deployment.tree, declared.location
+                    at = declared.location
                     self._usages.add_embedded(
-                        templates_in(block, scope, tree, self._usages.root, at), at
+                        templates_in(block, scope, instance.deployment, self._usages.root, at), at
                     )
                 if declared.tool == "azapi":
                     self._azapi(body, scope, declared, settings, instance)
@@ -166,7 +173,9 @@ class Walk:
         scopes = repetition(block, visit.instance.scope).scopes
         self.left_out |= not scopes
         for scope in scopes:
-            self._usages.add_embedded(manifests_in(block, scope, self._usages.root, at), at)
+            self._usages.add_embedded(
+                manifests_in(block, scope, visit.instance.deployment, self._usages.root, at), at
+            )
 
     def _without_settings(self, block: Block, scope: Scope, declaration: Declaration) -> None:
         """Record a resource whose settings are past a limit, since its API version still counts."""
@@ -188,7 +197,7 @@ class Walk:
                     value = scope.value(body)
                     scope.limits.walk(value)
                     if name == "sensitive_body":
-                        at.deployment.mark_sensitive(value)
+                        at.deployment.functions.mark_sensitive(value)
                     azapi.add_body(settings, value, body.place, body.heredoc_line())
             for child in block.blocks:
                 if written_name(child) == azapi.IDENTITY and expand(child, scope):

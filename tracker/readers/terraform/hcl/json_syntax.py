@@ -19,8 +19,8 @@ _DECLARATIONS = {"resource": 2, "data": 2, "ephemeral": 2, "action": 2}
 _BLOCKS = {
     "": _DECLARATIONS
     | dict.fromkeys(("variable", "output", "module", "provider", "check"), 1)
-    | dict.fromkeys(("generate", "feature"), 1)
-    | dict.fromkeys(("locals", "terraform", "include"), 0),
+    | dict.fromkeys(("generate", "feature", "component", "deployment"), 1)
+    | dict.fromkeys(("locals", "terraform", "include", "required_providers"), 0),
     "check": {"data": 2},
     "terraform": {"required_providers": 0, "backend": 1, "cloud": 0, "extra_arguments": 1},
 }

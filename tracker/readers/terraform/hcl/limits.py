@@ -15,10 +15,10 @@ _CHARACTERS_PER_UNIT = 256
 class Limits:
     """Counts a root's work. Past the limit, only work too small to count is allowed, so the rest is read."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int | None = None) -> None:
         self.refusals: dict[str, Place] = {}
         """The first place of each cause."""
-        self._left = MAX_EXPANSION
+        self._most = self._left = most or MAX_EXPANSION
 
     def loop(self, turns: int) -> None:
         self._spend(turns * _PER_TURN)
@@ -57,4 +57,4 @@ class Limits:
     def _spend(self, amount: int) -> None:
         self._left -= amount
         if amount > 0 > self._left:
-            raise too_large()
+            raise too_large(self._most)

@@ -47,8 +47,8 @@ class Deferred(Unknown):
         self.get = get
 
 
-def too_large() -> BadFile:
-    return BadFile(f"it expands to over {MAX_EXPANSION:,} values")
+def too_large(most: int = MAX_EXPANSION) -> BadFile:
+    return BadFile(f"it expands to over {most:,} values")
 
 
 def object_of(

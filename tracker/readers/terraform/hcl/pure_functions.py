@@ -1,5 +1,6 @@
 """The functions and operators that need all their arguments, written on plain Python values."""
 
+import csv
 import math
 import operator
 import posixpath
@@ -134,7 +135,17 @@ _TEXTUAL: dict[str, Callable[..., Any]] = {
     "upper": str.upper,
 }
 
+
+def _csv_rows(text: str) -> list[dict[str, str]]:
+    try:
+        header, *rows = filter(None, csv.reader(text.split("\n")))
+    except csv.Error as error:
+        raise ValueError from error
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
 PURE_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "csvdecode": _csv_rows,
     **{name: _on_numbers(function) for name, function in _NUMERIC.items()},
     **{name: _on_text(function) for name, function in _TEXTUAL.items()},
     "!": lambda value: not _flag(value),

@@ -1,7 +1,7 @@
 """The ways in which Terragrunt gives values to the module that it runs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,14 +11,16 @@ from tracker.readers.terraform.files import VARIABLES, parse
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.operations import entries, member, object_of, outcomes
 from tracker.readers.terraform.hcl.syntax import Block
-from tracker.readers.terraform.inputs import RootInputs, automatic_files, is_automatic
+from tracker.readers.terraform.inputs import RootInputs
 from tracker.readers.terraform.terragrunt.unit import Unit
+from tracker.readers.terraform.variable_files import automatic_files, is_automatic
 from tracker.readers.values import HOLE, UNKNOWN, PartialString, Value
 
 _ENVIRONMENT_PREFIX = "TF_VAR_"
+_FILE_OPTIONS = ("-var-file", "required_var_files", "optional_var_files")
 
 
-def unit_inputs(unit: Unit, code: Path) -> RootInputs:
+def unit_inputs(unit: Unit, code: Path, other_files: Sequence[Path]) -> RootInputs:
     """Values are added in Terraform's order: the environment, automatic files, the command line."""
     inputs = RootInputs(unit.files, unit.limits, unit.source)
     inputs.add_layer(unit.inputs())
@@ -41,8 +43,10 @@ def unit_inputs(unit: Unit, code: Path) -> RootInputs:
                 name, _, given = text.partition("=")
                 typed = UNKNOWN if HOLE in given else _typed(given, inputs)
                 inputs.add_layer(object_of({name: typed}))
-            elif flag == "-var-file":
-                inputs.add_files((), _variable_files(unit, code, text))
+            elif flag in _FILE_OPTIONS and not _add_file(inputs, unit, code, text):
+                unit.unclear_blocks += [extra.place] if flag != "optional_var_files" else []
+    # A person or a pipeline can pass any of the others.
+    inputs.add_files((), [p for p in other_files if p not in inputs.paths])
     return inputs
 
 
@@ -67,23 +71,21 @@ def _options(extra: Block, scope: Scope) -> Iterator[tuple[Value, Value]]:
             yield name.replace("--", "-", 1), value
     for flag, following in pairwise(arguments):
         yield flag.replace("--", "-", 1) if isinstance(flag, str) else flag, following
-    for path in (*items("required_var_files"), *items("optional_var_files")):
-        yield "-var-file", path
+    for name in _FILE_OPTIONS[1:]:
+        yield from ((name, path) for path in items(name))
 
 
-def _variable_files(unit: Unit, code: Path, name: str) -> list[Path]:
-    """The files that a name may mean. An unknown part of it, as from `get_env`, may be anything."""
-    found = []
+def _add_file(inputs: RootInputs, unit: Unit, code: Path, name: str) -> bool:
+    """Returns whether there is such a file. An unknown part of its name may be anything."""
     for folder in (unit.source, code):
         path = Path(os.path.normpath(folder / name))
-        first, _, rest = path.name.partition(HOLE)
-        last = rest.rpartition(HOLE)[2]
-        found += [
-            path.parent / other
-            for other in unit.files.names(path.parent)
-            if other == path.name or (last and other.startswith(first) and other.endswith(last))
-        ]
-    return list(dict.fromkeys(found))
+        if unit.exists(path):
+            inputs.add_files([path], ())
+            return True
+        if fitting := HOLE in name and unit.files.fitting(path):
+            inputs.add_files((), fitting)
+            return True
+    return False
 
 
 def _typed(value: Value, inputs: RootInputs) -> Value:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tracker.readers.base import BadFile
 from tracker.readers.literals import plain
 from tracker.readers.source import EmbeddedSource, Place, Source
-from tracker.readers.terraform.file_functions import file_functions
+from tracker.readers.terraform.file_functions import FileFunctions
 from tracker.readers.terraform.files import VARIABLES, Files, parse
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.functions import merge
@@ -29,8 +29,9 @@ from tracker.readers.terraform.hcl.operations import (
 )
 from tracker.readers.terraform.hcl.syntax import Attribute, Block, Known
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
+from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.tree import repository_of
-from tracker.readers.values import HOLE, UNKNOWN, Array, Object, PartialString, Value
+from tracker.readers.values import HOLE, UNKNOWN, Array, Either, Object, PartialString, Value
 
 UNIT_FILE = "terragrunt.hcl"
 UNIT_FILES = (UNIT_FILE, f"{UNIT_FILE}.json")
@@ -65,6 +66,11 @@ class Unit:
                 file = Block("", [], Place(Source("", self.files.tree.name(path)), 0, 0))
             self.configs[path, folder] = Config(self, path, file, folder)
         return self.configs[path, folder]
+
+    def is_example_of(self, code: Path) -> bool:
+        """A unit under `test` is as a rule an environment, unless it lies inside the module."""
+        named = "example" in self.folder.as_posix().lower() or code in self.folder.parents
+        return named and is_test_or_example(self.folder, code)
 
     def included(self) -> list[Path]:
         return [config.path for config, _ in self.own.includes.values()]
@@ -151,7 +157,8 @@ class Config:
         self._folder = folder
         self._memo = Memo(unit.limits)
         self._locals = {k: v for b in file.children("locals") for k, v in b.attributes.items()}
-        functions = file_functions(unit.files, folder, unit.limits) | self._functions()
+        self.functions = FileFunctions(unit.files, folder, unit.limits)
+        functions = self.functions.by_name | self._functions()
         self.scope: Scope = Scope(self._lookup, unit.limits, functions)
 
     @property
@@ -248,6 +255,9 @@ class Config:
         return fallback
 
     def _read(self, path: Value, fallback: Value = FAILED) -> Value:
+        if isinstance(path, PartialString):
+            fitting = self._unit.files.fitting(self._folder / path.text)
+            return either([*(self._read(str(file)) for file in fitting), UNKNOWN])
         if not isinstance(path, str):
             return UNKNOWN
         if not self._unit.exists(file := self._folder / path):
@@ -264,6 +274,8 @@ class Config:
 
 
 def _generated_file(name: str, text: Value, contents: Attribute) -> Block | None:
+    if isinstance(text, Either):  # With an undecided `%{ if }`, the longest text has the most code.
+        text = max(text.options, key=lambda one: len(str(getattr(one, "text", one))))
     if isinstance(text, Encoded) and isinstance(text.value, Object) and name.endswith(VARIABLES):
         fields = text.value.fields.items()
         values = {k: Attribute(contents.place, Known(field.value)) for k, field in fields}

@@ -1,0 +1,26 @@
+"""Values that code marks as secrets never reach the parse cache."""
+
+import pytest
+
+from tests.helpers.upstreams import write_files
+
+TERRAFORM = 'variable "a" {{\ndefault = "zqhush"\n{}\n}}\n'
+TERRAFORM += 'resource "azurerm_subnet" "a" {{ name = "x${{var.a}}" }}'
+BICEP = "{}\nparam a string = 'zqhush'\nresource r 'Microsoft.Web/sites@2024-04-01' = {{ kind: a }}"
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "cached"),
+    [
+        ("main.tf", TERRAFORM.format(""), True),
+        ("main.tf", TERRAFORM.format("sensitive = true"), False),
+        ("main.bicep", BICEP.format(""), True),
+        ("main.bicep", BICEP.format("@secure()"), False),
+    ],
+)
+def test_a_marked_value_is_not_cached(aztrack, tmp_path, name, code, cached):
+    config = 'database = "state/a.db"\n[[teams]]\nname = "a"\npaths = ["a"]'
+    site = write_files(tmp_path / "site", {"aztrack.toml": config, f"a/{name}": code})
+    assert aztrack("run", "--offline", "--db", "state/a.db", cwd=site).exit_code == 0
+    written = [path.read_bytes() for path in (site / "state").rglob("*") if path.is_file()]
+    assert any(b"zqhush" in content for content in written) == cached
