@@ -4,6 +4,8 @@
 
 The findings are made up, and go through the same history and outbox code as `run`. Nothing in the
 code changes. In the worst case every finding also counts down to a deadline within the year.
+
+It makes 732 runs, which takes several minutes.
 """
 
 import sys
@@ -77,7 +79,8 @@ def main() -> int:
             added = (run_days(path, range(1, DAYS + 1), deadline) - first) / 1e6
             each = (time.process_time() - started) / (DAYS + 1)
         print(
-            f"{name}: first run {first / 1e6:.1f} MB, a year adds {added:.2f} MB, {each:.2f} s of CPU a run"
+            f"{name}: first run {first / 1e6:.1f} MB, a year adds {added:.2f} MB, {each:.2f} s of CPU a run",
+            flush=True,
         )
         worst = max(worst, added)
     return worst >= GOAL_MB

@@ -177,19 +177,23 @@ def affected(
         view = CatalogView(store, workspace.as_of, notices)
         has_log = activity_log is not None
         parts = [read_activity_log(activity_log or "", retiring, (), view)] if has_log else []
-        if workspace.config and workspace.config.teams and not (selection.paths or selection.team):
+        counts, read = ReadCounts(), None
+        config, pins = workspace.config, selection.pins
+        if config and config.teams and not (selection.paths or selection.team):
             from tracker.pipeline.team_report import steps_by_team
 
-            for team, steps in steps_by_team(workspace, workspace.config, view, selection.pins):
+            for team, steps in steps_by_team(workspace, config, view, pins, counts):
                 parts.append(impact_on(steps, retiring, team))
+            read = counts.coverage
         elif selection.paths or not has_log:
             code = LocalCode(workspace, selection)
-            impact = impact_on(_steps(workspace, code, view, selection.pins, on_note), retiring)
+            impact = impact_on(_steps(workspace, code, view, pins, on_note, counts), retiring)
+            read = counts.coverage
             # Code that two teams list is read for each of them.
             parts.append(replace(impact, hits=tuple(dict.fromkeys(impact.hits))))
             if reason := code.why_incomplete(()):
                 raise TrackerError(reason)
-    return combined(retiring, parts)
+    return combined(retiring, parts, read, counts.was_read_after_all)
 
 
 def status(workspace: Workspace) -> Status:

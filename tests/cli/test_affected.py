@@ -228,5 +228,5 @@ def test_a_logged_call_that_the_notice_may_mean_cannot_tell(ask, project):
 def test_the_text_ends_with_what_was_read(aztrack, project):
     project({"main.bicep": cluster(CURRENT)})
     assert aztrack("affected", RETIRED).stdout.endswith(
-        "\nRead 1 declaration in 1 file. Nothing is unresolved.\n"
+        "\nCoverage: read 1 file, with 1 declaration in 1 root. Nothing is unresolved.\n"
     )

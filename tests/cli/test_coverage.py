@@ -32,7 +32,7 @@ def test_every_format_ends_with_the_same_line(aztrack, project):
     missing = {"remote_modules": 1, "other_files": 1, "waived": 1}
     assert coverage == {
         "files": 1, "roots": 1, "declarations": 1, "optional": 0, "switched_off": 0,
-        "not_read": {"failures": 0, "broken": 0, "unknown": 0, **missing},
+        "not_read": {"failures": 0, "broken": 0, "unknown": 0, "no_longer_checked": 0, **missing},
         "complete": False, "summary": LINE,
     }  # fmt: skip
     # The inventory applies no waivers.

@@ -260,3 +260,39 @@ def test_an_upgrade_without_its_edit_is_worse_and_not_resolved(site):
         kinds([e]) for e in events if "accept" in e["text"] or "does not have" in e["text"]
     ] == [["worse"]]
     assert not any("upgrade-breaks" in event["text"] for event in events)
+
+
+def rest_call(arm_type):
+    url = f"https://management.azure.com/subscriptions/s/providers/{arm_type}/a"
+    return f"az rest --url {url}?api-version={OLD_PREVIEW}"
+
+
+def local_exec(command):
+    return f'resource "terraform_data" "a" {{\n provisioner "local-exec" {{\n  command = "{command}"\n }}\n}}\n'
+
+
+SAME = rest_call("Microsoft.ContainerService/managedClusters")
+OTHER, SCRIPT = rest_call("Microsoft.Web/sites"), "infra/app/a.sh"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kind"),
+    [
+        ({}, {MAIN: "", SCRIPT: OTHER}, "resolved"),
+        ({}, {MAIN: "", SCRIPT: f"{SAME}\n{OTHER}"}, "no-longer-checked"),
+        ({SCRIPT: OTHER}, {MAIN: "", SCRIPT: f"{SAME}\n{OTHER}"}, "no-longer-checked"),
+        ({}, {MAIN: local_exec(SAME)}, "no-longer-checked"),
+        ({}, {MAIN: azapi().replace("{", "{\n count = 0", 1)}, "no-longer-reported"),
+    ],
+)
+def test_a_script_hides_only_what_it_may_call(site, before, after, kind):
+    start(site, {MAIN: azapi()} | before)
+    only([event for event in site.step(after) if "finding_id" in event], kind)
+
+
+def test_coverage_is_not_complete_while_a_finding_is_not_checked(site):
+    start(site, {BICEP: bicep()})
+    assert site.report()["coverage"]["complete"]
+    only(site.step({"infra/.gitignore": "app/"}), "no-longer-checked")
+    coverage = site.report()["coverage"]
+    assert (coverage["complete"], coverage["not_read"]["no_longer_checked"]) == (False, 1)

@@ -104,3 +104,41 @@ def test_gaining_the_teams_line_is_not_worse_than_the_baseline(tmp_path, had_own
     more = replace(FINDING, locations=with_own_lines([INSIDE, replace(INSIDE, line=9)]))
     marked = baseline.mark(replace(REPORT, findings=(FINDING, more)))
     assert [finding.baseline for finding in marked.findings] == ["unchanged", "worse"]
+
+
+@pytest.mark.parametrize("activation", ["optional", "off"])
+def test_a_place_that_is_not_on_is_marked_and_is_not_worse(printed, tmp_path, activation):
+    def with_place(activation):
+        place = Location("team/b.tf", activation=activation)
+        return replace(REPORT, findings=(replace(FINDING, locations=(*FINDING.locations, place)),))
+
+    def compared(then, now):
+        (tmp_path / "baseline.json").write_text(dump(report_document(then)))
+        return load_baseline(tmp_path / "baseline.json").mark(now).findings[0].baseline
+
+    inactive, on = with_place(activation), with_place("on")
+    marks = {
+        "optional": ("(optional)", ">Optional<", '"optional": true'),
+        "off": ("(switched off)", ">Switched off<", '"switched_off": true', "Switched-off code"),
+    }[activation]
+    assert [sum(map(printed(report).count, marks)) for report in (on, inactive)] == [0, 1]
+    assert (compared(REPORT, inactive), compared(inactive, on)) == ("unchanged", "worse")
+
+
+@pytest.mark.parametrize(
+    ("file", "reason", "detail"),
+    [
+        ("acme/kv/azurerm@1.0.{}/main.tf", "unknown", ""),
+        ("a.example/kv@release/1.{}/main.tf", "unknown", ""),
+        ("main.tf", "remote module", "git::https://a.example/kv.git?ref=v1.{} (not fetched)"),
+        ("main.bicep", "remote module", "br:a.example/kv:1.{}"),
+    ],
+)
+def test_a_new_version_of_a_module_brings_no_new_place(tmp_path, file, reason, detail):
+    def report(*versions):
+        places = (Unresolved(Location(file.format(v)), reason, detail.format(v)) for v in versions)
+        return Report(REPORT.as_of, unresolved=tuple(places))
+
+    (tmp_path / "baseline.json").write_text(dump(report_document(report(0))))
+    baseline = load_baseline(tmp_path / "baseline.json")
+    assert [len(baseline.new_places(now)) for now in (report(1), report(1, 2))] == [0, 1]

@@ -90,20 +90,51 @@ def test_only_the_declarations_that_trigger_a_side_call_are_listed(impact, read_
 
 
 @pytest.mark.parametrize(
-    ("detail", "answer", "unread"),
+    ("detail", "answer"),
     [
-        ("", "cannot tell", "1 place that could matter"),
-        ("Ansible", "cannot tell", "1 place that could matter"),
-        (f"{VAULT}@2023-02-01", "cannot tell", "1 place that could matter"),
-        (f"Microsoft.Web/sites, {VAULT}", "cannot tell", "1 place that could matter"),
-        ("Microsoft.Web/sites@2023-01-01", "no", "1 place about other services"),
+        ("", "cannot tell"),
+        ("Ansible", "cannot tell"),
+        (VAULT, "cannot tell"),
+        (f"{VAULT}@2023-02-01", "cannot tell"),
+        (f"Microsoft.Web/sites, {VAULT}", "cannot tell"),
+        ("2023-02-01", "cannot tell"),
+        ("Microsoft.Web/sites@2023-01-01", "no"),
+        (f"{VAULT}@2026-02-01", "no"),
+        ("2026-02-01", "no"),
     ],
 )
-def test_a_file_that_was_not_read_prevents_a_no_unless_it_is_about_another_service(
-    impact, detail, answer, unread
+def test_an_unread_file_prevents_a_no_unless_it_is_about_another_service_or_version(
+    impact, detail, answer
 ):
     found = impact([vault(activation="off")], [Unresolved(Location("a.sh"), "not read", detail)])
-    assert (found.answer, list(impact_text(found))[-1]) == (
-        answer,
-        f"Read 1 declaration in 1 file. Not read or not worked out: {unread}.",
-    )
+    assert found.answer == answer
+    assert ("1 place about other services" in "\n".join(impact_text(found))) == (answer == "no")
+
+
+SITES = "Microsoft.Web/sites"
+URL = f"https://management.azure.com/subscriptions/$S/providers/{SITES}/a"
+OLD = "?api-version=2023-02-01"
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (f"az rest --url {URL}{OLD}", "no"),
+        (f"az resource show --resource-type {SITES} \\\n  --api-version 2023-02-01", "no"),
+        (f'{{\n "type": "{SITES}",\n "tags": {{}},\n "apiVersion": "2023-02-01"\n}}', "no"),
+        (f"- type: {SITES}\n  name: a\n  apiVersion: 2023-02-01", "no"),
+        (f"az resource list --resource-type {SITES}\naz rest --url $ID{OLD}", "cannot tell"),
+        (f"az rest --url {URL}\naz rest --url $ID{OLD}", "cannot tell"),
+        (f"az rest --url {URL}; az rest --url $ID{OLD}", "cannot tell"),
+        (f"az a --resource-type {SITES} && az b --api-version 2023-02-01", "cannot tell"),
+        (f"TYPE={SITES}\nAPI_VERSION=2023-02-01", "cannot tell"),
+        (f"a:\n  type: {SITES}\nb:\n  apiVersion: 2023-02-01", "cannot tell"),
+        (f'{{"a": {{"type": "{SITES}"}}, "apiVersion": "2023-02-01"}}', "cannot tell"),
+        (f"az rest --url {URL}\naz rest --url $ID?api-version=$V", "cannot tell"),
+        ("az rest --url $A?api-version=2026-02-01\naz rest --url $B?api-version=$V", "cannot tell"),
+    ],
+)
+def test_only_a_type_in_the_same_url_command_or_object_is_trusted(impact, read_files, text, answer):
+    _, places, _ = read_files({"a.sh": text})
+    assert places
+    assert impact(unresolved=places).answer == answer

@@ -120,3 +120,11 @@ def test_a_finding_in_a_downloaded_module_leads_with_the_teams_own_line(check):
         "azurerm_public_ip": [("main.tf", 3), (".terraform/m/main.tf", 3)],
         "data.azurerm_key_vault": [("main.tf", 1), (".terraform/m/inner/main.tf", 1)],
     }
+
+
+def test_each_place_of_a_merged_finding_says_whether_it_is_optional(check):
+    main = 'variable "on" { default = false }\n' + CLUSTER.format("count = var.on ? 1 : 0")
+    other = CLUSTER.format("").replace('"a"', '"b"')
+    [finding] = check({"main.tf": main, "other.tf": other})["findings"]
+    places = [(at["file"], at["optional"]) for at in finding["locations"]]
+    assert places == [("main.tf", True), ("other.tf", False)]

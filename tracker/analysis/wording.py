@@ -9,6 +9,7 @@ from tracker.catalog.precedence import EffectiveRetirement
 from tracker.model.phrases import count
 from tracker.model.retirements import Deadline, show_date
 
+ASSUMED = "(assumed)"
 _ATTESTED = {
     "reported": " This is from a notice quoted by someone else; Microsoft has no public page for it.",
     "inferred": " This is inferred from a related notice.",
@@ -29,7 +30,7 @@ def release_name(subject: Subject, release: str) -> str:
 
 def pinned_name(subject: Subject) -> str:
     name = release_name(subject, subject.pin.release) if subject.pin else subject.tool
-    return f"{name} (assumed)" if subject.assumed else name
+    return f"{name} {ASSUMED}" if subject.assumed else name
 
 
 def announced_end(deadline: Deadline, today: date) -> str:

@@ -24,7 +24,7 @@ def version_fix(
     if versions is None:
         return Fix(f"The catalog lacks this type, so it cannot name a version.{_caveat(flagged)}")
     if version := best_version(candidates, scope):
-        summary = f"Change the API version to {version.name}."
+        summary = _how_to_change(subject, version.name)
         chosen = versions.only(version.name)
         if dropped := [each for each in candidates.requirements if each.lacking.overlaps(chosen)]:
             names = labels(outermost(dropped, lambda each: each.path))
@@ -39,6 +39,20 @@ def version_fix(
     if candidates.all:
         return Fix(f"No newer version has all that is in use: {labels(candidates.obstacles)}.")
     return Fix("There is no newer version without an announced end.")
+
+
+def _how_to_change(subject: Subject, version: str) -> str:
+    in_module = [
+        not (usage.owned or (usage.version_origin and usage.version_origin.editable))
+        for usage, _ in subject.declarations
+    ]
+    change = f"Change the API version to {version}."
+    if not any(in_module):
+        return change
+    move = f"move to a version of the module that uses {version}."
+    if all(in_module):
+        return f"The API version is written in a downloaded module, so {move}"
+    return f"{change} Where it is written in a downloaded module, {move}"
 
 
 def release_fix(

@@ -1,10 +1,11 @@
 """Looking in a team's code for what has become of a finding that is no longer reported."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from tracker.history.causes import CATALOG_CHANGED, constraint_of, outcome_in
+from tracker.history.causes import CATALOG_CHANGED, SWITCHED_OFF, constraint_of, outcome_in
 from tracker.history.declarations import Declarations, Seen, root_key, usage_key
 from tracker.history.gaps import Gap, Gaps
 from tracker.history.locations import declaring, first_call, folder_of
@@ -17,11 +18,17 @@ from tracker.history.team_state import (
     place_subject,
 )
 from tracker.history.unread_code import UnreadCode, has_reader
+from tracker.model.arm import namespace_of
 from tracker.model.coverage import NOT_READ
 from tracker.model.findings import Finding
+from tracker.model.named_calls import certain_types, written_version
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
-from tracker.model.usage import REMOTE_MODULE, Location, Usage
+from tracker.model.usage import REMOTE_MODULE, Location, Unresolved, Usage
+from tracker.readers.not_read import REST_CALL
+
+Subjects = Mapping[str, Collection[str]]
+"""The `place_subject` of each place, by the key that the places of one file or declaration share."""
 
 
 class CodeNow:
@@ -35,11 +42,14 @@ class CodeNow:
         self._gaps = Gaps(declarations, unread)
         self._watched = {entry.strip().lower() for entry in watch}
         self._assumed = {(pin.path, pin.tool, pin.release) for pin in report.roots if pin.assumed}
-        self._places = {place_key(place): place for place in report.unresolved}
+        self._places: dict[str, list[Unresolved]] = defaultdict(list)
+        for place in report.unresolved:
+            self._places[place_key(place)].append(place)
+        self._unresolved_at = {place.location for place in report.unresolved}
         self._place_in = {
             place.location.file: place
             for place in reversed(report.unresolved)
-            if place_kind(place) != REMOTE_MODULE
+            if place_kind(place) != REMOTE_MODULE and place.reason != REST_CALL
         }
 
     def trace(self, finding: Finding) -> Trace:
@@ -90,11 +100,8 @@ class CodeNow:
         outcomes = [*map(self._why_unjudged, self._all_gaps(known, seen))]
         return least_settled(outcomes) if outcomes else None
 
-    def outcome(self, known: KnownFinding, seen: Seen, places_before: Mapping[str, str]) -> Outcome:
-        """Return what became of a finding.
-
-        `places_before` has the `place_subject` of each place of the last run, by its key.
-        """
+    def outcome(self, known: KnownFinding, seen: Seen, places_before: Subjects) -> Outcome:
+        """Return what became of a finding. `places_before` are those of the last run."""
         finding, places = known.finding, declaring(known.finding.locations)
         if finding.root == WATCH_LIST:
             if any(at.address.strip().lower() in self._watched for at in places):
@@ -155,6 +162,8 @@ class CodeNow:
         outcomes = [outcome_in(known, *judged) for judged in self.declarations.judged(usage)]
         if outcomes or usage.tentative:
             return outcomes
+        if usage.activation == "off" and usage.location not in self._unresolved_at:
+            return [SWITCHED_OFF]  # The type of an azapi resource that is off is not worked out.
         return [self._why_unjudged(Gap("", usage.location.file))]
 
     def _why_unjudged(self, gap: Gap) -> Outcome:
@@ -170,7 +179,7 @@ class CodeNow:
         return outcome._replace(evidence=(gap.key,) if gap.key else (), files=(gap.file,))
 
     def _behind_places(
-        self, known: KnownFinding, seen: Seen, before: Mapping[str, str]
+        self, known: KnownFinding, seen: Seen, before: Subjects
     ) -> Iterator[Outcome]:
         """Yield an outcome for each module or file into which a missing declaration may have gone."""
         own = known.finding.locations
@@ -181,18 +190,22 @@ class CodeNow:
         }
         folders = {known.root, *(folder_of(at.file) for at in own)}
         calls = {first_call(at.address) for at in own} - {""}
-        for key, place in sorted(
-            self._places.items(), key=lambda p: p[1].location.file not in files
-        ):
+        places = [(key, place) for key, alike in self._places.items() for place in alike]
+        for key, place in sorted(places, key=lambda p: p[1].location.file not in files):
             at, kind = place.location.via or place.location, place_kind(place)
             is_close = at.file in files or first_call(place.location.address) in calls
+            is_new = place_subject(place) not in before.get(key, ())
+            if kind == NOT_READ and _is_about_another_service(place, known.finding):
+                continue
             if key in known.evidence:
                 yield behind(place)
             elif (at.address and "module" not in kind) or (kind == NOT_READ and seen is None):
                 continue  # A state of shape 1 lists no file as not read, so all would seem new.
+            elif kind == NOT_READ and is_new and _names_its_version(place, known.finding):
+                yield behind(place)
             elif key in before:
                 # Another version of a module can take over a declaration that was beside its call.
-                if is_close and place.module and before[key] != place_subject(place):
+                if is_close and is_new and (place.module or kind == NOT_READ):
                     yield behind(place)
             elif is_close or folder_of(at.file) in folders or self._is_in_new_root(at, known, seen):
                 yield behind(place)
@@ -200,6 +213,17 @@ class CodeNow:
     def _is_in_new_root(self, at: Location, known: KnownFinding, seen: Seen) -> bool:
         roots = (at.file, folder_of(at.file))
         return any(self.declarations.may_be_renamed(known.root, root, seen) for root in roots)
+
+
+def _is_about_another_service(place: Unresolved, finding: Finding) -> bool:
+    namespaces = set(map(namespace_of, certain_types(place.detail)))
+    return bool(namespaces and finding.arm_type) and (
+        namespace_of(finding.arm_type or "") not in namespaces
+    )
+
+
+def _names_its_version(place: Unresolved, finding: Finding) -> bool:
+    return bool(finding.api_version) and written_version(place.detail) == finding.api_version
 
 
 def _is_own(gap: Gap, known: KnownFinding) -> bool:

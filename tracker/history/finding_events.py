@@ -5,6 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from tracker.analysis.wording import ASSUMED
 from tracker.history.outcomes import Outcome
 from tracker.history.team_state import KnownFinding, TeamState
 from tracker.history.waivers import announced_end
@@ -15,6 +16,7 @@ from tracker.model.retirements import show_date
 from tracker.model.rulebook import rule_named
 from tracker.model.teams import WATCH_LIST, Event, EventKind, Unchecked
 from tracker.model.usage import Location
+from tracker.model.waivers import place_name
 
 _COUNTDOWN_DAYS = (90, 30, 7, 0)
 _PREVIEW_TO_AGING = ("api-preview", "api-aging")
@@ -30,6 +32,7 @@ def finding_event(
     severity: Severity | None = None,
 ) -> Event:
     """Return an event about a finding. Its action and severity default to the finding's own."""
+    on_places = [at for at in finding.locations if at.activation == "on"]
     return Event(
         kind,
         on,
@@ -40,7 +43,7 @@ def finding_event(
         url=next(iter(finding.evidence), None),
         finding_id=finding.id,
         deadline=finding.retires_on,
-        places=tuple(dict.fromkeys(map(_place, finding.locations))),
+        places=tuple(dict.fromkeys(map(_place, on_places or finding.locations))),
     )
 
 
@@ -185,10 +188,31 @@ def _countdown(finding: Finding, last_run: date, today: date) -> Event | None:
 
 
 def _worsening(old: Finding, finding: Finding, today: date) -> Event | None:
-    if at_least(old.severity, finding.severity) and (old.rule, finding.rule) != _PREVIEW_TO_AGING:
+    # Optional code that joins code which is on gives the finding its severity if that is higher.
+    joined = finding.optional and not old.optional
+    rose = not (joined or at_least(old.severity, finding.severity))
+    if not rose and (old.rule, finding.rule) != _PREVIEW_TO_AGING:
         return None
-    lead = "The code is now switched on. " if old.optional and not finding.optional else ""
-    return finding_event(finding, "worse", today, lead + finding.message)
+    return finding_event(finding, "worse", today, f"{_why_worse(old, finding)} {finding.message}")
+
+
+def _why_worse(old: Finding, finding: Finding) -> str:
+    if old.optional and not finding.optional:
+        return "The code is now switched on."
+    if (old.rule, finding.rule) == _PREVIEW_TO_AGING:
+        return "The preview has started aging."
+    rise = f"It has risen from {old.severity} to {finding.severity}"
+    if finding.release and ASSUMED in old.message and ASSUMED not in finding.message:
+        return f"{rise}: {finding.tool} {finding.release} now counts as pinned, not as assumed."
+    if old.release and finding.release and old.release != finding.release:
+        return f"{rise}: {finding.tool} has gone from {old.release} to {finding.release}."
+    if old.rule != finding.rule:
+        return f"{rise}: it was {old.rule}, and is now {finding.rule}."
+    if not set(map(place_name, finding.locations)) <= set(map(place_name, old.locations)):
+        return f"{rise}, and is in a new place."
+    if finding.retires_on:
+        return f"{rise}: its date is nearer, or a threshold or the code has changed."
+    return f"{rise}: the code, the catalog or a threshold has changed."
 
 
 def _fix_rank(fix: Fix) -> int:

@@ -1,5 +1,6 @@
 """Sorting the known findings that a run does not report into open, not checked and ended."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
@@ -40,7 +41,9 @@ def sort_missing(
     present = {*settled, *(finding.id for finding in report.findings)}
     places = {place_key(place): place for place in report.unresolved}
     hidden = find_hidden(before, report, result.failures)
-    places_before = {place_key(each.place): place_subject(each.place) for each in before.places}
+    places_before: dict[str, set[str]] = defaultdict(set)
+    for each in before.places:
+        places_before[place_key(each.place)].add(place_subject(each.place))
     missing = Missing({}, {}, {})
     for key, known in before.known.items():
         if key in present:

@@ -35,12 +35,15 @@ class Coverage(Value, frozen=True):
     """The other unresolved places, where a type, an API version or a release is unknown."""
     waived: int = 0
     """The unresolved places that a waiver covers. They are in none of the counts above."""
+    no_longer_checked: int = 0
+    """A team's earlier findings that `run` can no longer judge, and that are not known to be fixed."""
 
     @property
     def complete(self) -> bool:
         """Whether something was read and nothing is known to be missing."""
         unresolved = self.broken + self.remote_modules + self.other_files + self.unknown
-        return self.files > 0 and not (unresolved or self.failures or self.waived)
+        others = self.failures + self.waived + self.no_longer_checked
+        return self.files > 0 and not (unresolved or others)
 
     def with_places(self, unresolved: Sequence[Unresolved], waived: int = 0) -> Self:
         kinds = Counter(_kind(place) for place in unresolved if not place.broken)

@@ -23,6 +23,11 @@ class Location(_Object, frozen=True):
     address: str
 
 
+class Place(Location, frozen=True):
+    optional: bool
+    switched_off: bool
+
+
 class Unresolved(Location, frozen=True):
     reason: str
     kind: str
@@ -37,6 +42,7 @@ class NotRead(_Object, frozen=True):
     other_files: int
     unknown: int
     waived: int
+    no_longer_checked: int
 
 
 class Coverage(_Object, frozen=True):
@@ -89,7 +95,7 @@ class Finding(_Object, frozen=True):
     tool: str
     resource: str
     fix: Fix
-    locations: list[Location]
+    locations: list[Place]
     release: str | None
     argument: str | None
     value: str | None
@@ -271,7 +277,7 @@ class Hit(_Object, frozen=True):
     resource: str
     arm_type: str
     api_version: str
-    locations: list[Location]
+    locations: list[Place]
     fix: Fix
     optional: bool
 
@@ -297,6 +303,7 @@ class Affected(_Object, frozen=True):
     callers: list[Caller]
     unresolved: list[Unresolved]
     notes: list[str]
+    coverage: Coverage | None
 
 
 # status

@@ -189,11 +189,12 @@ UNCLEAR_USE = "the notice can be read as retiring this version too"
 class Searched(Value, frozen=True):
     """How much was searched for the notice's versions."""
 
-    declarations: frozenset[Location] = frozenset()
+    read: Coverage | None = None
+    """None if no code was given."""
     logged_calls: int | None = None
     """The events that record an API version, or None if no activity log was given."""
-    elsewhere: frozenset[Unresolved] = frozenset()
-    """The unresolved places that are known to be about other services."""
+    places: frozenset[Unresolved] = frozenset()
+    """The code's unresolved places, with those that are about other services or versions."""
 
 
 class Impact(Value, frozen=True):
@@ -210,6 +211,11 @@ class Impact(Value, frozen=True):
         if self.callers or any(not (hit.assumed or hit.left_off) for hit in self.hits):
             return "yes"
         return "cannot tell" if self.unresolved or self.hits or self.retiring.doubts else "no"
+
+    @property
+    def coverage(self) -> Coverage | None:
+        read = self.searched.read
+        return read and read.with_places(list(self.searched.places))
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ class StoredLocation(_Part, frozen=True, kw_only=True):
     column: int = 1
     address: str = ""
     via: "StoredLocation | None" = None
+    activation: str = "on"
 
 
 class StoredFix(_Part, frozen=True, kw_only=True):

@@ -1,7 +1,10 @@
 """What readers find in a team's files."""
 
+from collections.abc import Iterable
 from functools import total_ordering
-from typing import Literal
+from typing import Literal, get_args
+
+from msgspec.structs import replace
 
 from tracker.model.base import Scalar, Value
 from tracker.model.releases import Pin
@@ -9,6 +12,15 @@ from tracker.model.spans import ComparedByKey, Origin, ReadOnly, Span
 
 REMOTE_MODULE = "remote module"
 """The reason that every reader gives for a module whose code has not been downloaded."""
+
+Activation = Literal["on", "optional", "off"]
+"""Whether code takes effect.
+
+on: it does, or may.
+optional: it is off only because an input was left at its default.
+off: a written value or `null` switches it off, but Terraform validates it all the same.
+"""
+_MOST_IN_USE_FIRST: tuple[Activation, ...] = get_args(Activation)
 
 
 @total_ordering
@@ -23,6 +35,16 @@ class Location(ComparedByKey, frozen=True, gc=False):
     """The text that starts here, if known: a declaration's header, or a setting's name and value."""
     via: "Location | None" = None
     """In a downloaded module, the team's own line: the input that carries the value, or the call."""
+    activation: Activation = "on"
+    """Among the locations of a finding, whether the code here takes effect."""
+
+    @property
+    def optional(self) -> bool:
+        return self.activation == "optional"
+
+    @property
+    def switched_off(self) -> bool:
+        return self.activation == "off"
 
     def key(self) -> tuple[str, int, int, str]:
         return self.file, self.line, self.column, self.address
@@ -30,6 +52,22 @@ class Location(ComparedByKey, frozen=True, gc=False):
     def __lt__(self, other: "Location") -> bool:
         """The team's own lines come first."""
         return (self.via is not None, self.key()) < (other.via is not None, other.key())
+
+
+def marked(places: Iterable[Location], activation: Activation) -> tuple[Location, ...]:
+    return tuple(
+        at if at.activation == activation else replace(at, activation=activation) for at in places
+    )
+
+
+def how_inactive(place: Location) -> int:
+    """Return a key that sorts the places that are on first, and those that are off last."""
+    return _MOST_IN_USE_FIRST.index(place.activation)
+
+
+def merged_places(places: Iterable[Location]) -> tuple[Location, ...]:
+    """Return each place once, in order, and as far in use as it is anywhere."""
+    return tuple(sorted(dict.fromkeys(sorted(places, key=how_inactive))))
 
 
 class Setting(Value, frozen=True, gc=False):
@@ -62,14 +100,6 @@ class Setting(Value, frozen=True, gc=False):
 
 Naming = Literal["arguments", "properties", "flattened"]
 """The tool's own argument names; ARM property paths; or those without their `properties` levels."""
-
-Activation = Literal["on", "optional", "off"]
-"""Whether code takes effect.
-
-on: it does, or may.
-optional: it is off only because an input was left at its default.
-off: a written value or `null` switches it off, but Terraform validates it all the same.
-"""
 
 
 class Usage(Value, frozen=True):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from tracker.model.phrases import count
-from tracker.model.query_results import UNCLEAR_USE, Impact, Retiring, RetiringVersions
+from tracker.model.query_results import Impact, Retiring, RetiringVersions
+from tracker.outputs.coverage import coverage_line
 from tracker.outputs.terminal import bold, dim, safe, where, wrap
 from tracker.outputs.text import unresolved_text
 
@@ -50,7 +51,7 @@ def impact_text(impact: Impact) -> Iterator[str]:
         text, *commands = note.split("\n")
         yield wrap(text, "note: ")
         yield from (f"      {safe(command)}" for command in commands)
-    yield _coverage(impact)
+    yield from _coverage(impact)
 
 
 def _questions(retiring: Retiring) -> Iterator[str]:
@@ -78,20 +79,12 @@ def _unlisted(part: RetiringVersions) -> str | None:
     return None
 
 
-def _coverage(impact: Impact) -> str:
+def _coverage(impact: Impact) -> Iterator[str]:
     """Say what was read and what was not."""
     searched = impact.searched
-    read = []
-    if searched.declarations or searched.logged_calls is None:
-        files = count(len({place.file for place in searched.declarations}), "file")
-        read.append(f"{count(len(searched.declarations), 'declaration')} in {files}")
     if searched.logged_calls is not None:
-        read.append(f"{count(searched.logged_calls, 'logged call')} with an API version")
-    places = [place for place in impact.unresolved if place.reason != UNCLEAR_USE]
-    unread = [f"{count(len(places), 'place')} that could matter"] if places else []
-    if searched.elsewhere:
-        unread.append(f"{count(len(searched.elsewhere), 'place')} about other services")
-    rest = (
-        f"Not read or not worked out: {' and '.join(unread)}" if unread else "Nothing is unresolved"
-    )
-    return f"Read {' and '.join(read)}. {rest}."
+        yield f"Read {count(searched.logged_calls, 'logged call')} with an API version."
+    if elsewhere := searched.places.difference(impact.unresolved):
+        yield f"Not listed: {count(len(elsewhere), 'place')} about other services or versions."
+    if impact.coverage:
+        yield coverage_line(impact.coverage)

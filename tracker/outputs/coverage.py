@@ -9,8 +9,11 @@ from tracker.model.teams import TeamReport
 
 def coverage_of(teams: Sequence[TeamReport]) -> Coverage:
     """Add up the teams' coverage. Code that two teams list counts for each, as its findings do."""
-    failures = Coverage(failures=sum(len(team.failures) for team in teams))
-    return Coverage.total([failures, *(team.report.coverage for team in teams)])
+    of_run = Coverage(
+        failures=sum(len(team.failures) for team in teams),
+        no_longer_checked=sum(len(team.unchecked) for team in teams),
+    )
+    return Coverage.total([of_run, *(team.report.coverage for team in teams)])
 
 
 def coverage_line(coverage: Coverage) -> str:
@@ -27,6 +30,7 @@ def coverage_line(coverage: Coverage) -> str:
             "{} place{s} in other files": coverage.other_files,
             "{} place{s} with an unknown type or version": coverage.unknown,
             "{} waived place{s}": coverage.waived,
+            "the code of {} earlier finding{s}": coverage.no_longer_checked,
         }
     )
     if missing:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tracker.model.findings import Finding
 from tracker.model.phrases import some
 from tracker.model.rulebook import rule_named
-from tracker.model.usage import Location, Unresolved
+from tracker.model.usage import Location, Unresolved, how_inactive, marked
 
 
 class OwnLine(NamedTuple):
@@ -16,16 +16,23 @@ class OwnLine(NamedTuple):
     location: Location
     in_modules: list[Location]
 
+    @property
+    def label(self) -> str:
+        """How to mark a line whose code does not take effect, or "" if it does."""
+        return {"on": "", "optional": "optional", "off": "switched off"}[self.location.activation]
+
 
 def own_lines(locations: Iterable[Location]) -> list[OwnLine]:
-    """Group places by the team's own line, in the order of the first of each."""
+    """Group places by the team's own line, in the order of the first of each. Those on come first."""
     lines: dict[tuple[str, int], OwnLine] = {}
     for place in locations:
-        own = place.via or place
-        inside = lines.setdefault((own.file, own.line), OwnLine(own, [])).in_modules
+        [own] = marked([place.via or place], place.activation)
+        first, inside = lines.setdefault((own.file, own.line), OwnLine(own, []))
+        if how_inactive(own) < how_inactive(first):
+            lines[own.file, own.line] = OwnLine(marked([first], own.activation)[0], inside)
         if place.via and all((at.file, at.line) != (place.file, place.line) for at in inside):
             inside.append(place)
-    return list(lines.values())
+    return sorted(lines.values(), key=lambda line: how_inactive(line.location))
 
 
 class UnresolvedGroup(NamedTuple):

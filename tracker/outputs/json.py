@@ -72,6 +72,7 @@ def impact_document(impact: Impact) -> Document:
         before=impact.retiring.before,
         scopes=impact.retiring.scopes,
         unresolved=list(map(_unresolved, impact.unresolved)),
+        coverage=impact.coverage and printed_coverage(impact.coverage),
     )
 
 

@@ -35,6 +35,7 @@ def link(label: str, url: str) -> str:
 
 def where(line: OwnLine) -> str:
     own, *in_modules = (code(f"{at.file}:{at.line}") for at in (line.location, *line.in_modules))
+    own += f" ({line.label})" if line.label else ""
     return f"{own} (in the module: {some(in_modules, 1)})" if in_modules else own
 
 

@@ -100,14 +100,16 @@ def _rule(name: str, text: Rule) -> Document:
 def _results(finding: Finding, waiver: Waiver | None = None) -> Iterator[Document]:
     """GitHub shows only a result's first location, so each of the team's lines is a result."""
     text = " ".join([finding.message, finding.fix.summary, *finding.evidence[:1]])
-    text = f"Optional code: {text}" if finding.optional else text
     for line in own_lines(finding.locations):
-        result = _result(finding.rule, _LEVELS[finding.severity], text, line, finding.id)
+        optional = finding.optional or line.location.optional
+        lead = "Switched-off code: " if line.location.switched_off else ""
+        lead = lead or ("Optional code: " if optional else "")
+        result = _result(finding.rule, _LEVELS[finding.severity], lead + text, line, finding.id)
         result["properties"] = {
             "findingId": finding.id,
             "root": finding.root,
             "owners": list(finding.owners),
-            "optional": finding.optional,
+            "optional": optional,
         }
         if finding.baseline:
             result["baselineState"] = _BASELINE_STATES[finding.baseline]

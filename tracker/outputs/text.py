@@ -98,9 +98,11 @@ def _cause(cause: Cause, lines_of: Callable[[str], list[str]], most: int | None)
     yield wrap(first.message)
     if cause.others:
         yield wrap(f"Likewise {some(cause.others, most)}.")
-    for finding, (place, in_modules) in places[:most]:
+    for finding, own_line in places[:most]:
+        place, in_modules = own_line
+        label = f"  ({own_line.label})" if own_line.label else ""
         pin = f"  ({finding.tool} {finding.release})" if finding.release != first.release else ""
-        yield f"  --> {where(place)}  {dim(place.address + pin)}"
+        yield f"  --> {where(place)}  {dim(place.address + pin)}{label}"
         for line in lines_of(place.file)[place.line - 1 : place.line]:
             if quoted := excerpt(line, finding, place):
                 yield f"      {dim('|')} {safe(quoted)}"

@@ -1,5 +1,6 @@
 """Comparing a report with an earlier one, so that a pull request fails only for what it changes."""
 
+import re
 from collections import Counter
 from datetime import date
 from pathlib import Path
@@ -16,14 +17,23 @@ from tracker.model.rulebook import rule_named
 from tracker.model.usage import REMOTE_MODULE, Unresolved
 from tracker.support.text import read_text
 
+_VERSION_IN_FILE = r"(?<=[^/])@.*/"
+_VERSION_IN_SOURCE = r"[?&](?:ref|version)=[^&]*|^((?:br|ts)[:/].*):[^:/]+$"
+
+
+class _KnownLocation(Value, frozen=True):
+    optional: bool = False
+    switched_off: bool = False
+
 
 class _KnownFinding(Value, frozen=True):
     id: str
     rule: str
     severity: Severity
-    locations: tuple[object, ...]
+    locations: tuple[_KnownLocation, ...]
     retires_on: date | None = None
     basis: str | None = None
+    optional: bool = False
 
 
 class _KnownPlace(Value, frozen=True):
@@ -50,9 +60,9 @@ class Baseline(Value, frozen=True):
         return replace(report, findings=findings)
 
     def _places(self, finding: Finding) -> int:
-        """Count a finding's places as the baseline would have."""
+        """Count a finding's places that are on, as the baseline would have."""
         own_lines = {at.via for at in finding.locations} if self.coverage is None else set()
-        return sum(at not in own_lines for at in finding.locations)
+        return sum(at.activation == "on" and at not in own_lines for at in finding.locations)
 
     def new_places(self, report: Report) -> list[Unresolved]:
         """Return the unresolved places that the baseline lacks.
@@ -70,9 +80,13 @@ class Baseline(Value, frozen=True):
 
 
 def _key(file: str, explanation: str) -> tuple[str, str]:
-    """A remote module's source is followed by why it was not fetched, which varies from run to run."""
-    is_module = explanation.startswith(f"{REMOTE_MODULE}: ")
-    return file, explanation.partition(" (")[0] if is_module else explanation
+    """Leave out a remote module's version, and why it was not fetched, which varies between runs."""
+    file = re.sub(_VERSION_IN_FILE, "@/", file)
+    reason, _, detail = explanation.partition(": ")
+    if reason != REMOTE_MODULE:
+        return file, explanation
+    source = re.sub(_VERSION_IN_SOURCE, r"\1", detail.partition(" (")[0])
+    return file, f"{reason}: {source}"
 
 
 def load_baseline(file: Path) -> Baseline:
@@ -90,11 +104,13 @@ def _compare(
     if then is None:
         return "new"
     announced = now.basis == "announced"
+    # Optional code that joins code which is on gives the finding its severity if that is higher.
+    joined = now.optional and not then.optional
     worse = (
-        not at_least(then.severity, now.severity)
+        not (joined or at_least(then.severity, now.severity))
         or (rule_named(now.rule).stage == "retired" and now.rule != then.rule)
         or (announced and then.basis != "announced")
         or (announced and (now.retires_on or date.max) < (then.retires_on or date.max))
-        or places > len(then.locations)
+        or places > sum(not (at.optional or at.switched_off) for at in then.locations)
     )
     return "worse" if worse else "unchanged"

@@ -12,6 +12,7 @@ from tracker.catalog.view import CatalogView
 from tracker.history.waivers import waive
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived
+from tracker.model.usage import merged_places
 from tracker.pipeline.local_code import LocalCode
 from tracker.pipeline.owners import with_owners
 from tracker.pipeline.read_counts import ReadCounts
@@ -86,7 +87,7 @@ def _merged(findings: Iterable[Finding]) -> dict[str, Finding]:
         if (first := merged.setdefault(finding.id, finding)) is not finding:
             merged[finding.id] = replace(
                 first,
-                locations=tuple(sorted({*first.locations, *finding.locations})),
+                locations=merged_places((*first.locations, *finding.locations)),
                 owners=_union([first.owners, finding.owners]),
             )
     return merged

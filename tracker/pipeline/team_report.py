@@ -14,6 +14,7 @@ from tracker.model.report import Freshness
 from tracker.model.teams import WATCH_LIST
 from tracker.model.usage import Location, Unresolved
 from tracker.pipeline.owners import with_owners
+from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, Step, check, scopes
 from tracker.pipeline.team_code import CodeReader, TeamCode
 from tracker.pipeline.workspace import Workspace
@@ -46,7 +47,11 @@ def judge_team(
 
 
 def steps_by_team(
-    workspace: Workspace, config: Config, view: CatalogView, pins: Mapping[str, str]
+    workspace: Workspace,
+    config: Config,
+    view: CatalogView,
+    pins: Mapping[str, str],
+    counts: ReadCounts,
 ) -> Iterator[tuple[str, list[Step]]]:
     """Yield each team's name and its code, read offline. What could not be read is unresolved."""
     reader = CodeReader(workspace, config, online=False)
@@ -54,5 +59,5 @@ def steps_by_team(
         code = reader.read(team)
         reason = f"some of {team.name}'s code could not be read"
         unread = [Unresolved(Location(f.subject), reason, f.cause) for f in code.failures]
-        steps = scopes(code.readings, view, Policy(pins).for_team(config, team))
+        steps = scopes(code.readings, view, Policy(pins).for_team(config, team), counts)
         yield team.name, [*steps, *unread]

@@ -1,8 +1,7 @@
 """`aztrack affected`: whether the API versions that a notice retires are in use."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 
 from msgspec.structs import replace
@@ -12,15 +11,16 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, Subject
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import namespace_of
+from tracker.model.coverage import NOT_READ, Coverage
 from tracker.model.findings import Fix
+from tracker.model.named_calls import certain_types, written_version
 from tracker.model.query_results import UNCLEAR_USE, Hit, Impact, Retiring, Searched
 from tracker.model.resources import Call
 from tracker.model.retirements import ApiRetirement, Deadline
-from tracker.model.usage import Location, Note, Unresolved
+from tracker.model.usage import Location, Note, Unresolved, marked
 from tracker.queries.side_calls import is_made
 from tracker.rules.api_versions import judge_api_versions
 
-_TYPE = re.compile(r"microsoft(?:\.\w+)+(?:/\w+)+", re.IGNORECASE)
 _UNKNOWN_TRIGGER = (
     "the resource can make a side call at such a version, and what triggers it is unknown"
 )
@@ -44,44 +44,54 @@ def impact_on(
 ) -> Impact:
     hits: list[Hit] = []
     unresolved: list[Unresolved] = []
-    elsewhere: list[Unresolved] = []
-    declarations: set[Location] = set()
+    places: set[Unresolved] = set()
     for step in steps:
         if isinstance(step, Scope):
-            declarations.update(place for subject in step.subjects for place in subject.locations)
             for subject in step.in_use:
                 hits += _hits(subject, step, retiring, team)
                 unresolved += _undecided(subject, retiring)
         elif isinstance(step, Unresolved):
-            (elsewhere if _is_about_another_service(step, retiring) else unresolved).append(step)
+            places.add(step)
+            unresolved += [step] if _could_matter(step, retiring) else []
     return Impact(
         retiring,
         tuple(_listed_once(hits)),
         unresolved=tuple(dict.fromkeys(unresolved)),
-        searched=Searched(frozenset(declarations), elsewhere=frozenset(elsewhere)),
+        searched=Searched(places=frozenset(places)),
     )
 
 
-def combined(retiring: Retiring, parts: Sequence[Impact]) -> Impact:
+def combined(
+    retiring: Retiring,
+    parts: Sequence[Impact],
+    read: Coverage | None,
+    was_read: Callable[[Unresolved], bool],
+) -> Impact:
+    """`was_read` says whether another part has read a place that one part left."""
     searched = [part.searched for part in parts]
     return Impact(
         retiring,
         tuple(hit for part in parts for hit in part.hits),
         tuple(caller for part in parts for caller in part.callers),
-        tuple(place for part in parts for place in part.unresolved),
+        tuple(place for part in parts for place in part.unresolved if not was_read(place)),
         Searched(
-            frozenset(place for each in searched for place in each.declarations),
+            read,
             next((each.logged_calls for each in searched if each.logged_calls is not None), None),
-            frozenset(place for each in searched for place in each.elsewhere),
+            frozenset(place for each in searched for place in each.places if not was_read(place)),
         ),
     )
 
 
-def _is_about_another_service(place: Unresolved, retiring: Retiring) -> bool:
-    """Return whether a place's detail starts with an ARM type, and names none of the notice's."""
-    if place.module or not _TYPE.match(place.detail):
-        return False
-    return not any(map(retiring.concerns, _TYPE.findall(place.detail)))
+def _could_matter(place: Unresolved, retiring: Retiring) -> bool:
+    """Whether nothing shows that a place is about another service or another version."""
+    if place.module:
+        return True
+    types = certain_types(place.detail)
+    version = written_version(place.detail) if place.reason.startswith(NOT_READ) else None
+    return not (types or version) or any(
+        (not types or any(map(part.concerns, types))) and (not version or part.includes(version))
+        for part in (*retiring.certain, *retiring.possible)
+    )
 
 
 def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) -> Iterator[Hit]:
@@ -113,7 +123,7 @@ def _hits(subject: Subject, scope: Scope, retiring: Retiring, team: str | None) 
             subject.resource,
             call.arm_type,
             call.api_version,
-            with_own_lines([usage.location for usage in usages]),
+            marked(with_own_lines([usage.location for usage in usages]), subject.activation),
             fixes.get(key) or Fix("Move to a version that the notice does not name."),
             optional,
             left_off=optional and all(usage.deployed or not usage.owned for usage in usages),
@@ -133,7 +143,7 @@ def _listed_once(hits: list[Hit]) -> Iterator[Hit]:
         if not hit.optional:
             yield hit
         elif places := [place for place in declared if use(hit, place) not in on]:
-            yield replace(hit, locations=with_own_lines(places))
+            yield replace(hit, locations=marked(with_own_lines(places), "optional"))
 
 
 def _undecided(subject: Subject, retiring: Retiring) -> Iterator[Unresolved]:

@@ -7,6 +7,8 @@ Each that runs over a whole file starts with fixed characters, which makes it se
 import re
 from collections.abc import Iterator
 
+from tracker.model.named_calls import describe_call
+
 WORDS = frozenset(
     (b"apiversion", b"api-version", b"api_version", b"@20", b"azure.com/v", b"service-operator/v")
 )
@@ -31,6 +33,7 @@ _VERSION_KEY = (
 _TYPE_IN_URL = rf"(?i:providers)/({_NAMESPACE}/{_WORD}(?:/[^/?\s]+/(?!providers/){_WORD}\b)*)"
 _TYPE_KEY = rf"(?i:type)\W{{1,12}}({_TYPE})"
 _NEXT_OBJECT = r"\},\s*\{|\n *- (?=\w+:)"
+_EXPRESSION = r"\{\{.*?\}\}|\{[^{}]*\}|\$\([^()]*\)|[\"'] *\+ *[\w.]+ *\+ *[\"']"
 _ARM_CALL = (
     rf"{_NAMESPACE}/|(?i:management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)"
     r"|\baz (?:rest|resource)\b|Invoke-AzRest|-AzResource|/subscriptions/"
@@ -49,11 +52,13 @@ _REACH = 400
 def named_versions(text: str) -> Iterator[tuple[int, str]]:
     """Yield the offset of each API version, and `type@version` or the part of it that is written.
 
+    A type that is not in the same URL, command or object is a guess, and is worded as one.
+
     That text is cut to the shape of a type and a date, so it holds no name or secret.
     """
     for found in re.finditer(_AT_VERSION, text):
         if arm_type := re.search(_TYPE_BEFORE_AT, _before(text, found.start())):
-            yield found.start(), _joined(arm_type[0], found["version"])
+            yield found.start(), describe_call(arm_type[0], found["version"])
     for found in re.finditer(_ASO_GROUP, text):
         if group := re.search(r"[a-z.]{1,40}\Z", _before(text, found.start())):
             yield found.start(), group[0] + found[0]
@@ -66,30 +71,68 @@ def _versions_after_keys(text: str) -> Iterator[tuple[int, str]]:
     calls_arm: bool | None = None
     for found in re.finditer(_VERSION_KEY, text):
         at, version = found.start(), found["version"]
+        before = _before(text, at)
         # The last type in a URL is the one that is called.
-        if in_url := re.findall(_TYPE_IN_URL, _before(text, at)):
-            yield at, _joined(_without_names(in_url[-1]), version)
-        elif re.search(_OTHER_API, "".join(_around(text, at, 0))):
+        if in_url := list(re.finditer(_TYPE_IN_URL, before)):
+            guessed = not _is_one_url(before[in_url[-1].start() :])
+            yield at, describe_call(_without_names(in_url[-1][1]), version, guessed=guessed)
+        elif re.search(_OTHER_API, line := "".join(_around(text, at, 0))):
             continue
-        elif arm_type := _type_near(text, at):
-            yield at, _joined(arm_type, version)
+        elif near := _type_near(text, at):
+            yield at, describe_call(near[0], version, guessed=near[1])
         elif version:
             calls_arm = bool(re.search(_ARM_CALL, text)) if calls_arm is None else calls_arm
             if calls_arm:
                 yield at, version
+        elif re.search(_ARM_CALL, line):
+            yield at, describe_call(None, None)
 
 
-def _type_near(text: str, offset: int) -> str | None:
-    """Return the nearest type that is in the same object, or in a URL."""
+def _type_near(text: str, offset: int) -> tuple[str, bool] | None:
+    """Return the nearest type that follows a key or is in a URL, and whether it is only a guess."""
     for lines in range(_NEIGHBOUR_LINES + 1):
         before, after = _around(text, offset, lines)
-        above = re.findall(_TYPE_KEY, re.split(_NEXT_OBJECT, before)[-1])
-        below = re.findall(_TYPE_KEY, re.split(_NEXT_OBJECT, after)[0])
+        earlier = re.split(_NEXT_OBJECT, before)[-1]
+        later = re.split(_NEXT_OBJECT, after)[0]
+        above = [(offset - len(earlier) + m.start(), m[1]) for m in re.finditer(_TYPE_KEY, earlier)]
+        below = [(offset + m.start(), m[1]) for m in re.finditer(_TYPE_KEY, later)]
         if above or below:
-            return str(above[-1] if above else below[0])
+            at, arm_type = above[-1] if above else below[0]
+            return arm_type, not _belong_together(text, at, offset)
         if in_url := re.findall(_TYPE_IN_URL, before + after):
-            return _without_names(in_url[-1])
+            return _without_names(in_url[-1]), True
     return None
+
+
+def _is_one_url(text: str) -> bool:
+    """Whether text is a single path with the start of its query."""
+    return bool(re.fullmatch(r"""[^\s?,;|"']+\?(?:[^\s?"']*&)?""", re.sub(_EXPRESSION, "x", text)))
+
+
+def _belong_together(text: str, type_key: int, version_key: int) -> bool:
+    """Whether two keys are options of one command, or members of one object."""
+    first, last = sorted((type_key, version_key))
+    between, lead = text[first:last], text[version_key - 1 : version_key]
+    if lead in ("?", "&"):
+        return False
+    if lead == "-":
+        return not re.search(r"[\n;|&()]", re.sub(r"[\\`^]\r?\n|\$\([^()]*\)", " ", between))
+    while (flat := re.sub(r"\{[^{}]*\}|\([^()]*\)|\[[^][]*\]", "", between)) != between:
+        between = flat
+    if re.search(r"[][{}();]", between):
+        return False
+    lines = between.split("\n")
+    if all(line.rstrip().endswith(",") for line in lines[:-1]):
+        return "," in between
+    # In YAML, the keys of one object start in the same column.
+    column = len(re.split(r"[^ -]", _before(text, first), maxsplit=1)[0])
+    columns = [len(line) - len(line.lstrip(" ")) for line in lines[1:-1] if line.strip()]
+    return (
+        bool(re.match(r"""[\w-]+["']? *:""", lines[0]))
+        and len(lines[-1]) - len(lines[-1].lstrip(" ")) == column
+        and all(other >= column for other in columns)
+        and "\n---" not in between
+    )
 
 
 def _without_names(path: str) -> str:
@@ -106,7 +149,3 @@ def _around(text: str, offset: int, lines: int) -> tuple[str, str]:
     before = text[max(offset - _REACH, 0) : offset].split("\n")[-lines - 1 :]
     after = text[offset : offset + _REACH].split("\n")[: lines + 1]
     return "\n".join(before), "\n".join(after)
-
-
-def _joined(arm_type: str, version: str | None) -> str:
-    return f"{arm_type}@{version}" if version else arm_type

@@ -8,7 +8,7 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.model.findings import SEVERITIES, Finding, at_least
 from tracker.model.releases import release_order
-from tracker.model.usage import Activation
+from tracker.model.usage import Activation, marked, merged_places
 from tracker.rules.api_versions import judge_api_versions
 from tracker.rules.argument_unavailable import judge_argument_unavailable
 from tracker.rules.features import judge_features
@@ -33,6 +33,11 @@ def judge(scope: Scope) -> list[Finding]:
     for subject in scope.subjects:
         rules = _VALIDATION_RULES if subject.activation == "off" else RULES
         findings = (found for rule in rules for found in rule(subject, scope))
+        if subject.activation != "on":
+            findings = (
+                replace(found, locations=marked(found.locations, subject.activation))
+                for found in findings
+            )
         by_activation[subject.activation] += (_limited(found, subject) for found in findings)
     kept: list[Finding] = []
     for findings_alike in by_activation.values():
@@ -79,7 +84,7 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     return [
         replace(
             max(alike, key=_severity_then_hardest_fix),
-            locations=tuple(sorted({place for found in alike for place in found.locations})),
+            locations=merged_places(place for found in alike for place in found.locations),
         )
         for alike in by_id.values()
     ]

@@ -111,7 +111,8 @@ def test_nested_modules_are_read_in_one_pass_and_named_by_version(fetch, aks, gi
 
 def test_check_stays_offline_and_says_how_to_fetch(fetch, aks, tmp_path):
     assert fetch(AKS, "~> 1.0", flags=()).unresolved == [
-        f"remote module: {AKS} (not fetched yet; pass --fetch-modules, or set fetch_modules = true)"
+        f"remote module: {AKS} (not fetched yet; pass --fetch-modules, "
+        "or a --config that has fetch_modules = true)"
     ]
     assert list(tmp_path.glob("data/*.cache")) == []
 
@@ -299,3 +300,15 @@ def test_a_wrong_host_in_the_config_is_named(estate):
     estate.write('module_hosts = ["https://git.example.com/"]')
     result = estate.command("check")
     assert (result.exit_code, "module_hosts[1]: expected a host" in result.stderr) == (2, True)
+
+
+def test_the_fix_for_a_version_in_a_module_is_to_move_the_module(github, estate):
+    cluster = 'resource "azapi_resource" "a" {\n type = %s\n}\n'
+    old = '"Microsoft.ContainerService/managedClusters@2023-06-02-preview"'
+    files = {"main.tf": cluster % old, "sub/main.tf": 'variable "t" {}\n' + cluster % "var.t"}
+    github("example/terraform-azurerm-aks").commit(files, tag="v1.0.0")
+    given = f'module "m" {{\n source = "{AKS}//sub"\n version = "1.0.0"\n t = {old}\n}}'
+    estate.write("", {"a/main.tf": module_call(AKS, "1.0.0"), "b/main.tf": given})
+    fixes = {f["root"]: f["fix"]["summary"] for f in estate.check("--fetch-modules")["findings"]}
+    assert fixes["a"].startswith("The API version is written in a downloaded module, so move")
+    assert fixes["b"].startswith("Change the API version")

@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -31,37 +32,44 @@ _CODE = re.compile("`([^`]+)`")
 _VERSION = re.compile(r"\d{4}-\d\d-\d\d(?:-preview)?")
 
 
+@cache
+def _templates() -> Environment:
+    """Compiling the templates takes longer than filling them, so a process does it once."""
+    folder = packaged("templates") / "report"
+    style, script = ((folder / name).read_text("utf-8") for name in ("style.css", "filter.js"))
+    templates = Environment(
+        loader=FileSystemLoader(folder),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"counted": count, "prose": _prose, "name": _breakable}
+    templates.globals |= {
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": (
+            f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+            "img-src data:; base-uri 'none'; form-action 'none'"
+        ),
+        "version": __version__,
+        "Scale": Scale,
+        "team_file": team_file,
+        "coverage_line": coverage_line,
+        "own_lines": own_lines,
+        "end_of_life": end_of_life,
+        "file_url": file_url,
+        "show_date": show_date,
+        "strip_cells": strip_cells,
+        "web_url": web_url,
+    }
+    return templates
+
+
 class Pages:
     def __init__(self) -> None:
-        folder = packaged("templates") / "report"
-        style, script = ((folder / name).read_text("utf-8") for name in ("style.css", "filter.js"))
-        self._templates = Environment(
-            loader=FileSystemLoader(folder),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._templates.filters |= {"counted": count, "prose": _prose, "name": _breakable}
-        self._templates.globals |= {
-            "style": Markup(style),
-            "script": Markup(script),
-            "policy": (
-                f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
-                "img-src data:; base-uri 'none'; form-action 'none'"
-            ),
-            "version": __version__,
-            "Scale": Scale,
-            "team_file": team_file,
-            "coverage_line": coverage_line,
-            "own_lines": own_lines,
-            "end_of_life": end_of_life,
-            "file_url": file_url,
-            "show_date": show_date,
-            "strip_cells": strip_cells,
-            "web_url": web_url,
-        }
+        self._templates = _templates()
 
     def overview(self, teams: Sequence[TeamReport]) -> str:
         return self._templates.get_template("overview.html").render(

@@ -31,6 +31,7 @@ ModuleCall = tuple[str, str]
 """A module block's `source`, without credentials, and its `version`."""
 
 _NOT_FETCHED = "not fetched yet; pass --fetch-modules, or set fetch_modules = true"
+_NO_CONFIG = "not fetched yet; pass --fetch-modules, or a --config that has fetch_modules = true"
 _AT_ONCE = 8
 
 
@@ -186,7 +187,7 @@ class Modules:
                     raise
                 return record, _printable(str(error))
         if record is None:
-            raise NotFetched(_NOT_FETCHED)
+            raise NotFetched(_NOT_FETCHED if self._workspace.config else _NO_CONFIG)
         return record, None
 
 

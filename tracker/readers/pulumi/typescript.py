@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import tree_sitter_typescript
-from msgspec.structs import replace
+from msgspec import structs
 from tree_sitter import Language, Node, Parser
 
 from tracker.readers.pulumi.declarations import (
@@ -434,7 +434,9 @@ class TypeScript(Program):
         is_word = key and key.type == "property_identifier"
         name = text_of(key) if is_word else as_string(self.value(key))
         is_computed = key and key.type == "computed_property_name"
-        place = replace(self.place(node), computed=True) if is_computed else self.place(node)
+        place = (
+            structs.replace(self.place(node), computed=True) if is_computed else self.place(node)
+        )
         return Field(name, self.value(value), place) if name else UNKNOWN
 
 

@@ -20,7 +20,7 @@ _PROVIDER_IMPORT = re.compile(
     r"""^[ \t]*(?:import|from|using|global|const|\w* ?"github)\b.*(?:pulumi|ediri)[-_./](azurerm|azapi)\b""",
     re.IGNORECASE | re.MULTILINE,
 )
-_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-?([a-z]*)$", re.IGNORECASE)
+_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-?([a-z]*)(?= near |$)", re.IGNORECASE)
 
 
 def unread_in(program: Program, versions_read: Container[str]) -> Iterator[Unresolved]:
