@@ -268,7 +268,8 @@ def rest_call(arm_type):
 
 
 def local_exec(command):
-    return f'resource "terraform_data" "a" {{\n provisioner "local-exec" {{\n  command = "{command}"\n }}\n}}\n'
+    provisioner = f'provisioner "local-exec" {{\n command = "{command}"\n}}'
+    return f'resource "terraform_data" "a" {{\n{provisioner}\n}}\n'
 
 
 SAME = rest_call("Microsoft.ContainerService/managedClusters")

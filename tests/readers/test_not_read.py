@@ -39,7 +39,7 @@ def listed(read_files):
         ("a.yaml", f"- type: {VAULT}\n  name: hunter2\n  apiVersion: 2023-02-01", 3, NAMED),
         ("a.js", f'x = {{apiVersion: "2023-02-01",\n  type: "{VAULT}"}}', 1, NAMED),
         ("a.java", f'"{{\\"type\\": \\"{VAULT}\\", \\"apiVersion\\": \\"2023-02-01\\"}}"', 1, NAMED),
-        ("a.toml", f'type = "{VAULT}"\napi_version = "2023-02-01-preview"', 2, f"2023-02-01-preview near {VAULT}"),
+        ("a.toml", f'type = "{VAULT}"\napi_version = "2023-02-01"', 2, f"2023-02-01 near {VAULT}"),
         ("deploy", f"#!/bin/sh\n{SCRIPT}{SCRIPT}", 2, NAMED),
         ("a.http", f"GET {URL}/keys/openai?api-version=2023-02-01", 1, f"{VAULT}/keys@2023-02-01"),
         ("a.sh", f"curl {URL}?api-version=$VERSION", 1, VAULT),
