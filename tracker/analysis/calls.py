@@ -1,5 +1,6 @@
 """Working out the ARM calls of each usage, and grouping usages that make the same into subjects."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from tracker.analysis.incompatibilities import find_incompatibilities
@@ -10,10 +11,13 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import API_VERSION
+from tracker.model.releases import Pin
 from tracker.model.resources import Call
 from tracker.model.usage import Note, Unresolved, Usage
 
 _Step = Subject | Unresolved | Note
+_PinnedTool = tuple[str, str, Pin | None]
+"""A root, a tool and its pin there."""
 
 
 def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[_Step]:
@@ -23,17 +27,20 @@ def resolve(usages: Sequence[Usage], view: CatalogView, pins: Pins) -> Iterator[
 
 def _repository_pins(
     usages: Sequence[Usage], view: CatalogView, pins: Pins
-) -> dict[str, ResolvedPin]:
+) -> dict[_PinnedTool, ResolvedPin]:
     """Choose the release of each tool for a module that nothing calls.
 
     Of the roots whose pins refuse the least of the module's code, it is that of the middle one, so
     that one forgotten root does not decide.
     """
+    uncalled = defaultdict(list)
+    for usage in usages:
+        if usage.pin and usage.pin.among:
+            uncalled[_pinned_tool(usage)].append(usage)
     chosen = {}
-    for tool, usage in {usage.tool: usage for usage in usages}.items():
-        candidates = pins.in_repository(usage)
+    for tool, own in uncalled.items():
+        candidates = pins.in_repository(own[0])
         if len(set(candidates)) > 1:
-            own = [usage for usage in usages if usage.tool == tool]
             refusals = {pin: _refusals(own, view, pins, pin) for pin in set(candidates)}
             candidates = [pin for pin in candidates if refusals[pin] == min(refusals.values())]
         if candidates:
@@ -41,17 +48,24 @@ def _repository_pins(
     return chosen
 
 
+def _pinned_tool(usage: Usage) -> _PinnedTool:
+    return usage.root, usage.tool, usage.pin
+
+
 def _refusals(usages: Sequence[Usage], view: CatalogView, pins: Pins, pin: ResolvedPin) -> int:
     return sum(
         each.fails_on.overlaps(step.pinned_release)
-        for step in _resolve(usages, view, pins, {usages[0].tool: pin})
+        for step in _resolve(usages, view, pins, {_pinned_tool(usages[0]): pin})
         if isinstance(step, Subject)
         for each in find_incompatibilities(step, step.pinned_release, view)
     )
 
 
 def _resolve(
-    usages: Sequence[Usage], view: CatalogView, pins: Pins, assumed: Mapping[str, ResolvedPin]
+    usages: Sequence[Usage],
+    view: CatalogView,
+    pins: Pins,
+    assumed: Mapping[_PinnedTool, ResolvedPin],
 ) -> Iterator[_Step]:
     subjects: dict[Hashable, Subject] = {}
     # A bare class name can mean several resources, each a tentative usage at the same location.
@@ -60,7 +74,7 @@ def _resolve(
         u.location for u in usages if u.tentative and _resource_exists(u, pins.of(u), view)
     }
     for usage in usages:
-        pin = assumed.get(usage.tool) or pins.of(usage)
+        pin = (assumed.get(_pinned_tool(usage)) if assumed else None) or pins.of(usage)
         if usage.tentative and not _resource_exists(
             usage, pin if usage.location in in_pinned_release else None, view
         ):
