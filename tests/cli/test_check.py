@@ -72,6 +72,7 @@ def test_json_has_every_key_of_the_contract_even_where_it_is_null(ask, project):
     }
     assert finding["locations"] == [
         {"file": "main.bicep", "line": 1, "column": 1, "address": "main"}
+        | {"optional": False, "switched_off": False}
     ]
     assert {"path", "tool", "release", "assumed", "recommended"} <= document["roots"][0].keys()
     assert {"file", "line", "reason"} <= document["unresolved"][0].keys()
