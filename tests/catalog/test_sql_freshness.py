@@ -4,6 +4,8 @@ import json
 import lzma
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -79,9 +81,11 @@ def test_a_read_only_database_still_opens_after_an_upgrade(
 ):
     move_key_vault_date()
     # File permissions would not stop root.
-    connect = sqlite3.dbapi2.connect
+    connect = sqlite3.connect
     monkeypatch.setattr(
-        sqlite3.dbapi2, "connect", lambda path, **_: connect(f"file:{path}?mode=ro", uri=True)
+        sqlite3,
+        "connect",
+        lambda path, **options: connect(f"file:{path}?mode=ro", uri=True, **options),
     )
     with open_store(database) as store:
         assert store.find(ArmType, "Microsoft.KeyVault/vaults")
@@ -190,3 +194,10 @@ def test_open_findings_follows_each_run(aztrack, code, database, tmp_path, sql):
     code.write_text("param unused string\n")
     assert aztrack("run", "--offline", "--db", database, cwd=tmp_path).exit_code == 0
     assert sql(database, query) == []
+
+
+def test_a_warm_check_does_not_import_sqlalchemy(code, database):
+    program = "import sys, tracker; tracker.check(sys.argv[1], db=sys.argv[2]); print(*sys.modules)"
+    command = [sys.executable, "-c", program, str(code), str(database)]
+    modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert ("tracker.catalog.store" in modules, "sqlalchemy" in modules) == (True, False)

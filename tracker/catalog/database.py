@@ -3,16 +3,17 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Self
-
-from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.engine import ExceptionContext
+from typing import TYPE_CHECKING, Any, Self
 
 from tracker.catalog.sql.refresh import outdated, rebuild_outdated
 from tracker.errors import TrackerError
 from tracker.support.paths import packaged
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 _BUSY_SECONDS = 120
 # Alembic keeps its connection in a global, so threads must not migrate two databases at once.
@@ -47,13 +48,10 @@ class Database:
             raise DatabaseError(
                 f"cannot create {path.parent}: {error.strerror}. Choose another place with --db."
             ) from None
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _BUSY_SECONDS},
-            isolation_level="AUTOCOMMIT",
-        )
-        event.listen(self._engine, "handle_error", self._raise_with_advice)
-        self.connection = self._engine.connect()
+        with self._giving_advice():
+            self._sqlite = sqlite3.connect(
+                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             self._migrate()
             self._refresh_sql_tables()
@@ -61,25 +59,55 @@ class Database:
             self.close()
             raise
 
+    @cached_property
+    def connection(self) -> "Connection":
+        """The same connection, through SQLAlchemy. Its first use ends any open transaction.
+
+        Importing SQLAlchemy would take a third of a small check, so facts are read with `query`.
+        """
+        from sqlalchemy import StaticPool, create_engine, event
+
+        engine = create_engine(
+            "sqlite://",
+            creator=lambda: self._sqlite,
+            poolclass=StaticPool,
+            isolation_level="AUTOCOMMIT",
+        )
+        event.listen(
+            engine, "handle_error", lambda at: self._raise_with_advice(at.original_exception)
+        )
+        return engine.connect()
+
+    def query(self, sql: str, *parameters: str) -> list[Any]:
+        with self._giving_advice():
+            return self._sqlite.execute(sql, parameters).fetchall()
+
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self) -> Iterator["Connection"]:
         """A transaction that holds the write lock from its start.
 
         If it changes facts, the tables made from them are rebuilt before it commits.
         """
+        connection = self.connection
         with self._transaction("BEGIN IMMEDIATE"):
-            yield self.connection
-            rebuild_outdated(self.connection)
+            yield connection
+            rebuild_outdated(connection, self.query)
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def reading(self) -> Iterator["Connection"]:
         """A read transaction: it does not see what other processes commit while it is open."""
-        with self._transaction("BEGIN"):
-            yield self.connection
+        connection = self.connection
+        with self.querying():
+            yield connection
+
+    def querying(self) -> AbstractContextManager[None]:
+        """Like `reading`, for code that uses only `query`."""
+        return self._transaction("BEGIN")
 
     def close(self) -> None:
-        self.connection.close()
-        self._engine.dispose()
+        if "connection" in vars(self):
+            self.connection.close()
+        self._sqlite.close()
 
     def __enter__(self) -> Self:
         return self
@@ -89,34 +117,41 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
-        self.connection.exec_driver_sql(begin)
+        self.query(begin)
         try:
             yield
-            self.connection.exec_driver_sql("COMMIT")
+            self.query("COMMIT")
         except BaseException:
-            self.connection.rollback()
+            self._sqlite.rollback()
             raise
 
-    def _raise_with_advice(self, context: ExceptionContext) -> None:
-        error = context.original_exception
-        if isinstance(error, sqlite3.Error):
-            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            if code in _ADVICE:
-                kind = _ReadOnlyError if code == "SQLITE_READONLY" else DatabaseError
-                raise kind(f"database {self.path}: {error}. {_ADVICE[code]}") from None
+    @contextmanager
+    def _giving_advice(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._raise_with_advice(error)
+            raise
+
+    def _raise_with_advice(self, error: BaseException) -> None:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if code in _ADVICE:
+            kind = _ReadOnlyError if code == "SQLITE_READONLY" else DatabaseError
+            raise kind(f"database {self.path}: {error}. {_ADVICE[code]}") from None
 
     def _refresh_sql_tables(self) -> None:
         """Takes the write lock only after an upgrade of aztrack."""
-        if outdated(self.connection):
+        if outdated(self.query):
             # No command reads those tables, so a read-only database is still of use.
-            with suppress(_ReadOnlyError), self._transaction("BEGIN IMMEDIATE"):
-                rebuild_outdated(self.connection)
+            with suppress(_ReadOnlyError), self.writing():
+                pass
 
     def _revision(self) -> str | None:
-        run = self.connection.exec_driver_sql
-        tables = run("SELECT name FROM sqlite_master WHERE type = 'table'").scalars().all()
-        if "alembic_version" in tables:
-            return run("SELECT version_num FROM alembic_version").scalar()
+        tables = self.query("SELECT name FROM sqlite_master WHERE type = 'table'")
+        if ("alembic_version",) in tables:
+            return next(
+                (row[0] for row in self.query("SELECT version_num FROM alembic_version")), None
+            )
         if tables:
             raise DatabaseError(
                 f"{self.path} is not an aztrack database. Choose another with --db."

@@ -1,25 +1,22 @@
 """Reading and replacing facts."""
 
+import re
 import sys
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
-from sqlalchemy import Select, bindparam, delete, insert, select
 
 from tracker.catalog.database import Database, DatabaseError
 from tracker.catalog.sql.refresh import mark_outdated
-from tracker.catalog.tables import facts, sources
 from tracker.model.base import Fact
 from tracker.model.report import SourceState
 
 F = TypeVar("F", bound=Fact)
 T = TypeVar("T")
 
-_OF_KIND = select(facts.c.body).where(facts.c.collection == bindparam("kind")).order_by(facts.c.id)
-_BY_KEY = _OF_KIND.where(facts.c.key == bindparam("key"))
-_BY_SOURCE = _OF_KIND.where(facts.c.source == bindparam("source"))
+_OF_KIND = "SELECT body FROM facts WHERE collection = ? {} ORDER BY id"
 _INSERT_FACT = "INSERT INTO facts (source, collection, key, body) VALUES (?, ?, ?, ?)"
 
 
@@ -45,53 +42,46 @@ class Store:
         self.database = database
 
     def find(self, kind: type[F], key: str) -> list[F]:
-        return self._load(kind, _BY_KEY, kind=kind.collection, key=key.lower())
+        return self._load(kind, _OF_KIND.format("AND key = ?"), kind.collection, key.lower())
 
     def all(self, kind: type[F], source: str | None = None) -> list[F]:
         if source is None:
-            return self._load(kind, _OF_KIND, kind=kind.collection)
-        return self._load(kind, _BY_SOURCE, kind=kind.collection, source=source)
+            return self._load(kind, _OF_KIND.format(""), kind.collection)
+        return self._load(kind, _OF_KIND.format("AND source = ?"), kind.collection, source)
 
     def search(self, kind: type[F], key_prefix: str, text: str) -> list[F]:
         """The facts whose JSON holds `text` in any field and letter case. Callers filter further."""
-        query = _OF_KIND.where(
-            facts.c.key.between(key_prefix.lower(), key_prefix.lower() + chr(sys.maxunicode)),
-            facts.c.body.contains(text, autoescape=True),
-        )
-        return self._load(kind, query, kind=kind.collection)
+        sql = _OF_KIND.format("AND key BETWEEN ? AND ? AND body LIKE ? ESCAPE '/'")
+        first, pattern = key_prefix.lower(), "%" + re.sub(r"[/%_]", r"/\g<0>", text) + "%"
+        return self._load(kind, sql, kind.collection, first, first + chr(sys.maxunicode), pattern)
 
     def keys(self, kind: type[Fact]) -> list[str]:
-        query = select(facts.c.key).where(facts.c.collection == kind.collection).distinct()
-        return list(self.database.connection.scalars(query))
+        sql = "SELECT DISTINCT key FROM facts WHERE collection = ?"
+        return [key for (key,) in self.database.query(sql, kind.collection)]
 
     def rows(self, source: str) -> list[Row]:
-        query = select(facts.c.collection, facts.c.key, facts.c.body).where(
-            facts.c.source == source
-        )
-        return [Row(*row) for row in self.database.connection.execute(query.order_by(facts.c.id))]
+        sql = "SELECT collection, key, body FROM facts WHERE source = ? ORDER BY id"
+        return [Row(*row) for row in self.database.query(sql, source)]
 
     def states(self) -> dict[str, SourceState]:
-        return {state.name: state for state in self._load(SourceState, select(sources.c.state))}
+        return {state.name: state for state in self._load(SourceState, "SELECT state FROM sources")}
 
     def save(self, state: SourceState, rows: Iterable[Row] | None = None) -> None:
         """Record a source's state and, if given, replace its facts. Call it inside `writing()`."""
-        connection = self.database.connection
+        query = self.database.query
         if rows is not None:
-            of_source = facts.c.source == state.name
-            old = set(connection.scalars(select(facts.c.collection).where(of_source).distinct()))
-            connection.execute(delete(facts).where(of_source))
+            old = query("SELECT DISTINCT collection FROM facts WHERE source = ?", state.name)
+            query("DELETE FROM facts WHERE source = ?", state.name)
             if values := [(state.name, *row) for row in rows]:
-                connection.exec_driver_sql(_INSERT_FACT, values)
-            mark_outdated(connection, old | {collection for _, collection, *_ in values})
-        connection.execute(
-            insert(sources).prefix_with("OR REPLACE"),
-            {"name": state.name, "state": msgspec.json.encode(state).decode()},
-        )
+                self.database.connection.exec_driver_sql(_INSERT_FACT, values)
+            mark_outdated(query, {row[0] for row in old} | {row[1] for row in values})
+        body = msgspec.json.encode(state).decode()
+        query("INSERT OR REPLACE INTO sources (name, state) VALUES (?, ?)", state.name, body)
 
-    def _load(self, kind: type[T], query: Select[Any], /, **parameters: str) -> list[T]:
+    def _load(self, kind: type[T], sql: str, *parameters: str) -> list[T]:
         decode = _decoder(kind).decode  # type: ignore[arg-type]
         try:
-            return [decode(body) for body in self.database.connection.scalars(query, parameters)]
+            return [decode(body) for (body,) in self.database.query(sql, *parameters)]
         except msgspec.DecodeError as error:
             raise DatabaseError(
                 f"database {self.database.path} holds a damaged {kind.__name__} ({error}). "

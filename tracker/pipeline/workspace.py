@@ -109,5 +109,5 @@ class Workspace:
     def open_catalog(self) -> Iterator[tuple["Store", CatalogView]]:
         """Open the catalog in one read transaction, so that a concurrent sync cannot change it."""
         notices = load_notices(self.config.notices if self.config else ())
-        with self.open_store() as store, store.database.reading():
+        with self.open_store() as store, store.database.querying():
             yield store, CatalogView(store, self.as_of, notices)

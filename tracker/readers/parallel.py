@@ -14,8 +14,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_WORKERS = 8
-_NICENESS = 10
-"""The parent judges every result alone, so it should not wait for a core."""
 _PIPE_BYTES = 2**20
 _LENGTH_BYTES = 8
 
@@ -79,7 +77,6 @@ def _result(
 
 def _work(function: Callable[[T], R], items: Sequence[T], sink: int) -> NoReturn:
     try:
-        os.nice(_NICENESS)
         with os.fdopen(sink, "wb") as pipe:
             for item in items:
                 message = msgspec.msgpack.encode(function(item))

@@ -1,18 +1,22 @@
 """Knowing which of the tables are out of date, and rebuilding those."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from importlib import import_module
-
-from sqlalchemy import Connection, delete, insert
+from typing import TYPE_CHECKING, Any
 
 from tracker.catalog.notices import curated_checksum
-from tracker.catalog.tables import sql_builds
 from tracker.model.arm import ArmType, PublishedVersion
 from tracker.model.base import Fact
 from tracker.model.releases import Release
 from tracker.model.resources import ResourceHistory
 from tracker.model.retirements import ApiRetirement, FeatureRetirement
 from tracker.support.version import __version__
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+Query = Callable[..., list[Any]]
+"""`Database.query`."""
 
 # Raise it when the same facts should give other rows, so that existing databases are rebuilt.
 _REVISION = 1
@@ -26,29 +30,28 @@ _BUILDERS: dict[str, tuple[type[Fact], ...]] = {
 }
 
 
-def mark_outdated(connection: Connection, changed_collections: Set[str]) -> None:
+def mark_outdated(query: Query, changed_collections: Set[str]) -> None:
     for name, kinds in _BUILDERS.items():
         if any(kind.collection in changed_collections for kind in kinds):
-            connection.execute(delete(sql_builds).where(sql_builds.c.name == name))
+            query("DELETE FROM sql_builds WHERE name = ?", name)
 
 
-def outdated(connection: Connection) -> list[str]:
+def outdated(query: Query) -> list[str]:
     """The builders whose facts have changed, or that last ran in another release of aztrack."""
-    # Every command runs this, and plain SQL needs no compiling.
-    run = connection.exec_driver_sql
-    if not run("SELECT count(*) FROM sources").scalar():
+    if not query("SELECT 1 FROM sources LIMIT 1"):
         return []  # A new database: its first import builds them.
-    built = set(map(tuple, run("SELECT name, built_with FROM sql_builds")))
+    built = query("SELECT name, built_with FROM sql_builds")
     return [name for name in _BUILDERS if (name, _built_with(name)) not in built]
 
 
-def rebuild_outdated(connection: Connection) -> None:
+def rebuild_outdated(connection: "Connection", query: Query) -> None:
     """Call it inside a write transaction."""
-    for name in outdated(connection):
+    for name in outdated(query):
         import_module(f"{__package__}.{name}").rebuild(connection)
-        connection.execute(
-            insert(sql_builds).prefix_with("OR REPLACE"),
-            {"name": name, "built_with": _built_with(name)},
+        query(
+            "INSERT OR REPLACE INTO sql_builds (name, built_with) VALUES (?, ?)",
+            name,
+            _built_with(name),
         )
 
 
