@@ -7,6 +7,10 @@ from tests.helpers.upstreams import write_files
 TERRAFORM = 'variable "a" {{\ndefault = "zqhush"\n{}\n}}\n'
 TERRAFORM += 'resource "azurerm_subnet" "a" {{ name = "x${{var.a}}" }}'
 BICEP = "{}\nparam a string = 'zqhush'\nresource r 'Microsoft.Web/sites@2024-04-01' = {{ kind: a }}"
+# The reader cannot see which of a verified module's parameters are secure.
+VERIFIED = """module m 'br/public:avm/res/compute/virtual-machine:0.10.0' = {
+  params: { adminUsername: 'zqhush' }
+}"""
 
 
 @pytest.mark.parametrize(
@@ -16,6 +20,7 @@ BICEP = "{}\nparam a string = 'zqhush'\nresource r 'Microsoft.Web/sites@2024-04-
         ("main.tf", TERRAFORM.format("sensitive = true"), False),
         ("main.bicep", BICEP.format(""), True),
         ("main.bicep", BICEP.format("@secure()"), False),
+        ("main.bicep", VERIFIED, False),
     ],
 )
 def test_a_marked_value_is_not_cached(aztrack, tmp_path, name, code, cached):

@@ -104,6 +104,7 @@ class Deployment:
             origin = Place(tag.source, tag.start + 1, tag.end - 1).origin() if tag else COMPUTED
             pin = Pin(exact=release, origins=(origin,))
             self.usages.add_verified_module(frame, name, pin, arguments)
+            self._sensitive = True  # The module is not read, so any parameter may be secure.
         else:
             self.usages.add_unresolved(frame, REMOTE_MODULE, module.target)
 
