@@ -10,6 +10,7 @@ from tracker.model.lifecycle import Lifecycle
 from tracker.model.phrases import count, some
 from tracker.model.posts import Post
 from tracker.model.resources import Call
+from tracker.model.tasks import Task
 from tracker.model.usage import Location, Unresolved
 
 
@@ -143,6 +144,8 @@ class Report(Value, frozen=True):
     """What was read. `coverage` adds the places that were not."""
     unread_rows: tuple[UnreadRow, ...] = ()
     """The upstream rows about services in use that were not understood. `notes` tells of them."""
+    tasks: tuple[Task, ...] = ()
+    """Every error and warning in `findings` belongs to one. The most urgent come first."""
 
     @property
     def coverage(self) -> Coverage:

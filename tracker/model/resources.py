@@ -13,6 +13,9 @@ from tracker.model.subsets import Subset
 
 T = TypeVar("T")
 
+PROVIDER_BLOCK = "provider.azurerm"
+"""The catalog and the readers treat azurerm's provider block as a resource of this name."""
+
 
 class Call(Value, frozen=True):
     """A request to Azure Resource Manager that a resource makes: a type at an API version."""
@@ -71,6 +74,40 @@ class Argument(Value, frozen=True):
     """The replacement that its deprecation message names."""
     gate: str | None = None
     """A feature gate of the tool that must be on."""
+    type: str = ""
+    """As Terraform writes it, such as `bool` or `set(string)`. It is empty where it is not known.
+
+    For a block it is how the block is read: as a `list`, a `set` or an `object`.
+    """
+    syntax: Literal["block", "attribute", "either"] = "block"
+    """For a block, whether it is written as `name { … }`, as `name = …`, or in either way."""
+    min_items: int = 0
+    max_items: int = 0
+    """0 where there is no limit."""
+    exact_case: bool = False
+    """True if `values` are accepted only in that letter case."""
+    id_of: str = ""
+    """The ARM type of which it takes only resource ids, if there is one."""
+    conflicts_with: tuple[str, ...] = ()
+    """The dotted paths of the arguments that must not be set together with it."""
+    required_with: tuple[str, ...] = ()
+    """The arguments that must be set if it is."""
+    one_of: tuple[str, ...] = ()
+    """Arguments, itself among them, of which at least one must be set."""
+    forces_replacement: bool = False
+
+
+class Attribute(Value, frozen=True):
+    """An attribute that a resource exports in one release, and that cannot be set."""
+
+    name: str
+    """The dotted path, without indexes."""
+    type: str = ""
+    """See `Argument.type`."""
+    block: bool = False
+    """True if its children are listed too."""
+    deprecated: bool = False
+    successor: str | None = None
 
 
 class Outline(Value, frozen=True):
@@ -83,6 +120,8 @@ class Outline(Value, frozen=True):
     """False where the list may be incomplete, so that an absence proves nothing."""
     data_plane: bool = False
     """True if it is known to need no ARM call, so that having none is not a gap in the catalog."""
+    attributes_known: bool = False
+    """True if every exported attribute is listed, so that an absence proves something."""
 
 
 class Shape(Value, frozen=True):
@@ -91,6 +130,7 @@ class Shape(Value, frozen=True):
     calls: tuple[Call, ...] = ()
     arguments: tuple[Argument, ...] = ()
     outline: Outline = Outline()
+    attributes: tuple[Attribute, ...] = ()
 
 
 class During(Value, Generic[T], frozen=True, array_like=True):
@@ -117,6 +157,7 @@ class ResourceHistory(Fact, frozen=True):
     outlines: tuple[During[Outline], ...]
     calls: tuple[During[Call], ...] = ()
     arguments: tuple[During[Argument], ...] = ()
+    attributes: tuple[During[Attribute], ...] = ()
 
     @property
     def key(self) -> str:
@@ -131,10 +172,11 @@ class ResourceHistory(Fact, frozen=True):
             tuple(entry.item for entry in self.calls if entry.covers(release)),
             tuple(entry.item for entry in self.arguments if entry.covers(release)),
             outline,
+            tuple(entry.item for entry in self.attributes if entry.covers(release)),
         )
 
 
-_Part = Outline | Call | Argument
+_Part = Outline | Call | Argument | Attribute
 _Releases = Subset[str]
 
 
@@ -158,7 +200,8 @@ class HistoryBuilder:
         kept = [release for release in releases if release in self._index]
         covered: dict[tuple[tuple[str, str], ...], _Releases] = {}
         for history in histories:
-            entries: list[During[Any]] = [*history.outlines, *history.calls, *history.arguments]
+            entries: list[During[Any]] = [*history.outlines, *history.calls]
+            entries += [*history.arguments, *history.attributes]
             for entry in entries:
                 if entry.spans not in covered:
                     covered[entry.spans] = self._set_of(filter(entry.covers, kept))
@@ -171,7 +214,7 @@ class HistoryBuilder:
             items = self._items[resource]
             for shape, releases in self._shapes[resource].items():
                 parts: list[_Part] = [shape.outline, *shape.calls, *shape.arguments]
-                for item in parts:
+                for item in (*parts, *shape.attributes):
                     items[item] |= releases
             url = url_of if isinstance(url_of, str) else url_of[resource]
             yield ResourceHistory(
@@ -181,6 +224,7 @@ class HistoryBuilder:
                 self._entries(items, Outline),
                 self._entries(items, Call),
                 self._entries(items, Argument),
+                self._entries(items, Attribute),
             )
 
     def _set_of(self, releases: Iterable[str]) -> _Releases:

@@ -1,0 +1,76 @@
+"""Tasks: what one owner does in one root in one pull request, and the edits that it takes."""
+
+from datetime import date
+from typing import Literal, get_args
+
+from tracker.model.base import Value
+from tracker.model.findings import Severity
+from tracker.model.usage import Location
+
+Safety = Literal["safe", "unsafe", "manual"]
+"""safe: Azure gets the same resource as before.
+unsafe: it can be written, but may change or replace a resource, or is a guess to review.
+manual: a person must decide, or state must move.
+"""
+SAFETIES: tuple[Safety, ...] = get_args(Safety)
+State = Literal["automatic", "review", "manual", "blocked"]
+_STATES: dict[Safety, State] = {"safe": "automatic", "unsafe": "review", "manual": "manual"}
+
+
+class Replacement(Value, frozen=True):
+    """New text for a piece of a file. Offsets count the characters of its text, with `\\n` line ends."""
+
+    file: str
+    start: int
+    end: int
+    text: str
+    """It can hold the team's code, secrets too, so only a diff shows it."""
+
+
+class Edit(Value, frozen=True):
+    location: Location
+    safety: Safety
+    summary: str
+    """One sentence that says what to change and, unless it is safe, why to look at it."""
+    replacements: tuple[Replacement, ...] = ()
+    """They are made all or none. A manual edit has none."""
+    snippet: str = ""
+    """Code that a person is to add, such as `removed` and `import` blocks."""
+
+
+class Blocker(Value, frozen=True):
+    """Something that stops a task, and that the team cannot edit."""
+
+    location: Location
+    """The team's line that brings it in."""
+    module: str
+    summary: str
+    constraint: str | None = None
+    unblocked_by: str | None = None
+    """The lowest version of the module that works, where that could be found."""
+
+
+class Task(Value, frozen=True, kw_only=True):
+    id: str
+    title: str
+    root: str
+    tool: str
+    severity: Severity
+    from_version: str | None = None
+    to_version: str | None = None
+    due: date | None = None
+    owners: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()
+    """The ids of the findings that it ends."""
+    edits: tuple[Edit, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+    follow_ups: tuple[str, ...] = ()
+    """What to do once the edits are made, such as regenerating a lock file."""
+
+    @property
+    def state(self) -> State:
+        if self.blockers:
+            return "blocked"
+        if not self.edits:
+            return "manual"
+        return _STATES[max((edit.safety for edit in self.edits), key=SAFETIES.index)]
