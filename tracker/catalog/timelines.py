@@ -9,7 +9,7 @@ from functools import cached_property
 
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet, ToolReleases
 from tracker.model.arm import ancestors
-from tracker.model.resources import Argument, Call, Outline, ResourceHistory
+from tracker.model.resources import Argument, Attribute, Call, Outline, ResourceHistory
 
 
 class ResourceTimeline:
@@ -151,3 +151,41 @@ class ResourceTimeline:
         """Return a value as some release spells it. A value that none lists may be a secret."""
         listed = (known for schema, _ in self.schemas.get(name, ()) for known in schema.values)
         return next((known for known in listed if known.lower() == value.lower()), None)
+
+    @cached_property
+    def attributes(self) -> dict[str, list[tuple[Argument | Attribute, ReleaseSet]]]:
+        """Each path that code can refer to, argument or exported, with its schemas by release."""
+        attributes: dict[str, list[tuple[Argument | Attribute, ReleaseSet]]] = defaultdict(list)
+        for entry in (*self._history.arguments, *self._history.attributes):
+            attributes[entry.item.name].append((entry.item, self.releases.in_spans(entry.spans)))
+        return dict(attributes)
+
+    def attribute(self, name: str, releases: ReleaseSet) -> Argument | Attribute | None:
+        """Return what a reference to a path reads, in the latest of these releases that has it."""
+        latest = (self.having_attribute(name) & releases).only_last()
+        schemas = self.attributes.get(name, ())
+        return next((schema for schema, during in schemas if during.overlaps(latest)), None)
+
+    def having_attribute(self, name: str) -> ReleaseSet:
+        """Return the releases that list a path, as an argument or as an exported attribute."""
+        return ReleaseSet.union(during for _, during in self.attributes.get(name, ()))
+
+    def lacking_attribute(self, name: str) -> ReleaseSet:
+        """Return the releases that have the resource and are known to refuse a reference to a path.
+
+        Any name may follow a map, and the `timeouts` block is not in the catalog.
+        """
+        if name.partition(".")[0] == "timeouts":
+            return NO_RELEASES
+        listed_in_full = ReleaseSet.union(
+            during
+            for outline, during in self.outlines
+            if outline.arguments_known and outline.attributes_known
+        )
+        maps = ReleaseSet.union(
+            during
+            for parent in ancestors(name)
+            for schema, during in self.attributes.get(parent, ())
+            if not schema.block
+        )
+        return listed_in_full - self.having_attribute(name) - maps
