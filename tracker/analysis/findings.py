@@ -1,12 +1,19 @@
 """Building a finding about a subject, with the id that it keeps from run to run."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from tracker.analysis.subject import Subject
 from tracker.model.findings import Finding, Fix, Severity, id_of
 from tracker.model.rulebook import rule_named
 from tracker.model.usage import Location
+
+
+class Judged(NamedTuple):
+    """A finding as a rule made it, before those with the same id are merged."""
+
+    finding: Finding
+    subject: Subject
 
 
 def cap_if_assumed(severity: Severity, *, assumed: bool) -> Severity:

@@ -9,6 +9,9 @@ from tracker.errors import UsageError
 from tracker.model.releases import RELEASE, Pin, Release, release_order
 from tracker.model.usage import Usage
 
+RootPins = Mapping[tuple[str, str, str], str]
+"""Releases by root, tool and package."""
+
 
 def known_release(releases: ToolReleases, tool: str, version: str) -> Release:
     """Return the catalog's release of that number, or raise a UsageError that names the nearest."""
@@ -29,7 +32,10 @@ def known_release(releases: ToolReleases, tool: str, version: str) -> Release:
 class Pins:
     """Resolves each usage's pin against the catalog. `overrides` are `--pin`'s releases, by tool."""
 
-    def __init__(self, view: CatalogView, overrides: Mapping[str, str]) -> None:
+    def __init__(
+        self, view: CatalogView, overrides: Mapping[str, str], by_root: RootPins | None = None
+    ) -> None:
+        self._by_root = {key: Pin(exact=version) for key, version in (by_root or {}).items()}
         self._view = view
         self._overrides = {
             tool: Pin(exact=version.removeprefix("v")) for tool, version in overrides.items()
@@ -43,8 +49,9 @@ class Pins:
                 known_release(releases, tool, version)
 
     def written(self, usage: Usage) -> Pin | None:
-        """Return the override for the usage's tool, or else the pin in its files."""
-        return self._overrides.get(usage.tool, usage.pin)
+        """Return the override for the usage's root or its tool, or else the pin in its files."""
+        for_root = self._by_root.get((usage.root, usage.tool, usage.package))
+        return for_root or self._overrides.get(usage.tool, usage.pin)
 
     def of(self, usage: Usage) -> ResolvedPin | None:
         """Return the release to judge, or None with no pin or no release that could stand for it."""

@@ -56,6 +56,8 @@ class Task(Value, frozen=True, kw_only=True):
     root: str
     tool: str
     severity: Severity
+    package: str = ""
+    """See `Release.package`."""
     from_version: str | None = None
     to_version: str | None = None
     due: date | None = None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
+from tracker.fixes.tasks.merging import merged_tasks
 from tracker.history.waivers import waive
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived
@@ -32,7 +33,7 @@ def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy
     counts = ReadCounts()
     for owner, readings in code.by_team():
         for_team = policy.for_team(workspace.config, owner.team if owner else None)
-        report = check(readings, view, for_team, counts)
+        report = check(readings, view, for_team, counts, code.tree)
         if policy.findings:
             report = _waived(with_owners(report, code.tree), owner, code.tree)
         reports.append(report)
@@ -77,6 +78,7 @@ def _combined(reports: Sequence[Report], notes: Sequence[str], counts: ReadCount
         waived=tuple(waived.values()),
         read=counts.coverage,
         unread_rows=_union(report.unread_rows for report in reports),
+        tasks=merged_tasks(task for report in reports for task in report.tasks),
     )
     return in_order(combined)
 

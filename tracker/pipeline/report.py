@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from tracker.analysis.calls import resolve
-from tracker.analysis.pins import Pins, known_release
+from tracker.analysis.pins import Pins, RootPins, known_release
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
 from tracker.fixes.recommended_release import recommended_release
+from tracker.fixes.tasks.merging import merged_tasks
+from tracker.fixes.tasks.planner import plan
 from tracker.model.findings import Finding, Thresholds, urgency
 from tracker.model.report import (
     Freshness,
@@ -25,17 +27,19 @@ from tracker.model.report import (
     SourceState,
     unread_row_notes,
 )
+from tracker.model.tasks import Task
 from tracker.model.usage import Note, Reading, Unresolved
 from tracker.pipeline.read_counts import ReadCounts
 from tracker.queries.news import news_for, unread_rows_for
 from tracker.queries.preview_lifecycles import preview_features
-from tracker.rules.runner import judge, merge
+from tracker.rules.runner import judge_subjects, merge
 from tracker.sources.registry import SOURCES, SourceSettings, freshness
 
 if TYPE_CHECKING:
     from tracker.catalog.store import Store
     from tracker.config import Config
     from tracker.config.teams import Team
+    from tracker.readers.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class Policy:
 
     They are background reading for the HTML report and the digests, and slow to work out.
     """
+    root_pins: RootPins = field(default_factory=dict)
+    """The release to judge single roots as, by a task's `root`, `tool` and `package`. It beats `pins`."""
 
     def for_team(self, config: "Config | None", team: "Team | None") -> Self:
         """Add the config's thresholds and the team's own settings. Pins that are already set win."""
@@ -70,7 +76,11 @@ Step = Scope | Unresolved | Note
 
 
 def check(
-    readings: Iterable[Reading], view: CatalogView, policy: Policy, counts: ReadCounts | None = None
+    readings: Iterable[Reading],
+    view: CatalogView,
+    policy: Policy,
+    counts: ReadCounts | None = None,
+    tree: "Tree | None" = None,
 ) -> Report:
     """Judge what the readers found. The report's `sources` are left to `source_freshness`.
 
@@ -82,6 +92,7 @@ def check(
         if (releases := view.releases(tool)).all:
             known_release(releases, tool, release)
     findings: list[Finding] = []
+    tasks: list[Task] = []
     roots: list[RootPin] = []
     inventory: list[InventoryItem] = []
     features: dict[str, PreviewFeature] = {}
@@ -95,7 +106,9 @@ def check(
             notes[step.text] = None
         else:
             roots.append(_root_pin(step, recommended_release(step) if policy.findings else None))
-            findings += judge(step) if policy.findings else ()
+            judged = judge_subjects(step) if policy.findings else []
+            findings += (found for found, _ in judged)
+            tasks += plan(step, judged, tree) if tree and policy.findings else ()
             inventory += _inventory(step) if policy.inventory else ()
             if policy.background:
                 features |= {feature.finding_id: feature for feature in preview_features(step)}
@@ -113,6 +126,7 @@ def check(
         news=tuple(news_for(arm_types, view)) if policy.background and arm_types else (),
         read=counts.coverage,
         unread_rows=tuple(unread),
+        tasks=merged_tasks(tasks),
     )
     return in_order(report)
 
@@ -133,7 +147,7 @@ def scopes(
     readings: Iterable[Reading], view: CatalogView, policy: Policy, counts: ReadCounts | None = None
 ) -> Iterator[Step]:
     """Group each root's subjects by tool and pin. Unresolved places and notes come in between."""
-    pins = Pins(view, policy.pins)
+    pins = Pins(view, policy.pins, policy.root_pins)
     for reading in readings:
         if counts:
             counts.add_files(reading)

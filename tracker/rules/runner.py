@@ -5,6 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from tracker.analysis.findings import Judged
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.model.findings import SEVERITIES, Finding, at_least, id_of
@@ -30,9 +31,9 @@ _VALIDATION_RULES = (judge_argument_unavailable, judge_upgrade_breaks)
 OPTIONAL_REMARK = "The code is off by default, and an input can switch it on."
 
 
-def judge(scope: Scope) -> list[Finding]:
+def judge_subjects(scope: Scope) -> list[Judged]:
     """Return the findings of each subject, without those that a subject more in use has too."""
-    by_activation: dict[Activation, list[Finding]] = {"on": [], "optional": [], "off": []}
+    by_activation: dict[Activation, list[Judged]] = {"on": [], "optional": [], "off": []}
     for subject in scope.subjects:
         rules = _VALIDATION_RULES if subject.activation == "off" else RULES
         findings = (found for rule in rules for found in rule(subject, scope))
@@ -41,21 +42,25 @@ def judge(scope: Scope) -> list[Finding]:
                 replace(found, locations=marked(found.locations, subject.activation))
                 for found in findings
             )
-        by_activation[subject.activation] += (_limited(found, subject) for found in findings)
-    kept: list[Finding] = []
-    for findings_alike in by_activation.values():
-        seen = (
-            {(f.id, at): f.severity for f in kept for at in f.locations} if findings_alike else {}
+        by_activation[subject.activation] += (
+            Judged(_limited(found, subject), subject) for found in findings
         )
+    kept: list[Judged] = []
+    for alike in by_activation.values():
+        seen = {(f.id, at): f.severity for f, _ in kept for at in f.locations} if alike else {}
         kept += (
-            found
-            for found in findings_alike
+            Judged(found, subject)
+            for found, subject in alike
             if not all(
                 (found.id, at) in seen and at_least(seen[found.id, at], found.severity)
                 for at in found.locations
             )
         )
     return kept
+
+
+def judge(scope: Scope) -> list[Finding]:
+    return [found for found, _ in judge_subjects(scope)]
 
 
 def _limited(found: Finding, subject: Subject) -> Finding:

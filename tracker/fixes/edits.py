@@ -1,0 +1,22 @@
+"""The edits that a task takes, gathered from each language's own module."""
+
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
+from tracker.model.findings import Finding
+from tracker.model.tasks import Edit
+from tracker.readers.tree import Tree
+
+
+def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
+    """Return all that the scope's code needs to work on a release, which may be the pinned one.
+
+    Terraform's version constraints are not among them: they are planned with the task's blockers.
+    """
+    edits: list[Edit] = []
+    return edits
+
+
+def finding_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:
+    """Return the edits that end a finding which needs no other release, if any are known."""
+    edits: list[Edit] = []
+    return edits

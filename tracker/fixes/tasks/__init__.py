@@ -1,0 +1,1 @@
+"""Grouping findings into tasks, each with its target, edits and blockers."""

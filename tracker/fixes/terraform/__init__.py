@@ -1,0 +1,1 @@
+"""Edits to Terraform and OpenTofu code."""
