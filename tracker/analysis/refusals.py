@@ -57,7 +57,7 @@ class Refusal:
         return finding(
             self.subject,
             rule,
-            f"{name}={value}" if kind == "value" else name,
+            self.incompatibility.cause,
             severity,
             message,
             fix,

@@ -7,6 +7,7 @@ from typing import Literal
 
 from tracker.model.arm import listed_or_before, named_preview, namespace_of, version_order, within
 from tracker.model.base import Value
+from tracker.model.breaks import BreakKind
 from tracker.model.coverage import Coverage
 from tracker.model.findings import Fix
 from tracker.model.posts import Post
@@ -30,7 +31,7 @@ class Switch(Value, frozen=True):
 class Break(Value, frozen=True):
     """Something that the new release refuses or newly requires, and the edit that it needs."""
 
-    kind: Literal["resource", "argument", "value", "required"]
+    kind: BreakKind
     name: str
     value: str | None
     successor: str | None

@@ -45,7 +45,9 @@ def _breaking_upgrades(
 
 def _about_refusal(refusal: Refusal, version: str, scope: Scope, *, asked_for: bool) -> Finding:
     release = release_name(refusal.subject, version)
-    if refusal.incompatibility.kind == "required":
+    if problem := refusal.incompatibility.problem:
+        message = f"In {refusal.subject.resource}, {release} {problem}."
+    elif refusal.incompatibility.kind == "required":
         message = f"{release} requires {refusal.label}, which is not set."
     else:
         message = f"{release} does not accept {refusal.label}."

@@ -1,0 +1,37 @@
+"""The ways in which a release can refuse code, or do something else with it."""
+
+from typing import Literal
+
+BreakKind = Literal[
+    "resource",
+    "argument",
+    "value",
+    "required",
+    "case",
+    "type",
+    "syntax",
+    "count",
+    "id",
+    "invalid",
+    "conflict",
+    "required-with",
+    "one-of",
+]
+"""resource, argument, value: the release does not have it.
+required: it must be set, and is left out or `null`.
+case: the release takes the value only in another letter case.
+type: the value cannot be converted to the argument's type.
+syntax: an attribute is written where the release has a block, or the reverse.
+count: there are too many or too few blocks, or items in a list.
+id: the value is the id of another type of resource than the release takes.
+invalid: the value fails another check, such as a range or a pattern.
+conflict: it is set together with an argument that it excludes.
+required-with: it is set without an argument that it needs.
+one-of: none is set of some arguments, of which one must be.
+"""
+
+BehaviourKind = Literal["default", "replacement", "environment"]
+"""default: an argument that is left out gets another value.
+replacement: a change to an argument in use now replaces the resource.
+environment: an argument that is left out must now come from an environment variable.
+"""
