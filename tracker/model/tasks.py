@@ -36,6 +36,8 @@ class Edit(Value, frozen=True):
     """They are made all or none. A manual edit has none."""
     snippet: str = ""
     """Code that a person is to add, such as `removed` and `import` blocks."""
+    follow_ups: tuple[str, ...] = ()
+    """What to do once it is made. They become the task's."""
 
 
 class Blocker(Value, frozen=True):
