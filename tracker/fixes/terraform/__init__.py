@@ -1,1 +1,1 @@
-"""Edits to Terraform and OpenTofu code."""
+"""Edits to the bodies of azurerm resources and of its provider block."""

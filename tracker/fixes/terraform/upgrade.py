@@ -1,0 +1,254 @@
+"""The steps that bring one resource's code to a release, from any release before it."""
+
+from collections.abc import Iterator
+
+from tracker.analysis.behaviour_changes import BehaviourChange
+from tracker.analysis.incompatibilities import Incompatibility
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.view import CatalogView, cached
+from tracker.fixes.terraform.conversions import conversions_between, is_collection, typed
+from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal, takes
+from tracker.fixes.terraform.entries import WHOLE_RESOURCE, Entry, entries_of
+from tracker.fixes.terraform.recorded import conversions_in, removal_step
+from tracker.fixes.terraform.steps import (
+    Manual,
+    Move,
+    Retype,
+    Revalue,
+    Set,
+    Step,
+    ToAttribute,
+    ToBlocks,
+    chained,
+    converted,
+)
+from tracker.model.base import as_text
+from tracker.model.resources import Argument
+
+_REPLACES = "another value replaces the resource"
+
+
+@cached
+def upgrade_to(view: CatalogView, timeline: ResourceTimeline, target: ReleaseSet) -> "Upgrade":
+    return Upgrade(view, timeline, target, entries_of(timeline.name))
+
+
+class Upgrade:
+    """Each step comes from an entry in the data if there is one, and else from the catalog."""
+
+    def __init__(
+        self,
+        view: CatalogView,
+        timeline: ResourceTimeline,
+        target: ReleaseSet,
+        entries: dict[str, list[Entry]],
+    ) -> None:
+        self.view, self.timeline, self.target = view, timeline, target
+        self._entries = entries
+        self._earlier = timeline.releases.everything.before(target)
+        self._arguments: dict[str, Step] = {}
+
+    def schema(self, path: str) -> Argument | None:
+        """Return an argument as the target has it."""
+        return self.timeline.schema(path, self.target)
+
+    def old_schema(self, path: str) -> Argument | None:
+        """Return an argument as it last was before the target."""
+        return self.timeline.schema(path, self._earlier)
+
+    def lacks(self, path: str) -> bool:
+        return self.timeline.lacking(path).overlaps(self.target)
+
+    def step_for(self, found: Incompatibility) -> Step:
+        """Return the step that ends something which the target refuses."""
+        match found.kind:
+            case "resource":
+                return self.of_resource()
+            case "argument":
+                return self.of_argument(found.name)
+            case "required":
+                return self.of_required(found.name)
+            case "value" if found.value is not None:
+                return self.of_value(found.name, found.value)
+            case "case" if found.value:
+                return Revalue(path=found.name, old=found.value, new=found.value)
+            case "type" | "syntax":
+                return self.of_type(found.name, found.given)
+        return self._of_combination(found)
+
+    def of_resource(self) -> Step:
+        name = self.timeline.name
+        if not self.timeline.present.overlaps(self._earlier):
+            return Manual(path=name, doubt="only later releases have it")
+        entry = next(iter(self._entries.get(WHOLE_RESOURCE, ())), Entry(""))
+        if entry.manual:
+            return Manual(path=name, doubt=entry.manual)
+        names = entry.to.split() or self.view.resource_successors(self.timeline)
+        if types := tuple(dict.fromkeys(self._types_in_target(names, {name}))):
+            return Retype(path=name, to=types, doubt=entry.unsafe)
+        return Manual(path=name, doubt=NO_SUCCESSOR)
+
+    def of_argument(self, path: str) -> Step:
+        """Return what becomes of an argument or block that the target lacks."""
+        if path not in self._arguments:
+            self._arguments[path] = Manual(path=path, doubt=NO_SUCCESSOR)  # Ends a circle.
+            step = self._first_step(path)
+            if isinstance(step, Move) and self.lacks(step.to):
+                step = chained(step, self.of_argument(step.to))
+            self._arguments[path] = step
+        return self._arguments[path]
+
+    def of_required(self, path: str) -> Step:
+        """Return what to write where the target requires an argument that is left out."""
+        new = self.schema(path)
+        for entry in self._kept_entries(path):
+            if entry.set is not None:
+                return Set(path=path, value=entry.set, doubt=entry.unsafe)
+            if entry.manual and not (entry.values or entry.delete):
+                return Manual(path=path, doubt=entry.manual)
+        for old, move in self._forerunners(path):
+            if new and (default := _unset_value(old)) is not None:
+                value = converted(typed(default, old), move.conversions)
+                if isinstance(value, list) or not self.refuses(path, as_text(value)):
+                    return Set(path=path, value=value, doubt=move.doubt)
+        choice = f" ({takes(new)})" if new and new.values else ""
+        risk = f", and {_REPLACES}" if new and new.forces_replacement else ""
+        return Manual(path=path, doubt=f"it has no default to write out{choice}{risk}")
+
+    def of_default(self, change: BehaviourChange) -> Step | None:
+        """Return what keeps the value of an argument that is left out, if anything is needed."""
+        new, path = self.schema(change.name), change.name
+        entry = next((each for each in self._kept_entries(path) if each.set is not None), None)
+        if new and change.keep and not self.refuses(path, change.keep):
+            return Set(
+                path=path, value=typed(change.keep, new), doubt=entry.unsafe if entry else ""
+            )
+        if entry and entry.set is not None:
+            return Set(path=path, value=entry.set, when=entry.when, doubt=entry.unsafe)
+        if change.keep and change.default:
+            doubt = f'its default was "{change.keep}", which is no longer accepted'
+            return Set(path=path, value=change.default, doubt=doubt)
+        return None
+
+    def of_value(self, path: str, value: str) -> Step:
+        """Return what becomes of a value that the target refuses for one of its arguments."""
+        new = self.schema(path)
+        if new is None:
+            return Manual(path=path, doubt=NO_SUCCESSOR)
+        for entry in self._kept_entries(path):
+            if isinstance(entry.delete, tuple) and value in entry.delete:
+                return Revalue(path=path, old=value, new=None, doubt=entry.unsafe)
+            for old, other in entry.values.items():
+                if old.lower() == value.lower() and not self.refuses(path, as_text(other)):
+                    return Revalue(path=path, old=value, new=other, doubt=entry.unsafe)
+            if entry.manual and not entry.values:
+                return Manual(path=path, doubt=entry.manual)
+        risk = _REPLACES if new.forces_replacement else ""
+        for schema, _ in self.timeline.schemas[path]:
+            for old, other in schema.renamed:
+                if old.lower() == value.lower() and not self.refuses(path, other):
+                    doubt = risk or "Azure gets the value's new name, which may update the resource"
+                    return Revalue(path=path, old=value, new=other, doubt=doubt)
+        if len(new.values) == 1 and not is_collection(new):
+            doubt = "it is the only value left, and " + (risk or "changes the resource")
+            return Revalue(path=path, old=value, new=typed(new.values[0], new), doubt=doubt)
+        return Manual(path=path, doubt=f"it takes {takes(new)}")
+
+    def of_type(self, path: str, given: str) -> Step:
+        """Return how to convert an argument that keeps its name. `given` is its type or syntax."""
+        new = self.schema(path)
+        for entry in self._kept_entries(path):
+            if conversions := conversions_in(entry):
+                return Move(path=path, to=path, conversions=conversions, doubt=entry.unsafe)
+            if entry.member:
+                kind = ToAttribute if given == "block" else ToBlocks
+                return kind(path=path, to=path, member=entry.member, doubt=entry.unsafe)
+        if new and new.block and given == "attribute":
+            return ToBlocks(path=path, to=path)
+        changed = (
+            during
+            for schema, during in self.timeline.schemas.get(path, ())
+            if new and (schema.block, schema.type) != (new.block, new.type)
+        )
+        old = self.timeline.schema(path, ReleaseSet.union(changed) & self._earlier)
+        if old and new and (derived := conversions_between(old, new)) and derived[0]:
+            return Move(path=path, to=path, conversions=derived[0], doubt=derived[1])
+        return Manual(path=path, doubt=f"it takes {takes(new)}" if new else NO_SUCCESSOR)
+
+    def refuses(self, path: str, value: str) -> bool:
+        return self.timeline.refusing_value(path, value).overlaps(self.target)
+
+    def _of_combination(self, found: Incompatibility) -> Step:
+        """Only the data knows what to do about a conflict, or one of several that must be set."""
+        for path in (found.name, *found.others) if found.kind != "conflict" else ():
+            for entry in self._kept_entries(path):
+                if entry.set is not None and found.kind in ("one-of", "required-with"):
+                    return Set(path=path, value=entry.set, doubt=entry.unsafe)
+                if entry.reads and found.kind in ("id", "invalid"):
+                    return Move(path=path, to=path, conversions=conversions_in(entry))
+        new = self.schema(found.name)
+        reason = found.problem and f"{self.timeline.tool} {found.problem}"
+        return Manual(path=found.name, doubt=reason or (f"it takes {takes(new)}" if new else ""))
+
+    def _first_step(self, path: str) -> Step:
+        """Return what the release that removed an argument made of it."""
+        old = self.old_schema(path)
+        if old is None:
+            later = self.timeline.listing(path)
+            return Manual(path=path, doubt="only later releases have it" if later else NO_SUCCESSOR)
+        since = (self._earlier | self.target).after(self.timeline.listing(path) & self._earlier)
+        removal = Removal(self.timeline, old, since.only_first(), self.view)
+        for owner, entries in self._entries.items():
+            for entry in entries:
+                is_part = path in (*entry.id, *entry.context, entry.version)
+                applies = (owner == path or is_part) and not self._has(path, entry.release)
+                if applies and (step := removal_step(entry, removal, since)):
+                    return step
+        return removal.step(self._block_in(path.rpartition(".")[0], removal.release), since)
+
+    def _block_in(self, path: str, release: ReleaseSet) -> str | None:
+        """Return a block's path in a release, or None if nothing there stands for it."""
+        if not path or self.timeline.listing(path).overlaps(release):
+            return path
+        step = self._first_step(path)
+        return step.to if type(step) is Move else None
+
+    def _has(self, path: str, version: str) -> bool:
+        return self.timeline.listing(path).overlaps(self.timeline.releases.only(version))
+
+    def _kept_entries(self, path: str) -> Iterator[Entry]:
+        """Yield the entries about changes, up to the target, that an argument outlived."""
+        for entry in self._entries.get(path, ()):
+            release = self.timeline.releases.only(entry.release)
+            if self._has(path, entry.release) and release.overlaps(self._earlier | self.target):
+                yield entry
+
+    def _forerunners(self, path: str) -> Iterator[tuple[Argument, Move]]:
+        """Yield the optional arguments that became this one, beginning with its own former self."""
+        optional = self._earlier - self.timeline.required.get(path, ReleaseSet())
+        if own := self.timeline.schema(path, optional):
+            yield own, Move(path=path, to=path)
+        for name in self.timeline.schemas:
+            if self.lacks(name) and (old := self.old_schema(name)) and not old.required:
+                step = self.of_argument(name)
+                if type(step) is Move and step.to == path:
+                    yield old, step
+
+    def _types_in_target(self, names: list[str], seen: set[str]) -> Iterator[str]:
+        prefix = "data." if self.timeline.name.startswith("data.") else ""
+        for name in (prefix + name.removeprefix("data.") for name in names):
+            other = self.view.resource(self.timeline.tool, name)
+            if other and other.present.overlaps(self.target):
+                yield name
+            elif other and name not in seen:
+                yield from self._types_in_target(
+                    self.view.resource_successors(other), seen | {name}
+                )
+
+
+def _unset_value(schema: Argument) -> str | None:
+    """Return what Azure got where an argument was left out, if the provider decided that."""
+    if schema.default is None and schema.type == "bool" and not schema.computed:
+        return "false"
+    return schema.default or None
