@@ -12,7 +12,7 @@ from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import API_VERSION
 from tracker.model.releases import Pin
-from tracker.model.resources import Call
+from tracker.model.resources import PROVIDER_BLOCK, Call
 from tracker.model.usage import Note, Unresolved, Usage
 
 _Step = Subject | Unresolved | Note
@@ -87,7 +87,8 @@ def _resolve(
             steps = _without_release(usage, view, pins)
         for step in steps:
             if not isinstance(step, Subject):
-                yield from () if usage.activation == "off" else (step,)
+                if usage.activation != "off" and usage.resource != PROVIDER_BLOCK:
+                    yield step
                 continue
             calls = tuple((c.arm_type.lower(), c.api_version, c.side) for c in step.calls)
             key = (

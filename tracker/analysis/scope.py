@@ -11,6 +11,7 @@ from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.findings import Severity, Thresholds
+from tracker.model.resources import PROVIDER_BLOCK
 
 
 @dataclass
@@ -30,9 +31,14 @@ class Scope:
         return Relatives(self.whole_root or self.subjects, self.view)
 
     @property
+    def declared(self) -> list[Subject]:
+        """The subjects, without the provider block."""
+        return [subject for subject in self.subjects if subject.resource != PROVIDER_BLOCK]
+
+    @property
     def in_use(self) -> list[Subject]:
         """The subjects that are on or optional, and so can call Azure."""
-        return [subject for subject in self.subjects if subject.activation != "off"]
+        return [subject for subject in self.declared if subject.activation != "off"]
 
     def incompatibilities(self, subject: Subject) -> list[Incompatibility]:
         """Return what the pinned release, a newer one or that of `--upgrade-to` does not accept."""

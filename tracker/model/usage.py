@@ -1,57 +1,21 @@
 """What readers find in a team's files."""
 
 from collections.abc import Iterable
-from functools import total_ordering
 from typing import Literal, get_args
 
 from msgspec.structs import replace
 
 from tracker.model.base import Scalar, Value
+from tracker.model.bodies import Body
+from tracker.model.locations import Activation as Activation
+from tracker.model.locations import Location as Location
 from tracker.model.releases import Pin
-from tracker.model.spans import ComparedByKey, Origin, ReadOnly, Span
+from tracker.model.spans import Origin, ReadOnly
 
 REMOTE_MODULE = "remote module"
 """The reason that every reader gives for a module whose code has not been downloaded."""
 
-Activation = Literal["on", "optional", "off"]
-"""Whether code takes effect.
-
-on: it does, or may.
-optional: it is off only because an input was left at its default.
-off: a written value or `null` switches it off, but Terraform validates it all the same.
-"""
 _MOST_IN_USE_FIRST: tuple[Activation, ...] = get_args(Activation)
-
-
-@total_ordering
-class Location(ComparedByKey, frozen=True, gc=False):
-    file: str
-    """As shown to the user: relative, with forward slashes."""
-    line: int = 1
-    column: int = 1
-    address: str = ""
-    """The declaration's name, through its module chain."""
-    span: Span | None = None
-    """The text that starts here, if known: a declaration's header, or a setting's name and value."""
-    via: "Location | None" = None
-    """In a downloaded module, the team's own line: the input that carries the value, or the call."""
-    activation: Activation = "on"
-    """Among the locations of a finding, whether the code here takes effect."""
-
-    @property
-    def optional(self) -> bool:
-        return self.activation == "optional"
-
-    @property
-    def switched_off(self) -> bool:
-        return self.activation == "off"
-
-    def key(self) -> tuple[str, int, int, str]:
-        return self.file, self.line, self.column, self.address
-
-    def __lt__(self, other: "Location") -> bool:
-        """The team's own lines come first."""
-        return (self.via is not None, self.key()) < (other.via is not None, other.key())
 
 
 def marked(places: Iterable[Location], activation: Activation) -> tuple[Location, ...]:
@@ -189,6 +153,8 @@ class Usage(Value, frozen=True):
     """It is in a policy's remediation template, which changes resources that exist already."""
     parent: tuple[ResourceReference, ...] = ()
     """What it may be a child of, where that is given apart from its settings."""
+    bodies: tuple[Body, ...] = ()
+    """For azurerm in Terraform code, how each copy of it is written. Plans and state have none."""
 
 
 class Unresolved(Value, frozen=True):
@@ -245,7 +211,9 @@ class Reading(Value, frozen=True):
     """There was a `SensitiveValue`, so it must not be written to disk."""
     inactive: tuple[Usage, ...] = ()
     """The usages that are optional or off."""
+    providers: tuple[Usage, ...] = ()
+    """The provider blocks. They are validated as resources are, but declare nothing in Azure."""
 
     @property
     def all_usages(self) -> tuple[Usage, ...]:
-        return self.usages + self.inactive
+        return self.usages + self.inactive + self.providers

@@ -6,6 +6,7 @@ from typing import get_args
 
 from tracker.analysis.subject import Subject
 from tracker.model.coverage import Coverage, files_read
+from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.usage import Activation, Reading, Unresolved
 from tracker.readers.not_read import API_VERSION, DEPLOYMENT_CODE
 
@@ -26,6 +27,8 @@ class ReadCounts:
 
     def add_declarations(self, subjects: Iterable[Subject]) -> None:
         for subject in subjects:
+            if subject.resource == PROVIDER_BLOCK:
+                continue
             self._roots.add(subject.root)
             for usage, _ in subject.declarations:
                 key = usage.location.file, usage.location.line, usage.location.column

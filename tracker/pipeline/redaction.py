@@ -43,10 +43,9 @@ class Redaction:
             self._by_path_end.setdefault(condition.property, []).append(condition)
 
     def applied_to(self, reading: Reading) -> Reading:
-        usages, inactive = (
-            tuple(map(self._usage, group)) for group in (reading.usages, reading.inactive)
-        )
-        return replace(reading, usages=usages, inactive=inactive)
+        groups = (reading.usages, reading.inactive, reading.providers)
+        usages, inactive, providers = (tuple(map(self._usage, group)) for group in groups)
+        return replace(reading, usages=usages, inactive=inactive, providers=providers)
 
     def _usage(self, usage: Usage) -> Usage:
         is_map = _declares_app_settings(usage)

@@ -105,7 +105,9 @@ def check(
         elif isinstance(step, Note):
             notes[step.text] = None
         else:
-            roots.append(_root_pin(step, recommended_release(step) if policy.findings else None))
+            if step.declared:
+                recommended = recommended_release(step) if policy.findings else None
+                roots.append(_root_pin(step, recommended))
             judged = judge_subjects(step) if policy.findings else []
             findings += (found for found, _ in judged)
             tasks += plan(step, judged, tree) if tree and policy.findings else ()

@@ -29,6 +29,8 @@ class Module:
         self.broken = {path: file for path, file in files.items() if isinstance(file, BadFile)}
         self.declarations: dict[tuple[str, ...], Block] = {}
         """The top-level blocks, by kind and labels."""
+        self.providers: dict[tuple[str, str | None], Block] = {}
+        """The provider blocks, by local name and alias."""
         self.locals: dict[str, Attribute] = {}
         self.requirements: list[tuple[str, Attribute]] = []
         """Entries of `required_providers`, and the `version` of provider blocks, by local name."""
@@ -46,6 +48,15 @@ class Module:
         """Whether a string or a number may decide a condition or choose a value in it."""
         return any(_COMPARISON.search(file.place.source.text) for file in self._files)
 
+    @property
+    def overrides_read(self) -> bool:
+        """False if a file that could add arguments to its declarations does not parse."""
+        return not any(_OVERRIDE.fullmatch(path.name) for path in self.broken)
+
+    def mentions(self, reference: str) -> bool:
+        pattern = re.compile(rf"(?<![\w.-]){re.escape(reference)}(?![\w-])")
+        return any(pattern.search(file.place.source.text) for file in self._files)
+
     def _add(self, path: Path, block: Block, *, overriding: bool) -> None:
         if block.kind in _LABELS:
             self._declare(path, block, overriding=overriding)
@@ -54,8 +65,8 @@ class Module:
         elif block.kind == "check":
             for data in block.children("data"):
                 self._declare(path, data, overriding=overriding)
-        elif block.kind == "provider" and block.labels and "version" in block.attributes:
-            self.requirements.append((block.labels[0], block.attributes["version"]))
+        elif block.kind == "provider" and block.labels:
+            self._configure(block, overriding=overriding)
         elif block.kind == "required_providers":  # In a stack.
             self.requirements += block.attributes.items()
         elif block.kind == "terraform":
@@ -66,6 +77,16 @@ class Module:
                         r for r in self.requirements if r[0] not in required.attributes
                     ]
                 self.requirements += required.attributes.items()
+
+    def _configure(self, provider: Block, *, overriding: bool) -> None:
+        name = provider.labels[0]
+        if "version" in provider.attributes:
+            self.requirements.append((name, provider.attributes["version"]))
+        if len(provider.labels) == 1:
+            earlier = self.providers.get(key := (name, provider.literal("alias")))
+            self.providers[key] = (
+                _overridden(earlier, provider) if earlier and overriding else provider
+            )
 
     def _declare(self, path: Path, block: Block, *, overriding: bool) -> None:
         key = (block.kind, *block.labels)

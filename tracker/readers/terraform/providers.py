@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tracker.model.releases import Pin
 from tracker.readers.base import BadFile
 from tracker.readers.literals import origin_of, plain
@@ -12,6 +14,8 @@ from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.pins import PROVIDERS, bounds_of, tool_of
 from tracker.readers.values import Object
+
+_META_ARGUMENTS = ("alias", "version")
 
 
 class Providers:
@@ -29,6 +33,23 @@ class Providers:
         name = resource.literal("provider") or resource.labels[0].partition("_")[0]
         name = name.partition(".")[0]
         return self._sources.get(module.folder, {}).get(name, name)
+
+    def blocks(self, module: Module) -> list[Block]:
+        """The azurerm provider blocks that Terraform validates, each with only its own arguments.
+
+        It passes over one that is empty, and an alias that nothing uses. An alias is a second label.
+        """
+        found = []
+        for (name, alias), block in module.providers.items():
+            attributes = {k: v for k, v in block.attributes.items() if k not in _META_ARGUMENTS}
+            if (
+                tool_of(self._sources.get(module.folder, {}).get(name, name)) == "azurerm"
+                and (attributes or block.blocks)
+                and (alias is None or module.mentions(f"{name}.{alias}"))
+            ):
+                labels = [name, alias] if alias else [name]
+                found.append(replace(block, labels=labels, attributes=attributes))
+        return found
 
     def _requirements(self, instance: Instance) -> Iterator[tuple[str, Pin]]:
         sources = self._sources[instance.module.folder] = {}

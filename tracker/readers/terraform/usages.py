@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tracker.model.bodies import Body
 from tracker.model.releases import Pin
 from tracker.model.spans import Origin
 from tracker.model.usage import (
@@ -40,6 +41,7 @@ class Usages:
     def __init__(self, root: str) -> None:
         self.root = root
         self._found: dict[tuple[Declaration, frozenset[str]], Settings] = {}
+        self._bodies: dict[tuple[Declaration, frozenset[str]], list[Body]] = {}
         self._type_arguments: dict[Declaration, Value] = {}
         self._embedded: dict[Observation, None] = {}
         self._remarks: dict[object, Unresolved | Note] = {}
@@ -58,13 +60,15 @@ class Usages:
         )
         return None
 
-    def add(self, declaration: Declaration, settings: Settings) -> None:
+    def add(self, declaration: Declaration, settings: Settings, body: Body | None = None) -> None:
         """Copies that set different arguments stay apart: leaving one out means something too."""
         key = declaration, settings.paths()
         if key in self._found:
             self._found[key].add_copy(settings)
         else:
             self._found[key] = settings
+        if body:
+            self._bodies.setdefault(key, []).append(body)
 
     def add_azapi(self, declaration: Declaration, type_argument: Value, settings: Settings) -> None:
         for target in azapi.targets(type_argument):
@@ -91,7 +95,7 @@ class Usages:
         self._remarks.setdefault(key, missing.at(location))
 
     def finish(self, pins: Mapping[str, Pin]) -> Iterator[Observation]:
-        for (declaration, _), settings in self._found.items():
+        for (declaration, paths), settings in self._found.items():
             tool, resource, location, owned, lists, arm_type, api_version, parent = declaration
             type_argument = self._type_arguments.get(declaration)
             version_origin = origin_of(type_argument, api_version) if api_version else None
@@ -112,6 +116,7 @@ class Usages:
                 version_origin=version_origin,
                 owned=owned,
                 parent=parent,
+                bodies=tuple(dict.fromkeys(self._bodies.get((declaration, paths), ()))),
             )
             yield _through_call(usage, location.via) if location.via else usage
         yield from self._embedded
@@ -121,7 +126,26 @@ class Usages:
 def _through_call(usage: Usage, call: Location) -> Usage:
     settings = _settings_through(usage.settings, call)
     location = _through(usage.location, list(filter(None, [usage.version_origin])), call)
-    return replace(usage, location=location, settings=settings)
+    places = {each.location: each.location for each in settings} | {location: location}
+    bodies = tuple(_body_through(body, places, call) for body in usage.bodies)
+    return replace(usage, location=location, settings=settings, bodies=bodies)
+
+
+def _body_through(body: Body, places: Mapping[Location, Location], call: Location) -> Body:
+    """`places` holds the locations whose `via` is known already."""
+
+    def through(location: Location) -> Location:
+        return places.get(location) or replace(location, via=call)
+
+    entries = (
+        replace(
+            entry,
+            location=through(entry.location),
+            bodies=tuple(_body_through(inner, places, call) for inner in entry.bodies),
+        )
+        for entry in body.entries
+    )
+    return replace(body, location=through(body.location), entries=tuple(entries))
 
 
 def _settings_through(settings: Sequence[Setting], call: Location) -> tuple[Setting, ...]:

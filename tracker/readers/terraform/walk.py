@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.usage import Location
 from tracker.readers.base import MAX_MODULE_CALLS, BadFile
 from tracker.readers.cuts import CUT_SHORT, recording_cuts
 from tracker.readers.settings import Settings, references_in
 from tracker.readers.terraform import azapi
-from tracker.readers.terraform.arguments import add_arguments, expand
+from tracker.readers.terraform.arguments import Arguments, is_written
 from tracker.readers.terraform.embedded import MANIFEST_ARGUMENTS, manifests_in, templates_in
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.syntax import Block
@@ -27,7 +28,6 @@ from tracker.readers.terraform.module import (
 from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.repetition import repetition
 from tracker.readers.terraform.sources import Missing
-from tracker.readers.terraform.switched_off import switched_off_settings
 from tracker.readers.terraform.usages import Declaration, Usages
 from tracker.readers.values import UNKNOWN
 
@@ -78,13 +78,14 @@ class Walk:
                     if block.kind in CALL_KINDS:
                         visits += self._written_call(block, visit, len(visits))
                     elif declared := self._declaration(block, visit):
-                        self._written_resource(block, declared, in_use)
+                        self._written_resource(block, declared, visit.instance, in_use)
                 except (BadFile, RecursionError) as error:
                     visit.instance.scope.limits.refuse(block.place, error)
         return self._usages
 
     def _blocks(self, visit: _Visit) -> Iterator[Block]:
-        for block in visit.instance.module.all(*CALL_KINDS, *RESOURCE_KINDS):
+        module = visit.instance.module
+        for block in module.all(*CALL_KINDS, *RESOURCE_KINDS) + self._providers.blocks(module):
             if visit is not self._root or block.place.source.name not in self._skipped_files:
                 yield block
 
@@ -129,15 +130,26 @@ class Walk:
         return [visit.into(call, visit.instance.child(call, module, visit.instance.scope))]
 
     def _written_resource(
-        self, block: Block, declared: Declaration, in_use: Mapping[Location, Container[str]]
+        self,
+        block: Block,
+        declared: Declaration,
+        at: Instance,
+        in_use: Mapping[Location, Container[str]],
     ) -> None:
         if declared.tool == "azapi" or declared.lists:
             if declared.location not in in_use:
                 self._usages.add(declared, Settings())
-        elif settings := switched_off_settings(configuration(block), declared.location, in_use):
-            self._usages.add(declared, settings)
+            return
+        arguments = Arguments(at.module, declared.location, off=True)
+        body = arguments.read(block, at.scope)
+        used = in_use.get(declared.location)
+        if used is None or not all(path in used for path in arguments.settings.paths()):
+            self._usages.add(declared, arguments.settings, body)
 
     def _declaration(self, block: Block, visit: _Visit) -> Declaration | None:
+        if block.kind == "provider":
+            location = visit.location(block, ".".join((PROVIDER_BLOCK, *block.labels[1:])))
+            return Declaration("azurerm", PROVIDER_BLOCK, location, block.place.source.owned)
         kind, name = block.labels
         tool = self._usages.tool_for(kind, self._providers.source(visit.instance.module, block))
         if tool is None:
@@ -161,12 +173,19 @@ class Walk:
                 if declared.tool == "azapi":
                     self._azapi(body, scope, declared, settings, instance)
                     continue
-                if not declared.lists:  # Its arguments are filters, and not the resource's.
-                    self.left_out |= not add_arguments(settings, body, scope)
-                self._usages.add(declared, settings)
+                if declared.lists:  # Its arguments are filters, and not the resource's.
+                    self._usages.add(declared, settings)
+                else:
+                    self._arguments(block, declared, instance, scope)
         except (BadFile, RecursionError):
             self._without_settings(body, instance.scope, declared)
             raise
+
+    def _arguments(self, block: Block, declared: Declaration, at: Instance, scope: Scope) -> None:
+        arguments = Arguments(at.module, declared.location)
+        body = arguments.read(block, scope)
+        self._usages.add(declared, arguments.settings, body)
+        self.left_out |= arguments.left_out
 
     def _manifest(self, block: Block, visit: _Visit) -> None:
         at = visit.location(block, ".".join(block.labels))
@@ -200,7 +219,7 @@ class Walk:
                         at.deployment.functions.mark_sensitive(value)
                     azapi.add_body(settings, value, body.place, body.heredoc_line())
             for child in block.blocks:
-                if written_name(child) == azapi.IDENTITY and expand(child, scope):
+                if written_name(child) == azapi.IDENTITY and is_written(child, scope):
                     settings.add_argument(azapi.IDENTITY, UNKNOWN, child.place)
             parent = references_in(scope.value(block.attributes.get("parent_id")))
             declared = declared._replace(parent=tuple(parent))

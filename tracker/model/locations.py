@@ -1,0 +1,45 @@
+"""A place in a team's files."""
+
+from functools import total_ordering
+from typing import Literal
+
+from tracker.model.spans import ComparedByKey, Span
+
+Activation = Literal["on", "optional", "off"]
+"""Whether code takes effect.
+
+on: it does, or may.
+optional: it is off only because an input was left at its default.
+off: a written value or `null` switches it off, but Terraform validates it all the same.
+"""
+
+
+@total_ordering
+class Location(ComparedByKey, frozen=True, gc=False):
+    file: str
+    """As shown to the user: relative, with forward slashes."""
+    line: int = 1
+    column: int = 1
+    address: str = ""
+    """The declaration's name, through its module chain."""
+    span: Span | None = None
+    """The text that starts here, if known: a declaration's header, or a setting's name and value."""
+    via: "Location | None" = None
+    """In a downloaded module, the team's own line: the input that carries the value, or the call."""
+    activation: Activation = "on"
+    """Among the locations of a finding, whether the code here takes effect."""
+
+    @property
+    def optional(self) -> bool:
+        return self.activation == "optional"
+
+    @property
+    def switched_off(self) -> bool:
+        return self.activation == "off"
+
+    def key(self) -> tuple[str, int, int, str]:
+        return self.file, self.line, self.column, self.address
+
+    def __lt__(self, other: "Location") -> bool:
+        """The team's own lines come first."""
+        return (self.via is not None, self.key()) < (other.via is not None, other.key())
