@@ -10,18 +10,18 @@ from tracker import released_names
 from tracker.errors import TrackerError, UsageError
 from tracker.support.version import __version__
 
-__all__ = ["TrackerError", "UsageError", "__version__", "check"]
+__all__ = ["TrackerError", "UsageError", "__version__", "check", "fix"]
 
 released_names.install()
 
 if TYPE_CHECKING:
-    from tracker.api import check
+    from tracker.api import check, fix
 else:
 
     def __getattr__(name: str) -> object:
-        """Import `check` on first use, so that importing `tracker` stays cheap."""
-        if name != "check":
+        """Import `check` and `fix` on first use, so that importing `tracker` stays cheap."""
+        if name not in ("check", "fix"):
             raise AttributeError(f"module 'tracker' has no attribute {name!r}")
-        from tracker.api import check
+        from tracker import api
 
-        return check
+        return getattr(api, name)

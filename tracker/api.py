@@ -1,7 +1,7 @@
 """One function for each command. They return results and raise `TrackerError`; none prints or exits.
 
-`check` is public, as `tracker.check`. What a single command needs is imported when it runs, since
-start-up is most of the time that a small check takes.
+`check` and `fix` are public, as `tracker.check` and `tracker.fix`. What a single command needs is
+imported when it runs, since start-up is most of the time that a small check takes.
 """
 
 import os
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
 from tracker.errors import TrackerError
+from tracker.model.fix_result import FixResult
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.query_results import Impact, Status, Upgrade
 from tracker.model.report import Report, SourceState
@@ -30,7 +31,7 @@ from tracker.pipeline.workspace import Workspace
 if TYPE_CHECKING:
     from tracker.support.messages import Message
 
-__all__ = ["Selection", "Workspace", "arguments", "check"]
+__all__ = ["Selection", "Workspace", "arguments", "check", "fix"]
 
 StrPath = str | os.PathLike[str]
 Log = Callable[[str], None]
@@ -59,6 +60,60 @@ def check(
     Raises `UsageError` for a wrong argument or config, and `TrackerError` if the database cannot be
     used. Code that cannot be read raises nothing: see `Report.incomplete` and `Report.unresolved`.
     """
+    given = _checked(
+        paths, as_of, config, db, pins, upgrade_to, exclude, team, baseline, parallel, fetch_modules
+    )
+    return check_code(*given).report
+
+
+def fix(
+    paths: StrPath | Iterable[StrPath] = ".",
+    *,
+    unsafe: bool = False,
+    verify: bool = False,
+    diff: bool = False,
+    as_of: date | str | None = None,
+    config: StrPath | None = None,
+    db: StrPath | None = None,
+    pins: Mapping[str, str] | None = None,
+    upgrade_to: Mapping[str, str] | None = None,
+    exclude: str | Iterable[str] = (),
+    team: str | None = None,
+    baseline: StrPath | None = None,
+    parallel: bool = False,
+    fetch_modules: bool | None = None,
+) -> FixResult:
+    """Edit the files as `aztrack fix` does, and return what was done and what is left.
+
+    With `diff` nothing is written. With `verify`, `terraform`, `tofu` or `bicep` is run on a copy.
+    The other arguments are those of `check`, and so are the errors. `TrackerError` is also raised
+    if the files cannot be written, and they are then as they were.
+    """
+    given = _checked(
+        paths, as_of, config, db, pins, upgrade_to, exclude, team, baseline, parallel, fetch_modules
+    )
+    return fix_code(
+        *given,
+        unsafe=bool(arguments.switch("unsafe", unsafe)),
+        verify=bool(arguments.switch("verify", verify)),
+        diff=bool(arguments.switch("diff", diff)),
+    )[0]
+
+
+def _checked(
+    paths: object,
+    as_of: object,
+    config: object,
+    db: object,
+    pins: object,
+    upgrade_to: object,
+    exclude: object,
+    team: object,
+    baseline: object,
+    parallel: bool,
+    fetch_modules: object,
+) -> tuple[Workspace, Selection, dict[str, str], Path | None]:
+    """Return the first arguments of `check_code` and `fix_code`, or raise UsageError."""
     selection = Selection(
         arguments.paths(paths),
         arguments.patterns(exclude),
@@ -66,7 +121,7 @@ def check(
         arguments.team_name(team),
         parallel,
     )
-    upgrade_to = arguments.releases_by_tool("upgrade_to", upgrade_to)
+    releases = arguments.releases_by_tool("upgrade_to", upgrade_to)
     baseline_file = arguments.file("baseline", baseline)
     workspace = Workspace.load(
         arguments.file("config", config),
@@ -74,7 +129,7 @@ def check(
         arguments.day("as_of", as_of),
         arguments.switch("fetch_modules", fetch_modules),
     )
-    return check_code(workspace, selection, upgrade_to, baseline_file).report
+    return workspace, selection, releases, baseline_file
 
 
 class CheckResult(NamedTuple):
@@ -105,8 +160,30 @@ def check_code(
         sources = workspace.source_ages(store)
     report = replace(report, sources=sources, notes=(*notes, *report.notes))
     if baseline:
-        return CheckResult(baseline.mark(report), baseline.new_places(report), code.tree.text_of)
+        return CheckResult(
+            baseline.mark(report), baseline.new_places(report.unresolved), code.tree.text_of
+        )
     return CheckResult(report, report.unresolved, code.tree.text_of)
+
+
+def fix_code(
+    workspace: Workspace,
+    selection: Selection,
+    upgrade_to: Mapping[str, str],
+    baseline_file: Path | None,
+    *,
+    unsafe: bool,
+    verify: bool,
+    diff: bool,
+) -> tuple[FixResult, Sequence[Unresolved]]:
+    """Fix the selected code. The unresolved places that the baseline lacks are returned too."""
+    from tracker.rewrite.fix import fix
+
+    baseline = load_baseline(baseline_file) if baseline_file else None
+    result = fix(
+        workspace, selection, upgrade_to, baseline, unsafe=unsafe, verify=verify, write=not diff
+    )
+    return result, baseline.new_places(result.unresolved) if baseline else result.unresolved
 
 
 def inventory(workspace: Workspace, selection: Selection) -> Report:

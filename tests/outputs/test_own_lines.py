@@ -141,4 +141,4 @@ def test_a_new_version_of_a_module_brings_no_new_place(tmp_path, file, reason, d
 
     (tmp_path / "baseline.json").write_text(dump(report_document(report(0))))
     baseline = load_baseline(tmp_path / "baseline.json")
-    assert [len(baseline.new_places(now)) for now in (report(1), report(1, 2))] == [0, 1]
+    assert [len(baseline.new_places(report(*at).unresolved)) for at in ([1], [1, 2])] == [0, 1]

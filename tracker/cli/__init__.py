@@ -13,6 +13,7 @@ from tracker.support.version import __version__
 
 _COMMANDS = (
     "check",
+    "fix",
     "inventory",
     "explain",
     "changes",

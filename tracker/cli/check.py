@@ -14,7 +14,6 @@ from tracker.outputs.json import dump, report_document
 from tracker.outputs.markdown import report_markdown
 from tracker.outputs.sarif import sarif_document
 from tracker.outputs.text import report_text
-from tracker.support.files import write_atomically
 
 
 @click.command()
@@ -22,13 +21,7 @@ from tracker.support.files import write_atomically
 @click.option(
     "--all", "everything", is_flag=True, help="In text, list every finding and place, info too."
 )
-@click.option(
-    "--html",
-    type=click.Path(path_type=Path, file_okay=False),
-    metavar="DIR",
-    help="Also write the HTML report here.",
-)
-@click.option("--sarif", type=options.FILE, help="Also write a SARIF log here.")
+@options.with_report_files
 @click.option(
     "--fail-on",
     type=click.Choice([*SEVERITIES, "never"], case_sensitive=False),
@@ -36,22 +29,9 @@ from tracker.support.files import write_atomically
     show_default=True,
     help="Exit with 1 on a finding this severe.",
 )
-@click.option(
-    "--fail-on-unresolved", is_flag=True, help="Exit with 1 if any place could not be worked out."
-)
-@click.option(
-    "--upgrade-to",
-    metavar="TOOL=RELEASE",
-    multiple=True,
-    callback=options.releases_by_tool,
-    help="Report what this release breaks, as errors.",
-)
-@click.option(
-    "--baseline",
-    "baseline_file",
-    type=options.FILE,
-    help="An earlier --format json output. Only what is new or worse since then fails.",
-)
+@options.fail_on_unresolved_option
+@options.upgrade_option("Report what this release breaks, as errors.")
+@options.baseline_option("Only what is new or worse since then fails.")
 @options.with_selection
 @options.with_workspace()
 def command(
@@ -75,15 +55,7 @@ def command(
     )
 
     _print(report, output, text_of, everything or fail_on == "info")
-    if sarif:
-        write_atomically(sarif, dump(sarif_document(report)).encode())
-    if html:
-        from tracker.model.teams import TeamReport
-        from tracker.outputs.html import write_report
-
-        name = next(iter(selection.paths), Path()).resolve().name
-        write_report(html, [TeamReport(name or "code", report)])
-        click.echo(f"Wrote {html / 'index.html'}", err=True)
+    options.write_report_files(report, selection, html, sarif)
 
     options.fail_if_incomplete(report.incomplete)
     severities = (

@@ -9,7 +9,9 @@ import click
 
 from tracker import api
 from tracker.errors import TrackerError, UsageError
+from tracker.model.report import Report
 from tracker.outputs.terminal import safe
+from tracker.support.files import write_atomically
 
 Command = Callable[..., Any]
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -78,6 +80,53 @@ _SELECTION = (
     ),
     _FETCH_MODULES,
 )
+
+
+fail_on_unresolved_option = click.option(
+    "--fail-on-unresolved", is_flag=True, help="Exit with 1 if any place could not be worked out."
+)
+
+
+def upgrade_option(effect: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--upgrade-to",
+        metavar="TOOL=RELEASE",
+        multiple=True,
+        callback=releases_by_tool,
+        help=effect,
+    )
+
+
+def baseline_option(effect: str) -> Callable[[Command], Command]:
+    about = f"An earlier output of check --format json. {effect}"
+    return click.option("--baseline", "baseline_file", type=FILE, help=about)
+
+
+def with_report_files(command: Command) -> Command:
+    """Add `--html` and `--sarif`, which are for `write_report_files`."""
+    folder = click.Path(path_type=Path, file_okay=False)
+    html = click.option(
+        "--html", type=folder, metavar="DIR", help="Also write the HTML report here."
+    )
+    sarif = click.option("--sarif", type=FILE, help="Also write a SARIF log here.")
+    return _with_options(command, [html, sarif])
+
+
+def write_report_files(
+    report: Report, selection: api.Selection, html: Path | None, sarif: Path | None
+) -> None:
+    if sarif:
+        from tracker.outputs.json import dump
+        from tracker.outputs.sarif import sarif_document
+
+        write_atomically(sarif, dump(sarif_document(report)).encode())
+    if html:
+        from tracker.model.teams import TeamReport
+        from tracker.outputs.html import write_report
+
+        name = next(iter(selection.paths), Path()).resolve().name
+        write_report(html, [TeamReport(name or "code", report)])
+        click.echo(f"Wrote {html / 'index.html'}", err=True)
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -64,14 +65,14 @@ class Baseline(Value, frozen=True):
         own_lines = {at.via for at in finding.locations} if self.coverage is None else set()
         return sum(at.activation == "on" and at not in own_lines for at in finding.locations)
 
-    def new_places(self, report: Report) -> list[Unresolved]:
+    def new_places(self, unresolved: Iterable[Unresolved]) -> list[Unresolved]:
         """Return the unresolved places that the baseline lacks.
 
         Lines move, so places are counted by file and reason.
         """
         allowance = Counter(_key(known.file, known.reason) for known in self.unresolved)
         new = []
-        for place in report.unresolved:
+        for place in unresolved:
             key = _key(place.location.file, place.explanation)
             allowance[key] -= 1
             if allowance[key] < 0:

@@ -1,11 +1,12 @@
 """Reading the paths that a command was given, each team's part as `run` reads it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from tracker.errors import UsageError
 from tracker.model.phrases import count, some
@@ -47,14 +48,17 @@ class LocalCode:
     """The code in a command's paths.
 
     Reading starts at once, so create this before opening the catalog, which takes a while.
+    Without `start`, it waits until the readings are asked for.
     """
 
-    def __init__(self, workspace: Workspace, selection: Selection) -> None:
+    def __init__(self, workspace: Workspace, selection: Selection, *, start: bool = True) -> None:
         self.notes: list[str] = []
         """These say what in the config could not be applied, once all the code has been read."""
         self._paths = selection.paths or [Path()]
         self._parallel = selection.parallel
         self._roots = 0
+        self._only: Callable[[str], bool] | None = None
+        self._on_reading: Callable[[Reading], None] = lambda _: None
         self._workspace = workspace
         config = workspace.config
         if selection.team and not config:
@@ -82,7 +86,32 @@ class LocalCode:
         self._lookups: list[Lookup] = []
         if workspace.fetches_modules or (config and config.modules):
             self._lookups = self._reading.enter_context(self._modules.refreshing(self.tree.paths))
-        self._first_readings = self._scan(self._parts[0].tree)
+        self._first_readings = self._scan(self._parts[0].tree) if start else None
+
+    @property
+    def files(self) -> set[str]:
+        """The files that are scanned, without those that the options or a team exclude."""
+        return {file for part in self._parts for file in part.tree}
+
+    def again(
+        self,
+        contents: Mapping[Path, bytes],
+        only: Callable[[str], bool] | None,
+        on_reading: Callable[[Reading], None],
+    ) -> Self:
+        """Return the same code to be read anew, with other `contents` for some files.
+
+        `only` chooses roots by name, and `on_reading` is shown each reading before it is judged.
+        """
+        code = copy(self)
+        code.tree = self.tree.with_contents(contents)
+        code._parts = [
+            _Part(owner, code.tree if tree is self.tree else tree.with_contents(contents))
+            for owner, tree in self._parts
+        ]
+        code.notes, code._roots, code._first_readings = [*self.notes], 0, None
+        code._only, code._on_reading = only, on_reading
+        return code
 
     def by_team(self) -> Iterator[tuple["TeamFolder | None", Iterable[Reading]]]:
         """Yield each team's folder, or None for no team, with its readings. Call it only once.
@@ -91,8 +120,8 @@ class LocalCode:
         """
         with self._reading:
             for part in self._parts:
-                first = part is self._parts[0]
-                readings = self._first_readings if first else self._scan(part.tree)
+                started = self._first_readings if part is self._parts[0] else None
+                readings = started or self._scan(part.tree)
                 if part.owner is None and self._teams_list_code:
                     readings = self._unowned(readings, whole=part.tree is self.tree)
                 yield part.owner, self._counted(readings)
@@ -131,7 +160,7 @@ class LocalCode:
         return [_Part(owner, tree_of(owner, own)) for owner, own in groups.items()]
 
     def _scan(self, tree: Tree) -> Iterator[Reading]:
-        return scan(tree, parallel=self._parallel)
+        return scan(tree, parallel=self._parallel, only=self._only)
 
     @cached_property
     def _modules(self) -> "Modules":
@@ -160,9 +189,10 @@ class LocalCode:
 
     @cached_property
     def _roots_of_whole_tree(self) -> set[str]:
-        return {reading.root for reading in scan(self.tree, parallel=self._parallel)}
+        return {reading.root for reading in self._scan(self.tree)}
 
     def _counted(self, readings: Iterable[Reading]) -> Iterator[Reading]:
         for reading in readings:
             self._roots += reading.roots
+            self._on_reading(reading)
             yield reading

@@ -1,7 +1,7 @@
 """Running every reader over a tree, on several cores when there is enough to read."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
@@ -90,24 +90,29 @@ def _ignore_notes(tree: Tree) -> Iterator[Reading]:
         yield Reading(notes=(note,))
 
 
-def scan(tree: Tree, *, parallel: bool = True) -> Iterator[Reading]:
+def scan(
+    tree: Tree, *, parallel: bool = True, only: Callable[[str], bool] | None = None
+) -> Iterator[Reading]:
     """Read the tree root by root, so that a large estate need not fit in memory.
 
     With `parallel`, the first workers start at once, and overlap with what the caller does next.
+    With `only`, just the roots whose names it accepts are read, and other code is not listed.
     """
-    readings = _readings(tree, parallel)
+    readings = _readings(tree, parallel, only)
     next(readings)
     return filter(None, readings)
 
 
-def _readings(tree: Tree, parallel: bool) -> Iterator[Reading | None]:
+def _readings(
+    tree: Tree, parallel: bool, only: Callable[[str], bool] | None
+) -> Iterator[Reading | None]:
     """Yields None before any reading, and whenever workers have been started."""
     accounted: set[str] = set()
     for name, endings in READERS.items():
         if tree.has(*endings):
             module, _, attribute = name.partition(":")
             reader: Reader = getattr(import_module(f"tracker.readers.{module}"), attribute)(tree)
-            roots = reader.roots()
+            roots = [root for root in reader.roots() if not only or only(tree.name(root))]
             # Neighbouring roots share modules, so they stay together and share a worker's cache.
             batches = [roots[start : start + _BATCH] for start in range(0, len(roots), _BATCH)]
             read = partial(_read_batch, reader, tree)
@@ -124,6 +129,8 @@ def _readings(tree: Tree, parallel: bool) -> Iterator[Reading | None]:
                     accounted.update(place.location.file for place in reading.unresolved)
                     yield reading
     yield None
+    if only:
+        return
     for place in (*tree.problems, *not_read(tree, accounted)):
         yield Reading(unresolved=(place,), root=place.location.file)
     yield from _ignore_notes(tree)

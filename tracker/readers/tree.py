@@ -4,11 +4,12 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from tracker.errors import UsageError
 from tracker.model.coverage import NOT_READ
@@ -77,6 +78,7 @@ class Tree:
         self._base = self.options.base.resolve()
         self._real = cache(os.path.realpath)
         self._withheld = {os.path.realpath(file) for file in self.options.withheld}
+        self._overlay: Mapping[Path, bytes] = {}
         self._openings: dict[Path, str] = {}
         self._names: dict[Path, str] = {}
         for path in paths:
@@ -95,6 +97,15 @@ class Tree:
             self.packages.add(checkout_of(*call, folder))
         found = {file for path in self.paths for file in self._find(path)}
         self._files = sorted(filterfalse(self.options.skip, found) if self.options.skip else found)
+
+    def with_contents(self, contents: Mapping[Path, bytes]) -> Self:
+        """The same tree, in which some files have other content. Their paths have links followed.
+
+        It is a new object, so nothing that was parsed from this one is taken for it.
+        """
+        tree = copy(self)
+        tree._overlay, tree._openings, tree.with_rest_calls = contents, {}, {}
+        return tree
 
     def files(self, *endings: str) -> list[Path]:
         """The files to scan whose names end in one of these, in any letter case."""
@@ -152,6 +163,8 @@ class Tree:
         """Like `text`, without decoding. With `most`, only the start of a file of any size."""
         if not self.allows(path):
             raise self._not_opened(path, "it is outside the scanned tree")
+        if self._overlay and (content := self._overlay.get(Path(self._real(path)))) is not None:
+            return content[:most]
         try:
             about = path.stat()
             if not stat.S_ISREG(about.st_mode):

@@ -13,6 +13,7 @@ from bs4.dammit import UnicodeDammit
 from tracker.errors import UsageError
 
 _CHUNK = 512
+_LINE_END = re.compile(r"\r\n?|\n")
 
 # It warns about every empty file, and with no handler that would go to stderr.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
@@ -37,7 +38,7 @@ class DecodedText:
         if "\0" in text or "\0" < text[:1] < "\t":
             raise BinaryFile
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-        self._encoding = decoded.original_encoding or "utf-8"
+        self.encoding = decoded.original_encoding or "utf-8"
         self._size = len(content)
 
     def byte_offset(self, offset: int) -> int:
@@ -47,6 +48,14 @@ class DecodedText:
         offset += bisect_left(self._crlf_offsets, offset)
         chunk = offset // _CHUNK
         return self._chunk_starts[chunk] + self._byte_count(chunk * _CHUNK, offset)
+
+    def line_end(self, offset: int) -> str:
+        """How the line at this offset of `text` ends in the file, or else the line before it."""
+        saved = self._as_saved
+        if "\r" not in saved:
+            return "\n"
+        found = _LINE_END.search(saved, offset + bisect_left(self._crlf_offsets, offset))
+        return found[0] if found else str(_LINE_END.findall(saved)[-1])
 
     @cached_property
     def _crlf_offsets(self) -> list[int]:
@@ -62,7 +71,7 @@ class DecodedText:
         return list(accumulate(sizes, initial=byte_order_mark))
 
     def _byte_count(self, start: int, end: int) -> int:
-        return len(self._as_saved[start:end].encode(self._encoding))
+        return len(self._as_saved[start:end].encode(self.encoding))
 
 
 def decode(content: bytes) -> str:

@@ -1,0 +1,203 @@
+"""What `fix` did and left, as Markdown for a terminal and for a pull request's description."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from tracker.model.fix_result import FixResult, Status, TaskResult
+from tracker.model.phrases import count, some
+from tracker.model.tasks import Blocker, Edit
+from tracker.model.usage import Location
+from tracker.outputs.coverage import coverage_line
+from tracker.outputs.grouping import group_unresolved
+from tracker.outputs.markdown import code, escape
+from tracker.outputs.terminal import safe
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
+_STATUSES: dict[Status, str] = {
+    "done": "done",
+    "partial": "partly done",
+    "held-back": "held back",
+    "manual": "manual",
+    "blocked": "blocked",
+    "refused": "refused",
+}
+_FEW = 3
+_MOST_LINES = 40
+# GitHub refuses a description of more than 65,536 characters.
+_ROOM_FOR_LEFT = 30_000
+
+
+def describe_fix(result: FixResult, *, everything: bool = False) -> Iterator[str]:
+    """Yield lines. With `everything`, no list is cut short."""
+    return _Description(result, everything).lines()
+
+
+def prose(text: str) -> str:
+    """Like `escape`, but keep code spans, and leave what cannot be markup where it stands."""
+    pieces = re.split(r"(`[^`]+`)", text)
+    pieces[::2] = (re.sub(r"(?<=[^\W_])\\_(?=[^\W_])", "_", escape(piece)) for piece in pieces[::2])
+    return safe("".join(pieces))
+
+
+class _Description:
+    def __init__(self, result: FixResult, everything: bool) -> None:
+        self._result = result
+        self._everything = everything
+
+    def lines(self) -> Iterator[str]:
+        result = self._result
+        made = [edit for each in result.tasks for edit in each.made]
+        done = [each for each in result.tasks if each.status == "done"]
+        yield from self._headline(made)
+        yield from _section("Done", self._cut(self._titles(done)))
+        safe_edits, unsafe = ([e for e in made if e.safety == each] for each in ("safe", "unsafe"))
+        yield from _section("To review", self._cut(self._edits(unsafe), 3 * _MOST_LINES))
+        yield from _section("Safe edits", self._cut(self._edits(safe_edits)))
+        yield from _section("Left to do", self._left())
+        yield from _section("Next steps", self._cut(self._follow_ups()))
+        yield from _section("Verification", self._cut(self._verifications()))
+        yield from _section("Not checked", self._cut(self._unresolved()))
+        yield from (f"\n{prose(note)}" for note in result.notes)
+        yield f"\n{coverage_line(result.coverage)}"
+
+    def _headline(self, made: Sequence[Edit]) -> Iterator[str]:
+        result = self._result
+        if not result.tasks:
+            yield "## aztrack fix: no tasks" + (
+                "" if result.coverage.complete else " in what was read"
+            )
+            return
+        statuses = Counter(each.status for each in result.tasks)
+        done = statuses.pop("done", 0)
+        yield f"## aztrack fix: {done} of {count(len(result.tasks), 'task')} done\n"
+        edits = len({(edit.location.file, edit.location.line, edit.summary) for edit in made})
+        changed = f"{count(edits, 'edit')} in {count(len(result.files), 'file')}"
+        if not result.files:
+            summary = "No file is changed."
+        elif result.written:
+            summary = f"Made {changed}."
+        else:
+            summary = f"Nothing is written. The patch makes {changed}."
+        left = [
+            f"{statuses[status]} {word}" for status, word in _STATUSES.items() if statuses[status]
+        ]
+        yield f"{summary} Not done: {', '.join(left)}." if left else summary
+
+    def _titles(self, tasks: Iterable[TaskResult]) -> Iterator[str]:
+        for title, alike in _grouped(tasks, lambda each: each.task.title):
+            due = min((each.task.due for each in alike if each.task.due), default=None)
+            yield f"- {prose(title)}{f', due {due}' if due else ''}: {self._roots(alike)}"
+
+    def _edits(self, edits: Iterable[Edit], label: bool = False) -> Iterator[str]:
+        for (safety, summary), alike in _grouped(edits, lambda edit: (edit.safety, edit.summary)):
+            lead = f"({safety}) " if label else ""
+            places = self._places(edit.location for edit in alike)
+            snippets = list(dict.fromkeys(edit.snippet for edit in alike if edit.snippet))
+            blocks = "".join(map(_fenced, snippets if self._everything else snippets[:_FEW]))
+            more = 0 if self._everything else len(snippets) - _FEW
+            rest = f"\n\n  `--all` shows {count(more, 'more snippet')}." if more > 0 else ""
+            yield f"- {lead}{prose(summary)}\n  {places}{blocks}{rest}"
+
+    def _left(self) -> Iterator[str]:
+        left = [each for each in self._result.tasks if each.status != "done"]
+        left.sort(key=lambda each: list(_STATUSES).index(each.status))
+        groups = _grouped(left, lambda each: (each.status, each.task.title, each.reasons))
+        room = _ROOM_FOR_LEFT
+        for number, (_, alike) in enumerate(groups):
+            section = "\n".join(self._task(alike))
+            if (room := room - len(section)) < 0 and number and not self._everything:
+                rest = [each for _, tasks in groups[number:] for each in tasks]
+                yield f"\n`--all` shows {count(len(rest), 'more task')}: {self._roots(rest)}"
+                return
+            yield f"\n{section}" if number else section
+
+    def _task(self, alike: Sequence[TaskResult]) -> Iterator[str]:
+        first = alike[0]
+        due = min((each.task.due for each in alike if each.task.due), default=None)
+        owners = list(dict.fromkeys(code(owner) for each in alike for owner in each.task.owners))
+        yield f"#### {_STATUSES[first.status].capitalize()}: {prose(first.task.title)}\n"
+        about = f"In {self._roots(alike)}{f', due {due}' if due else ''}"
+        yield f"{about}{f', for {self._some(owners)}' if owners else ''}."
+        yield prose(" ".join(first.reasons))
+        blockers = [blocker for each in alike for blocker in each.task.blockers]
+        edits = [edit for each in alike for edit in each.left]
+        # A safe edit of a task that got none is made as soon as the task can be done.
+        waiting = [] if self._everything or first.made else [e for e in edits if e.safety == "safe"]
+        if first.status == "blocked" and not self._everything:
+            waiting = [edit for edit in edits if edit.safety != "manual"]
+        skipped = set(waiting)
+        shown = self._edits((edit for edit in edits if edit not in skipped), label=True)
+        items = [*self._cut(self._blockers(blockers)), *self._cut(shown)]
+        if skipped:
+            items.append(
+                f"- `fix` can then make {count(len(skipped), 'more edit' if items else 'edit')}."
+            )
+        yield from ("", *items) if items else ()
+
+    def _blockers(self, blockers: Iterable[Blocker]) -> Iterator[str]:
+        for (summary, module, version), alike in _grouped(
+            blockers, lambda each: (each.summary, each.module, each.unblocked_by)
+        ):
+            text = prose(summary) if module in summary else f"{code(module)}: {prose(summary)}"
+            if version and version not in summary:
+                text += f" Its version {code(version)} works."
+            yield f"- (blocker) {text}\n  {self._places(each.location for each in alike)}"
+
+    def _follow_ups(self) -> Iterator[str]:
+        steps = [(text, each) for each in self._result.tasks for text in each.follow_ups]
+        for text, alike in _grouped(steps, lambda step: step[0]):
+            yield f"- {prose(text)}\n  In {self._roots([each for _, each in alike])}"
+
+    def _verifications(self) -> Iterator[str]:
+        for verification, alike in _grouped(self._result.tasks, lambda each: each.verification):
+            if verification:
+                detail = (
+                    "" if verification.result == "failed" else f" ({prose(verification.detail)})"
+                )
+                yield f"- {verification.result.capitalize()}{detail}: {self._roots(alike)}"
+
+    def _unresolved(self) -> Iterator[str]:
+        for group in group_unresolved(self._result.unresolved):
+            places = self._places(place.location for place in group.places)
+            yield f"- {prose(group.reason)}: {places}"
+
+    def _roots(self, tasks: Iterable[TaskResult]) -> str:
+        roots = list(dict.fromkeys(code(each.task.root) for each in tasks))
+        return some(roots, None if self._everything else 10)
+
+    def _places(self, places: Iterable[Location]) -> str:
+        lines = sorted({((at.via or at).file, (at.via or at).line) for at in places})
+        return self._some([code(f"{file}:{line}") for file, line in lines])
+
+    def _some(self, names: Sequence[str]) -> str:
+        return some(names, None if self._everything else _FEW)
+
+    def _cut(self, items: Iterable[str], most: int = _MOST_LINES) -> list[str]:
+        listed = list(items)
+        if self._everything or len(listed) <= most + 1:
+            return listed
+        return [*listed[:most], f"- `--all` shows {len(listed) - most} more."]
+
+
+def _section(title: str, lines: Iterable[str]) -> Iterator[str]:
+    if listed := list(lines):
+        yield f"\n### {title}\n"
+        yield from listed
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], K]) -> list[tuple[K, list[T]]]:
+    groups: dict[K, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.items())
+
+
+def _fenced(snippet: str) -> str:
+    """Return a code block for a list item, with a fence that nothing in it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", snippet))])
+    lines = (fence, *map(safe, snippet.strip("\n").split("\n")), fence)
+    return "\n\n" + "\n".join(f"  {line}".rstrip() for line in lines)

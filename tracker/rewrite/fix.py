@@ -1,0 +1,112 @@
+"""From the tasks of some code to files on disk."""
+
+from collections.abc import Callable, Mapping
+
+from tracker.model.fix_result import FileChange, FixResult
+from tracker.model.phrases import some
+from tracker.model.report import Report
+from tracker.model.tasks import Task
+from tracker.pipeline.baseline import Baseline
+from tracker.pipeline.local_code import LocalCode, Selection
+from tracker.pipeline.report import Policy
+from tracker.pipeline.workspace import Workspace
+from tracker.rewrite.attempt import Attempt, Choice
+from tracker.rewrite.editable import Editable
+from tracker.rewrite.objections import stop_harmful
+from tracker.rewrite.outcomes import Outcomes
+from tracker.rewrite.roots import Roots
+from tracker.rewrite.sharers import Sharers
+from tracker.rewrite.verify import Verifier
+from tracker.rewrite.work import Stop
+from tracker.rewrite.writing import finish_interrupted, journals_above, write_together
+
+
+def fix(
+    workspace: Workspace,
+    selection: Selection,
+    upgrade_to: Mapping[str, str],
+    baseline: Baseline | None,
+    *,
+    unsafe: bool,
+    verify: bool,
+    write: bool,
+) -> FixResult:
+    """Do the tasks, or with `upgrade_to` only that upgrade. Without `write`, no file changes."""
+    code = LocalCode(workspace, selection, start=False)
+    notes = _finish_earlier_runs(code, write=write)
+    editable = Editable(code.tree, code.files, writing=write)
+    with workspace.open_catalog(notes.append) as (_, view):
+        roots = Roots(workspace, code, view, Policy(selection.pins, upgrade_to), editable.path)
+        report = roots.judge_disk()
+        choice = Choice(_task_filter(report, upgrade_to, baseline), unsafe)
+        sharers = Sharers(workspace, selection, code.tree, view, roots, editable.path)
+        verifier = Verifier(code.tree, editable, workspace.progress)
+        attempt = _settled(roots, sharers, editable, choice, verifier if verify else None)
+    changes = {
+        path: (editable.original(path).content, content)
+        for path, content in attempt.contents.items()
+        if content != editable.original(path).content
+    } | verifier.locks
+    editable.require_unchanged(path for root in attempt.after.values() for path in root.files)
+    outcomes = Outcomes(attempt, editable, verifier, upgrade_only=bool(upgrade_to))
+    order = {task.id: number for number, task in enumerate(report.tasks)}
+    work = sorted(attempt.work.values(), key=lambda each: order.get(each.task.id, len(order)))
+    tasks = tuple(outcomes.of(each, roots.on_disk[each.root]) for each in work)
+    if write and changes:
+        write_together(changes)
+    return FixResult(
+        report.as_of,
+        tasks,
+        tuple(FileChange(editable.name(path), *change) for path, change in sorted(changes.items())),
+        written=write and bool(changes),
+        unresolved=report.unresolved,
+        notes=(*notes, *report.notes),
+        incomplete=report.incomplete,
+        coverage=report.coverage,
+    )
+
+
+def _settled(
+    roots: Roots, sharers: Sharers, editable: Editable, choice: Choice, verifier: Verifier | None
+) -> Attempt:
+    """Try again without the tasks that were stopped, until those that remain do no harm."""
+    stops: dict[str, Stop] = {}
+    while True:
+        attempt = Attempt(roots, editable, choice, stops)
+        if not attempt.spoiled:
+            stop_harmful(attempt, editable, roots.on_disk, attempt.after)
+        if not attempt.spoiled and (outside := sharers.of(attempt.drafts.keys())):
+            edited = outside.edited(attempt.contents, {})
+            stop_harmful(attempt, editable, outside.on_disk, edited, outside=True)
+        if not attempt.spoiled and verifier:
+            verifier.stop_failing(attempt)
+        if not attempt.spoiled:
+            return attempt
+
+
+def _task_filter(
+    report: Report, upgrade_to: Mapping[str, str], baseline: Baseline | None
+) -> Callable[[Task], bool]:
+    marked = baseline.mark(report).findings if baseline else ()
+    known = {found.id for found in marked if found.baseline == "unchanged"}
+    old = {task.id for task in report.tasks if task.findings and known.issuperset(task.findings)}
+
+    def takes(task: Task) -> bool:
+        asked_for = not upgrade_to or (task.tool in upgrade_to and task.to_version is not None)
+        return asked_for and task.id not in old
+
+    return takes
+
+
+def _finish_earlier_runs(code: LocalCode, *, write: bool) -> list[str]:
+    """Return a note for each interrupted run that had left some files edited and others not."""
+    notes = []
+    files = code.files
+    for journal in journals_above(files):
+        editable = Editable(code.tree, files, writing=write)
+        if replaced := finish_interrupted(journal, editable.may_hold_edits, dry=not write):
+            names = some([editable.name(path) for path in replaced], 3)
+            notes.append(
+                f"An earlier fix was interrupted while it wrote. Put right first: {names}."
+            )
+    return notes

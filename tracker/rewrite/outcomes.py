@@ -1,0 +1,114 @@
+"""Saying of each task whether it is done, and what is left of it."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from tracker.model.fix_result import Status, TaskResult
+from tracker.model.phrases import count, some
+from tracker.model.tasks import Edit
+from tracker.readers.not_read import REST_CALL
+from tracker.readers.terraform.files import CODE, LOCK_FILE
+from tracker.rewrite.attempt import Attempt
+from tracker.rewrite.drafts import moved_line
+from tracker.rewrite.editable import Editable
+from tracker.rewrite.roots import Root
+from tracker.rewrite.verify import Verifier
+from tracker.rewrite.work import REFUSAL_RULES, Planned, Work, moves
+
+# These places are in files that were read, and hide no other declaration.
+_ONLY_A_VERSION = (REST_CALL, "API version could not", "the API version", "resource type could not")
+
+
+class Outcomes:
+    def __init__(
+        self, attempt: Attempt, editable: Editable, verifier: Verifier, *, upgrade_only: bool
+    ) -> None:
+        self._attempt = attempt
+        self._editable = editable
+        self._verifier = verifier
+        self._upgrade_only = upgrade_only
+
+    def of(self, work: Work, on_disk: Root) -> TaskResult:
+        task = work.task
+        verification = self._verifier.verifications.get(task.id)
+        if stop := self._attempt.stops.get(task.id):
+            left = self._placed(Planned(edit, None) for edit in task.edits)
+            failed = verification if verification and verification.result == "failed" else None
+            return TaskResult(task, stop.status, (stop.reason,), left=left, verification=failed)
+        root = self._attempt.after.get(work.root, on_disk)
+        made, left = self._placed(work.made), self._left(work, root)
+        reasons = (*self._unfinished(work, root, left), *self._unread(work, root))
+        status: Status = "done"
+        if reasons:
+            held = (stop.status for stop in work.held.values())
+            status = "partial" if made else next(held, "manual")
+        follow_ups = task.follow_ups if made or not left else ()
+        if self._editable.path(f"{task.root}/{LOCK_FILE}") in self._verifier.locks:
+            follow_ups = tuple(step for step in follow_ups if "init -upgrade" not in step)
+        return TaskResult(task, status, reasons, made, left, follow_ups, verification)
+
+    def _left(self, work: Work, root: Root) -> tuple[Edit, ...]:
+        """A manual edit stays even if it is not planned again: the target alone may not show the need."""
+        now = [edit for task in root.tasks if task.id == work.task.id for edit in task.edits]
+        later = [edit for edit, text in work.made if text is not None]
+        redone = {edit.location.address for edit in (*now, *later)}
+        dropped = [
+            each
+            for each in work.dropped
+            if each.edit.location.address not in redone
+            and not self._attempt.has_replaced(each.edit)
+        ]
+        earlier = self._placed((*work.manual, *dropped))
+        places = {(edit.location.file, edit.location.line) for edit in earlier}
+        said = {(edit.location.address, edit.summary) for edit in earlier}
+        added = (
+            edit
+            for edit in now
+            if edit.replacements
+            or not (
+                (edit.location.file, edit.location.line) in places
+                or (edit.location.address, edit.summary) in said
+            )
+        )
+        return tuple(sorted((*earlier, *added), key=lambda edit: edit.location))
+
+    def _unfinished(self, work: Work, root: Root, left: tuple[Edit, ...]) -> Iterator[str]:
+        task = work.task
+        yield from dict.fromkeys(stop.reason for stop in work.held.values())
+        if by_hand := sum(edit not in work.held for edit in left):
+            yield f"{count(by_hand, 'edit')} must be made by hand."
+        ids = {id for each in root.tasks if each.id == task.id for id in each.findings}
+        remaining = [found for found in root.findings if found.id in ids]
+        refusals = [found for found in remaining if found.rule in REFUSAL_RULES]
+        if not left and (unended := refusals if self._upgrade_only else remaining):
+            yield f"It still has a finding: {unended[0].message}"
+        if refusals and (work.made or not left):
+            yield "The root will not validate until the rest is done."
+        elif left and work.made and moves(task):
+            yield "Do the rest before you apply: the root may not validate, or may behave differently."
+
+    def _unread(self, work: Work, root: Root) -> Iterator[str]:
+        places = [
+            place for place in root.unresolved if not place.reason.startswith(_ONLY_A_VERSION)
+        ]
+        if lines := list(dict.fromkeys(f"{p.location.file}:{p.location.line}" for p in places)):
+            why = some(list(dict.fromkeys(place.reason for place in places)), 2)
+            yield f"Some of the root could not be read ({why}), so more may be needed: {some(lines, 3)}."
+        folder = self._editable.path(work.task.root)
+        own = (path for path in root.files if path.parent == folder and path.name.endswith(CODE))
+        if skipped := sorted(
+            self._editable.name(p) for p in own if not self._editable.is_scanned(p)
+        ):
+            yield f"Some of the root was left out, so more may be needed: {some(skipped, 3)}."
+
+    def _placed(self, edits: Iterable[Planned]) -> tuple[Edit, ...]:
+        """Give each edit the line that its place has in the edited file."""
+        placed = []
+        for edit, text in edits:
+            at = edit.location
+            if final := self._attempt.text(at.file):
+                text = text or self._editable.original(self._editable.path(at.file)).text
+                at = replace(at, line=moved_line(at.line, text, final), span=None)
+            placed.append(replace(edit, location=at))
+        return tuple(dict.fromkeys(placed))

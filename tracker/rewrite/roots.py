@@ -1,0 +1,126 @@
+"""Each root as it is judged: on disk, and again with edits that exist only in memory."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from tracker.analysis.pins import RootPins
+from tracker.catalog.view import CatalogView
+from tracker.model.coverage import files_read
+from tracker.model.findings import Finding
+from tracker.model.releases import Pin
+from tracker.model.report import Report, RootPin
+from tracker.model.tasks import Task
+from tracker.model.usage import Reading, Unresolved
+from tracker.pipeline.local_code import LocalCode
+from tracker.pipeline.local_report import judge_paths
+from tracker.pipeline.report import Policy
+from tracker.pipeline.workspace import Workspace
+
+
+@dataclass
+class Root:
+    """What is kept of a root's readings and its report. A Terragrunt stack is one, with all its units."""
+
+    name: str
+    files: set[Path] = field(default_factory=set)
+    """With links followed, so that roots which share a file have the same path for it."""
+    units: set[str] = field(default_factory=set)
+    """The names that its findings and tasks have as their `root`."""
+    places: set[tuple[str, int, int]] = field(default_factory=set)
+    """Where each declaration starts."""
+    api_versions: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """By a declaration's address."""
+    written_pins: dict[tuple[str, str], Pin] = field(default_factory=dict)
+    """By unit and tool."""
+    unresolved: list[Unresolved] = field(default_factory=list)
+    releases: list[RootPin] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    waived: list[Finding] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+
+    @property
+    def declarations(self) -> Counter[str]:
+        """How many there are in each file."""
+        return Counter(file for file, _, _ in self.places)
+
+
+class Roots:
+    """The roots of some code. One is read again only for content and pins that it has not yet had."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        code: LocalCode,
+        view: CatalogView,
+        policy: Policy,
+        path_of: Callable[[str], Path],
+    ) -> None:
+        self._judge = partial(judge_paths, workspace, view=view)
+        self._code = code
+        self._policy = policy
+        self._path_of = path_of
+        self._known: dict[object, Root] = {}
+        self.on_disk: dict[str, Root] = {}
+
+    def judge_disk(self, wanted: Callable[[str], bool] | None = None) -> Report:
+        """Fill `on_disk`."""
+        report, self.on_disk = self._judged({}, {}, wanted)
+        return report
+
+    def files_by_root(self, wanted: Callable[[str], bool]) -> dict[str, set[Path]]:
+        """Return the files that each root reads, without judging any."""
+        found: dict[str, Root] = {}
+        for _, readings in self._code.again({}, wanted, partial(self._record, found)).by_team():
+            deque(readings, maxlen=0)
+        return {name: root.files for name, root in found.items()}
+
+    def edited(self, contents: Mapping[Path, bytes], pins: RootPins) -> dict[str, Root]:
+        """Return the roots that these contents or pins concern, as they are judged with them."""
+        keys = {}
+        for name, root in self.on_disk.items():
+            files = frozenset((path, contents[path]) for path in root.files if path in contents)
+            pinned = frozenset(pin for pin in pins.items() if pin[0][0] in root.units)
+            if files or pinned:
+                keys[name] = name, files, pinned
+        if new := {name for name, key in keys.items() if key not in self._known}:
+            _, found = self._judged(contents, pins, new.__contains__)
+            self._known |= {keys[name]: found.get(name, Root(name)) for name in new}
+        return {name: self._known[key] for name, key in keys.items()}
+
+    def _judged(
+        self, contents: Mapping[Path, bytes], pins: RootPins, wanted: Callable[[str], bool] | None
+    ) -> tuple[Report, dict[str, Root]]:
+        roots: dict[str, Root] = {}
+        code = self._code.again(contents, wanted, partial(self._record, roots))
+        report = self._judge(code, policy=replace(self._policy, root_pins=pins))
+        of_unit: dict[str, Root] = defaultdict(lambda: Root(""))
+        of_unit |= {unit: root for root in roots.values() for unit in root.units}
+        for release in report.roots:
+            of_unit[release.path].releases.append(release)
+        for found in report.findings:
+            of_unit[found.root].findings.append(found)
+        for found in filter(None, (item.finding for item in report.waived)):
+            of_unit[found.root].waived.append(found)
+        for task in report.tasks:
+            of_unit[task.root].tasks.append(task)
+        return report, roots
+
+    def _record(self, roots: dict[str, Root], reading: Reading) -> None:
+        if not reading.roots:
+            return
+        root = roots.setdefault(reading.root, Root(reading.root))
+        names = files_read(reading) | {place.location.file for place in reading.unresolved}
+        root.unresolved += reading.unresolved
+        for usage in reading.all_usages:
+            at = usage.location
+            root.units.add(usage.root)
+            root.places.add((at.file, at.line, at.column))
+            if usage.api_version:
+                root.api_versions[at.address].add(usage.api_version)
+            if usage.pin and (usage.root, usage.tool) not in root.written_pins:
+                root.written_pins[usage.root, usage.tool] = usage.pin
+                names.update(span.file for origin in usage.pin.origins for span in origin.spans)
+        root.files.update(map(self._path_of, names))
