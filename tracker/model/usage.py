@@ -9,6 +9,7 @@ from tracker.model.base import Scalar, Value
 from tracker.model.bodies import Body
 from tracker.model.locations import Activation as Activation
 from tracker.model.locations import Location as Location
+from tracker.model.references import AttributeReference
 from tracker.model.releases import Pin
 from tracker.model.spans import Origin, ReadOnly
 
@@ -153,6 +154,8 @@ class Usage(Value, frozen=True):
     """It is in a policy's remediation template, which changes resources that exist already."""
     parent: tuple[ResourceReference, ...] = ()
     """What it may be a child of, where that is given apart from its settings."""
+    references: tuple[AttributeReference, ...] = ()
+    """Where the root and its modules read it. Only the first usage of a declaration has them."""
     bodies: tuple[Body, ...] = ()
     """For azurerm in Terraform code, how each copy of it is written. Plans and state have none."""
 

@@ -23,6 +23,7 @@ from tracker.readers.terraform.instance import Deployment, Instance, OpenDefault
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.pins import read_lock_file
 from tracker.readers.terraform.providers import Providers
+from tracker.readers.terraform.references.modules import find_references
 from tracker.readers.terraform.usages import Usages
 from tracker.readers.terraform.walk import Walk
 
@@ -86,8 +87,12 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
         off = [usage for usage in off if not _is_covered(usage, in_use)]
     found += (replace(usage, activation="off") for usage in off)
 
+    references = find_references(instance, root.context_files, root.call)
     for item in found:
-        yield replace(item, deployed=root.deployed) if isinstance(item, Usage) else item
+        if isinstance(item, Usage):
+            own = references.pop(item.location.address, ()) if item.tool == "azurerm" else ()
+            item = replace(item, deployed=root.deployed, references=own)
+        yield item
     yield from (files.tree.broken(path, error) for path, error in root.inputs.broken.items())
     for module in providers.modules:
         for path, error in module.broken.items():

@@ -12,6 +12,7 @@ from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.native import parse_template
 from tracker.readers.terraform.hcl.operations import either, member
+from tracker.readers.terraform.hcl.syntax import Expression
 from tracker.readers.terraform.sensitive import holds_text
 from tracker.readers.values import UNKNOWN, Array, PartialString, Value
 
@@ -59,16 +60,26 @@ class FileFunctions:
             isinstance(path, str) and os.path.normpath(self._folder / path) in self._files.scanned
         )
 
+    def template(self, path: Value) -> tuple[Expression, Place] | None:
+        """A file for `templatefile`, parsed, if its path is known and it can be read."""
+        try:
+            return (
+                _template(self._files.source(self._folder / path))
+                if isinstance(path, str)
+                else None
+            )
+        except BadFile:
+            return None
+
     def _file(self, path: Value) -> Value:
         return self._read(path, lambda source: source.text)
 
     def _templatefile(self, path: Value, names: Value) -> Value:
         def render(source: Source) -> Value:
-            place = Place(source, 0, len(source.text), computed=True)
             functions = {name: self.by_name[name] for name in ("file", "sensitive")}
             scope = Scope(lambda name: member(names, name), self._limits, functions)
             try:
-                template = parse_template(source.text, place)
+                template, _ = _template(source)
             except BadFile:
                 return UNKNOWN
             return evaluate(template, scope)
@@ -107,3 +118,8 @@ class FileFunctions:
         inside = (file[len(top) :] for file in self._files.tree if file.startswith(top))
         names = [name for file in inside if fits(name := file.replace(os.sep, "/"))]
         return Array(names, exact=False, is_set=True) if 0 < len(names) <= _MOST_LISTED else UNKNOWN
+
+
+def _template(source: Source) -> tuple[Expression, Place]:
+    place = Place(source, 0, len(source.text), computed=True)
+    return parse_template(source.text, place), place

@@ -32,6 +32,7 @@ class Module:
         self.providers: dict[tuple[str, str | None], Block] = {}
         """The provider blocks, by local name and alias."""
         self.locals: dict[str, Attribute] = {}
+        self.checks_and_imports: list[Block] = []
         self.requirements: list[tuple[str, Attribute]] = []
         """Entries of `required_providers`, and the `version` of provider blocks, by local name."""
         for overriding in (False, True):
@@ -58,6 +59,8 @@ class Module:
         return any(pattern.search(file.place.source.text) for file in self._files)
 
     def _add(self, path: Path, block: Block, *, overriding: bool) -> None:
+        if block.kind in ("check", "import"):
+            self.checks_and_imports.append(block)
         if block.kind in _LABELS:
             self._declare(path, block, overriding=overriding)
         elif block.kind == "locals":

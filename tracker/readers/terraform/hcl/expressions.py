@@ -107,42 +107,47 @@ class Converter:
             strips_after=text[-2] == "~",
         )
 
-    def _lay_out(self, node: Node, tokens: _Tokens) -> None:
-        bracketed = False
+    def _lay_out(self, node: Node, tokens: _Tokens) -> Node:
+        """Returns the node with which the last operand starts."""
+        bracketed, first = False, node
         chain: Traversal | None = None
         for child in node.children:
             kind = child.type
             if kind in ("get_attr", "index", "splat"):
                 operand = tokens.pop()
                 assert isinstance(operand, Expression)
-                chain = chain if chain is not None and chain is operand else Traversal(operand, [])
+                if chain is None or chain is not operand:
+                    chain = Traversal(operand, [], self.place(first), [])
                 tokens.append(self._extend(chain, child))
             elif kind in ("(", ")"):
                 bracketed = kind == "("
+                first = child if bracketed else first
             elif kind in _SIGNS:
                 tokens.append(kind)
             elif kind in _GROUPS and not bracketed:
-                self._lay_out(child, tokens)
+                first = self._lay_out(child, tokens)
             elif kind != "comment":
+                first = first if bracketed else child
                 tokens.append(self._operand(child))
+        return first
 
     def _extend(self, chain: Traversal, step: Node) -> Traversal:
         """Returns a new traversal where later steps no longer apply to each element of a splat."""
         text = self.text(step)
         if step.type == "splat":
-            chain.steps.append(syntax.Splat())
+            _add_step(chain, syntax.Splat(), self.place(step.children[0].children[0]))
             legacy = text[0] == "."  # `.*` reaches only as far as the first `[`.
             for inner in step.children[0].named_children:
                 if legacy and self.text(inner)[0] == "[":
-                    chain, legacy = Traversal(chain, []), False
+                    chain, legacy = Traversal(chain, [], chain.place, []), False
                 if inner.type != "comment":
                     chain = self._extend(chain, inner)
-            return Traversal(chain, []) if legacy else chain
+            return Traversal(chain, [], chain.place, []) if legacy else chain
         if step.type == "get_attr":
-            chain.steps.append(self.text(step.children[-1]))
+            _add_step(chain, self.text(step.children[-1]), self.place(step))
         else:
             key = self._expressions(step.children[0])
-            chain.steps.append(key[0] if key else text[1:].strip())
+            _add_step(chain, key[0] if key else text[1:].strip(), self.place(step))
         return chain
 
     def _operand(self, node: Node) -> Expression:
@@ -172,7 +177,7 @@ class Converter:
         first, *_, last = node.children
         key = self.expression(first)
         bare = self.text(first)
-        if bare in _WORDS or key == syntax.Name(bare):
+        if bare in _WORDS or (isinstance(key, syntax.Name) and key.name == bare):
             key = Constant(bare)
         return key, self.expression(last), self.place(node)
 
@@ -209,15 +214,23 @@ def _plain(
 ) -> Expression:
     """The value with which a place ends, from the groups of `_PLAIN`."""
     value: Scalar | None
+    at = Place(place.source, place.end - len(quoted or digits or reference or ""), place.end)
     if reference is None:
         value = int(digits) if digits else (quoted or "")[1:-1]
     elif reference in _WORDS:
         value = _WORDS[reference]
     else:
         name, *steps = reference.split(".")
-        return Traversal(syntax.Name(name), list(steps)) if steps else syntax.Name(name)
-    start = place.end - len(quoted or digits or reference or "")
-    return Constant(written(value, Place(place.source, start, place.end)))
+        return Traversal(syntax.Name(name), list(steps), at) if steps else syntax.Name(name, at)
+    return Constant(written(value, at))
+
+
+def _add_step(chain: Traversal, step: str | Expression, place: Place) -> None:
+    assert chain.place
+    assert chain.written is not None
+    chain.steps.append(step)
+    chain.written.append(place)
+    chain.place = Place(place.source, chain.place.start, place.end)
 
 
 def _child(node: Node, kind: str) -> Node | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -27,6 +28,8 @@ class Known(Expression):
 
 class Name(Expression):
     name: str
+    place: Place | None = None
+    """Known where the name is the whole expression."""
 
 
 class Splat(Expression):
@@ -36,6 +39,16 @@ class Splat(Expression):
 class Traversal(Expression):
     base: Expression
     steps: list[str | Expression]
+    place: Place | None = None
+    written: list[Place] | None = None
+    """Where each step is. None where the whole is only names and dots, and `place` tells."""
+
+    def step_places(self) -> list[Place]:
+        """Each with its dot or its brackets."""
+        if self.written is not None or self.place is None:
+            return self.written or []
+        dots = [self.place.start + n for n, sign in enumerate(self.place.text) if sign == "."]
+        return [Place(self.place.source, *ends) for ends in pairwise([*dots, self.place.end])]
 
 
 class Template(Expression):

@@ -1,0 +1,1 @@
+"""Finding where the attributes of azurerm resources are read."""
