@@ -16,6 +16,8 @@ BreakKind = Literal[
     "conflict",
     "required-with",
     "one-of",
+    "reference",
+    "ignore-changes",
 ]
 """resource, argument, value: the release does not have it.
 required: it must be set, and is left out or `null`.
@@ -28,6 +30,8 @@ invalid: the value fails another check, such as a range or a pattern.
 conflict: it is set together with an argument that it excludes.
 required-with: it is set without an argument that it needs.
 one-of: none is set of some arguments, of which one must be.
+reference: the code reads an attribute that the release lacks, or in a way that its type refuses.
+ignore-changes: the same holds for an entry of `ignore_changes`.
 """
 
 BehaviourKind = Literal["default", "replacement", "environment"]

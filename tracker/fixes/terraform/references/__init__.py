@@ -1,0 +1,1 @@
+"""The edits for references to attributes, and for entries of `ignore_changes`."""

@@ -1,0 +1,30 @@
+"""The fix of a finding about references, worded from the rewrites that `fix` would make."""
+
+from tracker.analysis.incompatibilities.references import BrokenReference
+from tracker.analysis.refusals import Refusal
+from tracker.analysis.wording import release_name
+from tracker.catalog.view import CatalogView
+from tracker.fixes.terraform.references.rewrites import rewrite_of, sentence
+from tracker.fixes.terraform.upgrade import upgrade_to
+from tracker.model.findings import Fix
+
+_MOST_SENTENCES = 3
+
+
+def reference_fix(refusal: Refusal, broken: BrokenReference, view: CatalogView) -> Fix:
+    subject, release = refusal.subject, refusal.release
+    pinned = release == subject.pinned_release
+    accepting = refusal.accepted_by & subject.newer_releases
+    if pinned and not refusal.removed_in and (first := accepting.first_version):
+        return Fix(f"Upgrade to {release_name(subject, first)}, which accepts it.", release=first)
+    upgrade = upgrade_to(view, refusal.timeline, release)
+    rewrites = [rewrite_of(read, upgrade) for read in broken.reads]
+    summaries = list(dict.fromkeys(each.summary for each in rewrites if each.actions))
+    first_summary, *others = summaries[:_MOST_SENTENCES] or [broken.edit_for(release)]
+    when = "" if pinned else f"when you upgrade to {release.first_version}, "
+    successor = next((each.successor for each in rewrites if each.successor), None)
+    return Fix(
+        " ".join(map(sentence, [when + first_summary, *others])),
+        release=None if pinned or all(each.manual for each in rewrites) else release.first_version,
+        argument=successor,
+    )

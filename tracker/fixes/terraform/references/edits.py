@@ -1,0 +1,104 @@
+"""Turning the rewrites of a root's references into edits of its files."""
+
+import re
+from collections.abc import Iterator
+
+from tracker.analysis.incompatibilities.references import BrokenReference, Read
+from tracker.analysis.scope import Scope
+from tracker.fixes.terraform.references.rewrites import Rewrite, rewrite_of, sentence
+from tracker.fixes.terraform.upgrade import upgrade_to
+from tracker.model.references import Step
+from tracker.model.tasks import Edit, Replacement
+from tracker.readers.tree import Tree
+
+_COMMA_AFTER = re.compile(r"[ \t]*,[ \t]*|\s*,|[ \t]*(?=\n)")
+_COMMA_BEFORE = re.compile(r",\s*\Z")
+_CLOSING = re.compile(r"\s*\]")
+
+
+def reference_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
+    return [
+        _edit(read, rewrite, tree) for read, rewrite in _rewrites(scope, target) if rewrite.actions
+    ]
+
+
+def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
+    for subject in scope.subjects:
+        if subject.tool != "azurerm" or subject.timeline is None:
+            continue
+        release = subject.timeline.releases.only(target)
+        reads = {
+            read.reference: read
+            for each in scope.incompatibilities(subject)
+            if isinstance(each, BrokenReference) and each.fails_on.overlaps(release)
+            for read in each.reads
+        }
+        if not reads:
+            continue
+        upgrade = upgrade_to(scope.view, subject.timeline, release)
+        listed: dict[str, set[tuple[str, ...]]] = {}
+        for read in sorted(reads.values(), key=lambda each: each.reference.location):
+            rewrite = rewrite_of(read, upgrade)
+            if read.reference.kind == "ignore_changes" and rewrite.pieces and not rewrite.manual:
+                entries = listed.setdefault(read.usage.location.address, _ignored(read))
+                if _names(rewrite.steps) in entries:
+                    rewrite.actions = [f"remove {read.reference.steps[0].name} from ignore_changes"]
+                    rewrite.actions.append("keep the entry that takes its place")
+                    rewrite.drop = True
+                entries.add(_names(rewrite.steps))
+            yield read, rewrite
+
+
+def _ignored(read: Read) -> set[tuple[str, ...]]:
+    return {_names(each.steps) for each in read.usage.references if each.kind == "ignore_changes"}
+
+
+def _names(steps: list[Step] | tuple[Step, ...]) -> tuple[str, ...]:
+    return tuple(step.name for step in steps)
+
+
+def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
+    location, summary = read.reference.location, sentence(rewrite.summary)
+    span = location.span
+    if rewrite.manual or location.via or span is None:
+        return Edit(location, "manual", summary)
+    source = tree.source(tree.path(location.file))
+    if source.read_only:
+        return Edit(location, "manual", summary)
+    if rewrite.drop:
+        start, end = (
+            source.offset(span.line, span.column),
+            source.offset(span.end_line, span.end_column),
+        )
+        changes = [(*_whole_entry(source.text, start, end), "")]
+    else:
+        changes = [
+            _without_double_negation(source.text, source.offset(*start), source.offset(*end), text)
+            for start, end, text in rewrite.pieces
+            if text or start != end
+        ]
+    replacements = tuple(Replacement(location.file, *change) for change in changes)
+    return Edit(location, rewrite.safety, summary, replacements)
+
+
+def _without_double_negation(code: str, start: int, end: int, text: str) -> tuple[int, int, str]:
+    return (start - 1, end, "") if text == "!" and code[start - 1] == "!" else (start, end, text)
+
+
+def _whole_entry(code: str, start: int, end: int) -> tuple[int, int]:
+    """Widen an item of a list to its quotes, one comma, and its line if it has that to itself."""
+    if code[start - 1] == '"':
+        start, end = start - 1, end + 1
+    line_start = code.rfind("\n", 0, start) + 1
+    alone = not code[line_start:start].strip()
+    after = _COMMA_AFTER.match(code, end)
+    if after and "," in after[0]:
+        end = after.end()
+    elif _CLOSING.match(code, end) and (before := _COMMA_BEFORE.search(code, 0, start)):
+        # A comma that ends a comment is no part of the list.
+        line = code[code.rfind("\n", 0, before.start()) + 1 : before.start()]
+        if "\n" not in before[0] or not ("#" in line or "//" in line):
+            return before.start(), end
+    if alone and code.startswith("\n", end):
+        return line_start, end + 1
+    return (start - 1 if code[start - 1 : start] == " " and code[end] == "\n" else start), end
