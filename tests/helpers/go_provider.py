@@ -235,7 +235,14 @@ func (m ResourceMetaData) Decode(input interface{}) error {
 """
     own = ("clients", "features", "sdk", "tf/pluginsdk", "tf/validation")
     imports = (
-        *("context", "fmt", "os", trees, "github.com/hashicorp/go-azure-helpers/lang/pointer"),
+        *(
+            "context",
+            "fmt",
+            "os",
+            "regexp",
+            trees,
+            "github.com/hashicorp/go-azure-helpers/lang/pointer",
+        ),
         *(f"{MODULE}/internal/{package}" for package in own),
     )
     return {

@@ -49,6 +49,18 @@ class Binding(Value, frozen=True):
     """
 
 
+class Limits(Value, frozen=True):
+    """What a validator demands of each value of an argument. Bounds are inclusive."""
+
+    minimum: int | float | None = None
+    maximum: int | float | None = None
+    min_length: int | None = None
+    """In bytes of UTF-8, as Go counts."""
+    max_length: int | None = None
+    pattern: str | None = None
+    """A regular expression that `re.search` must find, with `re.ASCII`."""
+
+
 class Argument(Value, frozen=True):
     """The schema of one argument of a resource, in one release."""
 
@@ -95,6 +107,7 @@ class Argument(Value, frozen=True):
     one_of: tuple[str, ...] = ()
     """Arguments, itself among them, of which at least one must be set."""
     forces_replacement: bool = False
+    limits: Limits | None = None
 
 
 class Attribute(Value, frozen=True):

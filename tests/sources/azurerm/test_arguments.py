@@ -26,12 +26,12 @@ def test_settable_paths_with_their_marks(tree):
         }}}},
     """)
     assert list(added(shape).values()) == [
-        Argument("height", default="-2"),
-        Argument("limb", block=True, required=True),
-        Argument("limb.new", default="false"),
-        Argument("limb.old", deprecated=True, successor="limb.new"),
+        Argument("height", default="-2", type="number"),
+        Argument("limb", block=True, required=True, type="list"),
+        Argument("limb.new", default="false", type="bool"),
+        Argument("limb.old", deprecated=True, successor="limb.new", type="string"),
     ]
-    assert shape.outline == Outline()
+    assert shape.outline == Outline(attributes_known=True)
 
 
 @pytest.mark.parametrize(
@@ -149,13 +149,15 @@ func (e *Sample) Open(ctx context.Context) {
 }"""
     files = provider(resource(more=more), ephemeral="NewSample")
     shape = analyse(files).shapes["ephemeral.azurerm_sample"]
-    assert shape.arguments == (Argument("station", required=True),)
+    assert shape.arguments == (Argument("station", required=True, type="string"),)
     assert [call.api_version for call in shape.calls] == ["2020-05-01"]
 
 
 def test_a_deprecated_resource_names_its_successor(tree):
     shape = tree(changes='resource.DeprecationMessage = "Please use `azurerm_shrub` instead."')
-    assert shape.outline == Outline(deprecated=True, successor="azurerm_shrub")
+    assert shape.outline == Outline(
+        deprecated=True, successor="azurerm_shrub", attributes_known=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -188,8 +190,8 @@ def test_computed_arguments_and_those_said_to_do_nothing_are_marked(tree):
         "moss": {{{TEXT}, Deprecated: "It is not functional, and will go in 9.0"}},
     """)
     assert list(added(shape).values()) == [
-        Argument("bark", computed=True),
-        Argument("moss", deprecated=True, needless=("*",)),
+        Argument("bark", computed=True, type="string"),
+        Argument("moss", deprecated=True, needless=("*",), type="string"),
     ]
 
 

@@ -16,6 +16,7 @@ from tracker.sources.azurerm.registration import Entry, Registry
 from tracker.sources.azurerm.resources import define
 from tracker.sources.azurerm.schema import Schema
 from tracker.sources.azurerm.tracing import Tracer
+from tracker.sources.azurerm.validators import Validators
 from tracker.sources.base import SourceError
 from tracker.support.git_repository import Repository
 
@@ -58,6 +59,7 @@ class Analyser:
         if registry.unclear:
             # What is left out of a release would seem to have been removed in it.
             raise UnclearRelease(f"the resources of {registry.unclear[0]} were not understood")
+        entries += registry.provider_block()
         self._results = {entry: earlier.get(entry) or self._examine(entry) for entry in entries}
         return Analysis(
             {entry.resource: result.shape for entry, result in self._results.items()},
@@ -78,7 +80,7 @@ class Analyser:
         program = self._program
         definer = Definer(program)
         resource = define(entry, definer)
-        schema = Schema(resource.schema)
+        schema = Schema(resource.schema, resource.exported, Validators(program, self._types))
         declared = schema.arguments()
         tracer = Tracer(program, resource.handlers, declared)
         requests = with_types(tracer.requests, self._types)
@@ -89,14 +91,16 @@ class Analyser:
         arguments = tuple(corrected(entry.resource, argument) for argument in bound)
         message = resource.deprecation if type(resource.deprecation) is str else ""
         gave_up = definer.gave_up or tracer.gave_up
-        makes_no_request = not (calls or gave_up or tracer.lost_track)
+        makes_no_request = entry.style == "provider" or not (calls or gave_up or tracer.lost_track)
         outline = Outline(
             deprecated=bool(resource.deprecation),
             successor=successor_resource(entry.resource, message),
             arguments_known=schema.complete and not definer.gave_up,
             data_plane=makes_no_request or (tracer.uses_data_plane and own_type is None),
+            attributes_known=schema.attributes_complete and not definer.gave_up,
         )
-        return Shape(calls, arguments, outline), gave_up
+        has_id = not entry.resource.startswith(("provider.", "ephemeral."))
+        return Shape(calls, arguments, outline, schema.attributes(with_id=has_id)), gave_up
 
     def _problems(self) -> set[str]:
         problems = set()
@@ -106,6 +110,8 @@ class Analyser:
                 problems.add(f"some code of {entry.resource} could not be followed")
             if not result.shape.outline.arguments_known:
                 problems.add(f"the arguments of {entry.resource} are not all known")
+            elif not result.shape.outline.attributes_known:
+                problems.add(f"the attributes of {entry.resource} are not all known")
             if not result.shape.calls and not result.shape.outline.data_plane:
                 problems.add(f"no call of {entry.resource} was found")
             for package in result.incomplete_packages & missing.keys():

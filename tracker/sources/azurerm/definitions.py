@@ -16,8 +16,12 @@ class Definer(Interpreter):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, INPUT_TAG)
+        self.results: dict[tuple[str, str], Value] = {}
+        """What to take as the result of a function, by package and name, without running it."""
 
     def call_named(self, function: Named, arguments: list[Value]) -> Value:
+        if (function.package, function.name) in self.results:
+            return self.results[function.package, function.name]
         keyword = self.program.keyword(function.package, function.name)
         converts = keyword == "type" or is_conversion(function.package, function.name)
         if converts and len(arguments) == 1:

@@ -16,7 +16,7 @@ from tracker.sources.azurerm.releases import TOOL, dated_releases, tagged_commit
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.support.git_repository import Repository
 
-PARSER = 3
+PARSER = 4
 
 _ID_LENGTH = 12
 _BLOBS_PER_TRANSFER = 40_000

@@ -78,7 +78,7 @@ def _complete(program: Program, package: str, name: str, request: _Request) -> O
         if not signature or parameter not in signature.names:
             return None
         kind = signature.types[signature.names.index(parameter)]
-        template = program.ask(_id_template, kind.package, f"{kind.name}.ID", parameter)
+        template = program.ask(id_template, kind.package, f"{kind.name}.ID", parameter)
         path = path.replace("%s", template or "/{scope}", 1)
     # A hand-written client may borrow the connection, and so the version, of one that it imports.
     versions = (_default_version(program, each) for each in (package, *request.imports))
@@ -95,7 +95,8 @@ def _default_version(program: Program, package: str) -> str | None:
     return str(version.value) if type(version) is Literal else None
 
 
-def _id_template(declaration: Declaration, parameter: str) -> str | None:
+def id_template(declaration: Declaration, parameter: str) -> str | None:
+    """Return the text that an id's `ID` method formats, with `{parameter.Field}` for each name."""
     found = _ID_FORMAT.search(declaration.text)
     if not found:
         return None

@@ -3,6 +3,9 @@
 import re
 from functools import cache
 
+ID_VALIDATOR = "validationFunctionForResourceID"
+"""The helper that makes a validator from an empty id of the wanted type."""
+
 _AZURE_LIBRARY = re.compile(r"azure-sdk|azure-helpers|/kermit/|/giovanni/")
 _NEVER_READ = re.compile(
     r"go-azure-sdk/sdk(/|$)|^(website|examples|scripts|contributing)(/|$)"
@@ -36,7 +39,7 @@ def is_interpreted(package: str, name: str) -> bool:
 
     For generated clients and the plugin SDK's helpers, only the signature is used.
     """
-    if _PLUGIN_HELPERS.search(package):
+    if _PLUGIN_HELPERS.search(package) or name == ID_VALIDATOR:
         return False
     return not _GENERATED.search(package) or bool(_SIMPLE_GENERATED.fullmatch(name))
 

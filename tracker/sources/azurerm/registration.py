@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from tracker.model.resources import PROVIDER_BLOCK
 from tracker.sources.azurerm.definitions import Definer
 from tracker.sources.azurerm.go.program import Program
 from tracker.sources.azurerm.go.syntax import Constant
 from tracker.sources.azurerm.go.values import Applied, Named, Thing, Value, is_constant, options
 
-Style = Literal["untyped", "typed", "framework"]
+Style = Literal["untyped", "typed", "framework", "provider"]
 
 _PROVIDER_PACKAGES = ("internal/provider", "azurerm/internal/provider")
+_PROVIDER = "AzureProvider"
 _UNTYPED = {"SupportedResources": "", "SupportedDataSources": "data."}
 _TYPED = {"Resources": "", "DataSources": "data."}
 _FRAMEWORK = {
@@ -18,7 +20,7 @@ _FRAMEWORK = {
     "FrameworkDataSources": "data.",
     "EphemeralResources": "ephemeral.",
 }
-_SERVICE_LISTS: dict[str, tuple[Style, dict[str, str]]] = {
+SERVICE_LISTS: dict[str, tuple[Style, dict[str, str]]] = {
     "SupportedServices": ("untyped", _UNTYPED),
     "SupportedUntypedServices": ("untyped", _UNTYPED),
     "SupportedTypedServices": ("typed", _TYPED),
@@ -51,11 +53,16 @@ class Registry(Definer):
 
     def entries(self) -> Iterator[Entry]:
         for package in _PROVIDER_PACKAGES:
-            for name, (style, methods) in _SERVICE_LISTS.items():
+            for name, (style, methods) in SERVICE_LISTS.items():
                 if not self.program.keyword(package, name):
                     continue
                 for _, service in self._members(self.call(Named(package, name), []), name):
                     yield from self._of_service(service, style, methods, name)
+
+    def provider_block(self) -> Iterator[Entry]:
+        for package in _PROVIDER_PACKAGES:
+            if self.program.keyword(package, _PROVIDER):
+                yield Entry(PROVIDER_BLOCK, "provider", package, _PROVIDER)
 
     def _of_service(
         self, service: Value, style: Style, methods: dict[str, str], listed_in: str

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tracker.sources.azurerm.definitions import Definer
 from tracker.sources.azurerm.go.syntax import Type
 from tracker.sources.azurerm.go.values import Named, Thing, Value
-from tracker.sources.azurerm.registration import Entry
+from tracker.sources.azurerm.registration import SERVICE_LISTS, Entry
 
 _PHASES = ("Create", "Read", "Update", "Delete", "CustomizeDiff")
 
@@ -17,10 +17,15 @@ class Resource(NamedTuple):
     handlers: Mapping[str, Value]
     """The function for each phase, such as `Create`."""
     deprecation: Value = None
+    exported: Value = None
+    """A typed resource's map of the attributes that cannot be set."""
 
 
 def define(entry: Entry, definer: Definer) -> Resource:
-    if entry.style == "untyped":
+    if entry.style == "provider":
+        # The provider's function would otherwise build every resource too.
+        definer.results |= {(entry.package, name): None for name in SERVICE_LISTS}
+    if entry.style in ("untyped", "provider"):
         return _untyped(definer.call(Named(entry.package, entry.name), list(entry.arguments)))
     resource = Thing(Type(entry.package, entry.name), built=True)
     return (_typed if entry.style == "typed" else _framework)(resource, definer)
@@ -51,7 +56,7 @@ def _typed(resource: Thing, definer: Definer) -> Resource:
     }
     replacement = result("DeprecatedInFavourOfResource")
     message = f"use `{replacement}`" if type(replacement) is str else result("DeprecationMessage")
-    return Resource(result("Arguments"), handlers, message)
+    return Resource(result("Arguments"), handlers, message, result("Attributes"))
 
 
 def _framework(resource: Thing, definer: Definer) -> Resource:

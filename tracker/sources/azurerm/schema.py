@@ -1,132 +1,153 @@
-"""Reading the settable arguments off an evaluated schema."""
+"""Reading the arguments and the exported attributes off an evaluated schema."""
+
+from typing import Any
 
 from msgspec.structs import replace
 
-from tracker.model.base import as_text
-from tracker.model.resources import Argument
+from tracker.model.resources import Argument, Attribute
 from tracker.sources.azurerm.deprecations import says_it_does_nothing, successor_argument
-from tracker.sources.azurerm.go.values import Applied, Named, Thing, Value, is_constant
+from tracker.sources.azurerm.forms import Form, framework_form, sdk_form
+from tracker.sources.azurerm.go.values import Applied, Thing, Value
+from tracker.sources.azurerm.validators import Validators, text_of
 
 _DEEPEST = 16
+_INDEX = ".0."
 
 
 class Schema:
-    def __init__(self, root: Value) -> None:
+    def __init__(self, root: Value, exported: Value, validators: Validators) -> None:
+        """`exported` is the second map of a typed resource, whose members cannot be set."""
         self.complete = True
-        self.switches: set[str] = set()
-        """The arguments that are bools."""
+        """Whether every argument is known."""
+        self.attributes_complete = True
+        self._validators = validators
         self._arguments: dict[str, Argument] = {}
+        self._attributes: dict[str, Attribute] = {}
         self._deprecations: dict[str, str] = {}
-        if type(root) is Thing and root.type.name == "Schema":
-            self._add_framework(root, "")
+        self._framework = type(root) is Thing and root.type.name == "Schema"
+        if type(root) is Thing and self._framework:
+            self._add_all(framework_form(root).children or (), "", settable=True)
         else:
-            self._add_all(root, "")
+            self._add_all((root,), "", settable=True)
+        if exported is not None:
+            self._add_all((exported,), "", settable=False)
+
+    @property
+    def switches(self) -> set[str]:
+        """The arguments that are bools."""
+        return {name for name, argument in self._arguments.items() if argument.type == "bool"}
 
     def arguments(self) -> dict[str, Argument]:
         arguments = dict(sorted(self._arguments.items()))
-        for name, message in self._deprecations.items():
-            successor = successor_argument(name, message, self._arguments)
+        for name in self._deprecations.keys() & arguments.keys():
+            successor = successor_argument(name, self._deprecations[name], self._arguments)
             arguments[name] = replace(arguments[name], successor=successor)
         return arguments
 
-    def _members(self, members: Value, prefix: str) -> list[tuple[str, Thing]]:
-        if type(members) is not Thing or prefix.count(".") > _DEEPEST:
-            self.complete = False
-            return []
-        known = [
-            (f"{prefix}{name}", schema)
-            for name, schema in members.fields.items()
-            if type(schema) is Thing and schema.built
-        ]
-        self.complete &= members.complete and len(known) == len(members.fields)
-        return known
+    def attributes(self, *, with_id: bool) -> tuple[Attribute, ...]:
+        """Return the exported attributes. `with_id` adds the `id` that the plugin SDK supplies."""
+        attributes = dict(self._attributes)
+        paths = self._arguments.keys() | attributes.keys()
+        for name in self._deprecations.keys() & attributes.keys():
+            successor = successor_argument(name, self._deprecations[name], paths)
+            attributes[name] = replace(attributes[name], successor=successor)
+        if with_id and "id" not in paths:
+            attributes["id"] = Attribute("id", "string")
+        return tuple(attributes[name] for name in sorted(attributes))
 
-    def _add_all(self, members: Value, prefix: str) -> None:
-        for name, schema in self._members(members, prefix):
-            if not self._is_settable(schema):
+    def _note_gap(self, *, settable: bool) -> None:
+        self.attributes_complete = False
+        self.complete &= not settable
+
+    def _add_all(self, maps: tuple[Value, ...], prefix: str, *, settable: bool) -> None:
+        for members in maps:
+            if type(members) is not Thing or prefix.count(".") > _DEEPEST:
+                self._note_gap(settable=settable)
                 continue
-            kind, element = _name_of(schema.fields.get("Type")), schema.fields.get("Elem")
-            nests = kind in ("TypeList", "TypeSet") and element is not None
-            if nests and not (type(element) is Thing and element.built):
-                self.complete = nests = False
-            if kind == "TypeBool":
-                self.switches.add(name)
-            if not nests or type(element) is not Thing:
-                self._add(name, schema, values=_accepted_by(schema))
-            elif element.type.name == "Resource":
-                self._add(name, schema, block=True)
-                self._add_all(element.fields.get("Schema", Thing(built=True)), f"{name}.")
-            else:
-                self._add(name, schema, values=_accepted_by(element))
+            if not members.complete:
+                self._note_gap(settable=settable)
+            for name, schema in members.fields.items():
+                if type(schema) is Thing and schema.built:
+                    self._add(f"{prefix}{name}", schema, settable=settable)
+                else:
+                    self._note_gap(settable=settable)
 
-    def _add_framework(self, owner: Thing, prefix: str) -> None:
-        for group in ("Attributes", "Blocks"):
-            for name, schema in self._members(owner.fields.get(group, Thing(built=True)), prefix):
-                if group == "Attributes" and not self._is_settable(schema):
-                    continue
-                nested = schema.fields.get("NestedObject", schema)
-                block = group == "Blocks" or "Nested" in schema.type.name
-                self._add(name, schema, block=block)
-                if type(nested) is not Thing:
-                    self.complete = False
-                elif block:
-                    self._add_framework(nested, f"{name}.")
+    def _add(self, name: str, schema: Thing, *, settable: bool) -> None:
+        # Version 1 of the plugin SDK lists an argument that it then refuses.
+        if schema.fields.get("Removed"):
+            return
+        form = framework_form(schema) if self._framework else sdk_form(schema)
+        settable = settable and self._is_settable(schema)
+        if not form.known:
+            self._note_gap(settable=settable)
+        message = schema.fields.get("Deprecated") or schema.fields.get("DeprecationMessage")
+        if type(message) is str:
+            self._deprecations[name] = message
+        block = form.children is not None
+        if settable:
+            self._arguments[name] = self._argument(name, schema, form, message)
+        else:
+            self._attributes[name] = Attribute(name, form.type, block, deprecated=bool(message))
+        self._add_all(form.children or (), f"{name}.", settable=settable)
 
     def _is_settable(self, schema: Thing) -> bool:
+        if self._framework and schema.type.name.endswith("Block"):
+            return True
         flags = [schema.fields.get(flag, False) for flag in ("Required", "Optional")]
         if True not in flags and flags != [False, False]:
             self.complete = False
         return True in flags
 
-    def _add(
-        self, name: str, schema: Thing, *, block: bool = False, values: tuple[str, ...] = ()
-    ) -> None:
+    def _argument(self, name: str, schema: Thing, form: Form, message: Value) -> Argument:
         fields = schema.fields
-        message = fields.get("Deprecated") or fields.get("DeprecationMessage")
-        if type(message) is str:
-            self._deprecations[name] = message
-        # Version 1 of the plugin SDK lists an argument that it then refuses.
-        if fields.get("Removed"):
-            self._deprecations.pop(name, None)
-            return
-        self._arguments[name] = Argument(
+        accepted = self._validators.accepted_by_all(form.validators)
+        exactly_one = _paths(fields.get("ExactlyOneOf"))
+        one_of = _all_paths(fields.get("ExactlyOneOf")) or _all_paths(fields.get("AtLeastOneOf"))
+        return Argument(
             name,
-            block=block,
+            block=form.children is not None,
             required=fields.get("Required") is True and "DefaultFunc" not in fields,
             deprecated=bool(message),
             computed=fields.get("Computed") is True,
             needless=("*",) if type(message) is str and says_it_does_nothing(message) else (),
-            values=values,
-            default=_text_of(fields.get("Default")),
+            values=tuple(sorted(accepted.values)),
+            default=_default(fields),
+            type=form.type,
+            syntax=form.syntax,
+            min_items=form.min_items,
+            max_items=form.max_items,
+            exact_case=accepted.exact_case,
+            id_of=accepted.id_of,
+            limits=accepted.limits,
+            conflicts_with=tuple(
+                sorted((_paths(fields.get("ConflictsWith")) | exactly_one) - {name})
+            ),
+            required_with=tuple(sorted(_paths(fields.get("RequiredWith")) - {name})),
+            one_of=tuple(sorted(one_of | {name})) if one_of else (),
+            forces_replacement=form.forces_replacement,
         )
 
 
-def _name_of(value: Value) -> str:
-    return value.name if type(value) is Named else ""
+def _default(fields: dict[Any, Value]) -> str | None:
+    """Return the default, or the value that is used where an environment variable is not set."""
+    default = fields.get("Default")
+    if default is None:
+        default = fields.get("DefaultFunc")
+    if type(default) is Applied and default.arguments:
+        name = default.function.name
+        if name.endswith("EnvDefaultFunc"):
+            return text_of(default.arguments[-1]) or None
+        if name.startswith("Static"):
+            return text_of(default.arguments[0])
+    return text_of(default)
 
 
-def _text_of(value: Value) -> str | None:
-    if not is_constant(value) or value is None:
-        return None
-    return as_text(int(value) if type(value) is float and value.is_integer() else value)
+def _paths(listed: Value) -> set[str]:
+    items = listed.items if type(listed) is Thing else ()
+    return {item.replace(_INDEX, ".") for item in items if type(item) is str}
 
 
-def _accepted_by(schema: Thing) -> tuple[str, ...]:
-    validator = schema.fields.get("ValidateFunc") or schema.fields.get("ValidateDiagFunc")
-    return tuple(sorted(_accepted(validator)))
-
-
-def _accepted(validator: Value) -> set[str]:
-    """Return the values that a validator allows, or an empty set unless they are a fully known list."""
-    if type(validator) is not Applied or not validator.arguments:
-        return set()
-    name, listed = validator.function.name, validator.arguments[0]
-    if name in ("StringInSlice", "IntInSlice") and type(listed) is Thing and listed.complete:
-        texts = [_text_of(item) for item in listed.items]
-        return set() if None in texts else {text for text in texts if text is not None}
-    parts = [_accepted(part) for part in validator.arguments]
-    if name == "Any" and all(parts):
-        return set.union(*parts)
-    if name in ("All", "ToDiagFunc") and any(parts):
-        return set.intersection(*filter(None, parts))
-    return set()
+def _all_paths(listed: Value) -> set[str]:
+    """Return the paths in a list, or none unless every one is known."""
+    whole = type(listed) is Thing and listed.complete and all(type(i) is str for i in listed.items)
+    return _paths(listed) if whole else set()

@@ -14,7 +14,7 @@ from tracker.sources.pulumi import bridge
 from tracker.sources.pulumi.translation import TOOL, Translation
 from tracker.support.git_repository import Repository
 
-PARSER = 1
+PARSER = 2
 
 _AZURERM = "https://github.com/hashicorp/terraform-provider-azurerm"
 _HOME = "https://github.com/pulumi/pulumi-azure"

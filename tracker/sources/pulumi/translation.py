@@ -32,6 +32,24 @@ def _wrapped(release: Release) -> str:
     return (release.wraps or "").removeprefix("azurerm ")
 
 
+def _without_hcl_rules(argument: Argument) -> Argument:
+    """Return an argument without the rules that need not hold for a Pulumi program.
+
+    Pulumi has types of its own, and fills in or leaves out arguments before azurerm checks which
+    are set together. The rules on each value hold as they are.
+    """
+    return replace(
+        argument,
+        type="",
+        syntax="block",
+        min_items=0,
+        max_items=0,
+        conflicts_with=(),
+        required_with=(),
+        one_of=(),
+    )
+
+
 class Translation:
     def __init__(
         self,
@@ -105,16 +123,17 @@ class Translation:
     ) -> Iterator[tuple[_Part, int]]:
         spell = cache(naming.argument)
         for outline, mask in self._within(history.outlines, named):
+            own = replace(outline, attributes_known=False)  # Outputs are not translated.
             if token == naming.token:
-                yield replace(outline, successor=self._token(outline.successor, mask)), mask
+                yield replace(own, successor=self._token(outline.successor, mask)), mask
             else:
-                yield replace(outline, deprecated=True, successor=naming.token), mask
+                yield replace(own, deprecated=True, successor=naming.token), mask
         for call, mask in self._within(history.calls, named):
             when, unless = (name and spell(name) for name in (call.when, call.unless))
             yield replace(call, when=when, unless=unless), mask
         for argument, mask in self._within(history.arguments, named):
             translated = replace(
-                argument,
+                _without_hcl_rules(argument),
                 name=spell(argument.name),
                 required=argument.required and argument.name not in _FILLED_IN,
                 successor=self._token(argument.successor, mask)
