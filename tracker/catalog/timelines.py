@@ -6,10 +6,11 @@ question is answered with the whole set of releases for which it holds.
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet, ToolReleases
 from tracker.model.arm import ancestors
-from tracker.model.resources import Argument, Attribute, Call, Outline, ResourceHistory
+from tracker.model.resources import Argument, Attribute, Call, During, Outline, ResourceHistory
 
 
 class ResourceTimeline:
@@ -156,7 +157,8 @@ class ResourceTimeline:
     def attributes(self) -> dict[str, list[tuple[Argument | Attribute, ReleaseSet]]]:
         """Each path that code can refer to, argument or exported, with its schemas by release."""
         attributes: dict[str, list[tuple[Argument | Attribute, ReleaseSet]]] = defaultdict(list)
-        for entry in (*self._history.arguments, *self._history.attributes):
+        entries: list[During[Any]] = [*self._history.arguments, *self._history.attributes]
+        for entry in entries:
             attributes[entry.item.name].append((entry.item, self.releases.in_spans(entry.spans)))
         return dict(attributes)
 
