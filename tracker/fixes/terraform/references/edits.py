@@ -1,5 +1,6 @@
 """Turning the rewrites of a root's references into edits of its files."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -77,6 +78,8 @@ def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
             for start, end, text in rewrite.pieces
             if text or start != end
         ]
+    if location.file.lower().endswith(".json"):  # There the expression is inside a string.
+        changes = [(start, end, json.dumps(text)[1:-1]) for start, end, text in changes]
     replacements = tuple(Replacement(location.file, *change) for change in changes)
     return Edit(location, rewrite.safety, summary, replacements)
 
