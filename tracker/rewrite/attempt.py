@@ -200,7 +200,7 @@ class Attempt:
                 for other in splices.get(path, ())
                 if splice.clashes_with(other)
             ]
-            if not rivals:
+            if not rivals or all(splice in splices.get(path, ()) for path, splice in own):
                 for path, splice in own:
                     splices[path][splice].append(work)
                 work.made += [self._planned(edit)] if own else []

@@ -18,10 +18,11 @@ class Splice(NamedTuple):
 
     def clashes_with(self, other: "Splice") -> bool:
         """Whether making both needs an order that neither knows of. Whole lines can go in any order."""
+        if self.start == self.end == other.start == other.end:
+            # Two edits that each close a bracket here need one each.
+            return not ("\n" in self.text and "\n" in other.text)
         if self == other:
             return False
-        if self.start == self.end == other.start == other.end:
-            return not ("\n" in self.text and "\n" in other.text)
         return self.start < other.end and other.start < self.end
 
 

@@ -118,7 +118,7 @@ def _layout(text: str) -> _Layout:
             lines.append(_Line(text.rfind("\n", end, start) + 1))
         is_block_comment = kind == "comment" and text.startswith("/*", start)
         end = source.from_utf8(node.end_byte)
-        if kind.startswith("template_") and text[start:end] in _BRACKETS:
+        if kind.startswith(("template_interpolation_", "template_directive_")):
             kind = text[start:end]
         lines[-1].tokens.append(("/*" if is_block_comment else kind, start))
     return _Layout(
