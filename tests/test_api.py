@@ -208,7 +208,7 @@ def test_a_released_name_can_be_imported(module, form):
 
 
 def test_the_manuals_example_prints_what_it_shows():
-    code, shown = re.findall(r"```\w+\n(.*?)```", MANUAL, re.DOTALL)
+    code, shown, *_ = re.findall(r"```\w+\n(.*?)```", MANUAL, re.DOTALL)
     assert python(code, cwd=TOP) == shown
 
 
