@@ -30,21 +30,28 @@ class Refusal:
             return self.subject.resource
         return f"{self.incompatibility.label} of {self.subject.resource}"
 
+    def message(self, release_name: str) -> str:
+        if problem := self.incompatibility.problem:
+            return f"In {self.subject.resource}, {release_name} {problem}."
+        if self.incompatibility.kind == "required":
+            return f"{release_name} requires {self.label}, which is not set."
+        return f"{release_name} does not accept {self.label}."
+
     @property
     def accepted_by(self) -> ReleaseSet:
         """The releases that have the resource, argument or value."""
         if self.incompatibility.kind == "resource":
             return self.timeline.present
         listing = self.timeline.listing(self.incompatibility.name)
-        if self.incompatibility.kind == "value":
-            return listing - self.incompatibility.fails_on
-        return listing
+        if self.incompatibility.kind in ("argument", "required"):
+            return listing
+        return listing - self.incompatibility.fails_on
 
     @property
     def removed_in(self) -> ReleaseSet:
         """The release that removed it, at or below `release`. It is empty if no lower release had it."""
         had_it = self.accepted_by.before(self.release)
-        if self.incompatibility.kind == "required" or not had_it:
+        if self.incompatibility.kind not in ("resource", "argument", "value") or not had_it:
             return NO_RELEASES
         return (self.timeline.releases.known | self.release).after(had_it).only_first()
 

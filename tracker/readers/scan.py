@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tracker.model.coverage import files_read
 from tracker.model.phrases import some
+from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.usage import (
     FilesRead,
     Note,
@@ -60,6 +61,8 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         found.append(tree.broken(root, BadFile("it is nested too deeply")))
     files = tuple(name for item in found if isinstance(item, FilesRead) for name in item.names)
     usages = [item for item in found if isinstance(item, Usage)]
+    providers = tuple(usage for usage in usages if usage.resource == PROVIDER_BLOCK)
+    usages = [usage for usage in usages if usage.resource != PROVIDER_BLOCK]
     found += rest_calls(tree, dict.fromkeys(files), usages)
     return Reading(
         tuple(usage for usage in usages if usage.activation == "on"),
@@ -70,6 +73,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         files=files,
         sensitive=any(isinstance(item, SensitiveValue) for item in found),
         inactive=tuple(usage for usage in usages if usage.activation != "on"),
+        providers=providers,
     )
 
 

@@ -1,4 +1,4 @@
-"""`argument-unavailable`: the pinned release lacks a resource or argument that the code uses."""
+"""`argument-unavailable`: the pinned release refuses the code as it stands."""
 
 from collections.abc import Iterator
 
@@ -16,14 +16,21 @@ def judge_argument_unavailable(subject: Subject, scope: Scope) -> Iterator[Findi
         return
     pinned = subject.pinned_release
     for each in scope.incompatibilities(subject):
-        if each.kind in ("resource", "argument") and each.fails_on.overlaps(pinned):
+        if each.certain and each.fails_on.overlaps(pinned):
             refusal = Refusal(subject, subject.timeline, each, pinned)
-            removed_in = refusal.removed_in.first_version
-            when = f"; it was removed in {removed_in}" if removed_in else " yet"
             yield refusal.as_finding(
                 "argument-unavailable",
                 cap_if_assumed("error", assumed=subject.assumed),
-                f"{pinned_name(subject)} does not have {refusal.label}{when}.",
+                _message(refusal),
                 refusal_fix(refusal),
                 scope.view,
             )
+
+
+def _message(refusal: Refusal) -> str:
+    release = pinned_name(refusal.subject)
+    if refusal.incompatibility.kind not in ("resource", "argument"):
+        return refusal.message(release)
+    removed_in = refusal.removed_in.first_version
+    when = f"; it was removed in {removed_in}" if removed_in else " yet"
+    return f"{release} does not have {refusal.label}{when}."

@@ -37,24 +37,18 @@ def _breaking_upgrades(
     fails_already = incompatibility.fails_on.overlaps(subject.pinned_release)
     if not target:
         return NO_RELEASES if fails_already else incompatibility.fails_on & subject.newer_releases
-    # A value that the pinned release refuses too says nothing about the upgrade.
-    if fails_already and incompatibility.kind == "value":
+    # A value or a form that the pinned release refuses too says nothing about the upgrade.
+    if fails_already and incompatibility.kind not in ("resource", "argument"):
         return NO_RELEASES
     return incompatibility.fails_on & target
 
 
 def _about_refusal(refusal: Refusal, version: str, scope: Scope, *, asked_for: bool) -> Finding:
     release = release_name(refusal.subject, version)
-    if problem := refusal.incompatibility.problem:
-        message = f"In {refusal.subject.resource}, {release} {problem}."
-    elif refusal.incompatibility.kind == "required":
-        message = f"{release} requires {refusal.label}, which is not set."
-    else:
-        message = f"{release} does not accept {refusal.label}."
     return refusal.as_finding(
         "upgrade-breaks",
         "error" if asked_for else "info",
-        message,
+        refusal.message(release),
         refusal_fix(refusal),
         scope.view,
     )

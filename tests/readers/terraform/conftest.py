@@ -3,6 +3,8 @@ from typing import NamedTuple
 
 import pytest
 
+from tracker.model.resources import PROVIDER_BLOCK
+
 
 class Result(NamedTuple):
     all_usages: list
@@ -41,6 +43,7 @@ def read(read_files):
     def run(files, *paths, **options):
         files = {"main.tf": files} if isinstance(files, str) else files
         tidy = {n: dedent(t).lstrip("\n") if isinstance(t, str) else t for n, t in files.items()}
-        return Result(*read_files(tidy, *paths, **options))
+        usages, unresolved, notes = read_files(tidy, *paths, **options)
+        return Result([u for u in usages if u.resource != PROVIDER_BLOCK], unresolved, notes)
 
     return run

@@ -103,7 +103,7 @@ def test_a_resource_that_is_on_can_have_optional_and_switched_off_arguments(read
     assert {usage.activation: sorted(paths(usage)) for usage in result.all_usages} == {
         "on": ["name"],
         "optional": ["name", "soft_delete_retention_days"],
-        "off": ["contact", "contact.email", "name", "soft_delete_retention_days", "tenant_id"],
+        "off": ["contact", "name", "soft_delete_retention_days", "tenant_id"],
     }
 
 

@@ -2,16 +2,31 @@
 
 from collections import defaultdict
 
+from tracker.analysis.blocks import blocks_of
+from tracker.analysis.incompatibilities.collector import Collector
+from tracker.analysis.incompatibilities.combinations import add_wrong_combinations
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility, Successor
 from tracker.analysis.incompatibilities.removed import (
     missing_argument,
     missing_resource,
     with_moved_children,
 )
-from tracker.analysis.incompatibilities.required import newly_required
-from tracker.analysis.incompatibilities.values import refused_values
+from tracker.analysis.incompatibilities.required import (
+    add_unset_in_block,
+    add_unset_in_settings,
+    without_successors,
+)
+from tracker.analysis.incompatibilities.types import add_wrong_forms
+from tracker.analysis.incompatibilities.values import (
+    Given,
+    add_failed_checks,
+    add_wrong_references,
+    unlisted_values,
+    values_given,
+)
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.subject import Subject
+from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 
@@ -37,8 +52,30 @@ def find_incompatibilities(
     for name, settings in written.items():
         if timeline.lacking(name).overlaps(releases):
             found.append(missing_argument(timeline, name, settings, name in blocks, view))
-        if name in timeline.enumerated:
-            found += refused_values(timeline, name, settings)
     found = [with_moved_children(each, found) if each.name in blocks else each for each in found]
-    found += list(newly_required(subject, timeline, found))
+    removed = tuple(found)
+    for each in _in_bodies(subject, timeline, view):
+        is_unset = each.kind in ("required", "required-with", "one-of")
+        found += without_successors(each, removed) if is_unset else [each]
     return found
+
+
+def _in_bodies(
+    subject: Subject, timeline: ResourceTimeline, view: CatalogView
+) -> list[Incompatibility]:
+    """Return what releases refuse in the arguments that they have."""
+    collector = Collector(timeline, subject.pinned_release)
+    values: list[Given] = []
+    for declaration in subject.declarations:
+        blocks = list(blocks_of(declaration.usage))
+        for block in blocks:
+            add_wrong_forms(block, timeline, view, collector)
+            add_wrong_combinations(block, timeline, collector)
+            add_unset_in_block(block, timeline, collector)
+        if not blocks:
+            add_unset_in_settings(declaration, timeline, collector)
+        add_wrong_references(declaration, timeline, view, collector)
+        values += values_given(declaration, blocks)
+    for given in values:
+        add_failed_checks(given, timeline, collector)
+    return [*unlisted_values(values, timeline, subject.pinned_release), *collector.found()]

@@ -50,6 +50,8 @@ class Incompatibility:
 
     It is empty where they simply lack the resource, argument or value.
     """
+    certain: bool = True
+    """False for a value that the pinned release refuses, and that the code may never be given."""
 
     @property
     def cause(self) -> str:

@@ -1,40 +1,71 @@
 """The arguments that are not set, and that some releases require."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
+from tracker.analysis.blocks import Block
+from tracker.analysis.incompatibilities.collector import Collector, Fault, evidence_in
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility
-from tracker.analysis.subject import Subject
+from tracker.analysis.subject import Declaration
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
-from tracker.model.usage import Location
 
 
-def newly_required(
-    subject: Subject, timeline: ResourceTimeline, others: list[Incompatibility]
-) -> Iterator[Incompatibility]:
-    """Yield the unset arguments that other releases require and the pinned release does not."""
-    requiring = {
-        name: releases
-        for name, releases in timeline.required.items()
-        if not releases.overlaps(subject.pinned_release)
-    }
-    if not requiring:
+def add_unset_in_block(block: Block, timeline: ResourceTimeline, collector: Collector) -> None:
+    for name, releases in _required(timeline).get(block.path, ()):
+        entry = block.body.entry(name.rpartition(".")[2])
+        if entry is None and block.body.complete:
+            if not block.made:
+                releases -= _checked_by_provider(timeline, block.path)
+            collector.add(Fault("required", name), block.body.location, releases, "code")
+        elif entry and entry.presence == "unset" and block.made:
+            evidence = evidence_in(block, constant=entry.constant)
+            collector.add(Fault("required", name), block.body.location, releases, evidence)
+
+
+def add_unset_in_settings(
+    declaration: Declaration, timeline: ResourceTimeline, collector: Collector
+) -> None:
+    """For the code of other tools, and for plans and state, where `null` cannot be seen."""
+    usage, settings = declaration
+    if not usage.complete:
         return
-    unset: dict[str, list[Location]] = defaultdict(list)
-    for usage, settings in subject.declarations:
-        if not usage.complete:
-            continue
-        given = {mapped.name: mapped.setting for mapped in settings}
-        for name in requiring.keys() - given.keys():
-            parent = name.rpartition(".")[0]
-            if not parent:
-                unset[name].append(usage.location)
-            elif parent in given and given[parent].is_whole_block and not given[parent].defaulted:
-                unset[name].append(given[parent].location)
-    for name, locations in sorted(unset.items()):
-        # Where it is the successor of something in use, that finding already asks for it.
-        asked_for = ReleaseSet.union(
-            other.fails_on for other in others if any(s.name == name for s in other.successors)
-        )
-        yield Incompatibility("required", name, locations, requiring[name] - asked_for)
+    given = {mapped.name: mapped.setting for mapped in settings}
+    for name, releases in timeline.required.items():
+        parent = name.rpartition(".")[0]
+        outer = given.get(parent)
+        if name not in given and (
+            not parent or (outer and outer.is_whole_block and not outer.defaulted)
+        ):
+            at = outer.location if outer else usage.location
+            collector.add(Fault("required", name), at, releases, "possible")
+
+
+def without_successors(
+    unset: Incompatibility, removed: Sequence[Incompatibility]
+) -> Iterator[Incompatibility]:
+    """Leave out the releases in which it replaces something in use: that finding asks for it."""
+    names = {unset.name, *unset.others} if unset.kind == "one-of" else {unset.name}
+    if unset.kind == "required-with":
+        names = set(unset.others)
+    asked_for = ReleaseSet.union(
+        other.fails_on for other in removed if any(s.name in names for s in other.successors)
+    )
+    if fails_on := unset.fails_on - asked_for:
+        yield replace(unset, fails_on=fails_on)
+
+
+def _checked_by_provider(timeline: ResourceTimeline, path: str) -> ReleaseSet:
+    """Return the releases in which Terraform takes a block for an attribute, and sees no names in it."""
+    schemas = timeline.schemas.get(path, ())
+    return ReleaseSet.union(during for schema, during in schemas if schema.syntax != "block")
+
+
+@lru_cache(256)
+def _required(timeline: ResourceTimeline) -> dict[str, list[tuple[str, ReleaseSet]]]:
+    by_block = defaultdict(list)
+    for name, releases in sorted(timeline.required.items()):
+        by_block[name.rpartition(".")[0]].append((name, releases))
+    return by_block

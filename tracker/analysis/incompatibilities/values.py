@@ -1,43 +1,182 @@
 """The values in use that some releases refuse."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from tracker.analysis.blocks import Block
+from tracker.analysis.incompatibilities.collector import (
+    Collector,
+    Evidence,
+    Fault,
+    evidence_in,
+    is_certain,
+)
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility, Successor
-from tracker.analysis.mapped_settings import MappedSetting, locations_of
+from tracker.analysis.subject import Declaration
 from tracker.catalog.timelines import ResourceTimeline
-from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
+from tracker.catalog.view import CatalogView
+from tracker.model.base import as_text
+from tracker.model.bodies import Entry
+from tracker.model.resource_ids import type_in_id
+from tracker.model.resources import Argument, Limits
+from tracker.model.usage import Location, Setting
+
+_REDACTED = "…"
 
 
-def refused_values(
-    timeline: ResourceTimeline, name: str, settings: list[MappedSetting]
+class Given(NamedTuple):
+    """A constant that an argument may have."""
+
+    name: str
+    text: str
+    setting: Setting
+    evidence: Evidence
+
+
+def values_given(declaration: Declaration, blocks: Sequence[Block]) -> Iterator[Given]:
+    entries: dict[Location, list[tuple[Block, Entry]]] = defaultdict(list)
+    for block in blocks:
+        for entry in block.body.entries:
+            entries[entry.location].append((block, entry))
+    for mapped in declaration.settings:
+        setting, name = mapped.setting, mapped.argument
+        if not name or not setting.values or setting.defaulted:
+            continue
+        written = entries.get(setting.location, [])
+        judged = [(block, entry) for block, entry in written if block.made]
+        if written and not judged:
+            continue
+        evidence = _evidence(judged)
+        # An empty list and `null` are given as "" too.
+        is_text = any(e.type == "string" and e.presence != "unset" for _, e in judged)
+        for value in setting.values:
+            is_string = isinstance(value, str) and (value or is_text)
+            is_number = bool(judged) and not isinstance(value, str | bool)
+            if (is_string or is_number) and not as_text(value).endswith(_REDACTED):
+                yield Given(name, as_text(value), setting, evidence)
+
+
+def _evidence(written: Sequence[tuple[Block, Entry]]) -> Evidence:
+    """Return the weakest among the copies, since any of them may be the one that has the value."""
+    found = {
+        evidence_in(block, constant=entry.constant and entry.decided, decided=entry.decided)
+        for block, entry in written
+    }
+    if found == {"code"}:
+        return "code"
+    return "possible" if not found or "possible" in found else "inputs"
+
+
+def unlisted_values(
+    values: Sequence[Given], timeline: ResourceTimeline, pinned: ReleaseSet
 ) -> Iterator[Incompatibility]:
-    """Yield the values of an argument that some releases accept and others refuse."""
-    by_value: dict[str, list[MappedSetting]] = defaultdict(list)
-    for mapped in settings:
-        for value in mapped.setting.values:
-            if isinstance(value, str) and value:
-                by_value[value.lower()].append(mapped)
-    listing = timeline.listing(name)
-    for value, holders in by_value.items():
-        refusing = timeline.refusing_value(name, value)
-        if refusing and listing - refusing:
-            new_values = {
-                new
-                for schema, _ in timeline.schemas[name]
-                for old, new in schema.renamed
-                if old.lower() == value
-            }
-            successors = tuple(
-                Successor(name, listing - timeline.refusing_value(name, new), f' = "{new}"')
-                for new in sorted(new_values)
+    """Yield the values that are not in some release's list, in any letter case."""
+    holders: dict[tuple[str, str], list[Given]] = defaultdict(list)
+    for given in values:
+        if given.name in timeline.enumerated:
+            holders[given.name, given.text.lower()].append(given)
+    for (name, value), alike in holders.items():
+        listing, refusing = timeline.listing(name), timeline.refusing_value(name, value)
+        if not refusing:
+            continue
+        places: dict[bool, list[Location]] = defaultdict(list)
+        for given in alike:
+            certain = not refusing.overlaps(pinned) or is_certain(
+                given.evidence, refusing, listing, pinned
             )
-            yield Incompatibility(
-                "value",
-                name,
-                locations_of(holders),
-                fails_on=refusing,
-                lost_on=refusing - ReleaseSet.union(each.releases for each in successors),
-                value=timeline.listed_value(name, value),
-                successors=successors,
-            )
+            places[certain].append(given.setting.location)
+        successors = tuple(_renamed(timeline, name, value))
+        lost_on = refusing - ReleaseSet.union(each.releases for each in successors)
+        for certain, locations in places.items():
+            # A value that no release takes says nothing about any of them, except the pinned one.
+            if listing - refusing or (certain and refusing.overlaps(pinned)):
+                yield Incompatibility(
+                    "value",
+                    name,
+                    locations,
+                    fails_on=refusing,
+                    lost_on=lost_on if listing - refusing else NO_RELEASES,
+                    value=timeline.listed_value(name, value),
+                    successors=successors,
+                    certain=certain,
+                )
+
+
+def _renamed(timeline: ResourceTimeline, name: str, value: str) -> Iterator[Successor]:
+    pairs = (pair for schema, _ in timeline.schemas[name] for pair in schema.renamed)
+    for new in sorted({new for old, new in pairs if old.lower() == value}):
+        accepting = timeline.listing(name) - timeline.refusing_value(name, new)
+        yield Successor(name, accepting, f' = "{new}"')
+
+
+def add_failed_checks(given: Given, timeline: ResourceTimeline, collector: Collector) -> None:
+    if given.setting.read_only == "generated":  # A state has Azure's spelling, and not the code's.
+        return
+    for schema, during in timeline.schemas.get(given.name, ()):
+        if fault := _failed_check(schema, given.text):
+            collector.add(fault, given.setting.location, during, given.evidence)
+
+
+def _failed_check(schema: Argument, text: str) -> Fault | None:
+    name = schema.name
+    if schema.exact_case and text not in schema.values:
+        for spelling in schema.values:
+            if spelling.lower() == text.lower():
+                problem = f'takes {name} = "{spelling}" only in that letter case'
+                return Fault("case", name, problem, spelling)
+    arm_type = type_in_id(text) if schema.id_of and text.startswith("/") else None
+    if arm_type and arm_type.lower() != schema.id_of.lower():
+        problem = f"takes only the id of a {schema.id_of} for {name}"
+        return Fault("id", name, problem, given=arm_type, wanted=schema.id_of)
+    if wanted := schema.limits and _unmet(schema.limits, text):
+        return Fault("invalid", name, f"takes only {wanted} for {name}", wanted=wanted)
+    return None
+
+
+def _unmet(limits: Limits, text: str) -> str | None:
+    """Return what a value would have to be, or None if it is within the limits."""
+    if _outside(len(text.encode(errors="replace")), limits.min_length, limits.max_length):
+        return f"text whose length is {_range(limits.min_length, limits.max_length)}"
+    if limits.pattern and not re.search(limits.pattern, text, re.ASCII):
+        return f"text that matches {limits.pattern}"
+    is_number = re.fullmatch(r"-?\d{1,30}(\.\d+)?", text)
+    if is_number and _outside(float(text), limits.minimum, limits.maximum):
+        return f"a number that is {_range(limits.minimum, limits.maximum)}"
+    return None
+
+
+def _outside(number: float, least: float | None, most: float | None) -> bool:
+    return (least is not None and number < least) or (most is not None and number > most)
+
+
+def _range(least: float | None, most: float | None) -> str:
+    if least is None or most is None:
+        return f"at most {most}" if least is None else f"at least {least}"
+    return f"from {least} to {most}"
+
+
+def add_wrong_references(
+    declaration: Declaration, timeline: ResourceTimeline, view: CatalogView, collector: Collector
+) -> None:
+    """Find another resource's id where some releases take that type of id, and others do not.
+
+    A resource's id need not be that of its own ARM type, so no release taking it proves nothing.
+    """
+    for mapped in declaration.settings:
+        if not (mapped.setting.refers_to and mapped.argument):
+            continue
+        schemas = [pair for pair in timeline.schemas.get(mapped.argument, ()) if pair[0].id_of]
+        taken = {schema.id_of.lower() for schema, _ in schemas}
+        for reference in mapped.setting.refers_to if len(taken) > 1 else ():
+            tool, _, resource = reference.resource.rpartition(":")
+            source = view.resource(tool, resource) if tool else None
+            given = (source.own_type if source else resource) or ""
+            for schema, during in schemas:
+                if given.lower() in taken - {schema.id_of.lower()}:
+                    problem = f"takes only the id of a {schema.id_of} for {schema.name}"
+                    fault = Fault("id", schema.name, problem, given=given, wanted=schema.id_of)
+                    evidence: Evidence = "inputs" if declaration.usage.bodies else "possible"
+                    collector.add(fault, mapped.setting.location, during, evidence)

@@ -1,0 +1,100 @@
+"""What another release does differently with code that it accepts: defaults and replacement."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import replace
+
+from tracker.analysis.behaviour_changes.change import BehaviourChange
+from tracker.analysis.behaviour_changes.defaults import changed_defaults
+from tracker.analysis.behaviour_changes.replacement import newly_replacing, replacing_value
+from tracker.analysis.blocks import blocks_of
+from tracker.analysis.subject import Declaration, Subject
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.view import CatalogView
+from tracker.model.resources import PROVIDER_BLOCK
+from tracker.model.usage import Location
+
+__all__ = ["BehaviourChange", "behaviour_changes", "every_behaviour_change"]
+
+# The provider checks this when it is configured, so its schema does not show it.
+_SUBSCRIPTION_NEEDED = ("4.0.0", "4.34.0")
+_SUBSCRIPTION = BehaviourChange(
+    "environment",
+    "subscription_id",
+    "needs subscription_id to plan, and does not take it from the Azure CLI",
+    "Set subscription_id, or ARM_SUBSCRIPTION_ID wherever Terraform runs.",
+    old_name="subscription_id",
+)
+
+
+def behaviour_changes(
+    subject: Subject, target: ReleaseSet, view: CatalogView
+) -> list[BehaviourChange]:
+    """Return what differs for a subject between its pinned release and `target`, a set of one."""
+    timeline, pinned = subject.timeline, subject.pinned_release
+    if not timeline or subject.activation == "off" or not _has_both(timeline, pinned, target):
+        return []
+    found = []
+    for change, unless_set in _about_unset(timeline, pinned, target, view):
+        parent = change.old_name.rpartition(".")[0]
+        places = (at for each in subject.declarations for at in _without(each, parent, unless_set))
+        if locations := list(dict.fromkeys(places)):
+            found.append(replace(change, locations=locations))
+    return found + _replacements(subject, timeline, target)
+
+
+def every_behaviour_change(
+    timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet, view: CatalogView
+) -> list[BehaviourChange]:
+    """Return what differs between two releases for any code that uses the resource."""
+    if not _has_both(timeline, old, new):
+        return []
+    replacing = (newly_replacing(timeline, name, old, new) for name in timeline.schemas)
+    unset = (change for change, _ in _about_unset(timeline, old, new, view))
+    return [*unset, *filter(None, replacing)]
+
+
+def _has_both(timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet) -> bool:
+    return old != new and timeline.present.overlaps(old) and timeline.present.overlaps(new)
+
+
+def _about_unset(
+    timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet, view: CatalogView
+) -> Iterator[tuple[BehaviourChange, Set[str]]]:
+    yield from changed_defaults(view, timeline, old, new)
+    if timeline.name == PROVIDER_BLOCK:
+        needing = timeline.releases.in_spans((_SUBSCRIPTION_NEEDED,))
+        if needing.overlaps(new) and not needing.overlaps(old):
+            yield _SUBSCRIPTION, {_SUBSCRIPTION.name}
+
+
+def _without(declaration: Declaration, parent: str, names: Set[str]) -> Iterator[Location]:
+    """Yield each block of this path, or the declaration, in which none of the arguments is set."""
+    usage, settings = declaration
+    for block in blocks_of(usage):
+        is_there = block.path == parent and block.made
+        if is_there and all(block.presence(name)[0] == "unset" for name in names):
+            yield block.body.location
+    written = [mapped for mapped in settings if not mapped.setting.defaulted]
+    if usage.bodies or not usage.complete or any(mapped.name in names for mapped in written):
+        return
+    if not parent:
+        yield usage.location
+    yield from (
+        m.setting.location for m in written if m.name == parent and m.setting.is_whole_block
+    )
+
+
+def _replacements(
+    subject: Subject, timeline: ResourceTimeline, target: ReleaseSet
+) -> list[BehaviourChange]:
+    pinned = subject.pinned_release
+    changes: dict[tuple[str, str], BehaviourChange] = {}
+    places: dict[tuple[str, str], list[Location]] = defaultdict(list)
+    for mapped in subject.written():
+        of_value = replacing_value(timeline, mapped, pinned, target)
+        if change := of_value or newly_replacing(timeline, mapped.name, pinned, target):
+            changes[change.name, change.effect] = change
+            places[change.name, change.effect].append(mapped.setting.location)
+    return [replace(change, locations=places[key]) for key, change in changes.items()]

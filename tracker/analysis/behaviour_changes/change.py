@@ -1,0 +1,30 @@
+"""One thing that another release does differently with code that it accepts."""
+
+from dataclasses import dataclass, field
+
+from tracker.model.breaks import BehaviourKind
+from tracker.model.usage import Location
+
+
+@dataclass(frozen=True)
+class BehaviourChange:
+    kind: BehaviourKind
+    name: str
+    """The argument in the target release."""
+    effect: str
+    """What the target release does, as a phrase that follows its name."""
+    advice: str
+    """A sentence."""
+    locations: list[Location] = field(default_factory=list)
+    """For one that is left out or `null`, each declaration or nested block that it belongs in."""
+    old_name: str = ""
+    """The argument in the pinned release. It is `name` unless that was renamed."""
+    keep: str | None = None
+    """The value to give `name` so that nothing changes, spelt as `as_text` spells it.
+
+    It is None where no constant does that, as when Azure chose the value.
+    """
+    default: str | None = None
+    """The default of `name` in the target release."""
+    replaces: bool = False
+    """True if a change to the value replaces the resource in the target release."""

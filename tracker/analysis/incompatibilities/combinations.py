@@ -1,0 +1,70 @@
+"""Arguments that some releases refuse together, or require together."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from tracker.analysis.blocks import Block
+from tracker.analysis.incompatibilities.collector import Collector, Fault, evidence_in
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
+
+_Groups = dict[tuple[str, ...], ReleaseSet]
+
+
+def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: Collector) -> None:
+    if not block.made:
+        return
+    for entry in block.body.entries:
+        if entry.presence != "set":
+            continue
+        name = block.path_of(entry.name)
+        for schema, during in timeline.schemas.get(name, ()):
+            faults = [
+                (_conflict(name, other), constant)
+                for other, constant in _those(block, schema.conflicts_with, "set")
+                if other != name and (name < other or not _is_mutual(timeline, name, other, during))
+            ]
+            faults += (
+                (
+                    Fault("required-with", name, f"needs {other} with {name}", others=(other,)),
+                    constant,
+                )
+                for other, constant in _those(block, schema.required_with, "unset")
+            )
+            for fault, constant in faults:
+                evidence = evidence_in(block, constant=constant and entry.constant)
+                collector.add(fault, entry.location, during, evidence)
+    for group, releases in _one_of(timeline).get(block.path, {}).items():
+        if len(unset := _those(block, group, "unset")) == len(group):
+            problem = f"requires one of {', '.join(group)}, and none is set"
+            fault = Fault("one-of", group[0], problem, others=group[1:])
+            evidence = evidence_in(block, constant=all(constant for _, constant in unset))
+            collector.add(fault, block.body.location, releases, evidence)
+
+
+def _those(block: Block, paths: Iterable[str], presence: str) -> list[tuple[str, bool]]:
+    """Return the paths that are set, or unset, each with whether that needs no variable."""
+    found = ((path, *block.presence(path)) for path in paths)
+    return [(path, constant) for path, actual, constant in found if actual == presence]
+
+
+def _conflict(name: str, other: str) -> Fault:
+    return Fault("conflict", name, f"does not accept {name} together with {other}", others=(other,))
+
+
+def _is_mutual(timeline: ResourceTimeline, name: str, other: str, during: ReleaseSet) -> bool:
+    """Return whether the other argument names the conflict too, so that it is reported there."""
+    naming = (r for schema, r in timeline.schemas.get(other, ()) if name in schema.conflicts_with)
+    return not during - ReleaseSet.union(naming)
+
+
+@lru_cache(256)
+def _one_of(timeline: ResourceTimeline) -> dict[str, _Groups]:
+    """Return, for each block, the groups that its arguments name, with the releases that have them."""
+    groups: dict[str, _Groups] = defaultdict(lambda: defaultdict(ReleaseSet))
+    for name, schemas in timeline.schemas.items():
+        for schema, during in schemas:
+            if schema.one_of:
+                groups[name.rpartition(".")[0]][tuple(sorted(schema.one_of))] |= during
+    return groups

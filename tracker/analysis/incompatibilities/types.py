@@ -1,0 +1,126 @@
+"""Arguments that some releases take in another form: type, syntax or number of items."""
+
+from collections.abc import Iterator
+
+from tracker.analysis.blocks import Block
+from tracker.analysis.incompatibilities.collector import Collector, Fault, evidence_in
+from tracker.analysis.terraform_types import convertible, described, element_type, type_of
+from tracker.catalog.timelines import ResourceTimeline
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.view import CatalogView
+from tracker.model.bodies import Entry
+from tracker.model.resources import Argument
+
+_ANY = "any"
+_SYNTAX = {"block": "a block", "attribute": "an attribute"}
+
+
+def add_wrong_forms(
+    block: Block, timeline: ResourceTimeline, view: CatalogView, collector: Collector
+) -> None:
+    for entry in block.body.entries:
+        for schema, during in timeline.schemas.get(block.path_of(entry.name), ()):
+            if not schema.type:  # Its form is not known.
+                continue
+            if fault := _wrong_syntax(entry, schema):
+                collector.add(fault, entry.location, during, "code")
+            elif block.made:
+                _add_wrong_value(block, entry, schema, during, timeline, view, collector)
+
+
+def _add_wrong_value(
+    block: Block,
+    entry: Entry,
+    schema: Argument,
+    during: ReleaseSet,
+    timeline: ResourceTimeline,
+    view: CatalogView,
+    collector: Collector,
+) -> None:
+    def add(fault: Fault | None, releases: ReleaseSet, *, constant: bool) -> None:
+        if fault and releases:
+            evidence = evidence_in(block, constant=constant, decided=entry.decided)
+            collector.add(fault, entry.location, releases, evidence)
+
+    add(_wrong_count(entry, schema), during, constant=entry.constant)
+    if entry.bodies or (entry.syntax == "either" and schema.block):
+        return
+    for given, releases in _types_given(entry, during, timeline.tool, view):
+        add(_wrong_type(given, schema), releases, constant=entry.constant or entry.declared)
+    add(_wrong_content(entry, schema), during, constant=entry.constant)
+    if entry.keys is not None and schema.syntax == "either":
+        for name, releases in _members(timeline, schema.name):
+            if name not in entry.keys:
+                problem = f"needs {name} in each object of {schema.name}, even if it is null"
+                fault = Fault("type", schema.name, problem, others=(f"{schema.name}.{name}",))
+                add(fault, releases & during, constant=entry.constant)
+
+
+def _wrong_syntax(entry: Entry, schema: Argument) -> Fault | None:
+    wanted = schema.syntax if schema.block else "attribute"
+    if entry.syntax == wanted or "either" in (entry.syntax, wanted):
+        return None
+    problem = f"takes {schema.name} as {_SYNTAX[wanted]}, and not as {_SYNTAX[entry.syntax]}"
+    return Fault("syntax", schema.name, problem, given=entry.syntax, wanted=wanted)
+
+
+def _wrong_count(entry: Entry, schema: Argument) -> Fault | None:
+    if entry.items is None or entry.presence != "set" or schema.type.startswith("map"):
+        return None
+    if 0 < schema.max_items < entry.items:
+        wanted = f"at most {schema.max_items}"
+    elif entry.items < schema.min_items:
+        wanted = f"at least {schema.min_items}"
+    else:
+        return None
+    things = "blocks" if entry.bodies else "items"
+    problem = f"is given {entry.items} {things} for {schema.name}, and takes {wanted}"
+    if entry.items == 1:
+        problem = problem.replace(things, things[:-1], 1)
+    return Fault("count", schema.name, problem, given=str(entry.items), wanted=wanted)
+
+
+def _types_given(
+    entry: Entry, during: ReleaseSet, tool: str, view: CatalogView
+) -> Iterator[tuple[str, ReleaseSet]]:
+    """Yield the value's type, which for another resource's attribute depends on the release."""
+    if entry.type_of is None:
+        yield entry.type, during
+    elif source := view.resource(tool, entry.type_of[0]):
+        for attribute, releases in source.attributes.get(entry.type_of[1], ()):
+            if attribute.type:
+                yield entry.type.replace(_ANY, type_of(attribute)), releases & during
+
+
+def _wrong_type(given: str, schema: Argument) -> Fault | None:
+    wanted = type_of(schema)
+    if not convertible(given, wanted):
+        problem = f"takes {described(wanted)} for {schema.name}, and is given {described(given)}"
+        return Fault("type", schema.name, problem, given=given, wanted=wanted)
+    return None
+
+
+def _wrong_content(entry: Entry, schema: Argument) -> Fault | None:
+    """Find a value that Terraform would convert by its type, and that this argument cannot take."""
+    wanted = type_of(schema)
+    if not convertible(entry.type, wanted):
+        return None
+    if element_type(wanted) in entry.not_convertible_to:
+        problem = f"takes {described(wanted)} for {schema.name}, and is given other text"
+    elif entry.type == "bool" and entry.presence != "unset" and _refuses_booleans(schema):
+        problem = f"takes one of a list of strings for {schema.name}, and is given a bool"
+    else:
+        return None
+    return Fault("type", schema.name, problem, given=entry.type, wanted=wanted)
+
+
+def _refuses_booleans(schema: Argument) -> bool:
+    return bool(schema.values) and {"true", "false"}.isdisjoint(map(str.lower, schema.values))
+
+
+def _members(timeline: ResourceTimeline, block: str) -> Iterator[tuple[str, ReleaseSet]]:
+    """Yield what an object must have where it stands for a block: all, optional or not."""
+    for path in timeline.attributes:
+        parent, _, name = path.rpartition(".")
+        if parent == block:
+            yield name, timeline.having_attribute(path)

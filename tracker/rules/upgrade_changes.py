@@ -1,0 +1,30 @@
+"""`upgrade-changes`: the release of `--upgrade-to` accepts the code, and does something else with it."""
+
+from collections.abc import Iterator
+
+from tracker.analysis.behaviour_changes import behaviour_changes
+from tracker.analysis.findings import finding
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import release_name
+from tracker.model.findings import Finding, Fix
+
+
+def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
+    target = scope.upgrade_target(subject)
+    release = target.first
+    if release is None or subject.timeline is None:
+        return
+    name = release_name(subject, release.version)
+    for change in behaviour_changes(subject, target, scope.view):
+        yield finding(
+            subject,
+            "upgrade-changes",
+            f"{change.name}:{change.kind}",
+            "warning",
+            f"In {subject.resource}, {name} {change.effect}.",
+            Fix(change.advice),
+            change.locations,
+            [release.url, subject.timeline.url],
+            argument=change.name,
+        )
