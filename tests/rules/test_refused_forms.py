@@ -41,8 +41,14 @@ def breaks(world, before, after, body, more=""):
     return [finding.message for finding in found(report, "upgrade-breaks")]
 
 
+def pinned(world, *arguments):
+    """A later release takes anything, so that what the pinned one requires is worth a finding."""
+    lenient = [Argument(each.name, each.block) for each in arguments]
+    world.azurerm({"4.0.0": press(V, *arguments), "4.1.0": press(V, *lenient)})
+
+
 def refused(world, arguments, body, more=""):
-    world.azurerm({"4.0.0": press(V, *arguments)})
+    pinned(world, *arguments)
     report = world.terraform("4.0.0", body, VARIABLES + more)
     return [finding.message for finding in found(report, "argument-unavailable")]
 
@@ -158,9 +164,14 @@ def test_only_names_are_validated_in_a_dynamic_block_that_a_variable_empties(
 
 
 def test_each_block_needs_its_required_arguments(world):
-    world.azurerm({"4.0.0": press(V, block("rule"), text("rule.port", required=True))})
+    pinned(world, block("rule"), text("rule.port", required=True))
     report = world.terraform("4.0.0", 'rule {\nport = "a"\n}\nrule {}')
     assert [at.line for at in only(report, "argument-unavailable").locations] == [5]
+
+
+def test_what_every_release_requires_is_not_ours_to_report(world):
+    world.azurerm(dict.fromkeys(("3.0.0", "4.0.0"), press(V, text("name", required=True))))
+    assert rules(world.terraform("4.0.0")) == []
 
 
 def test_a_null_from_a_variable_fails_an_argument_that_becomes_required(world):
@@ -263,7 +274,7 @@ def test_the_pinned_release_refuses_a_value_only_where_that_is_certain(world, va
 
 @pytest.mark.parametrize("override", ['a = "x"', "a = ["])
 def test_an_override_file_may_give_a_required_argument(world, override):
-    world.azurerm({"4.0.0": press(V, text("a", required=True))})
+    pinned(world, text("a", required=True))
     files = {
         "main.tf": 'resource "azurerm_press" "one" {}',
         "main_override.tf": f'resource "azurerm_press" "one" {{\n{override}\n}}',
@@ -273,7 +284,7 @@ def test_an_override_file_may_give_a_required_argument(world, override):
 
 def test_a_state_is_not_validated(world):
     style = text("style", values=("unix",), exact_case=True)
-    world.azurerm({"4.0.0": press(V, text("a", required=True), style)})
+    pinned(world, text("a", required=True), style)
     assert rules(world.check(state({"style": "Unix"}), pins={"azurerm": "4.0.0"})) == []
 
 
@@ -284,7 +295,8 @@ class TestProviderBlock:
             provider = Shape(arguments=(block("features", required=True), *arguments))
             return {"azurerm_press": press(V), PROVIDER_BLOCK: provider}
 
-        world.azurerm({"3.0.0": release(text("old"), text("features.old")), "4.0.0": release()})
+        old = release(text("old"), text("features.old"))
+        world.azurerm({"3.0.0": old, "4.0.0": release()})
 
     def test_it_and_its_features_break_without_counting_as_a_declaration(self, world):
         more = 'provider "azurerm" {\nold = 1\nfeatures {\nold = 1\n}\n}'
@@ -304,6 +316,6 @@ class TestProviderBlock:
         ],
     )
     def test_an_empty_or_unused_one_is_not_validated(self, world, body, provider, addresses):
-        report = world.terraform("3.0.0", body, f'provider "azurerm" {{\n{provider}\n}}')
+        report = world.terraform("4.0.0", body, f'provider "azurerm" {{\n{provider}\n}}')
         findings = found(report, "argument-unavailable")
         assert [at.address for each in findings for at in each.locations] == addresses

@@ -67,19 +67,24 @@ class Collector:
             any_wording[fault.kind, fault.name, at] |= releases
         places: dict[tuple[Fault, ReleaseSet], dict[Location, None]] = defaultdict(dict)
         for (fault, at, evidence), releases in self._releases.items():
-            refusing = any_wording[fault.kind, fault.name, at]
-            having = self._timeline.listing(fault.name)
-            if fault.kind in ("required", "one-of"):
-                having = self._timeline.present
-            if not refusing.overlaps(self._pinned) or is_certain(
-                evidence, refusing, having, self._pinned
-            ):
+            if self._is_reported(fault, evidence, any_wording[fault.kind, fault.name, at]):
                 places[fault, releases][at] = None
         found = (
             Incompatibility(locations=list(at), fails_on=releases, **fault._asdict())
             for (fault, releases), at in places.items()
         )
         return [self._with_loss(each) for each in found]
+
+    def _is_reported(self, fault: Fault, evidence: Evidence, refusing: ReleaseSet) -> bool:
+        if not refusing.overlaps(self._pinned):
+            return True
+        having = self._timeline.listing(fault.name)
+        if fault.kind in ("required", "one-of"):
+            having = self._timeline.present & self._timeline.releases.known
+            # What no release has done without is the tool's own error to report.
+            if not having - refusing:
+                return False
+        return is_certain(evidence, refusing, having, self._pinned)
 
     def _with_loss(self, found: Incompatibility) -> Incompatibility:
         is_lost = found.kind in _LOSING or found.wanted.startswith("at most")
