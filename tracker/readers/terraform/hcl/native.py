@@ -23,6 +23,11 @@ def _tree(source: Source) -> tuple[Converter, bytes, Node]:
     return Converter(source, content), content, _parser().parse(content).root_node
 
 
+def syntax_tree(source: Source) -> Node:
+    """The tree as tree-sitter gives it, with offsets in UTF-8."""
+    return _tree(source)[2]
+
+
 def parse(source: Source) -> Block:
     """Raises BadFile, with the position of the first syntax error."""
     converter, content, root = _tree(source)
