@@ -20,7 +20,8 @@ _PLACE = 'name = "quay"\nresource_group_name = "rg"\nlocation = "westeurope"\n'
 BODIES = {
     "azurerm_virtual_network": _PLACE + 'address_space = ["10.0.0.0/16", "10.1.0.0/16"]',
     "azurerm_route_table": _PLACE,
-    "azurerm_storage_account": _PLACE + 'account_tier = "Standard"\naccount_replication_type = "LRS"',
+    "azurerm_storage_account": _PLACE
+    + 'account_tier = "Standard"\naccount_replication_type = "LRS"',
     "azurerm_subnet": """name = "quay"
         resource_group_name = "rg"
         virtual_network_name = "quay"
@@ -79,7 +80,10 @@ FORMS = (
 )
 _LIST = "azurerm_virtual_network.one.address_space"
 USES = (
-    *(f"{name}({_LIST})" for name in ("length", "tolist", "sort", "reverse", "distinct", "compact")),
+    *(
+        f"{name}({_LIST})"
+        for name in ("length", "tolist", "sort", "reverse", "distinct", "compact")
+    ),
     f"element({_LIST}, 0)",
     f'concat({_LIST}, ["a"])',
     f'coalescelist({_LIST}, ["a"])',
@@ -152,7 +156,9 @@ def refused_lines(folder: Path, command: str) -> set[int]:
 
 def compare(plugins: list[str], release: str) -> int:
     expressions = [
-        form.replace("P", path).replace("R.", f"{name}.").replace(".T.", f".{name.replace('.', '_')}.")
+        form.replace("P", path)
+        .replace("R.", f"{name}.")
+        .replace(".T.", f".{name.replace('.', '_')}.")
         for (name, path), form in product(READS, FORMS)
     ] + list(USES)
     with TemporaryDirectory() as name:

@@ -4,7 +4,8 @@ from tracker.analysis.incompatibilities.references import BrokenReference
 from tracker.analysis.refusals import Refusal
 from tracker.analysis.wording import release_name
 from tracker.catalog.view import CatalogView
-from tracker.fixes.terraform.references.rewrites import rewrite_of, sentence
+from tracker.fixes.terraform.references.renames import rewrite_of
+from tracker.fixes.terraform.references.rewrite import sentence
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.model.findings import Fix
 

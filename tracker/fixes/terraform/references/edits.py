@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from tracker.analysis.incompatibilities.references import BrokenReference, Read
 from tracker.analysis.scope import Scope
-from tracker.fixes.terraform.references.rewrites import Rewrite, rewrite_of, sentence
+from tracker.fixes.terraform.references.renames import rewrite_of
+from tracker.fixes.terraform.references.rewrite import Rewrite, sentence
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.model.references import Step
 from tracker.model.tasks import Edit, Replacement
@@ -76,7 +77,6 @@ def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
         changes = [
             _without_double_negation(source.text, source.offset(*start), source.offset(*end), text)
             for start, end, text in rewrite.pieces
-            if text or start != end
         ]
     if location.file.lower().endswith(".json"):  # There the expression is inside a string.
         changes = [(start, end, json.dumps(text)[1:-1]) for start, end, text in changes]

@@ -35,6 +35,8 @@ def _undone(conversion: Conversion, new_type: str) -> Around | None:
     match conversion.kind:
         case "negate":
             return Around("!")
+        case "read":  # Its writers name another attribute, so that it gets the value that it had.
+            return Around()
         case "list":
             return Around("one(", ")") if new_type.startswith("set") else Around(after="[0]")
         case "first":

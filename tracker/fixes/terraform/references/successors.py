@@ -13,6 +13,7 @@ from tracker.fixes.terraform.derived import NO_SUCCESSOR
 from tracker.fixes.terraform.steps import Conversion, Delete, Manual, Move, Step, ToBlocks
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.model.base import as_text
+from tracker.model.resources import Argument
 from tracker.model.usage import Usage
 
 _BY_NAME = "the successor is inferred from its name"
@@ -41,7 +42,7 @@ def step_for_missing(upgrade: Upgrade, path: str, usage: Usage) -> Step:
         # A data source can give up an argument as it does an exported attribute.
         if not isinstance(step, Delete) or not timeline.name.startswith("data."):
             return step
-    return _derived(upgrade, path) or _as_in_resource(upgrade, path) or Delete(path=path)
+    return _as_in_resource(upgrade, path) or _derived(upgrade, path) or Delete(path=path)
 
 
 def step_for_type(upgrade: Upgrade, path: str) -> Step:
@@ -92,8 +93,11 @@ def _derived(upgrade: Upgrade, path: str) -> Step | None:
         new = timeline.attribute(name, upgrade.target)
         if old is None or new is None:
             continue
-        if (old.block, old.type) != (new.block, new.type):
-            return Manual(path=path, doubt=f"{name} replaces it, and has another type")
+        if old.type == "bool" and isinstance(new, Argument) and "Enabled" in new.values:
+            on = Conversion("map", ((True, "Enabled"),))
+            return Move(path=path, to=name, conversions=(on,), doubt=_BY_NAME)
+        if old.type != new.type or path.endswith("_id") != name.endswith("_id"):
+            return Manual(path=path, doubt=f"{name} replaces it, and holds another kind of value")
         if old.type == "bool" and ("disable" in path) != ("disable" in name):
             return Move(path=path, to=name, conversions=(Conversion("negate"),), doubt=_BY_NAME)
         return Move(path=path, to=name, doubt="" if named else _BY_NAME)
@@ -109,7 +113,9 @@ def _as_in_resource(upgrade: Upgrade, path: str) -> Step | None:
     of_resource = upgrade_to(upgrade.view, resource, upgrade.target)
     step = of_resource.of_argument(path) if of_resource.lacks(path) else None
     if isinstance(step, Move) and _has(upgrade, step.to):
-        return replace(step, doubt=step.doubt or "this is what became of it in the resource")
+        named = (step.to, True) in attribute_successors(upgrade.view, timeline, path)
+        doubt = "" if named else "this is what became of it in the resource"
+        return replace(step, doubt=step.doubt or doubt)
     return None
 
 

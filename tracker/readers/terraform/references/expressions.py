@@ -66,10 +66,8 @@ class Reader(NamedTuple):
             case syntax.ObjectOf(members):
                 return tuple(each for key, value, _ in members for each in self._member(key, value))
             case syntax.Conditional(Call("can") as condition, then, otherwise):
-                self.read(condition)
-                return tuple(
-                    each for each in self.attempts([then, otherwise], "can") if not each.steps
-                )
+                value = self.attempts([condition, then, otherwise], "can")
+                return tuple(each for each in value if not each.steps)
             case syntax.Conditional(condition, then, otherwise):
                 self.take(self.read(condition), Step("as-scalar"), condition)
                 return self._converted([then, otherwise])

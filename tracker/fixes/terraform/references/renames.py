@@ -1,55 +1,21 @@
-"""How one reference is written for a release. Nothing here reads a file, so findings can quote it."""
+"""Following a reference to where its attribute is in a release."""
 
-from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 
-from tracker.analysis.incompatibilities.reference_paths import Failure, failures, type_read
+from tracker.analysis.incompatibilities.reference_paths import failures
 from tracker.analysis.incompatibilities.references import Read
 from tracker.fixes.terraform.derived import NO_SUCCESSOR
 from tracker.fixes.terraform.references.old_values import Around, old_value
-from tracker.fixes.terraform.references.successors import ToItems, step_for_missing, step_for_type
+from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, Rewrite, start_of
+from tracker.fixes.terraform.references.successors import ToItems, step_for_missing
+from tracker.fixes.terraform.references.types import convert
 from tracker.fixes.terraform.steps import Delete, Extract, Move
 from tracker.fixes.terraform.steps import Step as UpgradeStep
 from tracker.fixes.terraform.upgrade import Upgrade
 from tracker.model.references import Step, path_of
-from tracker.model.spans import Span
-from tracker.model.tasks import Safety
 
-_NOT_PLAIN = "the way in which it is written cannot be rewritten for certain"
 _SHARED = "the same expression may also read something else"
-_SET_ORDER = "a set is sorted, so an index may give another item than before"
-
-
-class Piece(NamedTuple):
-    """New text, from one line and column to another."""
-
-    start: tuple[int, int]
-    end: tuple[int, int]
-    text: str
-
-
-@dataclass
-class Rewrite:
-    actions: list[str] = field(default_factory=list)
-    """What to do, as phrases."""
-    pieces: list[Piece] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    manual: bool = False
-    drop: bool = False
-    """The entry of `ignore_changes` goes."""
-    successor: str | None = None
-    steps: list[Step] = field(default_factory=list)
-    """The reference's steps once it is rewritten."""
-
-    @property
-    def safety(self) -> Safety:
-        return "manual" if self.manual else "unsafe" if self.doubts else "safe"
-
-    @property
-    def summary(self) -> str:
-        doubts = "; ".join(dict.fromkeys(self.doubts))
-        return ", and ".join(self.actions) + (f": {doubts}" if doubts else "")
+_WRITTEN = ("name", "index", "splat")
 
 
 def rewrite_of(read: Read, upgrade: Upgrade) -> Rewrite:
@@ -57,20 +23,9 @@ def rewrite_of(read: Read, upgrade: Upgrade) -> Rewrite:
     return _Rewriter(read, upgrade).run()
 
 
-def sentence(summary: str) -> str:
-    return f"{summary[0].upper()}{summary[1:]}."
-
-
-def _start(span: Span) -> tuple[int, int]:
-    return span.line, span.column
-
-
-def _end(span: Span) -> tuple[int, int]:
-    return span.end_line, span.end_column
-
-
 class _Rewriter:
     def __init__(self, read: Read, upgrade: Upgrade) -> None:
+        self._read = read
         self._usage, self._reference = read
         self._upgrade = upgrade
         self._timeline = upgrade.timeline
@@ -86,7 +41,7 @@ class _Rewriter:
             for failure in failures(self._timeline, rewrite.steps, releases):
                 is_own = failure.position >= self._own_from
                 if failure.type and is_own and failure.releases.overlaps(self._upgrade.target):
-                    self._convert(failure)
+                    convert(rewrite, failure, self._read, self._upgrade)
         if self._reference.shared and rewrite.pieces:
             rewrite.doubts.append(_SHARED)
         return rewrite
@@ -158,7 +113,7 @@ class _Rewriter:
         rewrite.actions.append(f"{where} {change.path} with {shown}")
         rewrite.successor = rewrite.successor or change.to
         if around is None:
-            return self._give_up("it holds the value in another form")
+            return self._rewrite.give_up("it holds the value in another form")
         rewrite.doubts += filter(None, [change.doubt, around.doubt])
         first, last, whole = replaced[0].span, replaced[-1].span, reference.location.span
         moved = len(replaced) > 1 or len(added) > 1
@@ -170,14 +125,12 @@ class _Rewriter:
             or (around.before and not reference.exact)
             or (around.after.startswith("[*]") and followed)
         ):
-            return self._give_up(_NOT_PLAIN)
+            return self._rewrite.give_up(NOT_PLAIN)
         if len(added) > 1 and not self._ignored:
             rewrite.doubts.append("it is now inside a block, which may be absent")
         text = "".join(f".{s.name}" if s.kind == "name" else "[0]" for s in added)[1:]
-        rewrite.pieces = [piece for piece in rewrite.pieces if piece.start < _start(first)]
-        rewrite.pieces.append(Piece(_start(first), _end(last), text + around.after))
-        if around.before:
-            rewrite.pieces.insert(0, Piece(_start(whole), _start(whole), around.before))
+        rewrite.replace_from(first, last, text + around.after)
+        rewrite.insert(start_of(whole), around.before)
         return None
 
     def _are_lists(self, path: str, replaced: list[Step], added: list[Step]) -> bool:
@@ -207,7 +160,7 @@ class _Rewriter:
             return None
         what = "the entry of ignore_changes for" if self._ignored else "the reference to"
         rewrite.actions.append(f"rewrite {what} {change.path}")
-        return self._give_up(doubt or "another argument now says this")
+        return self._rewrite.give_up(doubt or "another argument now says this")
 
     def _to_item(self, change: ToItems, steps: tuple[Step, ...]) -> None:
         for name, index in pairwise(steps):
@@ -215,61 +168,8 @@ class _Rewriter:
             if item and index.kind == "index" and name.span and index.span and not name.quoted:
                 action = f"replace the reference to {change.path}[{index.name}] with {item}"
                 self._rewrite.actions.append(action)
-                self._rewrite.pieces.append(Piece(_start(name.span), _end(index.span), item))
+                self._rewrite.replace_from(name.span, index.span, item)
                 self._rewrite.doubts += filter(None, [change.doubt])
                 return
         self._rewrite.actions.append(f"rewrite the reference to {change.path}")
-        self._give_up(change.otherwise)
-
-    def _convert(self, failure: Failure) -> None:
-        """Give a step the type that it was written for."""
-        rewrite, step = self._rewrite, self._rewrite.steps[failure.position]
-        kind, whole = failure.type.partition("(")[0], self._reference.location.span
-        if self._ignored and kind == "set" and step.span and whole:
-            rewrite.actions.append(f"in ignore_changes, list all of {failure.path}")
-            rewrite.doubts.append("a set has no index, so every change to it is then ignored")
-            rewrite.pieces = [piece for piece in rewrite.pieces if piece.start < _start(step.span)]
-            rewrite.pieces.append(Piece(_start(step.span), _end(whole), ""))
-            rewrite.steps[failure.position :] = []
-            return None
-        around = self._old_type(failure, kind, step) if self._reference.kind == "read" else None
-        if around is None:
-            rewrite.actions.append(f"adapt the use of {failure.path}")
-            return self._give_up(f"its type is now {failure.type}")
-        shown = f"{around.before}{failure.path}{around.after}"
-        rewrite.actions.append(f"read {shown} in place of {failure.path}")
-        rewrite.doubts += filter(None, [around.doubt])
-        if not (whole and self._reference.exact) or step.kind == "name":
-            return self._give_up(_NOT_PLAIN)
-        end = _start(step.span) if step.span else _end(whole)
-        rewrite.pieces.insert(0, Piece(_start(whole), _start(whole), around.before))
-        rewrite.pieces.append(Piece(end, end, around.after))
-        return None
-
-    def _old_type(self, failure: Failure, kind: str, step: Step) -> Around | None:
-        if kind == "set" and step.kind in ("index", "as-list"):
-            return Around("tolist(", ")", "" if self._has_one_item(failure.path) else _SET_ORDER)
-        change = step_for_type(self._upgrade, failure.path)
-        new = self._timeline.attribute(failure.path, self._upgrade.target)
-        if new and type(change) is Move and change.conversions:
-            return old_value(change, type_read(new))
-        return None
-
-    def _has_one_item(self, path: str) -> bool:
-        """Whether the declaration writes out a list of one, which has no order to lose."""
-        match [each for each in self._usage.settings if each.path == path]:
-            case [setting] if len(setting.values) == 1 and not setting.unknown:
-                whole = setting.location.span
-                spans = [span for origin in setting.origins for span in origin.spans]
-                return bool(whole and spans) and all(
-                    whole and span.file == whole.file and _start(whole) < _start(span) < _end(whole)
-                    for span in spans
-                )
-        return False
-
-    def _give_up(self, reason: str) -> None:
-        self._rewrite.manual = True
-        self._rewrite.doubts = [reason]
-
-
-_WRITTEN = ("name", "index", "splat")
+        self._rewrite.give_up(change.otherwise)

@@ -1,0 +1,65 @@
+"""What is to be done with one reference. Nothing here reads a file, so findings can quote it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tracker.model.references import Step
+from tracker.model.spans import Span
+from tracker.model.tasks import Safety
+
+NOT_PLAIN = "the way in which it is written cannot be rewritten for certain"
+
+
+class Piece(NamedTuple):
+    """New text, from one line and column to another."""
+
+    start: tuple[int, int]
+    end: tuple[int, int]
+    text: str
+
+
+@dataclass
+class Rewrite:
+    actions: list[str] = field(default_factory=list)
+    """What to do, as phrases."""
+    pieces: list[Piece] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    manual: bool = False
+    drop: bool = False
+    """The entry of `ignore_changes` goes."""
+    successor: str | None = None
+    steps: list[Step] = field(default_factory=list)
+    """The reference's steps once it is rewritten."""
+
+    @property
+    def safety(self) -> Safety:
+        return "manual" if self.manual else "unsafe" if self.doubts else "safe"
+
+    @property
+    def summary(self) -> str:
+        doubts = "; ".join(dict.fromkeys(self.doubts))
+        return ", and ".join(self.actions) + (f": {doubts}" if doubts else "")
+
+    def give_up(self, reason: str) -> None:
+        self.manual, self.doubts = True, [reason]
+
+    def replace_from(self, first: Span, last: Span, text: str) -> None:
+        """Replace some steps, along with what was already written for any of them."""
+        self.pieces = [piece for piece in self.pieces if piece.start < start_of(first)]
+        self.pieces.append(Piece(start_of(first), end_of(last), text))
+
+    def insert(self, at: tuple[int, int], text: str) -> None:
+        if text:
+            self.pieces.append(Piece(at, at, text))
+
+
+def sentence(summary: str) -> str:
+    return f"{summary[0].upper()}{summary[1:]}."
+
+
+def start_of(span: Span) -> tuple[int, int]:
+    return span.line, span.column
+
+
+def end_of(span: Span) -> tuple[int, int]:
+    return span.end_line, span.end_column
