@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tracker.analysis.findings import finding
 from tracker.analysis.incompatibilities import Incompatibility
+from tracker.analysis.incompatibilities.references import BrokenReference
 from tracker.analysis.properties import properties_set_by
 from tracker.analysis.subject import Subject
 from tracker.catalog.timelines import ResourceTimeline
@@ -42,6 +43,9 @@ class Refusal:
         """The releases that have the resource, argument or value."""
         if self.incompatibility.kind == "resource":
             return self.timeline.present
+        if isinstance(self.incompatibility, BrokenReference):
+            having = self.timeline.having_attribute(self.incompatibility.name)
+            return having - self.incompatibility.fails_on
         listing = self.timeline.listing(self.incompatibility.name)
         if self.incompatibility.kind in ("argument", "required"):
             return listing
@@ -51,7 +55,9 @@ class Refusal:
     def removed_in(self) -> ReleaseSet:
         """The release that removed it, at or below `release`. It is empty if no lower release had it."""
         had_it = self.accepted_by.before(self.release)
-        if self.incompatibility.kind not in ("resource", "argument", "value") or not had_it:
+        found = self.incompatibility
+        is_missing = isinstance(found, BrokenReference) and not found.wanted
+        if not (is_missing or found.kind in ("resource", "argument", "value")) or not had_it:
             return NO_RELEASES
         return (self.timeline.releases.known | self.release).after(had_it).only_first()
 

@@ -1,13 +1,18 @@
 """The fix for a resource, argument or value that a release refuses, or an argument that it requires."""
 
 from tracker.analysis.incompatibilities import Successor
+from tracker.analysis.incompatibilities.references import BrokenReference
 from tracker.analysis.refusals import Refusal
 from tracker.analysis.wording import release_name
 from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.view import CatalogView
+from tracker.fixes.terraform.references.advice import reference_fix
 from tracker.model.findings import Fix
 
 
-def refusal_fix(refusal: Refusal) -> Fix:
+def refusal_fix(refusal: Refusal, view: CatalogView) -> Fix:
+    if isinstance(refusal.incompatibility, BrokenReference):
+        return reference_fix(refusal, refusal.incompatibility, view)
     candidates = _releases_with_it_or_a_successor(refusal)
     target = candidates.only_first()
     successor = _successor_to_use(refusal, target)

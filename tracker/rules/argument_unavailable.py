@@ -22,7 +22,7 @@ def judge_argument_unavailable(subject: Subject, scope: Scope) -> Iterator[Findi
                 "argument-unavailable",
                 cap_if_assumed("error", assumed=subject.assumed),
                 _message(refusal),
-                refusal_fix(refusal),
+                refusal_fix(refusal, scope.view),
                 scope.view,
             )
 

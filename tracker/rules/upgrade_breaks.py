@@ -49,7 +49,7 @@ def _about_refusal(refusal: Refusal, version: str, scope: Scope, *, asked_for: b
         "upgrade-breaks",
         "error" if asked_for else "info",
         refusal.message(release),
-        refusal_fix(refusal),
+        refusal_fix(refusal, scope.view),
         scope.view,
     )
 

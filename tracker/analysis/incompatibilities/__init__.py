@@ -6,6 +6,7 @@ from tracker.analysis.blocks import blocks_of
 from tracker.analysis.incompatibilities.collector import Collector
 from tracker.analysis.incompatibilities.combinations import add_wrong_combinations
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility, Successor
+from tracker.analysis.incompatibilities.references import broken_references
 from tracker.analysis.incompatibilities.removed import (
     missing_argument,
     missing_resource,
@@ -57,6 +58,7 @@ def find_incompatibilities(
     for each in _in_bodies(subject, timeline, view):
         is_unset = each.kind in ("required", "required-with", "one-of")
         found += without_successors(each, removed) if is_unset else [each]
+    found += broken_references(subject, timeline, releases, view)
     return found
 
 

@@ -16,7 +16,8 @@ def reference_fix(refusal: Refusal, broken: BrokenReference, view: CatalogView) 
     subject, release = refusal.subject, refusal.release
     pinned = release == subject.pinned_release
     accepting = refusal.accepted_by & subject.newer_releases
-    if pinned and not refusal.removed_in and (first := accepting.first_version):
+    too_early = pinned and not refusal.accepted_by.before(release)
+    if too_early and (first := accepting.first_version):
         return Fix(f"Upgrade to {release_name(subject, first)}, which accepts it.", release=first)
     upgrade = upgrade_to(view, refusal.timeline, release)
     rewrites = [rewrite_of(read, upgrade) for read in broken.reads]
