@@ -48,7 +48,7 @@ def test_a_fix_keeps_what_is_in_use_under_any_name_and_names_the_edits(retiring)
     report = retiring.terraform("3.0.0", "turbo = true")
     fix = only(report, "api-retiring").fix
     assert (fix.release, fix.stable_release) == ("4.1.0", None)
-    assert "replace turbo with boost and set size, which becomes required" in fix.summary
+    assert "replace turbo with boost and set size by hand (it has no default" in fix.summary
     assert found(report, "stranded") == []
 
 
@@ -69,7 +69,7 @@ def test_a_switch_that_is_off_strands_nobody(retiring):
     assert found(report, "stranded") == []
     assert only(report, "api-retiring").fix.release == "4.0.0"
     assert only(report, "preview-only").severity == "info"
-    assert "delete the line" in only(report, "upgrade-breaks").fix.summary
+    assert "Delete turbo (nothing is lost)" in only(report, "upgrade-breaks").fix.summary
 
 
 def test_with_no_release_that_leaves_nobody_is_stranded(retiring):

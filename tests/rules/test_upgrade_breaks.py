@@ -123,7 +123,7 @@ def test_a_block_can_move_to_a_resource_of_its_own(world):
 def test_a_switch_that_is_off_is_replaced_where_it_has_a_successor(world):
     world.azurerm({"3.0.0": press(V, Argument("old", successor="new")), "4.0.0": press(V, NEW)})
     assert (
-        "Replace it with new"
+        "replace old with new"
         in only(world.terraform("3.0.0", "old = false"), "upgrade-breaks").fix.summary
     )
 
@@ -144,12 +144,12 @@ def test_a_switch_that_is_off_is_replaced_where_it_has_a_successor(world):
         (
             Argument("old", successor="new"),
             Argument("new", values=("On", "Off")),
-            "new (one of On, Off)",
+            "new replaces it, and takes one of On, Off",
         ),
         (
             argument("old", "properties.belt.width"),
             argument("belt", "properties.belt"),
-            "with belt when",
+            "replace old with belt; review it",
         ),
     ],
 )
@@ -164,7 +164,7 @@ def test_a_block_goes_with_its_switch(world):
     belt = Argument("belt", block=True)
     world.azurerm({"3.0.0": press(V, belt, Argument("belt.enabled")), "4.0.0": press(V, belt)})
     finding = only(world.terraform("3.0.0", "belt {\n enabled = false\n}"), "upgrade-breaks")
-    assert "delete the belt block" in finding.fix.summary
+    assert "Delete belt (nothing is lost)" in finding.fix.summary
 
 
 def test_a_resource_that_came_for_the_same_type_as_another_went_is_its_successor(world):
@@ -215,8 +215,9 @@ def test_a_successor_that_the_target_lacks_too_is_not_recommended(world):
             world.terraform("3.0.0", "old = 1", upgrade_to={"azurerm": target}), "upgrade-breaks"
         ).fix.summary
 
-    assert advice("4.0.0") == "Replace it with middle, which needs no upgrade."
-    assert advice("5.0.0") == "Replace it with new when you upgrade to 5.0.0."
+    assert advice("4.0.0").startswith("Replace old with middle;")
+    assert advice("4.0.0").endswith("This needs no upgrade.")
+    assert advice("5.0.0").startswith("When you upgrade to 5.0.0, replace old with new;")
     assert advice("6.0.0") == "It becomes middle in 4.0.0, but 6.0.0 lacks that too."
 
 
@@ -231,4 +232,4 @@ def test_a_dissolved_block_says_where_its_parts_went(world):
     before = press(V, Argument("addons", block=True), argument("addons.size", "properties.size"))
     world.azurerm({"3.0.0": before, "4.0.0": press(V, argument("size", "properties.size"))})
     finding = only(world.terraform("3.0.0", "addons {\n size = 1\n}"), "upgrade-breaks")
-    assert finding.fix.summary == "The block is gone: move addons.size to size."
+    assert finding.fix.summary == "When you upgrade to 4.0.0, replace addons.size with size."

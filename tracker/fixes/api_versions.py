@@ -16,6 +16,7 @@ from tracker.fixes.candidates import Candidates, Requirement, S, any_version, ve
 from tracker.fixes.caveats import caveat
 from tracker.fixes.other_resources import resources_instead
 from tracker.fixes.property_edits import describe_edits, describe_moves
+from tracker.fixes.terraform.advice import edit_phrase
 from tracker.fixes.version_choice import best_version, listing_remark
 from tracker.model.findings import Fix
 from tracker.model.resources import Call
@@ -220,7 +221,7 @@ def labels(requirements: Iterable[Requirement[S]]) -> str:
 def _edits_needed(subject: Subject, release: ReleaseSet, scope: Scope) -> str:
     """Return sentences, each with a leading space, on what a release breaks here and in the root."""
     edits = [
-        each.edit_for(release)
+        edit_phrase(subject, each, release, scope.view)
         for each in scope.incompatibilities(subject)
         if each.fails_on.overlaps(release)
     ]

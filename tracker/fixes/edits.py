@@ -2,6 +2,7 @@
 
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
+from tracker.fixes.terraform.edits import body_edits
 from tracker.fixes.terraform.references.edits import reference_edits
 from tracker.model.findings import Finding
 from tracker.model.tasks import Edit
@@ -14,6 +15,7 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
     Terraform's version constraints are not among them: they are planned with the task's blockers.
     """
     edits: list[Edit] = []
+    edits += body_edits(scope, target, tree)
     # These come last, so that an edit which deletes or moves the same text wins.
     edits += reference_edits(scope, target, tree)
     return edits

@@ -1,18 +1,47 @@
 """The fix for a resource, argument or value that a release refuses, or an argument that it requires."""
 
+from msgspec.structs import replace
+
 from tracker.analysis.incompatibilities import Successor
 from tracker.analysis.incompatibilities.references import BrokenReference
 from tracker.analysis.refusals import Refusal
 from tracker.analysis.wording import release_name
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
+from tracker.fixes.terraform.advice import has_steps, refusal_advice
 from tracker.fixes.terraform.references.advice import reference_fix
+from tracker.fixes.terraform.steps import Move
 from tracker.model.findings import Fix
 
 
 def refusal_fix(refusal: Refusal, view: CatalogView) -> Fix:
     if isinstance(refusal.incompatibility, BrokenReference):
         return reference_fix(refusal, refusal.incompatibility, view)
+    found = refusal.incompatibility
+    if not has_steps(refusal.subject, found):
+        return _from_successors(refusal)
+    summary, steps = refusal_advice(refusal, view)
+    if found.kind not in ("resource", "argument", "value", "required"):
+        return Fix(summary)
+    fix = _from_successors(refusal)
+    if _ends_with_a_later_release(refusal, by_hand=steps[0].safety == "manual"):
+        return fix
+    moved_to = [step.to for step in steps if isinstance(step, Move) and step.path == found.name]
+    return replace(fix, summary=summary, argument=next(iter(moved_to), fix.argument))
+
+
+def _ends_with_a_later_release(refusal: Refusal, *, by_hand: bool) -> bool:
+    """Whether another release has what is refused, or has the successor that this one lacks."""
+    found, first = refusal.incompatibility, _releases_with_it_or_a_successor(refusal).only_first()
+    if found.kind == "required" or not first:
+        return False
+    has_it = refusal.accepted_by.overlaps(first)
+    return (has_it and not refusal.removed_in) or (
+        by_hand and not found.successor_in(refusal.release)
+    )
+
+
+def _from_successors(refusal: Refusal) -> Fix:
     candidates = _releases_with_it_or_a_successor(refusal)
     target = candidates.only_first()
     successor = _successor_to_use(refusal, target)

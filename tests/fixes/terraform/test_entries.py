@@ -110,7 +110,7 @@ def answers(upgrade, path):
     values = {value for schema, _ in upgrade.timeline.schemas[path] for value in schema.values}
     return [
         upgrade.of_required(path),
-        upgrade.of_default(BehaviourChange("default", path, [])),
+        upgrade.of_default(BehaviourChange("default", path, [], advice="")),
         upgrade.of_type(path, "string"),
         *(upgrade.of_value(path, value) for value in sorted(values)),
     ]

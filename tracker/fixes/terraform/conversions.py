@@ -1,5 +1,7 @@
 """How a value must change to mean the same in another argument, as far as two schemas show it."""
 
+import re
+
 from tracker.analysis.incompatibilities.removed import are_opposites
 from tracker.analysis.mapped_settings import ArmProperty
 from tracker.analysis.properties import properties_set_by
@@ -39,7 +41,8 @@ def conversions_between(old: Argument, new: Argument) -> Derived | None:
         return ((), "") if old.block == new.block else None
     if old.type and new.type and is_collection(old) != is_collection(new):
         return _between_one_and_many(old, new)
-    if _is_switch(old) and _is_switch(new):
+    untyped = not (old.type or new.type or old.values or new.values)
+    if (_is_switch(old) and _is_switch(new)) or (untyped and (_is_switch(old) or _is_switch(new))):
         if not are_opposites(old, new):
             return (), ""
         seen = any(a.translation or b.translation for a, b in shared_properties(old, new))
@@ -49,13 +52,17 @@ def conversions_between(old: Argument, new: Argument) -> Derived | None:
     if old.type and new.type and _element(old) != _element(new):
         convertible = {_element(old), _element(new)} == {"number", "string"}
         return ((), "its type changes, and perhaps its unit") if convertible else None
+    if new.values and not (old.type or old.values):
+        return None
     return _between_choices(old, new)
 
 
 def _is_switch(schema: Argument) -> bool:
+    """A catalog from before types were recorded leaves only hints."""
     if schema.type:
         return schema.type == "bool"
-    return not schema.values and ("enable" in schema.name or "disable" in schema.name)
+    sends_for_true = any("true" in dict(binding.values) for binding in schema.bindings)
+    return sends_for_true or (not schema.values and bool(re.search("(en|dis)able", schema.name)))
 
 
 def _element(schema: Argument) -> str:

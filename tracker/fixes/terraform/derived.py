@@ -90,6 +90,9 @@ class Removal:
         old, new = self.old, candidates[0]
         if new.name.endswith("_id") and old.name.endswith("_name"):
             return self._to_id(new)
+        inside = self.timeline.schema(f"{new.name}.{old.name.rpartition('.')[2]}", self.release)
+        if inside and inside.block == old.block:  # Upstream named the block that it moved into.
+            return self.move_to(inside, sure=True)
         named = self._successors.named_upstream(old.name)
         is_named = any(f".{new.name}".endswith(f".{each}") for each in named)
         alike = [each for each in candidates if shared_properties(old, each)]

@@ -3,6 +3,7 @@
 Paths are dotted and whole, as the catalog spells them.
 """
 
+import json
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -52,6 +53,9 @@ class Step(Value, frozen=True, kw_only=True):
 
 class Manual(Step, frozen=True, kw_only=True):
     """No edit is known to keep what the code does. `doubt` says why, and what to do."""
+
+    action: str = ""
+    """What is to be done, as a phrase, where more is known than that `path` must change."""
 
     @property
     def safety(self) -> Safety:
@@ -160,6 +164,11 @@ class Retype(Step, frozen=True, kw_only=True):
     @property
     def safety(self) -> Safety:
         return "unsafe" if self.path.startswith("data.") and len(self.to) == 1 else "manual"
+
+
+def spelt(value: Content) -> str:
+    """Return a constant as Terraform code has it."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def converted(value: Scalar, conversions: tuple[Conversion, ...]) -> Scalar | list[Scalar]:

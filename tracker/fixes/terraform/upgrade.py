@@ -1,6 +1,6 @@
 """The steps that bring one resource's code to a release, from any release before it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from tracker.analysis.behaviour_changes import BehaviourChange
 from tracker.analysis.incompatibilities import Incompatibility
@@ -12,6 +12,7 @@ from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal, takes
 from tracker.fixes.terraform.entries import WHOLE_RESOURCE, Entry, entries_of
 from tracker.fixes.terraform.recorded import conversions_in, removal_step
 from tracker.fixes.terraform.steps import (
+    Delete,
     Manual,
     Move,
     Retype,
@@ -85,8 +86,15 @@ class Upgrade:
         if entry.manual:
             return Manual(path=name, doubt=entry.manual)
         names = entry.to.split() or self.view.resource_successors(self.timeline)
-        if types := tuple(dict.fromkeys(self._types_in_target(names, {name}))):
-            return Retype(path=name, to=types, doubt=entry.unsafe)
+        others = list(dict.fromkeys(self._types_in_target(names, {name})))
+        types = tuple(other.name for other in others)
+        own_types = {(each.own_type or "").lower() for each in (self.timeline, *others)} - {""}
+        if len(own_types) > 1 and not entry.to:
+            action = f"replace {name} with {' or '.join(types)}"
+            doubt = "that is another type of resource in Azure, to which its contents must move"
+            return Manual(path=name, action=action, doubt=doubt)
+        if types:
+            return Retype(path=name, to=types, doubt=entry.unsafe or _other_type(name, types))
         return Manual(path=name, doubt=NO_SUCCESSOR)
 
     def of_argument(self, path: str) -> Step:
@@ -106,7 +114,7 @@ class Upgrade:
             if entry.set is not None:
                 return Set(path=path, value=entry.set, doubt=entry.unsafe)
             if entry.manual and not (entry.values or entry.delete):
-                return Manual(path=path, doubt=entry.manual)
+                return Manual(path=path, action=f"set {path}", doubt=entry.manual)
         for old, move in self._forerunners(path):
             if new and (default := _unset_value(old)) is not None:
                 value = converted(typed(default, old), move.conversions)
@@ -114,7 +122,20 @@ class Upgrade:
                     return Set(path=path, value=value, doubt=move.doubt)
         choice = f" ({takes(new)})" if new and new.values else ""
         risk = f", and {_REPLACES}" if new and new.forces_replacement else ""
-        return Manual(path=path, doubt=f"it has no default to write out{choice}{risk}")
+        doubt = f"it has no default to write out{choice}{risk}"
+        return Manual(path=path, action=f"set {path}", doubt=doubt)
+
+    def in_place_of_null(self, move: Move) -> Set | None:
+        """Return what a moved argument needs where it is `null`, if that now means something else."""
+        old, new = self.old_schema(move.path), self.schema(move.to)
+        if new and new.required:
+            step = self.of_required(move.to)
+            return step if isinstance(step, Set) else None
+        if old and new and new.default and move.path != move.to and (unset := _unset_value(old)):
+            value = converted(typed(unset, old), move.conversions)
+            if not isinstance(value, list) and as_text(value) != new.default:
+                return Set(path=move.to, value=value)
+        return None
 
     def of_default(self, change: BehaviourChange) -> Step | None:
         """Return what keeps the value of an argument that is left out, if anything is needed."""
@@ -176,6 +197,12 @@ class Upgrade:
             return Move(path=path, to=path, conversions=derived[0], doubt=derived[1])
         return Manual(path=path, doubt=f"it takes {takes(new)}" if new else NO_SUCCESSOR)
 
+    @staticmethod
+    def outlive_their_block(members: Collection[Step]) -> bool:
+        """Whether a removed block can go, given its members' steps. Else being there did something."""
+        needless = [isinstance(each, Delete) and each.only is None for each in members]
+        return any(isinstance(each, Move) for each in members) or (bool(needless) and all(needless))
+
     def refuses(self, path: str, value: str) -> bool:
         return self.timeline.refusing_value(path, value).overlaps(self.target)
 
@@ -235,16 +262,22 @@ class Upgrade:
                 if type(step) is Move and step.to == path:
                     yield old, step
 
-    def _types_in_target(self, names: list[str], seen: set[str]) -> Iterator[str]:
+    def _types_in_target(self, names: list[str], seen: set[str]) -> Iterator[ResourceTimeline]:
         prefix = "data." if self.timeline.name.startswith("data.") else ""
         for name in (prefix + name.removeprefix("data.") for name in names):
             other = self.view.resource(self.timeline.tool, name)
             if other and other.present.overlaps(self.target):
-                yield name
+                yield other
             elif other and name not in seen:
                 yield from self._types_in_target(
                     self.view.resource_successors(other), seen | {name}
                 )
+
+
+def _other_type(name: str, types: tuple[str, ...]) -> str:
+    if not name.startswith("data."):
+        return "its state must move before the upgrade, with removed and import blocks"
+    return "its attributes may have other values" if len(types) == 1 else "choose the one that fits"
 
 
 def _unset_value(schema: Argument) -> str | None:

@@ -37,7 +37,7 @@ class Module:
         """Entries of `required_providers`, and the `version` of provider blocks, by local name."""
         for overriding in (False, True):
             for path, file in files.items():
-                if isinstance(file, Block) and bool(_OVERRIDE.fullmatch(path.name)) == overriding:
+                if isinstance(file, Block) and is_override(path) == overriding:
                     for block in file.blocks:
                         self._add(path, block, overriding=overriding)
 
@@ -52,7 +52,7 @@ class Module:
     @property
     def overrides_read(self) -> bool:
         """False if a file that could add arguments to its declarations does not parse."""
-        return not any(_OVERRIDE.fullmatch(path.name) for path in self.broken)
+        return not any(is_override(path) for path in self.broken)
 
     def mentions(self, reference: str) -> bool:
         pattern = re.compile(rf"(?<![\w.-]){re.escape(reference)}(?![\w-])")
@@ -102,6 +102,10 @@ class Module:
             self.declarations[key] = _overridden(self.declarations[key], block)
         else:  # Terraform refuses a duplicate, but scripts often choose between such files.
             self.declarations[*key, str(len(self.declarations))] = block
+
+
+def is_override(path: Path) -> bool:
+    return bool(_OVERRIDE.fullmatch(path.name))
 
 
 def _overridden(original: Block, override: Block) -> Block:

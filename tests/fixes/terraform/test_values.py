@@ -1,0 +1,84 @@
+"""Converting expressions, whatever their shape."""
+
+import pytest
+
+from tracker.fixes.terraform.hcl.expressions import Expr
+from tracker.fixes.terraform.hcl.values import converted_text, or_else
+from tracker.fixes.terraform.steps import Conversion
+
+NEGATE, LIST, FIRST = Conversion("negate"), Conversion("list"), Conversion("first")
+SPLIT, JOIN = Conversion("split", text=","), Conversion("join", text=",")
+TO_CHOICE = Conversion("map", ((True, "On"), (False, "Off")))
+TO_SWITCH = Conversion("map", (("On", True), ("Off", False)))
+RENAME = Conversion("map", (("Old", "New"),))
+RENAME_TWO = Conversion("map", (("A", "X"), ("B", "Y")))
+
+
+def nullable(value):
+    return "maybe" in value.text and not value.is_made_here
+
+
+@pytest.mark.parametrize(
+    ("conversion", "before", "after"),
+    [
+        (NEGATE, "true", "false"),
+        (NEGATE, '"false"', "true"),
+        (NEGATE, "null", "null"),
+        (NEGATE, "var.a", "!var.a"),
+        (NEGATE, "!var.a", "var.a"),
+        (NEGATE, "!var.a && var.b", "!(!var.a && var.b)"),
+        (NEGATE, "(var.a || var.b)", "!(var.a || var.b)"),
+        (NEGATE, "(var.a) == (var.b)", "!((var.a) == (var.b))"),
+        (NEGATE, "var.c ? var.a : var.b", "!(var.c ? var.a : var.b)"),
+        (NEGATE, "var.c ? true : null", "var.c ? false : null"),
+        (NEGATE, "var.c ? true : var.d ? false : null", "var.c ? false : var.d ? true : null"),
+        (NEGATE, "var.c ? var.d ? true : null : false", "var.c ? var.d ? false : null : true"),
+        (NEGATE, "var.c /* é */ ? true : var.a", "var.c /* é */ ? false : !var.a"),
+        (NEGATE, "var.maybe", "var.maybe == null ? null : !var.maybe"),
+        (
+            NEGATE,
+            "var.c ? var.maybe : true",
+            "var.c ? (var.maybe == null ? null : !var.maybe) : false",
+        ),
+        (LIST, '"/a"', '["/a"]'),
+        (LIST, '"/${var.maybe}"', '["/${var.maybe}"]'),
+        (LIST, '"a\\"b"', '["a\\"b"]'),
+        (LIST, "var.maybe", "var.maybe == null ? null : [var.maybe]"),
+        (LIST, "<<EOT\nx\nEOT", "[<<EOT\nx\nEOT\n]"),
+        (FIRST, '["a", "b"]', '"a"'),
+        (FIRST, "[]", "null"),
+        (FIRST, "var.maybe", "try(tolist(var.maybe)[0], null)"),
+        (SPLIT, '"a, b"', '["a", "b"]'),
+        (SPLIT, '""', "[]"),
+        (SPLIT, 'join(",", var.a)', "var.a"),
+        (SPLIT, "var.a", 'compact(split(",", var.a))'),
+        (JOIN, '["a"]', 'join(",", ["a"])'),
+        (TO_CHOICE, "false", '"Off"'),
+        (TO_CHOICE, "!var.a", '!var.a ? "On" : "Off"'),
+        (TO_CHOICE, "var.c ? var.a : var.b", '(var.c ? var.a : var.b) ? "On" : "Off"'),
+        (TO_CHOICE, "var.maybe", 'var.maybe == null ? null : (var.maybe ? "On" : "Off")'),
+        (TO_SWITCH, '"on"', "true"),
+        (TO_SWITCH, 'var.c ? "On" : "Off"', "var.c ? true : false"),
+        (TO_SWITCH, "var.a", 'lower(var.a) == "on"'),
+        (RENAME, '"Other"', '"Other"'),
+        (RENAME, '["Old", "Other"]', '["New", "Other"]'),
+        (RENAME, "var.maybe", 'var.maybe == "Old" ? "New" : var.maybe'),
+        (RENAME_TWO, "var.a", 'lookup({ "A" = "X", "B" = "Y" }, var.a, var.a)'),
+    ],
+)
+def test_a_conversion_keeps_the_meaning_and_null(conversion, before, after):
+    assert converted_text(Expr.parse(before), (conversion,), nullable).text == after
+
+
+@pytest.mark.parametrize(
+    ("before", "fallback", "after"),
+    [
+        ("null", "false", "false"),
+        ("var.a", "false", "var.a"),
+        ("var.maybe", "false", "coalesce(var.maybe, false)"),
+        ("var.maybe", "[]", "var.maybe != null ? var.maybe : []"),
+        ('var.maybe ? ["a"] : null', "[]", 'var.maybe ? ["a"] : []'),
+    ],
+)
+def test_a_fallback_is_added_only_where_a_value_can_be_null(before, fallback, after):
+    assert or_else(Expr.parse(before), fallback, nullable) == after

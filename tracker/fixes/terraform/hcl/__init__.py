@@ -1,0 +1,1 @@
+"""Turning steps into replacements in HCL files."""

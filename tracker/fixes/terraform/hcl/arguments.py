@@ -1,0 +1,175 @@
+"""The steps that apply to one argument."""
+
+from functools import partial
+
+from tracker.fixes.terraform.hcl.bodies import Item
+from tracker.fixes.terraform.hcl.drafts import Draft
+from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
+from tracker.fixes.terraform.hcl.ids import IdWriter
+from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, doubted
+from tracker.fixes.terraform.hcl.values import converted_text, lifted, or_else
+from tracker.fixes.terraform.steps import (
+    Delete,
+    Move,
+    Prefix,
+    Revalue,
+    ToId,
+    converted,
+    spelt,
+)
+from tracker.model.base import as_text
+
+
+def move_argument(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -> None:
+    to = site.destination(frame, step.to)
+    if _is_among(item.value, step.drops) and not item.value.is_null:
+        draft.cuts.append(item)
+        return
+    value = _new_value(site, frame, item, step, draft)
+    for left in to.leaves:
+        if left.condition:
+            value = Expr.parse(f"{left.condition.operand} ? {value.operand} : null")
+        if left.item and left.item.is_dynamic:
+            value = lifted(left.item, value)
+    other = None if to.blocks else to.body.get(to.name)
+    if other and other is not item:
+        _merge(site, frame, item, value, other, draft)
+        return
+    if to.key in site.filled:
+        if not value.is_null:
+            raise Unwritable(f"another argument becomes {step.to} too")
+        draft.cuts.append(item)
+        return
+    text = value.text
+    if fallback := site.upgrade.in_place_of_null(step):
+        nullable = partial(site.may_be_null, item=item, frame=frame)
+        text = or_else(value, spelt(fallback.value), nullable)
+        doubted(draft, fallback.doubt if text != value.text else "")
+    place_argument(site, frame, item, to, step.to, text, draft)
+
+
+def place_argument(
+    site: Site, frame: Frame, item: Item, to: Destination, path: str, value: str, draft: Draft
+) -> None:
+    stays = to.body is frame.body and not to.blocks
+    changes = draft if stays else Draft(draft.location)
+    changes.rename(item, to.name)
+    changes.set_value(item, value)
+    if stays:
+        site.filled.add(to.key)
+    else:
+        site.add(draft, to, path, draft.take(item, changes), block=False)
+
+
+def _new_value(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -> Expr:
+    nullable = partial(site.may_be_null, item=item, frame=frame)
+    value = converted_text(item.value, step.conversions, nullable)
+    for each in step.conversions:
+        if each.kind == "read" and not value.text.endswith("." + each.text.rpartition(".")[2]):
+            if step.path == step.to:
+                raise Unwritable(f"the value must be what {each.text} gives")
+            doubted(draft, f"the value must be what {each.text} gives")
+    settings = site.evidence.settings(item)
+    known = [each for setting in settings for each in setting.values]
+    unknown = not settings or any(setting.unknown for setting in settings)
+    for drop in step.drops if value.constant is None and not value.is_null else ():
+        if drop in map(as_text, known) or (unknown and not value.is_made_here):
+            value = Expr.parse(f"{value.operand} == {spelt(drop)} ? null : {value.operand}")
+    results = (
+        converted(each, step.conversions) for each in known if as_text(each) not in step.drops
+    )
+    for result in results if step.path != step.to else ():
+        listed = site.upgrade.timeline.listed_value(step.path, str(result))
+        if isinstance(result, str) and result and site.upgrade.refuses(step.to, result):
+            other = site.upgrade.of_value(step.to, listed or "")
+            if not (listed and isinstance(other, Revalue) and other.new and value.constant):
+                raise Unwritable(f"{step.to} does not take its value")
+            draft.steps.append(other)
+            return Expr.parse(spelt(other.new))
+    return value
+
+
+def _merge(site: Site, frame: Frame, item: Item, value: Expr, other: Item, draft: Draft) -> None:
+    """Both the old and the new argument are written, so at most one of them is not `null`."""
+    draft.cuts.append(item)
+    if value.is_null or value.text == other.value.text:
+        return
+    if other.value.is_null:
+        draft.set_value(other, value.text)
+    elif site.module.may_be_null(other.value) or site.may_be_null(item.value, item, frame):
+        doubted(draft, f"{other.name} is set too, and now wins wherever it is not null")
+        draft.set_value(other, or_else(other.value, value.text, lambda each: not each.is_made_here))
+    else:
+        raise Unwritable(f"{other.name} is set too, to another value")
+
+
+def delete_argument(site: Site, item: Item, step: Delete, draft: Draft) -> None:
+    if step.only is not None and not _is_among(item.value, step.only):
+        settings = site.evidence.settings(item)
+        values = {as_text(value) for each in settings for value in each.values}
+        if (
+            item.value.is_made_here
+            or any(each.unknown for each in settings)
+            or values - {*step.only}
+        ):
+            raise Unwritable(step.otherwise)
+        doubted(
+            draft, "its value does nothing today, but comes from an input that then has no effect"
+        )
+    draft.cuts.append(item)
+
+
+def _is_among(value: Expr, values: tuple[str, ...]) -> bool:
+    if value.branches:
+        return all(_is_among(each, values) for each in value.branches[1:])
+    if value.items == [] or value.members == {}:
+        return "" in values
+    return value.is_null or (value.constant is not None and as_text(value.constant) in values)
+
+
+def prefix_value(site: Site, frame: Frame, item: Item, step: Prefix, draft: Draft) -> None:
+    draft.cuts.append(item)
+    if _is_among(item.value, ("false",)):
+        return
+    other, old = frame.body.get(step.to.rpartition(".")[2]), site.upgrade.old_schema(step.to)
+    if other is None and not (old and old.default):
+        raise Unwritable(f"{step.to} is not set")
+    default = spelt(old.default) if old and old.default else ""
+    base = other.value if other else Expr.parse(default)
+    if default:
+        base = Expr.parse(or_else(base, default, site.module.may_be_null))
+    rest = base.constant if isinstance(base.constant, str) else f"${{{base.text}}}"
+    if _is_among(item.value, ("true",)) and item.value.constant is not None:
+        text = f'"{step.text}{rest}"'
+    else:
+        nullable = partial(site.may_be_null, item=item, frame=frame)
+        test = Expr.parse(or_else(item.value, "false", nullable)).operand
+        text = f'{test} ? "{step.text}{rest}" : {base.operand}'
+    if other:
+        draft.set_value(other, text)
+    else:
+        path = f"{frame.new}.{step.to.rpartition('.')[2]}"
+        to = site.destination(frame, path)
+        site.add(draft, to, path, f"{to.name} = {text}", block=False)
+
+
+def write_id(site: Site, frame: Frame, step: ToId, draft: Draft) -> None:
+    """Replace all the arguments that name a resource with the one that takes its id."""
+    body, to = frame.body, site.destination(frame, step.to)
+    parts = [item for path in step.parts for item in body.named(path.rpartition(".")[2])]
+    name = body.get(step.names[-1].path.rpartition(".")[2])
+    other = body.get(to.name)
+    if name is None or name.value.is_null:
+        if name is None and other is None:
+            raise Unwritable(f"{step.names[-1].path} is not set in this block")
+        draft.cuts += parts
+        return
+    writer = IdWriter(step, body, site.declaration, site.module)
+    value = writer.text()
+    doubted(draft, writer.doubt)
+    draft.splices += writer.splices
+    draft.cuts += (part for part in parts if part is not name)
+    if other:
+        _merge(site, frame, name, Expr.parse(value), other, draft)
+    else:
+        place_argument(site, frame, name, to, step.to, value, draft)

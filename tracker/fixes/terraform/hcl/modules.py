@@ -1,0 +1,125 @@
+"""What the rest of a module says about an expression. Other files are parsed only when asked for."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from tracker.fixes.terraform.hcl.bodies import Body, Item
+from tracker.fixes.terraform.hcl.expressions import Expr
+from tracker.model.usage import Location
+from tracker.readers.terraform.files import Files
+from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.module import Module, is_override
+
+_NEVER_NULL = re.compile(
+    r"(coalesce|coalescelist|compact|concat|contains|distinct|flatten|format|join|keys|length|lower"
+    r"|merge|replace|setunion|sort|split|title|trimspace|upper|values|can|alltrue|anytrue)\("
+)
+_RESOURCE = re.compile(r"(?:data\.)?azurerm_\w+\.[\w-]+")
+_INPUT = re.compile(r"(var|local)\.([\w-]+)((?:\.[\w-]+)*)")
+
+
+class ModuleCode:
+    def __init__(self, files: Files, folder: Path) -> None:
+        self.files, self.folder = files, folder
+
+    @cached_property
+    def module(self) -> Module:
+        return Module(self.folder, {path: self.files.parsed(path) for path in self.paths})
+
+    @property
+    def paths(self) -> list[Path]:
+        return self.files.code(self.folder)
+
+    def blocks_in(self, path: Path) -> list[Block]:
+        """Return a file's declarations, with the data sources of its checks."""
+        file = self.files.parsed(path)
+        blocks = file.blocks if isinstance(file, Block) else []
+        return blocks + [data for b in blocks if b.kind == "check" for data in b.children("data")]
+
+    def declaration_at(self, path: Path, location: Location) -> list[Block]:
+        """Return the block that begins at a place, and then those that override it."""
+        if path not in self.paths:
+            return []
+        place = (location.line, location.column)
+        found = [b for b in self.blocks_in(path) if b.place.source.position(b.place.start) == place]
+        return found + [
+            block
+            for first in found[:1]
+            for other in self.paths
+            if is_override(other) and other != path
+            for block in self.blocks_in(other)
+            if (block.kind, block.labels) == (first.kind, first.labels)
+            and block.literal("alias") == first.literal("alias")
+        ]
+
+    def argument(self, block: Block | None, name: str) -> Expr | None:
+        """Return the value of a declaration's argument, unless that is written in JSON."""
+        attribute = block and block.attributes.get(name)
+        if attribute is None or is_json(attribute.place.source.path):
+            return None
+        return Item(name, attribute.place).value
+
+    def declared(self, address: str) -> Block | None:
+        """Return the block of `azurerm_x.y`, `data.azurerm_x.y` or `variable.y`."""
+        key = tuple(address.split("."))
+        declarations = self.module.declarations
+        return declarations.get(key) or declarations.get(("resource", *key))
+
+    def local(self, name: str) -> Expr | None:
+        attribute = self.module.locals.get(name)
+        if attribute is None or is_json(attribute.place.source.path):
+            return None
+        return Item(name, attribute.place).value
+
+    def uses(self, reference: str) -> int:
+        """Return how often the module's text has `var.x` or `local.x`, comments included."""
+        pattern = re.compile(rf"(?<![\w.-]){re.escape(reference)}(?![\w-])")
+        return sum(len(pattern.findall(self.files.text_if_any(p) or "")) for p in self.paths)
+
+    def declared_type(self, reference: str) -> Expr | None:
+        """Return the type of a variable or of one of its members, such as `optional(bool)`."""
+        match = _INPUT.fullmatch(reference)
+        if not match or match[1] != "var":
+            return None
+        kind = self.argument(self.declared(f"variable.{match[2]}"), "type")
+        for name in match[3].split(".")[1:]:
+            kind = kind and (kind.arguments("optional") or [kind])[0]
+            inner = kind and kind.arguments("object")
+            kind = (inner[0].members or {}).get(name) if inner else None
+        return kind
+
+    def may_be_null(self, value: Expr, depth: int = 0) -> bool:
+        """A variable that the module does not declare as `null` or optional is taken to be set."""
+        value = value.bare
+        if value.is_made_here or (value.is_term and _NEVER_NULL.match(value.text)):
+            return False
+        if choices := (value.branches or [])[1:] or value.arguments("toset", "tolist", "tobool"):
+            return any(self.may_be_null(each, depth) for each in choices)
+        match = _INPUT.fullmatch(value.text)
+        if not match:
+            return not (value.is_reference and _RESOURCE.match(value.text))
+        if match[1] == "local":
+            local = None if match[3] or depth > 8 else self.local(match[2])
+            return local is None or self.may_be_null(local, depth + 1)
+        if match[3]:
+            kind = self.declared_type(value.text)
+            optional = kind and kind.arguments("optional")
+            return kind is None or bool(optional and (len(optional) < 2 or optional[1].is_null))
+        variable = self.declared(f"variable.{match[2]}")
+        default = self.argument(variable, "default")
+        in_json = variable is not None and "default" in variable.attributes and default is None
+        return in_json or bool(default and default.is_null)
+
+    def last_body(self) -> Body | None:
+        """Return the last block of the file that takes new declarations: `main.tf`, or the first."""
+        plain = [p for p in self.paths if p.suffix in (".tf", ".tofu") and not is_override(p)]
+        for path in sorted(plain, key=lambda path: path.stem != "main"):
+            file = self.files.parsed(path)
+            if isinstance(file, Block) and file.blocks:
+                return Body(file.blocks[-1])
+        return None
+
+
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"

@@ -1,0 +1,161 @@
+"""Converting the text of an expression."""
+
+import re
+from collections.abc import Callable
+
+from tracker.fixes.terraform.hcl.bodies import Item
+from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable, before_bracket
+from tracker.fixes.terraform.steps import Conversion, spelt
+from tracker.model.base import Scalar
+
+MayBeNull = Callable[[Expr], bool]
+
+
+def converted_text(value: Expr, conversions: tuple[Conversion, ...], nullable: MayBeNull) -> Expr:
+    for conversion in conversions:
+        value = Expr.parse(_converted(value, conversion, nullable))
+    return value
+
+
+def _converted(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str:
+    if value.is_null:
+        return value.text
+    if conversion.kind == "read":
+        return _reading(value, conversion.text)
+    constant = value.constant
+    if constant is not None and conversion.kind not in ("first", "join"):
+        return spelt(conversion.of(constant))
+    choices = value.branches[1:] if value.branches else ()
+    if any(each.is_null or each.constant is not None for each in choices):
+        return value.with_parts((each, _branch(each, conversion, nullable)) for each in choices)
+    if (direct := _simplified(value, conversion, nullable)) is not None:
+        return direct
+    text = _applied(value, conversion)
+    keeps_null = conversion.kind == "first" or (conversion.kind == "map" and _maps_text(conversion))
+    if (keeps_null and len(conversion.pairs) < 2) or not nullable(value):
+        return text
+    return f"{value.operand} == null ? null : {_grouped(text)}"
+
+
+def _branch(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str:
+    text = _converted(value, conversion, nullable)
+    return text if value.branches else _grouped(text)
+
+
+def _grouped(text: str) -> str:
+    return f"({text})" if "?" in text and Expr.parse(text).branches and text[0] != "(" else text
+
+
+def _simplified(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str | None:
+    """Return the result where the conversion undoes the expression, or applies to its items."""
+    if conversion.kind == "negate" and (inner := value.bare.negated):
+        return inner.text
+    if conversion.kind == "first" and value.items is not None:
+        return value.items[0].text if value.items else "null"
+    if conversion.kind == "map" and value.items is not None:
+        return value.with_parts((x, _converted(x, conversion, nullable)) for x in value.items)
+    inverse = {"split": "join", "join": "split"}.get(conversion.kind, "")
+    arguments = value.arguments(inverse) or []
+    if len(arguments) == 2 and arguments[0].constant == conversion.text:
+        return arguments[1].text if "\n" not in value.text else arguments[1].operand
+    return None
+
+
+def _applied(value: Expr, conversion: Conversion) -> str:
+    inner, separator = before_bracket(value.text), spelt(conversion.text)
+    match conversion.kind:
+        case "negate":
+            return f"!{value.operand}"
+        case "list":
+            return f"[{inner}]"
+        case "first":
+            return f"try(tolist({inner})[0], null)"
+        case "split":
+            return f"compact(split({separator}, {inner}))"
+        case "join":
+            return f"join({separator}, {inner})"
+    return _mapped(value, dict(conversion.pairs))
+
+
+def _maps_text(conversion: Conversion) -> bool:
+    return all(isinstance(side, str) for pair in conversion.pairs for side in pair)
+
+
+def _mapped(value: Expr, pairs: dict[Scalar, Scalar]) -> str:
+    if all(isinstance(old, bool) for old in pairs):
+        test = value.operand if value.branches else value.text
+        on, off = (spelt(pairs[key]) if key in pairs else "null" for key in (True, False))
+        return f"{test} ? {on} : {off}"
+    if all(isinstance(new, bool) for new in pairs.values()):
+        # Older releases took many such values in any letter case.
+        true = [str(old).lower() for old, new in pairs.items() if new]
+        lower = f"lower({before_bracket(value.text)})"
+        if len(true) == 1:
+            return f"{lower} == {spelt(true[0])}"
+        return f"contains({spelt(list(true))}, {lower})"
+    if len(pairs) == 1:
+        ((old, new),) = pairs.items()
+        return f"{value.operand} == {spelt(old)} ? {spelt(new)} : {value.operand}"
+    table = ", ".join(f"{spelt(str(old))} = {spelt(new)}" for old, new in pairs.items())
+    return f"lookup({{ {table} }}, {value.operand}, {value.operand})"
+
+
+def _reading(value: Expr, attribute: str) -> str:
+    resource, _, name = attribute.rpartition(".")
+    reference = rf"((?:data\.)?{resource}\.[\w-]+(?:\[[^\]]*\])?)\.(?:id|resource_manager_id)\b"
+    return re.sub(reference, rf"\1.{name}", value.text)
+
+
+def or_else(value: Expr, fallback: str, nullable: MayBeNull) -> str:
+    """Return an expression that is `fallback` where the value is `null`."""
+    if value.is_null:
+        return fallback
+    if not nullable(value):
+        return value.text
+    choices = value.branches[1:] if value.branches else ()
+    if any(each.is_null for each in choices):
+        return value.with_parts((c, _grouped(or_else(c, fallback, nullable))) for c in choices)
+    if fallback in ("true", "false"):
+        return f"coalesce({value.text}, {fallback})"
+    return f"{value.operand} != null ? {value.operand} : {_grouped(fallback)}"
+
+
+def for_each_element(block: Item, text: str, condition: str = "") -> str:
+    """Return a list with an expression's value for each block that a dynamic block makes.
+
+    With no `text`, the list has the elements of `for_each` themselves.
+    """
+    for_each = block.outer.get("for_each")
+    assert for_each
+    name = block.iterator
+    reference = rf"(?<![\w.-]){re.escape(name)}"
+    if re.search(rf"{reference}(?![\w-]|\.(?:value|key)\b)(?=\s*[\[.),])", f"{text} {condition})"):
+        raise Unwritable(f"the iterator {name} is used as a whole")
+    key = f"{name}_key, " if re.search(rf"{reference}\.key\b", f"{text} {condition}") else ""
+
+    def plain(expression: str) -> str:
+        expression = re.sub(rf"{reference}\.key\b", f"{name}_key", expression)
+        return before_bracket(re.sub(rf"{reference}\.value\b", name, expression))
+
+    collection = for_each.value.operand if for_each.value.branches else for_each.value.text
+    test = f" if {plain(condition)}" if condition else ""
+    return f"[for {key}{name} in {collection} : {plain(text) or name}{test}]"
+
+
+def uses_iterator(block: Item, text: str, part: str = "") -> bool:
+    """Return whether text mentions a dynamic block's iterator, or with `.key` that part of it."""
+    return bool(re.search(rf"(?<![\w.\"-]){re.escape(block.iterator + part)}(?![\w-])", text))
+
+
+def lifted(block: Item, value: Expr) -> Expr:
+    """Return a value for use outside its dynamic block, which makes one block or none."""
+    for_each = block.outer.get("for_each")
+    branches = for_each and for_each.value.branches
+    if branches and not uses_iterator(block, value.text):
+        test, *choices = branches
+        sizes = [None if each.items is None else len(each.items) for each in choices]
+        if sizes in ([1, 0], [0, 1]):
+            then, otherwise = (value.operand if size else "null" for size in sizes)
+            text = f"{test.text} ? {then} : {otherwise}"
+            return Expr.parse(f"({text})" if "\n" in test.text else text)
+    return Expr.parse(f"one({for_each_element(block, value.text)})")
