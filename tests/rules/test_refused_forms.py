@@ -9,6 +9,7 @@ from tracker.model.resources import PROVIDER_BLOCK, Argument, Attribute, Limits,
 
 V = "2023-06-01"
 UPGRADE = {"upgrade_to": {"azurerm": "4.0.0"}}
+NAMED = 'name = "a"\nplace = "b"'
 VARIABLES = """
 variable "text" { type = string }
 variable "flag" { type = bool }
@@ -42,14 +43,13 @@ def breaks(world, before, after, body, more=""):
 
 
 def pinned(world, *arguments):
-    """A later release takes anything, so that what the pinned one requires is worth a finding."""
-    lenient = [Argument(each.name, each.block) for each in arguments]
-    world.azurerm({"4.0.0": press(V, *arguments), "4.1.0": press(V, *lenient)})
+    always = [text(name, required=True) for name in ("name", "place")]
+    world.azurerm({"4.0.0": press(V, *arguments, *always)})
 
 
 def refused(world, arguments, body, more=""):
     pinned(world, *arguments)
-    report = world.terraform("4.0.0", body, VARIABLES + more)
+    report = world.terraform("4.0.0", f"{body}\n{NAMED}", VARIABLES + more)
     return [finding.message for finding in found(report, "argument-unavailable")]
 
 
@@ -165,11 +165,11 @@ def test_only_names_are_validated_in_a_dynamic_block_that_a_variable_empties(
 
 def test_each_block_needs_its_required_arguments(world):
     pinned(world, block("rule"), text("rule.port", required=True))
-    report = world.terraform("4.0.0", 'rule {\nport = "a"\n}\nrule {}')
+    report = world.terraform("4.0.0", 'rule {\nport = "a"\n}\nrule {}\n' + NAMED)
     assert [at.line for at in only(report, "argument-unavailable").locations] == [5]
 
 
-def test_what_every_release_requires_is_not_ours_to_report(world):
+def test_a_fragment_is_not_told_all_that_it_lacks(world):
     world.azurerm(dict.fromkeys(("3.0.0", "4.0.0"), press(V, text("name", required=True))))
     assert rules(world.terraform("4.0.0")) == []
 
@@ -276,7 +276,7 @@ def test_the_pinned_release_refuses_a_value_only_where_that_is_certain(world, va
 def test_an_override_file_may_give_a_required_argument(world, override):
     pinned(world, text("a", required=True))
     files = {
-        "main.tf": 'resource "azurerm_press" "one" {}',
+        "main.tf": f'resource "azurerm_press" "one" {{\n{NAMED}\n}}',
         "main_override.tf": f'resource "azurerm_press" "one" {{\n{override}\n}}',
     }
     assert rules(world.check(files, pins={"azurerm": "4.0.0"})) == []

@@ -20,11 +20,17 @@ class Block(NamedTuple):
     """It is there whichever values the variables have."""
     decided: bool = True
     """It is there with the values that the variables are known to have."""
+    validated: bool = True
+    """False where the outermost block around it holds anything unknown.
+
+    The provider puts off its own checks of such a block, as of values and conflicts, until a plan.
+    """
 
     def path_of(self, name: str) -> str:
         return f"{self.path}.{name}" if self.path else name
 
     def inner(self, entry: Entry) -> Iterator["Block"]:
+        validated = self.validated if self.outer or not entry.bodies else _is_constant(entry)
         for body in entry.bodies:
             yield Block(
                 self.path_of(entry.name),
@@ -33,6 +39,7 @@ class Block(NamedTuple):
                 self.made and body.exists != "unset",
                 self.constant and entry.constant,
                 self.decided and body.exists == "set",
+                validated,
             )
 
     def with_nested(self) -> Iterator["Block"]:
@@ -61,6 +68,11 @@ class Block(NamedTuple):
         if presence == "set":
             return entry.presence, constant and entry.constant
         return presence, constant and entry.constant
+
+
+def _is_constant(entry: Entry) -> bool:
+    inner = (each for body in entry.bodies for each in body.entries)
+    return entry.constant and all(map(_is_constant, inner))
 
 
 def blocks_of(usage: Usage) -> Iterator[Block]:

@@ -20,8 +20,11 @@ possible: it depends on a condition that cannot be decided.
 _LOSING: tuple[BreakKind, ...] = ("invalid",)
 
 
-def evidence_in(block: Block, *, constant: bool, decided: bool = True) -> Evidence:
-    if block.constant and constant:
+def evidence_in(
+    block: Block, *, constant: bool, decided: bool = True, by_terraform: bool = False
+) -> Evidence:
+    """`by_terraform` is for what Terraform itself checks, such as types, and not the provider."""
+    if block.constant and constant and (by_terraform or block.validated):
         return "code"
     return "inputs" if block.decided and decided else "possible"
 
@@ -53,7 +56,7 @@ def is_certain(
 
 class Collector:
     def __init__(self, timeline: ResourceTimeline, pinned: ReleaseSet) -> None:
-        self._timeline, self._pinned = timeline, pinned
+        self._timeline, self.pinned = timeline, pinned
         self._releases: dict[tuple[Fault, Location, Evidence], ReleaseSet] = {}
 
     def add(self, fault: Fault, at: Location, releases: ReleaseSet, evidence: Evidence) -> None:
@@ -76,18 +79,15 @@ class Collector:
         return [self._with_loss(each) for each in found]
 
     def _is_reported(self, fault: Fault, evidence: Evidence, refusing: ReleaseSet) -> bool:
-        if not refusing.overlaps(self._pinned):
+        if not refusing.overlaps(self.pinned):
             return True
         having = self._timeline.listing(fault.name)
         if fault.kind in ("required", "one-of"):
-            having = self._timeline.present & self._timeline.releases.known
-            # What no release has done without is the tool's own error to report.
-            if not having - refusing:
-                return False
-        return is_certain(evidence, refusing, having, self._pinned)
+            having = self._timeline.present
+        return is_certain(evidence, refusing, having, self.pinned)
 
     def _with_loss(self, found: Incompatibility) -> Incompatibility:
         is_lost = found.kind in _LOSING or found.wanted.startswith("at most")
-        if is_lost and not found.fails_on.overlaps(self._pinned):
+        if is_lost and not found.fails_on.overlaps(self.pinned):
             return replace(found, lost_on=found.fails_on)
         return found

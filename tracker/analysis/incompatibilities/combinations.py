@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from tracker.analysis.blocks import Block
 from tracker.analysis.incompatibilities.collector import Collector, Fault, evidence_in
+from tracker.analysis.incompatibilities.required import is_fragment
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 
@@ -40,6 +41,8 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
             problem = f"requires one of {', '.join(group)}, and none is set"
             fault = Fault("one-of", group[0], problem, others=group[1:])
             evidence = evidence_in(block, constant=all(constant for _, constant in unset))
+            if is_fragment(block, timeline, collector.pinned):
+                evidence = "possible"
             collector.add(fault, block.body.location, releases, evidence)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tracker.analysis.blocks import Block
-from tracker.analysis.incompatibilities.collector import Collector, Fault, evidence_in
+from tracker.analysis.incompatibilities.collector import Collector, Evidence, Fault, evidence_in
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility
 from tracker.analysis.subject import Declaration
 from tracker.catalog.timelines import ResourceTimeline
@@ -14,15 +14,30 @@ from tracker.catalog.tool_releases import ReleaseSet
 
 
 def add_unset_in_block(block: Block, timeline: ResourceTimeline, collector: Collector) -> None:
+    pinned = collector.pinned
     for name, releases in _required(timeline).get(block.path, ()):
         entry = block.body.entry(name.rpartition(".")[2])
         if entry is None and block.body.complete:
             if not block.made:
                 releases -= _checked_by_provider(timeline, block.path)
-            collector.add(Fault("required", name), block.body.location, releases, "code")
+            fragment = releases.overlaps(pinned) and is_fragment(block, timeline, pinned)
+            evidence: Evidence = "inputs" if fragment else "code"
+            collector.add(Fault("required", name), block.body.location, releases, evidence)
         elif entry and entry.presence == "unset" and block.made:
             evidence = evidence_in(block, constant=entry.constant)
             collector.add(Fault("required", name), block.body.location, releases, evidence)
+
+
+def is_fragment(block: Block, timeline: ResourceTimeline, pinned: ReleaseSet) -> bool:
+    """Return whether a declaration lacks half or more of its required arguments.
+
+    That is a sketch or a template, and listing all that it lacks would help nobody.
+    """
+    if block.outer:
+        return is_fragment(block.outer, timeline, pinned)
+    required = [name for name, during in _required(timeline).get("", ()) if during.overlaps(pinned)]
+    missing = sum(block.body.entry(name) is None for name in required)
+    return missing > 0 and 2 * missing >= len(required)
 
 
 def add_unset_in_settings(

@@ -118,6 +118,14 @@ def add_failed_checks(given: Given, timeline: ResourceTimeline, collector: Colle
     for schema, during in timeline.schemas.get(given.name, ()):
         if fault := _failed_check(schema, given.text):
             collector.add(fault, given.setting.location, during, given.evidence)
+        elif schema.id_of and not given.text.startswith("/"):
+            # Where the pinned release takes only ids too, this is a placeholder.
+            collector.add(_wrong_id(schema, ""), given.setting.location, during, "possible")
+
+
+def _wrong_id(schema: Argument, given: str) -> Fault:
+    problem = f"takes only the id of a {schema.id_of} for {schema.name}"
+    return Fault("id", schema.name, problem, given=given, wanted=schema.id_of)
 
 
 def _failed_check(schema: Argument, text: str) -> Fault | None:
@@ -129,8 +137,7 @@ def _failed_check(schema: Argument, text: str) -> Fault | None:
                 return Fault("case", name, problem, spelling)
     arm_type = type_in_id(text) if schema.id_of and text.startswith("/") else None
     if arm_type and arm_type.lower() != schema.id_of.lower():
-        problem = f"takes only the id of a {schema.id_of} for {name}"
-        return Fault("id", name, problem, given=arm_type, wanted=schema.id_of)
+        return _wrong_id(schema, arm_type)
     if wanted := schema.limits and _unmet(schema.limits, text):
         return Fault("invalid", name, f"takes only {wanted} for {name}", wanted=wanted)
     return None
@@ -176,7 +183,6 @@ def add_wrong_references(
             given = (source.own_type if source else resource) or ""
             for schema, during in schemas:
                 if given.lower() in taken - {schema.id_of.lower()}:
-                    problem = f"takes only the id of a {schema.id_of} for {schema.name}"
-                    fault = Fault("id", schema.name, problem, given=given, wanted=schema.id_of)
+                    fault = _wrong_id(schema, given)
                     evidence: Evidence = "inputs" if declaration.usage.bodies else "possible"
                     collector.add(fault, mapped.setting.location, during, evidence)
