@@ -272,6 +272,24 @@ def test_the_pinned_release_refuses_a_value_only_where_that_is_certain(world, va
     assert "never listed" not in repr(report.findings)
 
 
+@pytest.mark.parametrize(
+    ("pin", "note", "is_refused"),
+    [
+        ("4.0.0", "var.text", True),
+        ("", "var.text", True),
+        ("4.9.0", "var.text", False),
+        ("4.9.0", "1", True),
+    ],
+)
+def test_what_only_a_plan_shows_counts_after_a_recent_or_floating_upgrade(
+    world, pin, note, is_refused
+):
+    before, after = (press(V, block("rule"), text("rule.sku", values=(v,))) for v in ("A", "B"))
+    world.azurerm({"3.0.0": before, "4.0.0": after, "4.9.0": after}, {"4.9.0": "2024-01-01"})
+    report = world.terraform(pin, f'rule {{\nsku = "A"\nnote = {note}\n}}', VARIABLES)
+    assert rules(report) == ["argument-unavailable"] * is_refused
+
+
 @pytest.mark.parametrize("override", ['a = "x"', "a = ["])
 def test_an_override_file_may_give_a_required_argument(world, override):
     pinned(world, text("a", required=True))

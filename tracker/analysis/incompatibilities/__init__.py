@@ -66,7 +66,7 @@ def _in_bodies(
     subject: Subject, timeline: ResourceTimeline, view: CatalogView
 ) -> list[Incompatibility]:
     """Return what releases refuse in the arguments that they have."""
-    collector = Collector(timeline, subject.pinned_release)
+    collector = Collector(subject, timeline)
     values: list[Given] = []
     for declaration in subject.declarations:
         blocks = list(blocks_of(declaration.usage))
@@ -80,4 +80,4 @@ def _in_bodies(
         values += values_given(declaration, blocks)
     for given in values:
         add_failed_checks(given, timeline, collector)
-    return [*unlisted_values(values, timeline, subject.pinned_release), *collector.found()]
+    return [*unlisted_values(values, timeline, collector), *collector.found()]

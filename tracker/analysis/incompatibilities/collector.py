@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from tracker.analysis.blocks import Block
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility
+from tracker.analysis.subject import Subject
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.model.breaks import BreakKind
@@ -16,6 +18,7 @@ Evidence = Literal["code", "inputs", "possible"]
 inputs: a plan shows it, with the values that the variables are known to have.
 possible: it depends on a condition that cannot be decided.
 """
+_RECENT = timedelta(days=365)
 # No edit keeps what the code does.
 _LOSING: tuple[BreakKind, ...] = ("invalid",)
 
@@ -41,50 +44,47 @@ class Fault(NamedTuple):
     wanted: str = ""
 
 
-def is_certain(
-    evidence: Evidence, fails_on: ReleaseSet, accepted_by: ReleaseSet, pinned: ReleaseSet
-) -> bool:
-    """Return whether code can be said to fail where the pinned release refuses it.
-
-    A pipeline may replace a variable's value. So one counts only if an older release took it, which
-    tells code that an upgrade left behind from a placeholder.
-    """
-    if evidence == "inputs":
-        return bool((accepted_by - fails_on).before(pinned))
-    return evidence == "code"
-
-
 class Collector:
-    def __init__(self, timeline: ResourceTimeline, pinned: ReleaseSet) -> None:
-        self._timeline, self.pinned = timeline, pinned
+    def __init__(self, subject: Subject, timeline: ResourceTimeline) -> None:
+        self.pinned = subject.pinned_release
+        self._timeline, self._floats = timeline, subject.assumed
         self._releases: dict[tuple[Fault, Location, Evidence], ReleaseSet] = {}
 
     def add(self, fault: Fault, at: Location, releases: ReleaseSet, evidence: Evidence) -> None:
         key = fault, at, evidence
         self._releases[key] = self._releases.get(key, NO_RELEASES) | releases
 
+    def is_certain(self, evidence: Evidence, refusing: ReleaseSet, having: ReleaseSet) -> bool:
+        """Return whether code can be said to fail on the releases that refuse it.
+
+        A team plans with its pinned release, and its pipeline may replace a variable's value. So
+        what only a plan would show there counts only if an upgrade may just have caused it.
+        """
+        if evidence == "code" or not refusing.overlaps(self.pinned):
+            return True
+        last, pinned = (having - refusing).before(self.pinned).last, self.pinned.first
+        if evidence == "possible" or not (last and pinned):
+            return False
+        return self._floats or pinned.released_on - last.released_on <= _RECENT
+
     def found(self) -> list[Incompatibility]:
-        """What the pinned release refuses is left out unless it is certain: that code is in use."""
         any_wording: dict[tuple[str, str, Location], ReleaseSet] = defaultdict(ReleaseSet)
         for (fault, at, _), releases in self._releases.items():
             any_wording[fault.kind, fault.name, at] |= releases
-        places: dict[tuple[Fault, ReleaseSet], dict[Location, None]] = defaultdict(dict)
+        places: dict[tuple[Fault, ReleaseSet, bool], dict[Location, None]] = defaultdict(dict)
         for (fault, at, evidence), releases in self._releases.items():
-            if self._is_reported(fault, evidence, any_wording[fault.kind, fault.name, at]):
-                places[fault, releases][at] = None
+            refusing = any_wording[fault.kind, fault.name, at]
+            is_unset = fault.kind in ("required", "one-of")
+            having = self._timeline.present if is_unset else self._timeline.listing(fault.name)
+            certain = self.is_certain(evidence, refusing, having)
+            # What an older release took is kept, so that an upgrade that is under way still edits it.
+            if certain or (evidence == "inputs" and (having - refusing).before(self.pinned)):
+                places[fault, releases, certain][at] = None
         found = (
-            Incompatibility(locations=list(at), fails_on=releases, **fault._asdict())
-            for (fault, releases), at in places.items()
+            Incompatibility(locations=list(at), fails_on=releases, certain=certain, **f._asdict())
+            for (f, releases, certain), at in places.items()
         )
         return [self._with_loss(each) for each in found]
-
-    def _is_reported(self, fault: Fault, evidence: Evidence, refusing: ReleaseSet) -> bool:
-        if not refusing.overlaps(self.pinned):
-            return True
-        having = self._timeline.listing(fault.name)
-        if fault.kind in ("required", "one-of"):
-            having = self._timeline.present
-        return is_certain(evidence, refusing, having, self.pinned)
 
     def _with_loss(self, found: Incompatibility) -> Incompatibility:
         is_lost = found.kind in _LOSING or found.wanted.startswith("at most")

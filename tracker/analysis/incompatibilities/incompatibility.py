@@ -51,7 +51,7 @@ class Incompatibility:
     It is empty where they simply lack the resource, argument or value.
     """
     certain: bool = True
-    """False for a value that the pinned release refuses, and that the code may never be given."""
+    """False where the pinned release refuses it only with inputs that the code may never get."""
 
     @property
     def cause(self) -> str:

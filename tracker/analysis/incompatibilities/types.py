@@ -39,7 +39,9 @@ def _add_wrong_value(
 ) -> None:
     def add(fault: Fault | None, releases: ReleaseSet, *, constant: bool) -> None:
         if fault and releases:
-            evidence = evidence_in(block, constant=constant, decided=entry.decided, by_terraform=True)
+            evidence = evidence_in(
+                block, constant=constant, decided=entry.decided, by_terraform=True
+            )
             collector.add(fault, entry.location, releases, evidence)
 
     add(_wrong_count(entry, schema), during, constant=entry.constant)

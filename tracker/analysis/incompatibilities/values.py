@@ -11,7 +11,6 @@ from tracker.analysis.incompatibilities.collector import (
     Evidence,
     Fault,
     evidence_in,
-    is_certain,
 )
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility, Successor
 from tracker.analysis.subject import Declaration
@@ -71,7 +70,7 @@ def _evidence(written: Sequence[tuple[Block, Entry]]) -> Evidence:
 
 
 def unlisted_values(
-    values: Sequence[Given], timeline: ResourceTimeline, pinned: ReleaseSet
+    values: Sequence[Given], timeline: ResourceTimeline, collector: Collector
 ) -> Iterator[Incompatibility]:
     """Yield the values that are not in some release's list, in any letter case."""
     holders: dict[tuple[str, str], list[Given]] = defaultdict(list)
@@ -84,15 +83,13 @@ def unlisted_values(
             continue
         places: dict[bool, list[Location]] = defaultdict(list)
         for given in alike:
-            certain = not refusing.overlaps(pinned) or is_certain(
-                given.evidence, refusing, listing, pinned
-            )
+            certain = collector.is_certain(given.evidence, refusing, listing)
             places[certain].append(given.setting.location)
         successors = tuple(_renamed(timeline, name, value))
         lost_on = refusing - ReleaseSet.union(each.releases for each in successors)
         for certain, locations in places.items():
             # A value that no release takes says nothing about any of them, except the pinned one.
-            if listing - refusing or (certain and refusing.overlaps(pinned)):
+            if listing - refusing or (certain and refusing.overlaps(collector.pinned)):
                 yield Incompatibility(
                     "value",
                     name,
