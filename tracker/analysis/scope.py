@@ -11,6 +11,7 @@ from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.findings import Severity, Thresholds
+from tracker.model.requirements import Requirements
 from tracker.model.resources import PROVIDER_BLOCK
 
 
@@ -25,6 +26,8 @@ class Scope:
     _incompatibilities: dict[Subject, list[Incompatibility]] = field(default_factory=dict)
     whole_root: Sequence[Subject] = ()
     """The root's subjects of every tool, where it has more than these."""
+    requirements: Requirements | None = None
+    """For a root of Terraform code, its version constraints and remote modules."""
 
     @cached_property
     def relatives(self) -> Relatives:

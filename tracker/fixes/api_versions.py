@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tracker.analysis.api_status import FlaggedCalls, api_status
+from tracker.analysis.blocking_modules import blocked_remark
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import listed, release_name
@@ -180,6 +181,7 @@ def release_fix(
         called = VersionSet.union(versions.only(call.api_version) for call in new_calls)
         summary += describe_edits(subject, arm_type, candidates.edits, called)
     summary += _edits_needed(subject, chosen, scope) + caveat(subject, flagged, scope)
+    summary += blocked_remark(scope.requirements, subject.tool, release)
     return Fix(summary, release, stable_release)
 
 

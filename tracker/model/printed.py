@@ -131,6 +131,39 @@ class Root(_Object, frozen=True):
     assumed: bool
     recommended: str | None
     package: str | None
+    blocked_by: list[str]
+
+
+class Edit(Location, frozen=True):
+    safety: str
+    summary: str
+    snippet: str | None
+
+
+class Blocker(Location, frozen=True):
+    module: str
+    version: str | None
+    constraint: str | None
+    unblocked_by: str | None
+    summary: str
+
+
+class Task(_Object, frozen=True):
+    id: str
+    title: str
+    root: str
+    tool: str
+    package: str | None
+    from_version: str | None = field(name="from")
+    to_version: str | None = field(name="to")
+    due: date | None
+    severity: str
+    owners: list[str]
+    findings: list[str]
+    state: str
+    edits: list[Edit]
+    blockers: list[Blocker]
+    follow_ups: list[str]
 
 
 class Waived(_Object, frozen=True):
@@ -146,6 +179,7 @@ class Check(_Object, frozen=True):
     format: int
     as_of: date
     findings: list[Finding]
+    tasks: list[Task]
     roots: list[Root]
     unresolved: list[Unresolved]
     waived: list[Waived]
@@ -272,6 +306,7 @@ class Changes(_Object, frozen=True):
     after: str = field(name="to")
     resources: list[ResourceChanges]
     unchanged: list[str]
+    blockers: list[Blocker]
     unresolved: list[Unresolved]
     coverage: Coverage | None
 

@@ -13,6 +13,7 @@ from tracker.model.findings import Fix
 from tracker.model.posts import Post
 from tracker.model.report import Freshness, SourceState
 from tracker.model.resources import Change
+from tracker.model.tasks import Blocker
 from tracker.model.usage import Location, Unresolved
 
 
@@ -64,6 +65,8 @@ class Upgrade(Value, frozen=True):
     """Why the command exits with 3: a file could not be read, or there was nothing to read."""
     coverage: Coverage | None = None
     """None if no code was given."""
+    blockers: tuple[Blocker, ...] = ()
+    """The calls of remote modules whose constraints do not allow the new release."""
 
 
 class RetiringVersions(Value, frozen=True):

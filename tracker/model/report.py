@@ -23,6 +23,8 @@ class RootPin(Value, frozen=True):
     assumed: bool = False
     recommended: str | None = None
     package: str = ""
+    blocked_by: tuple[str, ...] = ()
+    """The remote modules whose constraints do not allow the recommended release."""
 
 
 class InventoryItem(Value, frozen=True):

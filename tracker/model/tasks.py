@@ -46,10 +46,17 @@ class Blocker(Value, frozen=True):
     location: Location
     """The team's line that brings it in."""
     module: str
+    """Its source, without credentials."""
     summary: str
     constraint: str | None = None
     unblocked_by: str | None = None
     """The lowest version of the module that works, where that could be found."""
+    version: str = ""
+    """The call's `version`, as it is written."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.module} {self.version}".strip()
 
 
 class Task(Value, frozen=True, kw_only=True):
@@ -70,6 +77,8 @@ class Task(Value, frozen=True, kw_only=True):
     blockers: tuple[Blocker, ...] = ()
     follow_ups: tuple[str, ...] = ()
     """What to do once the edits are made, such as regenerating a lock file."""
+    requested: bool = False
+    """True for the upgrade that `--upgrade-to` asks for, which needs no finding."""
 
     @property
     def state(self) -> State:

@@ -11,6 +11,7 @@ from tracker.model.locations import Activation as Activation
 from tracker.model.locations import Location as Location
 from tracker.model.references import AttributeReference
 from tracker.model.releases import Pin
+from tracker.model.requirements import Requirements
 from tracker.model.spans import Origin, ReadOnly
 
 REMOTE_MODULE = "remote module"
@@ -194,7 +195,7 @@ class SensitiveValue(Value, frozen=True):
     """A value that is marked `sensitive` or `@secure()` is known, so the settings may hold it."""
 
 
-Observation = Usage | Unresolved | Note | FilesRead | SensitiveValue
+Observation = Usage | Unresolved | Note | FilesRead | SensitiveValue | Requirements
 
 
 class Reading(Value, frozen=True):
@@ -214,6 +215,8 @@ class Reading(Value, frozen=True):
     """There was a `SensitiveValue`, so it must not be written to disk."""
     inactive: tuple[Usage, ...] = ()
     """The usages that are optional or off."""
+    requirements: tuple[Requirements, ...] = ()
+    """One for each root of Terraform code."""
     providers: tuple[Usage, ...] = ()
     """The provider blocks. They are validated as resources are, but declare nothing in Azure."""
 

@@ -8,15 +8,16 @@ from tracker.model.resources import Change
 from tracker.outputs import markdown
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import own_lines
-from tracker.outputs.markdown import code, escape, link
+from tracker.outputs.markdown import blocker_markdown, code, escape, link
 from tracker.outputs.terminal import bold, dim, where, wrap
-from tracker.outputs.text import unresolved_text
+from tracker.outputs.text import blockers_text, unresolved_text
 
 _NO_WORDING = "Run `aztrack sync` for the changelog's wording."
 
 
 def upgrade_text(upgrade: Upgrade) -> Iterator[str]:
     yield bold(_headline(upgrade))
+    yield from blockers_text(upgrade.blockers, None)
     for delta in upgrade.resources:
         yield f"\n{bold(delta.resource)}"
         yield from (wrap(_switch(switch), "  API: ") for switch in delta.switches)
@@ -42,6 +43,9 @@ def upgrade_text(upgrade: Upgrade) -> Iterator[str]:
 
 def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
     yield f"## {escape(_headline(upgrade))}"
+    if upgrade.blockers:
+        yield ""
+    yield from (f"- **Blocked:** {blocker_markdown(each)}" for each in upgrade.blockers)
     for delta in upgrade.resources:
         yield f"\n### {code(delta.resource)}\n"
         yield from (f"- **API:** {escape(_switch(switch))}" for switch in delta.switches)
@@ -70,8 +74,12 @@ def _headline(upgrade: Upgrade) -> str:
     fixes = sum(entry.kind == "fixed" for delta in deltas for entry in delta.entries)
     bug_fixes = "bug fix" if fixes == 1 else "bug fixes"
     unresolved = f", {len(upgrade.unresolved)} unresolved" if upgrade.unresolved else ""
+    blocked = (
+        f"blocked by {count(len(upgrade.blockers), 'module call')}; " if upgrade.blockers else ""
+    )
     return (
-        f"{upgrade.tool} {upgrade.before} to {upgrade.after}: {count(breaks, 'breaking change')}, "
+        f"{upgrade.tool} {upgrade.before} to {upgrade.after}: {blocked}"
+        f"{count(breaks, 'breaking change')}, "
         f"{count(moved, 'resource')} with other API versions, {fixes} {bug_fixes}{unresolved}"
     )
 

@@ -11,7 +11,8 @@ from tracker.model.lifecycle import Lifecycle
 from tracker.model.query_results import Impact, ResourceDelta, Status, Upgrade
 from tracker.model.report import InventoryItem, Report, Waived
 from tracker.model.rulebook import RULEBOOK
-from tracker.model.usage import Unresolved
+from tracker.model.tasks import Blocker, Edit, Task
+from tracker.model.usage import Location, Unresolved
 from tracker.outputs.coverage import coverage_line
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -30,6 +31,7 @@ def report_document(report: Report, coverage: Coverage | None = None) -> Documen
         report,
         roots=[_fill(printed.Root, root, package=root.package or None) for root in report.roots],
         unresolved=list(map(_unresolved, report.unresolved)),
+        tasks=list(map(printed_task, report.tasks)),
         waived=list(map(_waived, report.waived)),
         coverage=printed_coverage(coverage or report.coverage),
     )
@@ -59,6 +61,7 @@ def upgrade_document(upgrade: Upgrade) -> Document:
         printed.Changes,
         upgrade,
         resources=list(map(_resource_changes, upgrade.resources)),
+        blockers=list(map(printed_blocker, upgrade.blockers)),
         unresolved=list(map(_unresolved, upgrade.unresolved)),
         coverage=upgrade.coverage and printed_coverage(upgrade.coverage),
     )
@@ -93,6 +96,30 @@ def status_document(status: Status) -> Document:
 def printed_coverage(coverage: Coverage) -> printed.Coverage:
     not_read = _fill(printed.NotRead, coverage)
     return _fill(printed.Coverage, coverage, not_read=not_read, summary=coverage_line(coverage))
+
+
+def printed_task(task: Task) -> printed.Task:
+    return _fill(
+        printed.Task,
+        task,
+        package=task.package or None,
+        edits=list(map(printed_edit, task.edits)),
+        blockers=list(map(printed_blocker, task.blockers)),
+    )
+
+
+def printed_edit(edit: Edit) -> printed.Edit:
+    """Its replacements are left out, since they can hold secrets."""
+    return _fill(printed.Edit, edit, **_where(edit.location), snippet=edit.snippet or None)
+
+
+def printed_blocker(blocker: Blocker) -> printed.Blocker:
+    at = _where(blocker.location)
+    return _fill(printed.Blocker, blocker, **at, version=blocker.version or None)
+
+
+def _where(at: Location) -> dict[str, object]:
+    return {"file": at.file, "line": at.line, "column": at.column, "address": at.address}
 
 
 def _fill(kind: type[S], source: object, /, **given: object) -> S:
@@ -138,10 +165,7 @@ def _usage(item: InventoryItem) -> printed.Usage:
     return _fill(
         printed.Usage,
         item,
-        file=at.file,
-        line=at.line,
-        column=at.column,
-        address=at.address,
+        **_where(at),
         via=at.via,
         arguments=[printed.Argument(name, path) for name, path in item.arguments],
     )

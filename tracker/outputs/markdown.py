@@ -1,13 +1,15 @@
 """The Markdown summary of a report, for a pull request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from tracker.model.phrases import count, some
 from tracker.model.report import Report
+from tracker.model.tasks import Blocker, Task
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import Cause, OwnLine, group_causes, group_unresolved, own_lines
+from tracker.outputs.tasks import blocker_advice, new_tasks, task_details, task_tally
 from tracker.outputs.terminal import safe
 from tracker.outputs.text import catalog_age, tally
 
@@ -15,6 +17,7 @@ from tracker.outputs.text import catalog_age, tally
 _ROOM_FOR_FINDINGS = 45_000
 _FEW = 5
 _MOST_REASONS = 10
+_MOST_TASKS = 10
 
 
 def escape(text: str) -> str:
@@ -51,6 +54,7 @@ def report_markdown(report: Report) -> Iterator[str]:
             break
         yield section
 
+    yield from _tasks(new_tasks(report))
     if report.unresolved:
         yield "### Not checked\n"
     reasons = group_unresolved(report.unresolved)
@@ -75,6 +79,27 @@ def report_markdown(report: Report) -> Iterator[str]:
     if age := catalog_age(report.sources):
         yield f"\nCatalog: {age}"
     yield f"\n{coverage_line(report.coverage)}"
+
+
+def blocker_markdown(blocker: Blocker) -> str:
+    at = code(f"{blocker.location.file}:{blocker.location.line}")
+    return f"{at} calls {code(blocker.name[:200])}. {escape(blocker_advice(blocker)[:500])}"
+
+
+def _tasks(tasks: Sequence[Task]) -> Iterator[str]:
+    if not tasks:
+        return
+    yield f"### Tasks: {task_tally(tasks)}\n"
+    for task in tasks[:_MOST_TASKS]:
+        details = f" ({details})" if (details := task_details(task)) else ""
+        yield f"- **{task.state.capitalize()}:** {escape(task.title)}, in {code(task.root)}{details}"
+        if task.blockers:
+            others = len(task.blockers) - 1
+            more = f" And {count(others, 'more blocker')}." if others else ""
+            yield f"  - {blocker_markdown(task.blockers[0])}{more}"
+    if len(tasks) > _MOST_TASKS:
+        yield f"- and {len(tasks) - _MOST_TASKS} more"
+    yield ""
 
 
 def _cause(cause: Cause) -> Iterator[str]:

@@ -6,14 +6,17 @@ from functools import lru_cache
 
 from tracker.model.findings import SEVERITIES
 from tracker.model.phrases import count, some
-from tracker.model.report import Freshness, Report
+from tracker.model.report import Freshness, Report, RootPin
+from tracker.model.tasks import Blocker, Task
 from tracker.model.usage import Unresolved
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.excerpts import excerpt
 from tracker.outputs.grouping import Cause, group_causes, group_unresolved
+from tracker.outputs.tasks import blocker_advice, new_tasks, task_details, task_tally
 from tracker.outputs.terminal import COLOURS, bold, dim, safe, where, where_from, wrap
 
 _FEW = 3
+_FEW_TASKS = 5
 TextOf = Callable[[str], str | None]
 
 
@@ -32,6 +35,7 @@ def report_text(report: Report, text_of: TextOf, *, everything: bool = False) ->
         yield from _cause(group, lines_of, most)
         yield ""
     yield from _recommendations(report, most)
+    yield from _tasks(report.tasks if everything else new_tasks(report), everything)
     yield from unresolved_text(report.unresolved, everything=everything)
     yield from _waived(report, everything)
     yield from notes_text(report.notes if everything else report.notes[:10], len(report.notes))
@@ -120,15 +124,49 @@ def _cause(cause: Cause, lines_of: Callable[[str], list[str]], most: int | None)
 
 
 def _recommendations(report: Report, most: int | None) -> Iterator[str]:
-    moves: dict[tuple[str, str], list[str]] = {}
+    moves: dict[tuple[str, str], list[RootPin]] = {}
     for root in report.roots:
         if root.recommended:
-            moves.setdefault((root.package or root.tool, root.recommended), []).append(root.path)
-    for (tool, release), paths in moves.items():
-        roots = some(["this folder" if path == "." else path for path in paths], most)
-        yield wrap(f"{tool} {release} fixes every dated API finding in {roots}", "upgrade: ")
+            moves.setdefault((root.package or root.tool, root.recommended), []).append(root)
+    for (tool, release), roots in moves.items():
+        if paths := [_root_name(root.path) for root in roots if not root.blocked_by]:
+            fixes = f"{tool} {release} fixes every dated API finding in {some(paths, most)}"
+            yield wrap(fixes, "upgrade: ")
+        if paths := [_root_name(root.path) for root in roots if root.blocked_by]:
+            blocked = (
+                f"{tool} {release} is needed, but modules do not allow it, in {some(paths, most)}"
+            )
+            yield wrap(blocked, "blocked: ")
     if moves:
         yield ""
+
+
+def _root_name(path: str) -> str:
+    return "this folder" if path == "." else path
+
+
+def _tasks(tasks: Sequence[Task], everything: bool) -> Iterator[str]:
+    if not tasks:
+        return
+    yield f"{bold('tasks')}: {task_tally(tasks)}"
+    for task in tasks[: None if everything else _FEW_TASKS]:
+        details = f" ({details})" if (details := task_details(task)) else ""
+        yield wrap(f"{task.title}, in {_root_name(task.root)}{details}", f"  {task.state:<10}")
+        yield from blockers_text(task.blockers, None if everything else 1)
+        for edit in task.edits if everything else ():
+            yield wrap(f"{where(edit.location)} {edit.summary}", f"    {edit.safety}: ")
+        yield from (wrap(step, "    then: ") for step in task.follow_ups if everything)
+    if not everything and len(tasks) > _FEW_TASKS:
+        yield dim(f"  and {len(tasks) - _FEW_TASKS} more. List them and their edits with --all.")
+    yield ""
+
+
+def blockers_text(blockers: Sequence[Blocker], most: int | None) -> Iterator[str]:
+    for blocker in blockers[:most]:
+        text = f"{where(blocker.location)} calls {blocker.name}. {blocker_advice(blocker)}"
+        yield wrap(text, "    blocker: ")
+    if most and len(blockers) > most:
+        yield dim(f"    and {count(len(blockers) - most, 'more blocker')}")
 
 
 def _waived(report: Report, everything: bool) -> Iterator[str]:

@@ -15,6 +15,7 @@ from tracker.config.secrets import reveal
 from tracker.config.teams import ModuleSettings, Remote
 from tracker.errors import TrackerError
 from tracker.support.git_command import (
+    FETCH_TAGS,
     REMOTE,
     clear_locks,
     login_in,
@@ -55,6 +56,7 @@ class Checkouts:
         self._folder = cache / "clones"
         self._online = online
         self._done: dict[Path, Checkout] = {}
+        self._with_tags: set[Path] = set()
 
     def get(
         self, remote: Remote, version: str = "", ref: Callable[[], str] | None = None
@@ -63,9 +65,7 @@ class Checkouts:
 
         `ref` returns the git ref to fetch for `version`; without it, the config's `ref` is fetched.
         """
-        url = without_credentials(remote.url) if isinstance(remote.url, str) else remote.url
-        identity = repr((str(self._config.folder), url, remote.ref, version))
-        folder = self._folder / hashlib.sha256(identity.encode()).hexdigest()[:16]
+        folder = self._folder_of(remote, version)
         if folder not in self._done:
             error = None
             if self._online or self._is_local_module(remote):
@@ -88,11 +88,30 @@ class Checkouts:
         listing = self._run_git_on_remote(remote, nowhere, "ls-remote", "--tags", "--refs", REMOTE)
         return re.findall(r"\trefs/tags/(.+)", listing.decode(errors="replace"))
 
+    def with_tags(self, remote: Remote) -> Path | None:
+        """Return a git directory that has the commits of all a repository's tags, if one can be had."""
+        if local := self._config.local_folder(remote):
+            return local / ".git" if (local / ".git").exists() else local
+        folder = self._folder_of(remote, "all tags").with_suffix(".git")
+        if self._online and folder not in self._with_tags:
+            self._with_tags.add(folder)
+            self._folder.mkdir(exist_ok=True)
+            with FileLock(f"{folder}.lock"):
+                run_git("init", "--quiet", "--bare", "--template=", str(folder))
+                clear_locks(folder)
+                self._run_git_on_remote(remote, folder, *FETCH_TAGS)
+        return folder if folder.is_dir() else None
+
     def access(self, remote: Remote) -> tuple[str, tuple[str, str] | None]:
         """Return a repository's URL and its login. Both may be secret."""
         url = self._config.git_address(reveal(remote.url, self._config.folder))
         token = remote.token and reveal(remote.token, self._config.folder)
         return url, (remote.username, token) if token else login_in(url)
+
+    def _folder_of(self, remote: Remote, version: str) -> Path:
+        url = without_credentials(remote.url) if isinstance(remote.url, str) else remote.url
+        identity = repr((str(self._config.folder), url, remote.ref, version))
+        return self._folder / hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def _is_local_module(self, remote: Remote) -> bool:
         return isinstance(remote, ModuleSettings) and self._config.local_folder(remote) is not None

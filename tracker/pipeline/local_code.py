@@ -85,7 +85,7 @@ class LocalCode:
         self._reading = ExitStack()
         self._lookups: list[Lookup] = []
         if workspace.fetches_modules or (config and config.modules):
-            self._lookups = self._reading.enter_context(self._modules.refreshing(self.tree.paths))
+            self._lookups = self._reading.enter_context(self.modules.refreshing(self.tree.paths))
         self._first_readings = self._scan(self._parts[0].tree) if start else None
 
     @property
@@ -163,14 +163,14 @@ class LocalCode:
         return scan(tree, parallel=self._parallel, only=self._only)
 
     @cached_property
-    def _modules(self) -> "Modules":
+    def modules(self) -> "Modules":
         from tracker.pipeline.modules.finder import Modules
 
         return Modules(self._workspace)
 
     def _find_module(self, source: str, version: str) -> ModuleCode | str:
         """Code that calls no remote module never imports what finds them."""
-        return self._modules.find(source, version)
+        return self.modules.find(source, version)
 
     def _unowned(self, readings: Iterable[Reading], *, whole: bool) -> Iterator[Reading]:
         """Note the roots that no team lists, and drop modules that were read with a team's root."""

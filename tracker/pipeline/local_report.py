@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
-from tracker.fixes.tasks.merging import merged_tasks
+from tracker.fixes.tasks.merging import settled
 from tracker.history.waivers import waive
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived
 from tracker.model.usage import merged_places
 from tracker.pipeline.local_code import LocalCode
 from tracker.pipeline.owners import with_owners
+from tracker.pipeline.planning import Planning
 from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, check, in_order
 from tracker.pipeline.workspace import Workspace
@@ -33,11 +34,16 @@ def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy
     counts = ReadCounts()
     for owner, readings in code.by_team():
         for_team = policy.for_team(workspace.config, owner.team if owner else None)
-        report = check(readings, view, for_team, counts, code.tree)
+        waive_own = partial(_waived, owner=owner, tree=code.tree)
+        report = check(readings, view, for_team, counts, Planning(lambda _: code.tree, waive_own))
         if policy.findings:
-            report = _waived(with_owners(report, code.tree), owner, code.tree)
+            report = waive_own(with_owners(report, code.tree))
         reports.append(report)
     report = _combined(reports, code.notes, counts)
+    if any(task.blockers for task in report.tasks):
+        from tracker.pipeline.unblocking import with_unblocking_versions
+
+        report = replace(report, tasks=with_unblocking_versions(report.tasks, code.modules, view))
     return replace(report, incomplete=code.why_incomplete(report.unresolved))
 
 
@@ -78,7 +84,7 @@ def _combined(reports: Sequence[Report], notes: Sequence[str], counts: ReadCount
         waived=tuple(waived.values()),
         read=counts.coverage,
         unread_rows=_union(report.unread_rows for report in reports),
-        tasks=merged_tasks(task for report in reports for task in report.tasks),
+        tasks=settled((task for report in reports for task in report.tasks), [*findings.values()]),
     )
     return in_order(combined)
 

@@ -1,12 +1,15 @@
-"""Naming each finding's owners from CODEOWNERS."""
+"""Naming the owners of findings and tasks from CODEOWNERS."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from tracker.model.report import Report
+from tracker.model.tasks import Task
+from tracker.model.usage import Location
 from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree, repository_of
 
@@ -30,7 +33,7 @@ _Rules = list[tuple[re.Pattern[str], tuple[str, ...]]]
 
 
 def with_owners(report: Report, tree: Tree) -> Report:
-    """Return the report with each finding's owners. The last line that matches a file wins.
+    """Return the report with the owners of each finding and task. The last line that matches a file wins.
 
     What is in a downloaded module belongs to the owners of the line that leads there.
     """
@@ -56,16 +59,19 @@ def with_owners(report: Report, tree: Tree) -> Report:
         inside = file.is_relative_to(top)
         return _owners_in(rules, file.relative_to(top).as_posix() if inside else "")
 
-    findings = tuple(
-        replace(
-            found,
-            owners=tuple(
-                dict.fromkeys(o for at in found.locations for o in owners_of((at.via or at).file))
-            ),
-        )
-        for found in report.findings
-    )
-    return replace(report, findings=findings)
+    def owners_at(places: Iterable[Location]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(o for at in places for o in owners_of((at.via or at).file)))
+
+    findings = (replace(found, owners=owners_at(found.locations)) for found in report.findings)
+    tasks = (replace(task, owners=owners_at(_places_of(task))) for task in report.tasks)
+    return replace(report, findings=tuple(findings), tasks=tuple(tasks))
+
+
+def _places_of(task: Task) -> Iterator[Location]:
+    for edit in task.edits:
+        yield edit.location
+        yield from (Location(each.file) for each in edit.replacements)
+    yield from (blocker.location for blocker in task.blockers)
 
 
 def _owners_in(rules: _Rules, path: str) -> tuple[str, ...]:

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
+from tracker.analysis.blocking_modules import blocking_modules
 from tracker.analysis.calls import resolve
 from tracker.analysis.pins import Pins, RootPins, known_release
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
 from tracker.fixes.recommended_release import recommended_release
-from tracker.fixes.tasks.merging import merged_tasks
-from tracker.fixes.tasks.planner import plan
 from tracker.model.findings import Finding, Thresholds, urgency
 from tracker.model.report import (
     Freshness,
@@ -29,6 +28,7 @@ from tracker.model.report import (
 )
 from tracker.model.tasks import Task
 from tracker.model.usage import Note, Reading, Unresolved
+from tracker.pipeline.planning import Planning, plan_roots
 from tracker.pipeline.read_counts import ReadCounts
 from tracker.queries.news import news_for, unread_rows_for
 from tracker.queries.preview_lifecycles import preview_features
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from tracker.catalog.store import Store
     from tracker.config import Config
     from tracker.config.teams import Team
-    from tracker.readers.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -80,11 +79,12 @@ def check(
     view: CatalogView,
     policy: Policy,
     counts: ReadCounts | None = None,
-    tree: "Tree | None" = None,
+    planning: Planning | None = None,
 ) -> Report:
     """Judge what the readers found. The report's `sources` are left to `source_freshness`.
 
-    Calls that share `counts` have running totals as their `Report.read`.
+    Calls that share `counts` have running totals as their `Report.read`. Tasks are made only with
+    `planning`, and are left for `settled` to merge and order.
     """
     counts = counts or ReadCounts()
     for tool, release in policy.upgrade_to.items():
@@ -99,22 +99,29 @@ def check(
     unresolved: set[Unresolved] = set()
     notes: dict[str, None] = {}
     arm_types: set[str] = set()
-    for step in scopes(readings, view, policy, counts):
-        if isinstance(step, Unresolved):
-            unresolved.add(step)
-        elif isinstance(step, Note):
-            notes[step.text] = None
-        else:
-            if step.declared:
-                recommended = recommended_release(step) if policy.findings else None
-                roots.append(_root_pin(step, recommended))
-            judged = judge_subjects(step) if policy.findings else []
-            findings += (found for found, _ in judged)
-            tasks += plan(step, judged, tree) if tree and policy.findings else ()
-            inventory += _inventory(step) if policy.inventory else ()
-            if policy.background:
-                features |= {feature.finding_id: feature for feature in preview_features(step)}
-            arm_types |= {call.arm_type for s in step.in_use for call in s.calls if not call.side}
+    pins = Pins(view, policy.pins, policy.root_pins)
+    for reading in readings:
+        judged = []
+        for step in _steps(reading, view, policy, pins, counts):
+            if isinstance(step, Unresolved):
+                unresolved.add(step)
+            elif isinstance(step, Note):
+                notes[step.text] = None
+            else:
+                if step.declared:
+                    recommended = recommended_release(step) if policy.findings else None
+                    roots.append(_root_pin(step, recommended))
+                if policy.findings:
+                    judged.append((step, judge_subjects(step)))
+                inventory += _inventory(step) if policy.inventory else ()
+                if policy.background:
+                    features |= {feature.finding_id: feature for feature in preview_features(step)}
+                arm_types |= {c.arm_type for s in step.in_use for c in s.calls if not c.side}
+        findings += (found for _, own in judged for found, _ in own)
+        if planning and policy.findings:
+            tasks += plan_roots(
+                judged, reading.requirements, view, policy.upgrade_to, policy.root_pins, planning
+            )
 
     unread = unread_rows_for(arm_types, view) if policy.findings else []
     report = Report(
@@ -128,7 +135,7 @@ def check(
         news=tuple(news_for(arm_types, view)) if policy.background and arm_types else (),
         read=counts.coverage,
         unread_rows=tuple(unread),
-        tasks=merged_tasks(tasks),
+        tasks=tuple(tasks),
     )
     return in_order(report)
 
@@ -151,24 +158,38 @@ def scopes(
     """Group each root's subjects by tool and pin. Unresolved places and notes come in between."""
     pins = Pins(view, policy.pins, policy.root_pins)
     for reading in readings:
+        yield from _steps(reading, view, policy, pins, counts)
+
+
+def _steps(
+    reading: Reading, view: CatalogView, policy: Policy, pins: Pins, counts: ReadCounts | None
+) -> Iterator[Step]:
+    if counts:
+        counts.add_files(reading)
+    yield from reading.unresolved
+    yield from map(Note, reading.notes)
+    groups: dict[object, list[Subject]] = defaultdict(list)
+    for step in resolve(reading.all_usages, view, pins):
+        if isinstance(step, Subject):
+            groups[step.root, step.tool, step.package, step.pin].append(step)
+        else:
+            yield step
+    by_root: dict[str, list[Subject]] = defaultdict(list)
+    for subjects in groups.values():
+        by_root[subjects[0].root] += subjects
+    requirements = {each.root: each for each in reading.requirements}
+    for subjects in groups.values():
         if counts:
-            counts.add_files(reading)
-        yield from reading.unresolved
-        yield from map(Note, reading.notes)
-        groups: dict[object, list[Subject]] = defaultdict(list)
-        for step in resolve(reading.all_usages, view, pins):
-            if isinstance(step, Subject):
-                groups[step.root, step.tool, step.package, step.pin].append(step)
-            else:
-                yield step
-        by_root: dict[str, list[Subject]] = defaultdict(list)
-        for subjects in groups.values():
-            by_root[subjects[0].root] += subjects
-        for subjects in groups.values():
-            if counts:
-                counts.add_declarations(subjects)
-            whole_root = by_root[subjects[0].root]
-            yield Scope(view, subjects, policy.thresholds, policy.upgrade_to, whole_root=whole_root)
+            counts.add_declarations(subjects)
+        root = subjects[0].root
+        yield Scope(
+            view,
+            subjects,
+            policy.thresholds,
+            policy.upgrade_to,
+            whole_root=by_root[root],
+            requirements=requirements.get(root),
+        )
 
 
 def source_freshness(
@@ -185,7 +206,18 @@ def source_freshness(
 def _root_pin(scope: Scope, recommended: str | None) -> RootPin:
     subject = scope.subjects[0]
     release, assumed = (subject.pin.release, subject.pin.assumed) if subject.pin else (None, False)
-    return RootPin(subject.root, subject.tool, release, assumed, recommended, subject.package)
+    blocked_by = (
+        blocking_modules(scope.requirements, subject.tool, recommended) if recommended else ()
+    )
+    return RootPin(
+        subject.root,
+        subject.tool,
+        release,
+        assumed,
+        recommended,
+        subject.package,
+        tuple(blocked_by),
+    )
 
 
 def _inventory(scope: Scope) -> Iterator[InventoryItem]:

@@ -38,6 +38,8 @@ class TeamCode:
     trees: list[Tree] = field(default_factory=list)
     links: dict[str, str] = field(default_factory=dict)
     """See `TeamReport.links`."""
+    modules: Modules | None = None
+    """What found its remote modules."""
 
     def tree_of(self, name: str) -> Tree | None:
         """Return the tree that holds a file or a root, given its name in the report."""
@@ -91,7 +93,9 @@ class CodeReader:
         self._online = online
 
     def read(self, team: Team) -> TeamCode:
-        code = TeamCode(links={"": _as_folder(team.link)} if team.link else {})
+        code = TeamCode(
+            links={"": _as_folder(team.link)} if team.link else {}, modules=self._modules
+        )
         if team.paths:
             options = ScanOptions(
                 self._config.folder, exclude=team.exclude, withheld=self._config.secret_files

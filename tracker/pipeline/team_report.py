@@ -1,6 +1,7 @@
 """Judging all of a team's code, and its watch list."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,14 +10,18 @@ from tracker.config import Config
 from tracker.config.teams import Team
 from tracker.errors import UsageError
 from tracker.history.team_state import Failure, RunResult
+from tracker.history.waivers import waive
 from tracker.model.findings import urgency
 from tracker.model.report import Freshness
+from tracker.model.tasks import Task
 from tracker.model.teams import WATCH_LIST
 from tracker.model.usage import Location, Unresolved
 from tracker.pipeline.owners import with_owners
+from tracker.pipeline.planning import Planning
 from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, Step, check, scopes
 from tracker.pipeline.team_code import CodeReader, TeamCode
+from tracker.pipeline.unblocking import with_unblocking_versions
 from tracker.pipeline.workspace import Workspace
 from tracker.queries.explain import explain
 from tracker.queries.watch_list import judge_watched
@@ -27,12 +32,18 @@ def judge_team(
 ) -> RunResult:
     policy = Policy(inventory=True, background=True).for_team(config, team)
     thresholds = policy.thresholds
-    report = check(code.readings, view, policy)
+    planning = Planning(code.tree_of, partial(waive, text_of=code.text_of, configured=team.waivers))
+    report = check(code.readings, view, policy, planning=planning)
     findings = {finding.id: finding for finding in report.findings}
+    tasks: list[Task] = []
     for tree in code.trees:
         own = tuple(finding for finding in report.findings if code.tree_of(finding.root) is tree)
-        owned = with_owners(replace(report, findings=own), tree).findings
-        findings |= {finding.id: finding for finding in owned}
+        planned = tuple(task for task in report.tasks if code.tree_of(task.root) is tree)
+        owned = with_owners(replace(report, findings=own, tasks=planned), tree)
+        findings |= {finding.id: finding for finding in owned.findings}
+        tasks += map(_without_code, owned.tasks)
+    if code.modules:
+        tasks = list(with_unblocking_versions(tasks, code.modules, view))
     watched, failures = {}, list(code.failures)
     for name in team.watch:
         try:
@@ -41,9 +52,17 @@ def judge_team(
         except UsageError as error:
             failures.append(Failure(f"watch entry {name}", str(error), WATCH_LIST))
     report = replace(
-        report, findings=tuple(sorted(findings.values(), key=urgency)), sources=sources
+        report,
+        findings=tuple(sorted(findings.values(), key=urgency)),
+        sources=sources,
+        tasks=tuple(tasks),
     )
     return RunResult(report, watched, tuple(failures))
+
+
+def _without_code(task: Task) -> Task:
+    """A run edits nothing, and the new text of a file can hold secrets."""
+    return replace(task, edits=tuple(replace(edit, replacements=()) for edit in task.edits))
 
 
 def steps_by_team(

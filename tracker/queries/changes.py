@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from tracker.analysis.blocking_modules import constraint_blockers
 from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.pins import known_release
@@ -61,7 +62,17 @@ def upgrade(
     changed = tuple(delta for delta in deltas if delta != ResourceDelta(delta.resource))
     unchanged = () if code is None else tuple(d.resource for d in deltas if d not in changed)
     unresolved = dict.fromkeys(step for step in steps if isinstance(step, Unresolved))
-    return Upgrade(package or tool, before, after, changed, unchanged, tuple(unresolved))
+    required = (step.requirements for step in steps if isinstance(step, Scope))
+    blockers = dict.fromkeys(b for each in required for b in constraint_blockers(each, tool, after))
+    return Upgrade(
+        package or tool,
+        before,
+        after,
+        changed,
+        unchanged,
+        tuple(unresolved),
+        blockers=tuple(blockers),
+    )
 
 
 def _package_in_use(subjects: list[Subject], release: str, view: CatalogView) -> str:

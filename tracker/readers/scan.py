@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tracker.model.coverage import files_read
 from tracker.model.phrases import some
+from tracker.model.requirements import Requirements
 from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.usage import (
     FilesRead,
@@ -73,6 +74,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         files=files,
         sensitive=any(isinstance(item, SensitiveValue) for item in found),
         inactive=tuple(usage for usage in usages if usage.activation != "on"),
+        requirements=tuple(item for item in found if isinstance(item, Requirements)),
         providers=providers,
     )
 

@@ -99,6 +99,11 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     ]
 
 
+def own_cause(found: Finding) -> str:
+    """Return the cause that `merge` gives a finding whose id is kept by an earlier retirement."""
+    return f"{found.cause} {found.feature}".lower()
+
+
 def _by_retirement(same_id: list[Finding]) -> Iterable[list[Finding]]:
     """One value can retire on different dates in two resources, as with long-term support.
 
@@ -108,7 +113,7 @@ def _by_retirement(same_id: list[Finding]) -> Iterable[list[Finding]]:
     by_cause: dict[str, list[Finding]] = {}
     for found in same_id:
         if found.feature != first.feature and found.retires_on != first.retires_on:
-            cause = f"{found.cause} {found.feature}".lower()
+            cause = own_cause(found)
             found = replace(found, id=id_of(found.root, cause), cause=cause)
         by_cause.setdefault(found.cause, []).append(found)
     return by_cause.values()

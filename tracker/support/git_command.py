@@ -23,6 +23,10 @@ _STALL_SECONDS = 60
 _POLL_SECONDS = 0.2
 # The remote is not called `origin`, since a mirror that is read in place already has one.
 REMOTE = "aztrack"
+FETCH_TAGS = (
+    "fetch", "--quiet", "--depth=1", "--prune", "--no-tags", "--no-write-fetch-head",
+    "--recurse-submodules=no", REMOTE, "+refs/tags/*:refs/tags/*",
+)  # fmt: skip
 # A repository with no config of its own refuses partial fetches unless its server is told otherwise.
 _LOCAL_SERVER = (
     "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"

@@ -1,51 +1,60 @@
-"""Making the tasks of one scope."""
+"""Making the tasks of one root."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 from tracker.analysis.scope import Scope
-from tracker.analysis.subject import Subject
-from tracker.fixes.edits import finding_edits, release_edits
-from tracker.model.findings import Finding, id_of, urgency
-from tracker.model.releases import release_order
-from tracker.model.rulebook import rule_named
-from tracker.model.tasks import Edit, Task
+from tracker.catalog.view import CatalogView
+from tracker.fixes.tasks.finding_tasks import finding_tasks
+from tracker.fixes.tasks.root import Item, PinnedTool
+from tracker.fixes.tasks.targets import choose
+from tracker.model.requirements import Requirements
+from tracker.model.tasks import Task
 from tracker.readers.tree import Tree
 
-_REFUSALS = ("upgrade-breaks", "argument-unavailable")
+Asked = Callable[[str, str], str | None]
+"""Given a tool and a package, returns the release that the user wants the root on."""
 
 
-def plan(scope: Scope, judged: Sequence[tuple[Finding, Subject]], tree: Tree) -> Iterator[Task]:
-    first = scope.subjects[0]
-    urgent = [(found, subject) for found, subject in judged if found.severity != "info"]
-    moving = [f for f, _ in urgent if f.fix.release or f.rule in _REFUSALS] if first.pin else []
-    asked = scope.upgrade_to.get(first.tool)
-    if first.pin and (moving or (asked and asked != first.pin.release)):
-        needed = [f.fix.release for f in moving if f.fix.release and f.rule not in _REFUSALS]
-        target = asked or max([first.pin.release, *needed], key=release_order)
-        yield Task(
-            id=id_of(first.root, f"release {first.tool} {first.package}"),
-            title=f"Upgrade {first.package or first.tool} from {first.pin.release} to {target}",
-            root=first.root,
-            tool=first.tool,
-            package=first.package,
-            severity=min(moving, key=urgency).severity if moving else "info",
-            from_version=first.pin.release,
-            to_version=target,
-            due=min((f.retires_on for f in moving if f.retires_on), default=None),
-            findings=tuple(f.id for f in moving),
-            edits=tuple(dict.fromkeys(release_edits(scope, target, tree))),
-        )
-    for found, subject in urgent:
-        if found not in moving:
-            about_version = rule_named(found.rule).about_api_version
-            edits = finding_edits(found, subject, scope, tree)
-            yield Task(
-                id=id_of(found.root, "api" if about_version else found.feature or found.cause),
-                title="Change API versions" if about_version else found.feature or found.message,
-                root=found.root,
-                tool=found.tool,
-                severity=found.severity,
-                due=found.retires_on,
-                findings=(found.id,),
-                edits=tuple(edits or [Edit(found.locations[0], "manual", found.fix.summary)]),
-            )
+def plan(
+    root: str,
+    scopes: Sequence[Scope],
+    items: Sequence[Item],
+    requirements: Requirements | None,
+    asked: Asked,
+    view: CatalogView,
+    tree: Tree,
+) -> Iterator[Task]:
+    """`items` are the root's findings that are not waived."""
+    ended: set[str] = set()
+    for tool in _tools(root, scopes, requirements, asked, view):
+        own = [item for item in items if any(item.scope is scope for scope in tool.scopes)]
+        if choice := choose(tool, own):
+            from tracker.fixes.tasks.release_task import release_task  # It imports the HCL parser.
+
+            ended.update(item.finding.id for item in choice.ends)
+            yield release_task(tool, choice, tree)
+    left = [item for item in items if item.finding.id not in ended]
+    yield from finding_tasks(left, requirements.calls if requirements else (), tree)
+
+
+def _tools(
+    root: str,
+    scopes: Sequence[Scope],
+    requirements: Requirements | None,
+    asked: Asked,
+    view: CatalogView,
+) -> Iterator[PinnedTool]:
+    by_tool: dict[tuple[str, str], list[Scope]] = defaultdict(list)
+    for scope in scopes:
+        by_tool[scope.subjects[0].tool, scope.subjects[0].package].append(scope)
+    if requirements:  # Its resources may all be in modules that were not read.
+        for tool in requirements.providers:
+            if requirements.own(tool) or requirements.lock(tool):
+                by_tool.setdefault((tool, ""), [])
+    for (tool, package), own in by_tool.items():
+        releases, wanted = view.releases(tool, package), asked(tool, package)
+        if wanted and (releases.all or package):
+            wanted = releases.only(wanted).first_version  # Another package may be meant.
+        required = requirements if requirements and tool in requirements.providers else None
+        yield PinnedTool(root, tool, package, releases, own, required, wanted)

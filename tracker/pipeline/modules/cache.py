@@ -15,6 +15,8 @@ from tracker.pipeline.modules.addresses import GITHUB, Address, GitAddress, Regi
 from tracker.pipeline.modules.versions import exact_version
 from tracker.support.files import write_atomically
 
+TAGS_REPOSITORY = "tags.git"
+
 
 class Record(Value, frozen=True):
     name: str
@@ -62,6 +64,14 @@ class ModuleCache:
     def calls_file(self, scanned: Iterable[Path]) -> Path:
         """Return the file that lists what the code in these paths last called."""
         return self.folder / f"calls-{_hash(*map(str, scanned))}.json"
+
+    def tags_folder(self, address: GitAddress) -> Path:
+        """Return the folder for a repository's tags, which are in its `TAGS_REPOSITORY`."""
+        return self.folder / f"tags-{self.file_of(address._replace(ref='')).stem}"
+
+    def answer_file(self, *question: str) -> Path:
+        """Return the file that keeps which version of a module works with a release."""
+        return self.folder / f"unblocks-{_hash(*question)}.json"
 
     def folder_name(self, address: Address, revision: str) -> str:
         """Return the name of the folder for a commit, a version or the checksum of an archive."""

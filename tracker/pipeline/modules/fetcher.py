@@ -49,6 +49,7 @@ class Fetcher:
         self._downloads = count(1)
         self._remotes: dict[tuple[str, Login | None], GitRemote] = {}
         self._registries: dict[str, Registry] = {}
+        self._with_tags: dict[Path, Path] = {}
         with suppress(OSError):  # Delete what a killed command left.
             for folder in self._scratch.iterdir():
                 if folder.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
@@ -68,6 +69,24 @@ class Fetcher:
         """Like `get`, for the host of one of the config's repositories, and with its login."""
         remote = self._open(address, login)
         return self._current(address, lambda old: self._git(address, remote, old))
+
+    def fetch_tags(self, address: GitAddress) -> Path:
+        """Return a git directory that has the commits of all the repository's tags."""
+        remote, work = self._remote(address), self._cache.tags_folder(address)
+        if work in self._with_tags:
+            return self._with_tags[work]
+        self._cache.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (self._scratch, work):
+            folder.mkdir(parents=True, exist_ok=True)
+        self._progress(f"fetching the tags of {address.name}")
+        with FileLock(work.with_suffix(".lock")):
+            return self._with_tags.setdefault(work, remote.fetch_tags(work))
+
+    def published(self, address: RegistryAddress) -> dict[str, str]:
+        """Return a registry module's versions, each with its spelling there."""
+        if address.host:
+            return by_version(self._registry(address.host).versions(address))
+        return by_version(self._remote(address.repository).tags())
 
     def _current(self, address: Address, fetch: Callable[[Record | None], Record]) -> Record:
         if (record := self._cache.load(address)) and self._is_current(record):
@@ -118,10 +137,7 @@ class Fetcher:
         return replace(record, refreshed=time.time_ns())
 
     def _from_registry(self, address: RegistryAddress) -> Record:
-        if address.host:
-            published = by_version(self._registry(address.host).versions(address))
-        else:
-            published = by_version(self._remote(address.repository).tags())
+        published = self.published(address)
         version = newest_allowed(address.constraint, published)
         if version is None:
             owner = address.host or address.repository.name

@@ -70,8 +70,8 @@ class Modules:
 
     def __init__(self, workspace: Workspace, *, online: bool = False) -> None:
         self._workspace = workspace
-        self._fetch = workspace.fetches_modules
-        self._online = online or self._fetch
+        self.fetches = workspace.fetches_modules
+        self._online = online or self.fetches
         self.cache = ModuleCache(workspace.module_cache)
         self._found: dict[ModuleCall, _Found] = {}
         self._journal: IO[bytes] | None = None
@@ -85,13 +85,18 @@ class Modules:
             self._journal.write(msgspec.json.encode(lookup) + b"\n")
         return code or lookup.problem or ""
 
+    def find_unrecorded(self, source: str, version: str) -> ModuleCode | str:
+        """Like `find`, for a module that the team's code does not call."""
+        lookup, code = self._look_up((source, version))
+        return code or lookup.problem or ""
+
     def look_up(self, calls: Iterable[ModuleCall]) -> list[Lookup]:
         """Look for several modules, with their servers asked at the same time."""
         calls = list(calls)
-        if self._fetch and len(calls) > 1:
+        if self.fetches and len(calls) > 1:
             from concurrent.futures import ThreadPoolExecutor
 
-            _ = self.fetcher, self._mapped  # The threads must share them.
+            _ = self.fetcher, self.mapped  # The threads must share them.
             with ThreadPoolExecutor(_AT_ONCE) as pool:
                 return [found.lookup for found in pool.map(self._look_up, calls)]
         return [self._look_up(call).lookup for call in calls]
@@ -119,13 +124,13 @@ class Modules:
     def refreshing(self, paths: Iterable[Path]) -> Iterator[list[Lookup]]:
         """Like `recording`, but first refresh together all that these paths called last time."""
         file = self.cache.calls_file(paths)
-        if self._fetch:
+        if self.fetches:
             with suppress(OSError, msgspec.DecodeError):
                 self.look_up(msgspec.json.decode(file.read_bytes(), type=list[ModuleCall]))
         with self.recording() as lookups:
             yield lookups
         calls = [lookup.call for lookup in lookups if lookup.revision and not lookup.mapped]
-        if self._fetch and (calls or file.exists()):
+        if self.fetches and (calls or file.exists()):
             with suppress(TrackerError):
                 write_atomically(file, msgspec.json.encode(calls))
 
@@ -139,7 +144,7 @@ class Modules:
         return Fetcher(self.cache, hosts, self._workspace.progress)
 
     @cached_property
-    def _mapped(self) -> "MappedModules | None":
+    def mapped(self) -> "MappedModules | None":
         config = self._workspace.config
         if not (config and config.modules):
             return None
@@ -161,7 +166,7 @@ class Modules:
         return self._found[written]
 
     def _find_mapped(self, call: ModuleCall) -> _Found | None:
-        checkout = self._mapped and self._mapped.get(*call)
+        checkout = self.mapped and self.mapped.get(*call)
         if not checkout:
             return None
         lookup = Lookup(call, checkout.commit, checkout.error, mapped=True)
@@ -179,7 +184,7 @@ class Modules:
     def _record(self, address: Address) -> tuple[Record, str | None]:
         """Return the newest record that can be had, and why it could not be refreshed."""
         record = self.cache.load(address)
-        if self._fetch and not (record and record.refreshed is None):
+        if self.fetches and not (record and record.refreshed is None):
             try:
                 return self.fetcher.get(address), None
             except NotFetched as error:

@@ -17,15 +17,18 @@ from urllib.parse import unquote, urlsplit
 
 from tracker.pipeline.modules import limits
 from tracker.pipeline.modules.addresses import GITHUB, GitAddress, NotFetched
+from tracker.pipeline.modules.cache import TAGS_REPOSITORY
 from tracker.pipeline.modules.hosts import Hosts
 from tracker.pipeline.modules.unpack import Package, too_large
 from tracker.readers.terraform.files import CODE
 from tracker.support.git_command import (
+    FETCH_TAGS,
     REMOTE,
     GitError,
     GitTimeout,
     GitTooLarge,
     SizeLimit,
+    clear_locks,
     remote_config,
     run_git,
 )
@@ -33,7 +36,7 @@ from tracker.support.git_repository import Repository
 
 _COMMIT = re.compile(r"[0-9a-f]{4,40}")
 _LISTED_REF = re.compile(r"^([0-9a-f]{40})\t(\S+)$", re.MULTILINE)
-_TREE_ENTRY = re.compile(r"(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0")
+TREE_ENTRY = re.compile(r"(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0")
 _LINK, _SUBMODULE = "120000", "160000"
 _REDIRECT = re.compile(r"returned error: 30\d")
 _NO_ACCESS = re.compile(
@@ -113,7 +116,18 @@ class GitRemote:
             except GitError:
                 raise self._lacks(revision.commit) from None
             listing = self._git(folder, work, "ls-tree", "-r", "-l", "-z", wanted)
-            return _write(_TREE_ENTRY.findall(os.fsdecode(listing)), folder, Package(into))
+            return write_entries(TREE_ENTRY.findall(os.fsdecode(listing)), folder, Package(into))
+
+    def fetch_tags(self, work: Path) -> Path:
+        """Return a git directory that has every tag's commit: the mirror's, or one kept in `work`."""
+        with self._workspace():
+            if self._folder:
+                return self._folder
+            folder = work / TAGS_REPOSITORY
+            run_git("init", "--quiet", "--bare", "--template=", str(folder))
+            clear_locks(folder)
+            self._git(folder, work, *FETCH_TAGS)
+            return folder
 
     def _fetch(self, revision: Revision, work: Path) -> Path:
         folder = work / "repository.git"
@@ -219,7 +233,8 @@ def _any_case(name: str) -> str:
     )
 
 
-def _write(entries: list[tuple[str, ...]], folder: Path, package: Package) -> dict[str, str]:
+def write_entries(entries: list[tuple[str, ...]], folder: Path, package: Package) -> dict[str, str]:
+    """Write the files that `TREE_ENTRY` found, and return the submodules' commits by path."""
     for _, _, size, _ in entries:
         package.count(int(size) if size.isdecimal() else 0)
     submodules = {path: commit for mode, commit, _, path in entries if mode == _SUBMODULE}

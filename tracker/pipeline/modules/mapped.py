@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from urllib.parse import parse_qs
 
 from tracker.config.teams import REF, ModuleSettings
@@ -32,6 +33,16 @@ class MappedModules:
             return self._newest_tag(remote, version)
 
         return self._checkouts.get(remote, asked or version, ref)
+
+    def has(self, source: str) -> bool:
+        return module_address(source) in self._remotes
+
+    def with_tags(self, source: str) -> tuple[Path | None, str | None]:
+        """Return the git directory with a module's tags and, for a registry's, how they are named."""
+        remote = self._remotes[module_address(source)]
+        template = (remote.ref or "{version}") if _is_from_registry(source) else None
+        is_fixed = template is not None and "{version}" not in template
+        return None if is_fixed else self._checkouts.with_tags(remote), template
 
     def _newest_tag(self, remote: ModuleSettings, constraint: str) -> str:
         if remote.ref and "{version}" not in remote.ref:

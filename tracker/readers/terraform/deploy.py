@@ -1,12 +1,13 @@
 """Reading one root: what it deploys, what an input could switch on, and what is switched off."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from tracker.model.releases import Pin
+from tracker.model.requirements import RemoteCall
 from tracker.model.usage import (
     FilesRead,
     Location,
@@ -24,6 +25,7 @@ from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.pins import read_lock_file
 from tracker.readers.terraform.providers import Providers
 from tracker.readers.terraform.references.modules import find_references
+from tracker.readers.terraform.requirements import requirements_of
 from tracker.readers.terraform.usages import Usages
 from tracker.readers.terraform.walk import Walk
 
@@ -41,9 +43,9 @@ class Root:
     """It has a backend or variable files, or is a Terragrunt unit or a stack."""
     example: bool = False
     """It is a test or an example of a module that is a root of its own."""
-    context_files: Container[str] = ()
+    context_files: Collection[str] = ()
     """Its files that were excluded or not asked for. They still give values."""
-    call: Location | None = None
+    call: RemoteCall | None = None
     """The line of a Terragrunt unit that names the module."""
     lock_folder: Path | None = None
     """Where the lock file is, if not in `folder`."""
@@ -53,6 +55,7 @@ class Root:
 
 def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Iterator[Observation]:
     name = files.tree.name(root.folder)
+    call = root.call.location if root.call else None
     locked, lock_errors = read_lock_file(files, root.lock_folder or root.folder)
 
     def instance_of(limits: Limits, defaults: OpenDefaults) -> Instance:
@@ -68,7 +71,7 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
         pins = {tool: replace(pin, among=root.repository_pins(tool)) for tool, pin in pins.items()}
 
     def walk_of(instance: Instance) -> Walk:
-        return Walk(Usages(name), providers, instance, root.context_files, root.call)
+        return Walk(Usages(name), providers, instance, root.context_files, call)
 
     walk = walk_of(instance)
     found = list(walk.deployed().finish(pins))
@@ -87,7 +90,7 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
         off = [usage for usage in off if not _is_covered(usage, in_use)]
     found += (replace(usage, activation="off") for usage in off)
 
-    references = find_references(instance, root.context_files, root.call)
+    references = find_references(instance, root.context_files, call)
     for item in found:
         if isinstance(item, Usage):
             own = references.pop(item.location.address, ()) if item.tool == "azurerm" else ()
@@ -100,6 +103,15 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
             via = None if files.tree.owns(path) else walk.calls.get(module)
             yield replace(broken, location=replace(broken.location, via=via))
     yield from lock_errors
+    yield requirements_of(
+        name,
+        providers,
+        locked,
+        files.tree,
+        unit_call=root.call,
+        left_out=root.context_files,
+        library=root.repository_pins is not None,
+    )
     paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
     paths += (path for module in providers.modules for path in files.not_loaded(module.folder))
     if any(isinstance(item, Usage) and item.api_version for item in found):

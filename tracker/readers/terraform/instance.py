@@ -90,20 +90,21 @@ class Instance:
         }
         self.scope: Scope = Scope(self._lookup, deployment.limits, deployment.functions.by_name)
 
-    def callee(self, call: Block) -> Module | Missing:
+    def source_of(self, call: Block) -> tuple[str | None, str]:
+        """A call's `source`, or None if that could not be worked out, and its `version`."""
         source, version = (self._constant(call, name) for name in ("source", "version"))
-        if not isinstance(source, str):
-            return UNKNOWN_SOURCE
         if not isinstance(version, str | int | float):
             version = (
                 UNKNOWN_VERSION if "version" in call.attributes and version is not None else ""
             )
-        found = self.deployment.sources.find(
-            self.module.folder,
-            ".".join([*self.names, call.labels[0]]),
-            source.strip(),
-            str(plain(version)),
-        )
+        return source.strip() if isinstance(source, str) else None, str(plain(version))
+
+    def callee(self, call: Block) -> Module | Missing:
+        source, version = self.source_of(call)
+        if source is None:
+            return UNKNOWN_SOURCE
+        key = ".".join([*self.names, call.labels[0]])
+        found = self.deployment.sources.find(self.module.folder, key, source, version)
         return found if isinstance(found, Missing) else self.deployment.load(found)
 
     def _constant(self, call: Block, name: str) -> Value:

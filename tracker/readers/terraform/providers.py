@@ -2,30 +2,45 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tracker.model.releases import Pin
+from tracker.model.requirements import Constraint
+from tracker.model.usage import Location
 from tracker.readers.base import BadFile
 from tracker.readers.literals import origin_of, plain
+from tracker.readers.source import Place
 from tracker.readers.terraform.hcl.operations import get_member
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.pins import PROVIDERS, bounds_of, tool_of
-from tracker.readers.values import Object
+from tracker.readers.terraform.sources import Missing
+from tracker.readers.values import Object, Value
 
 _META_ARGUMENTS = ("alias", "version")
+
+
+class Call(NamedTuple):
+    caller: Instance
+    block: Block
+    callee: Module | Missing
 
 
 class Providers:
     def __init__(self, root: Instance, locked: dict[str, Pin]) -> None:
         self._sources: dict[Path, dict[str, str]] = {}
-        instances = _each_module(root)
+        self.calls: dict[Path, list[Call]] = {}
+        """The calls that each module makes, by its folder."""
+        instances = self._each_module(root)
         self.modules = [instance.module for instance in instances]
-        constraints = [pair for each in instances for pair in self._requirements(each)]
+        self.constraints = {each.module.folder: list(self._constraints(each)) for each in instances}
+        """Those of each module, by its folder."""
+        constraints = [each for own in self.constraints.values() for each in own]
         self.pins = {
-            tool: _combined(locked.get(tool), [pin for name, pin in constraints if name == tool])
+            tool: _combined(locked.get(tool), [each for each in constraints if each.tool == tool])
             for tool in PROVIDERS
         }
 
@@ -51,43 +66,59 @@ class Providers:
                 found.append(replace(block, labels=labels, attributes=attributes))
         return found
 
-    def _requirements(self, instance: Instance) -> Iterator[tuple[str, Pin]]:
+    def _each_module(self, root: Instance) -> list[Instance]:
+        """One instance of every module, since even one under `count = 0` constrains the release."""
+        instances = [root]
+        seen = {root.module.folder}
+        for instance in instances:
+            calls = self.calls[instance.module.folder] = []
+            for block in instance.module.all(*CALL_KINDS):
+                module = instance.callee(block)
+                calls.append(Call(instance, block, module))
+                if isinstance(module, Module) and module.folder not in seen:
+                    seen.add(module.folder)
+                    instances.append(instance.child(block, module, instance.scope))
+        return instances
+
+    def _constraints(self, instance: Instance) -> Iterator[Constraint]:
         sources = self._sources[instance.module.folder] = {}
-        constraints = []
+        versions = []
         for name, attribute in instance.module.requirements:
             version = instance.scope.value(attribute)
             if isinstance(version, Object):
                 if isinstance(source := get_member(version, "source"), str):
                     sources[name] = plain(source)
                 version = get_member(version, "version")
-            if isinstance(version, str | int | float):
-                constraints.append((name, version, attribute.place))
-        for name, constraint, place in constraints:
+            if version is not None:
+                versions.append((name, version, attribute.place))
+        for name, version, place in versions:
             if tool := tool_of(sources.get(name, name)):
-                bounds = bounds_of(str(plain(constraint)))
-                if bounds is None:
-                    cause = f"the version constraint of {tool} is malformed"
-                    instance.scope.limits.refuse(place, BadFile(cause))
-                yield tool, Pin(None, tuple(bounds or ()), origins=(origin_of(constraint),))
+                yield _constraint(tool, version, place, instance)
 
 
-def _combined(locked: Pin | None, constraints: list[Pin]) -> Pin:
+def _constraint(tool: str, version: Value, place: Place, instance: Instance) -> Constraint:
+    text = str(plain(version)) if isinstance(version, str | int | float) else None
+    bounds = None if text is None else bounds_of(text)
+    if text is not None and bounds is None:
+        cause = f"the version constraint of {tool} is malformed"
+        instance.scope.limits.refuse(place, BadFile(cause))
+    origin = origin_of(version)
+    at = origin.spans[0] if origin.spans else place.location()
+    return Constraint(
+        tool,
+        None if bounds is None else text,
+        tuple(bounds or ()),
+        Location(at.file, at.line, at.column),
+        origin,
+        owned=place.source.owned or origin.editable,
+        in_root=not instance.names,
+    )
+
+
+def _combined(locked: Pin | None, constraints: list[Constraint]) -> Pin:
     """The lock file decides the release, but an upgrade has to change the constraints too."""
-    origins = tuple(origin for pin in constraints for origin in pin.origins)
+    origins = tuple(each.origin for each in constraints if each.text is not None)
     if locked:
         return Pin(locked.exact, origins=locked.origins + origins)
-    bounds = dict.fromkeys(bound for pin in constraints for bound in pin.bounds)
+    bounds = dict.fromkeys(bound for each in constraints for bound in each.bounds)
     return Pin(None, tuple(bounds), origins=origins)
-
-
-def _each_module(root: Instance) -> list[Instance]:
-    """One instance of every module, since even one under `count = 0` constrains the release."""
-    instances = [root]
-    seen = {root.module.folder}
-    for instance in instances:
-        for call in instance.module.all(*CALL_KINDS):
-            module = instance.callee(call)
-            if isinstance(module, Module) and module.folder not in seen:
-                seen.add(module.folder)
-                instances.append(instance.child(call, module, instance.scope))
-    return instances

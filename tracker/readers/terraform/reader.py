@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tracker.model.coverage import NOT_READ
+from tracker.model.requirements import RemoteCall
 from tracker.model.usage import FilesRead, Observation, SensitiveValue, Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.terraform.deploy import Root, read_root
@@ -120,7 +121,8 @@ class TerraformReader:
                 unit_inputs(unit, code, self._optional.own(unit.source)),
             )
             root = Root(unit.folder, module, inputs, unit.limits, deployed=True)
-            root.call, root.lock_folder = place.location(), unit.source
+            root.call = RemoteCall(place.location(), unit.module_source(), "")
+            root.lock_folder = unit.source
             yield from read_root(self._files, self._load, root)
         yield from (self._tree.broken(path, error) for path, error in unit.broken.items())
         for place in dict.fromkeys(unit.unclear_blocks):

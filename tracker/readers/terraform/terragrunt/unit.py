@@ -28,7 +28,7 @@ from tracker.readers.terraform.hcl.operations import (
     truth,
 )
 from tracker.readers.terraform.hcl.syntax import Attribute, Block, Known
-from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources
+from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources, without_credentials
 from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.tree import repository_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Either, Object, PartialString, Value
@@ -77,12 +77,22 @@ class Unit:
 
     def code(self) -> tuple[Path | Missing, Place]:
         """The folder of the module that it runs, and where the unit names it."""
+        source, place = self._written_source()
+        return self.source if source is None else self._find(source), place
+
+    def module_source(self) -> str:
+        """The module's address without credentials, or "" if the unit names none."""
+        source, _ = self._written_source()
+        return without_credentials(plain(source)) if isinstance(source, str) else ""
+
+    def _written_source(self) -> tuple[Value, Place]:
         for config, _ in reversed(self.own.layers()):
             for block in config.file.children("terraform"):
                 if source := block.attributes.get("source"):
                     place = source.place if config is self.own else self.own.file.place
-                    return self._find(config.scope.value(source)), place
-        return self.source, self.own.file.place
+                    value = config.scope.value(source)
+                    return UNKNOWN if value is None else value, place
+        return None, self.own.file.place
 
     def _stored_value(self, name: str) -> Value:
         if not self.exists(path := self.folder / _VALUES_FILE):

@@ -1,0 +1,178 @@
+"""Blockers against Terraform's own verdict: python -m benchmarks.blockers CHECKOUT RELEASE
+
+It needs `terraform`, and AZTRACK_GIT_MIRROR with bare clones of the modules' repositories. Nothing
+is downloaded. Without any of aztrack's code, it follows each root's module calls, unpacks each remote
+module from the mirror, and runs `terraform init` in it with only that azurerm release on offer.
+
+For each `unblocked_by`, it runs `init` at that version and at the one below it. With `--plugins`, a
+folder that holds the real release, it also runs `validate` where no other provider is needed.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+import tracker
+
+_MODULE = re.compile(r'^module\s+"[^"]+"\s*\{.*?^\}', re.MULTILINE | re.DOTALL)
+_SOURCE = re.compile(r'^ {2}source\s*=\s*"([^"]+)".*\n', re.MULTILINE)
+_VERSION = re.compile(r'^ {2}version\s*=\s*"([^"]+)".*\n', re.MULTILINE)
+_GITHUB = re.compile(r".*github\.com[:/]([^/]+)/([^/?]+?)(?:\.git)?(?://([^?]*))?\?ref=(.+)")
+_REGISTRY = re.compile(r"([\w-]+)/([\w-]+)/(\w+)(?://(.*))?")
+_NO_RELEASE = re.compile(r"hashicorp/azurerm: no available releases match")
+
+
+class Module(NamedTuple):
+    repository: Path
+    tag: str
+    subfolder: str
+
+
+@cache
+def release_tags(repository: Path) -> list[str]:
+    tags = subprocess.check_output(["git", "--git-dir", repository, "tag"], text=True).split()
+    return sorted(filter(re.compile(r"v?\d+\.\d+\.\d+").fullmatch, tags), key=Version)
+
+
+def located(source: str, version: str) -> Module:
+    mirror = os.environ["AZTRACK_GIT_MIRROR"]
+    if git := _GITHUB.fullmatch(source):
+        return Module(Path(mirror.format(owner=git[1], repo=git[2])), git[4], git[3] or ".")
+    registry = _REGISTRY.fullmatch(source)
+    if registry is None:
+        raise SystemExit(f"{source} is neither on GitHub nor in the public registry")
+    name = f"terraform-{registry[3]}-{registry[2]}"
+    repository = Path(mirror.format(owner=registry[1], repo=name))
+    specifier = re.sub(r"^~=\s*(\d+)$", r"==\1.*", version.replace("~>", "~="))
+    allowed = SpecifierSet(re.sub(r"^(?=\d)", "==", specifier))
+    tag = [tag for tag in release_tags(repository) if Version(tag) in allowed][-1]
+    return Module(repository, tag, registry[4] or ".")
+
+
+def calls_in(text: str) -> Iterator[tuple[re.Match[str], str, str]]:
+    for block in _MODULE.finditer(text):
+        if source := _SOURCE.search(block[0]):
+            version = _VERSION.search(block[0])
+            yield block, source[1], version[1] if version else ""
+
+
+def remote_calls(folder: Path) -> Iterator[tuple[str, int, Module]]:
+    """Yield the file and line of each remote call in a root and its local modules."""
+    for file in sorted(folder.glob("*.tf")):
+        text = file.read_text()
+        for block, source, version in calls_in(text):
+            if source.startswith("."):
+                yield from remote_calls((folder / source).resolve())
+            else:
+                line = text.count("\n", 0, block.start()) + 1
+                yield os.path.relpath(file), line, located(source, version)
+
+
+class Terraform:
+    def __init__(self, work: Path, release: str, plugins: Path | None) -> None:
+        self._work, self._plugins = work, plugins or work / "plugins"
+        self.unpacked, self.verdict = cache(self._unpack), cache(self._verdict)
+        self._real = plugins is not None
+        if plugins is None:  # `init` never runs a provider, so an empty file will do.
+            stub = self._plugins / f"registry.terraform.io/hashicorp/azurerm/{release}/linux_amd64"
+            stub.mkdir(parents=True)
+            (stub / f"terraform-provider-azurerm_v{release}").touch(0o755)
+
+    def _unpack(self, repository: Path, tag: str) -> Path:
+        folder = self._work / f"{abs(hash(repository))}-{tag}"
+        folder.mkdir()
+        archive = subprocess.check_output(["git", "--git-dir", repository, "archive", tag, "*.tf"])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        return folder
+
+    def _made_local(self, folder: Path) -> Path:
+        """Point the remote calls of a module, at any depth, at unpacked copies."""
+        for file in folder.glob("*.tf"):
+            text = file.read_text()
+            for block, source, version in calls_in(text):
+                if source.startswith("."):
+                    self._made_local((folder / source).resolve())
+                    continue
+                path = os.path.relpath(self._folder_of(located(source, version)), folder)
+                local = _SOURCE.sub(f'  source = "./{path}"\n', _VERSION.sub("", block[0]))
+                text = text.replace(block[0], local)
+            file.write_text(text)
+        return folder
+
+    def _folder_of(self, module: Module) -> Path:
+        return self._made_local(self.unpacked(module.repository, module.tag) / module.subfolder)
+
+    def _verdict(self, module: Module) -> str:
+        folder = self._folder_of(module)
+        init = self._run(folder, "init", "-backend=false", f"-plugin-dir={self._plugins}")
+        if _NO_RELEASE.search(init):
+            return "forbids"
+        if "hashicorp/azurerm v" not in init:
+            return "no verdict" if "Error" in init else "allows"
+        if not self._real or "Error" in init:
+            return "allows"
+        return "invalid" if "Error" in self._run(folder, "validate") else "valid"
+
+    def _run(self, folder: Path, *command: str) -> str:
+        done = subprocess.run(
+            ["terraform", *command, "-no-color"],
+            cwd=folder,
+            env=os.environ | {"CHECKPOINT_DISABLE": "1"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        return " ".join((done.stdout + done.stderr).split())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("release")
+    parser.add_argument("--plugins", type=Path)
+    options = parser.parse_args()
+    plugins = options.plugins and options.plugins.resolve()
+    os.chdir(options.checkout)
+    report = tracker.check(upgrade_to={"azurerm": options.release}, fetch_modules=True)
+    tasks = [task for task in report.tasks if task.requested]
+    blocked = calls = wrong = 0
+    with TemporaryDirectory() as work:
+        terraform = Terraform(Path(work), options.release, plugins)
+        advised: dict[Module, str | None] = {}
+        for task in tasks:
+            modules = {(file, line): each for file, line, each in remote_calls(Path(task.root))}
+            named = {(each.location.file, each.location.line): each for each in task.blockers}
+            refusing = {
+                at
+                for at, each in modules.items()
+                if terraform.verdict(each) in ("forbids", "invalid")
+            }
+            blocked, calls = blocked + bool(refusing), calls + len(modules)
+            wrong += len(refusing ^ named.keys())
+            print(f"{task.root}: {task.state}; Terraform refuses {len(refusing)} of {len(modules)}")
+            for at in sorted(refusing ^ named.keys()):
+                print(f"  differs: {at[0]}:{at[1]} {terraform.verdict(modules[at])}")
+            advised |= {modules[at]: each.unblocked_by for at, each in named.items()}
+        for module, version in sorted(advised.items()):
+            tags, verdicts = release_tags(module.repository), "none found"
+            if version:
+                index = [Version(tag) for tag in tags].index(Version(version))
+                pair = (module._replace(tag=tags[n]) for n in (index, index - 1))
+                verdicts = ", ".join(f"{each.tag} {terraform.verdict(each)}" for each in pair)
+            print(f"{module.repository.parent.name} {module.subfolder} {module.tag}: {verdicts}")
+    print(f"{blocked} of {len(tasks)} roots are blocked; {wrong} of {calls} calls differ")
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,192 @@
+"""The task that moves a root to a release of its tool, or makes its code valid for the pinned one."""
+
+from collections.abc import Iterator, Sequence
+
+from tracker.catalog.tool_releases import NO_RELEASES
+from tracker.fixes.edits import release_edits
+from tracker.fixes.tasks.blockers import at_own_line, blockers_and_edits, unread_edits
+from tracker.fixes.tasks.merging import manual_edits, new_task
+from tracker.fixes.tasks.root import Item, PinnedTool, release_of
+from tracker.fixes.tasks.targets import ABOUT_A_RELEASE, Choice
+from tracker.fixes.terraform.constraint_text import next_major
+from tracker.fixes.terraform.constraints import ConstraintPlan, Range, constraint_edits
+from tracker.model.releases import release_order
+from tracker.model.requirements import Requirements
+from tracker.model.tasks import Edit, Task
+from tracker.model.usage import Location
+from tracker.readers.tree import Tree
+
+_WITH_PIN_EDITS = ("avm", "pulumi-azure-native", "pulumi-azure")
+
+
+def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
+    target, items = choice
+    edits = [
+        edit
+        for scope in tool.scopes
+        if tool.assumed or release_order(release_of(scope) or "0") <= release_order(target)
+        for edit in release_edits(scope, target, tree)
+    ]
+    # Without `--upgrade-to`, such a warning says that nothing keeps the root off the next major.
+    ahead = [i for i in items if i.urgent and i.part.rule == "upgrade-breaks" and not tool.asked]
+    now = [i for i in items if tool.asked or not (i.urgent and i.part.rule == "upgrade-breaks")]
+    edits += _without_an_edit(now, edits)
+    blockers, edits = blockers_and_edits(tool, target, edits)
+
+    follow_ups: list[str | None] = []
+    if required := tool.requirements:
+        constraints, advice = _terraform_edits(tool, required, target, edits, bool(ahead), tree)
+        edits = constraints + edits
+        if edits or blockers:
+            follow_ups = [advice, _lock_step(tool, required, target)]
+        else:
+            edits = _when_nothing_is_written(tool, required, target, items, advice)
+    else:
+        edits += _pin_edits(tool, target, edits)
+        edits += (edit for item in ahead for edit in manual_edits(item.part))
+    return new_task(
+        tool.root,
+        f"release {tool.tool} {tool.package}",
+        _title(tool, target, holds=len(ahead) == sum(item.urgent for item in items) > 0),
+        tool.tool,
+        [item.finding for item in items],
+        edits,
+        package=tool.package,
+        from_version=tool.pinned,
+        to_version=target,
+        requested=bool(tool.asked),
+        blockers=tuple(blockers),
+        follow_ups=tuple(filter(None, follow_ups)),
+    )
+
+
+def _title(tool: PinnedTool, target: str, *, holds: bool) -> str:
+    if tool.pinned is None:
+        return f"Upgrade {tool.name} to {target}"
+    if release_order(tool.pinned) < release_order(target):
+        return f"Upgrade {tool.name} from {tool.pinned} to {target}"
+    if holds:
+        return f"Keep {tool.name} below {next_major(target)}"
+    return f"Make the code valid for {tool.name} {target}"
+
+
+def _without_an_edit(items: Sequence[Item], edits: Sequence[Edit]) -> list[Edit]:
+    """Return manual edits for what the release refuses where nothing at all was planned."""
+    files = {edit.location.file for edit in edits}
+    addresses = {edit.location.address for edit in edits} - {""}
+    return [
+        edit
+        for item in items
+        if item.part.rule in ABOUT_A_RELEASE and _needs_an_edit(item)
+        for edit in manual_edits(item.part)
+        if edit.location.file not in files and edit.location.address not in addresses
+    ]
+
+
+def _needs_an_edit(item: Item) -> bool:
+    """What only the pinned release lacks comes with the upgrade."""
+    part = item.part
+    return part.rule != "argument-unavailable" or bool(part.removed_in) or not part.fix.release
+
+
+def _terraform_edits(
+    tool: PinnedTool,
+    required: Requirements,
+    target: str,
+    code: Sequence[Edit],
+    hold: bool,
+    tree: Tree,
+) -> ConstraintPlan:
+    """Return the edits to constraints, and those for all that is not known to work on `target`."""
+    constraints = [*required.own(tool.tool), *required.remote(tool.tool)]
+    allowed = all(each.allows(target) for each in constraints)
+    if tool.locked == target and allowed and not hold:
+        return ConstraintPlan([], None)
+    moves = target != (tool.locked or tool.pinned) or not allowed
+    edited = {each.file for edit in code for each in edit.replacements}
+    ceiling = _ceiling(tool, target, library=required.library, hold=hold)
+    wanted = Range(target, moves or bool(edited), ceiling)
+    edits, advice = constraint_edits(required, tool.tool, wanted, edited, tree)
+    if moves:
+        edits += unread_edits(tool, target)
+        edits += _unchecked_code(tool, required, target)
+    return ConstraintPlan(edits, advice)
+
+
+def _ceiling(tool: PinnedTool, target: str, *, library: bool, hold: bool) -> str | None:
+    """Return the first later release that refuses the edited code, or that is another major.
+
+    A library is left open to every release that accepts it, since its callers choose.
+    """
+    release, later = tool.releases.only(target), tool.releases.newer_than(target)
+    refusing = NO_RELEASES
+    for _, each in tool.incompatibilities():
+        if not each.fails_on.overlaps(release):
+            refusing |= each.fails_on & later
+        elif successor := each.successor_in(release):
+            refusing |= later - successor.releases
+    major, newest = next_major(target), later.last
+    is_out = newest is not None and release_order(newest.version) >= release_order(major)
+    limits = [refusing.first_version, major if hold or (is_out and not library) else None]
+    return min(filter(None, limits), key=release_order, default=None)
+
+
+def _unchecked_code(tool: PinnedTool, required: Requirements, target: str) -> Iterator[Edit]:
+    """Yield a manual edit where the catalog cannot say what the release refuses."""
+    own, lock = required.own(tool.tool), required.lock(tool.tool)
+    at = own[0].location if own else lock.location if lock else _first_declaration(tool)
+    if tool.tool == "azapi":
+        if tool.pinned is None or next_major(tool.pinned) != next_major(target):
+            summary = (
+                f"Follow {tool.name}'s upgrade guide for {target}. The catalog does not hold its "
+                "arguments, so the code was not checked against that release."
+            )
+            yield Edit(at, "manual", summary)
+    elif tool.pinned is None:
+        summary = (
+            f"Check the code again once the constraints allow {tool.name} {target}. No release is "
+            "known to be in use, so nothing was checked against that one."
+        )
+        yield Edit(at, "manual", summary)
+
+
+def _lock_step(tool: PinnedTool, required: Requirements, target: str) -> str | None:
+    lock = required.lock(tool.tool)
+    if lock is None or lock.release == target:
+        return None
+    program = "terragrunt" if required.terragrunt else "terraform"
+    return (
+        f"Run `{program} init -upgrade` and commit {lock.location.file}, which names "
+        f"{tool.name} {lock.release}."
+    )
+
+
+def _when_nothing_is_written(
+    tool: PinnedTool, required: Requirements, target: str, items: Sequence[Item], advice: str | None
+) -> list[Edit]:
+    """Return what a person has to do where no file can be edited."""
+    lock, step = required.lock(tool.tool), _lock_step(tool, required, target)
+    if lock and step:
+        summary = f"Only the lock file is behind, since the constraints allow {target}. {step}"
+        return [Edit(lock.location, "manual", summary)]
+    if advice:
+        return [Edit(_first_declaration(tool), "manual", advice)]
+    return [at_own_line(edit) for item in items if item.urgent for edit in manual_edits(item.part)]
+
+
+def _pin_edits(tool: PinnedTool, target: str, planned: Sequence[Edit]) -> list[Edit]:
+    """Return a manual edit for the pin, unless `release_edits` has seen to it."""
+    if tool.pinned == target or (planned and tool.tool in _WITH_PIN_EDITS):
+        return []
+    usages = (usage for scope in tool.scopes for usage, _ in scope.subjects[0].declarations)
+    origins = [origin for usage in usages if usage.pin for origin in usage.pin.origins]
+    spans = (span for each in sorted(origins, key=lambda o: not o.editable) for span in each.spans)
+    span = next(spans, None)
+    at = Location(span.file, span.line, span.column) if span else _first_declaration(tool)
+    return [Edit(at, "manual", f"Install {tool.name} {target}.")]
+
+
+def _first_declaration(tool: PinnedTool) -> Location:
+    places = (at for scope in tool.scopes for each in scope.subjects for at in each.locations)
+    first = min(places, default=Location(tool.root))
+    return first.via or first
