@@ -1,21 +1,17 @@
 """Turning the rewrites of a root's references into edits of its files."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from tracker.analysis.incompatibilities.references import BrokenReference, Read
 from tracker.analysis.scope import Scope
+from tracker.fixes.terraform.references.lists import whole_item
 from tracker.fixes.terraform.references.renames import rewrite_of
 from tracker.fixes.terraform.references.rewrite import Rewrite, sentence
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.model.references import Step
 from tracker.model.tasks import Edit, Replacement
 from tracker.readers.tree import Tree
-
-_COMMA_AFTER = re.compile(r"[ \t]*,[ \t]*|\s*,|[ \t]*(?=\n)")
-_COMMA_BEFORE = re.compile(r",\s*\Z")
-_CLOSING = re.compile(r"\s*\]")
 
 
 def reference_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
@@ -72,7 +68,7 @@ def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
             source.offset(span.line, span.column),
             source.offset(span.end_line, span.end_column),
         )
-        changes = [(*_whole_entry(source.text, start, end), "")]
+        changes = [(*gone, "") for gone in whole_item(source.text, start, end)]
     else:
         changes = [
             _without_double_negation(source.text, source.offset(*start), source.offset(*end), text)
@@ -86,22 +82,3 @@ def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
 
 def _without_double_negation(code: str, start: int, end: int, text: str) -> tuple[int, int, str]:
     return (start - 1, end, "") if text == "!" and code[start - 1] == "!" else (start, end, text)
-
-
-def _whole_entry(code: str, start: int, end: int) -> tuple[int, int]:
-    """Widen an item of a list to its quotes, one comma, and its line if it has that to itself."""
-    if code[start - 1] == '"':
-        start, end = start - 1, end + 1
-    line_start = code.rfind("\n", 0, start) + 1
-    alone = not code[line_start:start].strip()
-    after = _COMMA_AFTER.match(code, end)
-    if after and "," in after[0]:
-        end = after.end()
-    elif _CLOSING.match(code, end) and (before := _COMMA_BEFORE.search(code, 0, start)):
-        # A comma that ends a comment is no part of the list.
-        line = code[code.rfind("\n", 0, before.start()) + 1 : before.start()]
-        if "\n" not in before[0] or not ("#" in line or "//" in line):
-            return before.start(), end
-    if alone and code.startswith("\n", end):
-        return line_start, end + 1
-    return (start - 1 if code[start - 1 : start] == " " and code[end] == "\n" else start), end
