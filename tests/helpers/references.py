@@ -57,7 +57,7 @@ NEW = (
     exported("endpoint"),
     exported("cooling_enabled", "bool"),
     settable("power", "number", "properties.force"),
-    settable("guard_enabled", "bool", "properties.guard"),
+    settable("guard_enabled", "bool", "properties.guard", default="true"),
     settable("paths", "list(string)", "properties.paths"),
     settable("belts", "set(string)"),
     settable("plate", "list"),

@@ -22,6 +22,7 @@ class AttributeEntry(Value, frozen=True, forbid_unknown_fields=True):
     path: str
     where: dict[str, tuple[str, ...]] = {}
     to: str = ""
+    of: str = ""
     member: str = ""
     items: tuple[str, ...] = ()
     separator: str = ""

@@ -14,6 +14,7 @@ from tracker.catalog.notices import Notices
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.references.edits import reference_edits
 from tracker.fixes.terraform.references.lists import whole_item
+from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, scopes
 from tracker.readers.scan import scan
@@ -92,7 +93,7 @@ def code(expression, body="", resource="azurerm_press"):
         ("one([P]).disable_guard", "!one([P]).guard_enabled", "safe"),
         ("P[*].disable_guard", MANUAL, "manual"),
         ('lookup(P, "disable_guard")', MANUAL, "manual"),
-        ("upper(P.path)", "upper(P.paths[0])", "safe"),
+        ("upper(P.path)", "upper(P.paths[0])", "unsafe"),
         ("P.scale[0].type", "P.sku[0].name", "safe"),
         ("P.scale.0.tier", "P.sku.0.tier", "safe"),
         ("P.scale[*].type", "P.sku[*].name", "safe"),
@@ -122,6 +123,10 @@ def test_only_a_written_list_of_one_has_no_order_to_lose(rewrite, belts, safety)
     variable = 'variable "belts" {\n  default = ["a"]\n}\n'
     result = rewrite({"main.tf": code("P.belts[0]", f"belts = {belts}") + variable})
     assert result.safeties == [safety]
+
+
+def test_a_conversion_is_safe_where_the_value_cannot_be_null(rewrite):
+    assert rewrite({"main.tf": code("P.path", 'path = "a"')}).safeties == ["safe"]
 
 
 def test_what_goes_on_from_a_renamed_block_follows_it(rewrite):
@@ -244,6 +249,8 @@ def test_line_ends_and_a_byte_order_mark_stay(rewrite):
         ("data.azurerm_subnet", "", "P.service_endpoints[0]", MANUAL),
         ("data.azurerm_monitor_action_group", "", "P.event_hub_receiver[0].event_hub_id", MANUAL),
         ("data.azurerm_monitor_diagnostic_categories", "", "P.logs", "P.log_category_types"),
+        ("data.azurerm_sql_server", "", "P.fqdn", "P.fully_qualified_domain_name"),
+        ("data.azurerm_app_service_plan", "", "P.sku[0].tier", MANUAL),
         ("azurerm_storage_container", "", "P.resource_manager_id", "P.id"),
         (
             "azurerm_storage_container",
@@ -294,5 +301,8 @@ def test_the_data_agrees_with_the_catalog(real, entry):
             continue
         removal = timeline.releases.known.after(having).only_first()
         assert removal, resource
+        if entry.of:
+            assert entry.of in upgrade_to(real, timeline, removal).of_resource().to
+            timeline = real.resource("azurerm", entry.of)
         for name in entry.items or [".".join(filter(None, [entry.to, entry.member]))]:
             assert timeline.having_attribute(name).overlaps(removal), (resource, name)

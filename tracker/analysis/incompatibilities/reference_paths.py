@@ -32,9 +32,11 @@ def type_read(schema: Argument | Attribute) -> str:
 
 
 def failures(
-    timeline: ResourceTimeline, steps: Sequence[Step], out: ReleaseSet
+    timeline: ResourceTimeline, steps: Sequence[Step], out: ReleaseSet | None = None
 ) -> Iterator[Failure]:
-    """Yield where the steps fail. A step that works in none of the releases `out` is the code's own
+    """Yield where the steps fail.
+
+    With `out`, a step that works in none of those releases is passed over. It is the code's own
     mistake, which Terraform reports, or else a gap in the catalog.
     """
     known = ReleaseSet.union(during for each, during in timeline.outlines if each.attributes_known)
@@ -54,7 +56,7 @@ def failures(
                 failed.append(Failure(position, path, kind, releases))
             else:
                 following[path, result] |= releases
-        if not any(releases.overlaps(out) for releases in following.values()):
+        if out is not None and not any(releases.overlaps(out) for releases in following.values()):
             return
         yield from failed
         reached = {key: releases for key, releases in following.items() if key[1] != _UNKNOWN}

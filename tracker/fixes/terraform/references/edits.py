@@ -7,6 +7,7 @@ from tracker.analysis.incompatibilities.references import BrokenReference, Read
 from tracker.analysis.scope import Scope
 from tracker.fixes.terraform.references.lists import whole_item
 from tracker.fixes.terraform.references.renames import rewrite_of
+from tracker.fixes.terraform.references.retyped import retyped_rewrites
 from tracker.fixes.terraform.references.rewrite import Rewrite, sentence
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.model.references import Step
@@ -25,6 +26,8 @@ def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
         if subject.tool != "azurerm" or subject.timeline is None:
             continue
         release = subject.timeline.releases.only(target)
+        if release and not subject.timeline.present.overlaps(release):
+            yield from retyped_rewrites(subject, upgrade_to(scope.view, subject.timeline, release))
         reads = {
             read.reference: read
             for each in scope.incompatibilities(subject)

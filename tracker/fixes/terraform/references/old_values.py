@@ -15,6 +15,10 @@ class Around(NamedTuple):
     after: str = ""
     doubt: str = ""
 
+    @property
+    def fails_on_null(self) -> bool:
+        return bool(self.before + self.after) and self.before != "[" and "==" not in self.after
+
 
 def old_value(step: Move, new_type: str) -> Around | None:
     """Return None where no expression surely gives it."""

@@ -37,8 +37,7 @@ class _Rewriter:
     def run(self) -> Rewrite:
         rewrite = self._rewrite
         if self._follow_renames():
-            releases = self._timeline.releases.everything
-            for failure in failures(self._timeline, rewrite.steps, releases):
+            for failure in failures(self._timeline, rewrite.steps):
                 is_own = failure.position >= self._own_from
                 if failure.type and is_own and failure.releases.overlaps(self._upgrade.target):
                     convert(rewrite, failure, self._read, self._upgrade)
@@ -115,6 +114,8 @@ class _Rewriter:
         if around is None:
             return self._rewrite.give_up("it holds the value in another form")
         rewrite.doubts += filter(None, [change.doubt, around.doubt])
+        if around.fails_on_null and self._may_be_null(change):
+            rewrite.doubts.append(f"this fails where {change.to} is null")
         first, last, whole = replaced[0].span, replaced[-1].span, reference.location.span
         moved = len(replaced) > 1 or len(added) > 1
         followed = n + 1 < len(reference.steps) and reference.steps[n + 1].kind in _WRITTEN
@@ -132,6 +133,12 @@ class _Rewriter:
         rewrite.replace_from(first, last, text + around.after)
         rewrite.insert(start_of(whole), around.before)
         return None
+
+    def _may_be_null(self, change: Move) -> bool:
+        new = self._upgrade.schema(change.to)
+        if new is None or new.block or new.required or new.computed or new.default is not None:
+            return False
+        return not any(each.path in (change.path, change.to) for each in self._usage.settings)
 
     def _are_lists(self, path: str, replaced: list[Step], added: list[Step]) -> bool:
         """Whether the path leaves and enters only blocks of which an index takes one."""
