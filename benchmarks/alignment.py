@@ -1,6 +1,6 @@
 """Compare the way `fix` lines up HCL with `terraform fmt`.
 
-    python benchmarks/alignment.py FOLDER...
+    python -m benchmarks.alignment FOLDER...
 
 Each `.tf` file is formatted by `terraform fmt`, edited at random (seeded) and realigned as `fix`
 does it. `terraform fmt` should then find nothing to change.

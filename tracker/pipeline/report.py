@@ -58,6 +58,8 @@ class Policy:
     """
     root_pins: RootPins = field(default_factory=dict)
     """The release to judge single roots as, by a task's `root`, `tool` and `package`. It beats `pins`."""
+    root_targets: RootPins = field(default_factory=dict)
+    """The release to plan single roots' tasks for, if not the one in `root_pins`."""
 
     def for_team(self, config: "Config | None", team: "Team | None") -> Self:
         """Add the config's thresholds and the team's own settings. Pins that are already set win."""
@@ -100,6 +102,7 @@ def check(
     notes: dict[str, None] = {}
     arm_types: set[str] = set()
     pins = Pins(view, policy.pins, policy.root_pins)
+    targets = {**policy.root_pins, **policy.root_targets}
     for reading in readings:
         judged = []
         for step in _steps(reading, view, policy, pins, counts):
@@ -120,7 +123,7 @@ def check(
         findings += (found for _, own in judged for found, _ in own)
         if planning and policy.findings:
             tasks += plan_roots(
-                judged, reading.requirements, view, policy.upgrade_to, policy.root_pins, planning
+                judged, reading.requirements, view, policy.upgrade_to, targets, planning
             )
 
     unread = unread_rows_for(arm_types, view) if policy.findings else []

@@ -94,20 +94,24 @@ class Attempt:
             pins, earlier = self._pins(), pins
             if self.spoiled or (not splices and pins == earlier):
                 return
-            self.after = self._roots.edited(self.contents, pins)
+            self.after = self._roots.edited(self.contents, *pins)
             names = {work.root for work in self.active}
             judged = {name: root for name, root in self.after.items() if name in names}
         for work in (work for work, edits in plans if edits):
             self.stop(work, Stop("refused", "Its edits call for further edits without end."))
 
-    def _pins(self) -> RootPins:
-        """An edit that is waiting may be planned only on the way to the target, as a default is."""
-        pins = {}
+    def _pins(self) -> tuple[RootPins, RootPins]:
+        """Return the releases to judge the roots as, and their targets.
+
+        An edit that is waiting may be planned only on the way to the target, as an old default is.
+        """
+        pins, targets = {}, {}
         for work in self.active:
-            task = work.task
-            if release := (work.waiting and task.from_version) or work.target:
-                pins[task.root, task.tool, task.package] = release
-        return pins
+            if work.target:
+                key = work.task.root, work.task.tool, work.task.package
+                pins[key] = (work.task.from_version if work.waiting else None) or work.target
+                targets[key] = work.target
+        return pins, targets
 
     def _plans(self, root: Root) -> Iterator[tuple[Work, list[Edit]]]:
         """Yield the edits to make in a root in this round."""
@@ -116,7 +120,10 @@ class Attempt:
                 yield work, self._planned_again(work, root)
             return
         for task in filter(self._choice.takes, root.tasks):
-            work = self.work.setdefault(task.id, Work(task, root.name))
+            if task.id not in self.work:
+                manual = [self._planned(edit) for edit in task.edits if edit.safety == "manual"]
+                self.work[task.id] = Work(task, root.name, manual=manual)
+            work = self.work[task.id]
             if task.id in self.stops:
                 continue
             held = self._held(task.edits)
@@ -124,8 +131,6 @@ class Attempt:
                 self.stop(work, stop)
                 continue
             work.held = held
-            if not work.manual:
-                work.manual = [self._planned(e) for e in task.edits if e.safety == "manual"]
             yield work, [edit for edit in task.edits if edit.replacements and edit not in held]
 
     def _planned_again(self, work: Work, root: Root) -> list[Edit]:
@@ -189,10 +194,9 @@ class Attempt:
                     self.stop(work, Stop("refused", reason))
 
     def _add(self, work: Work, edits: Sequence[Edit], splices: _Round) -> None:
-        latest = self.after.get(work.root, self._roots.on_disk[work.root])
-        targets = (task.to_version for task in latest.tasks if task.id == work.task.id)
-        work.target = next(targets, None) or work.target
-        for edit in edits:
+        work.target = work.task.to_version
+        # An edit that deletes or moves text goes before those inside that text.
+        for edit in sorted(edits, key=lambda e: -max(r.end - r.start for r in e.replacements)):
             own = self._splices(edit)
             rivals = [
                 (splice, other)
@@ -203,7 +207,7 @@ class Attempt:
             if not rivals or all(splice in splices.get(path, ()) for path, splice in own):
                 for path, splice in own:
                     splices[path][splice].append(work)
-                work.made += [self._planned(edit)] if own else []
+                work.made.append(self._planned(edit))
             elif {splice for _, splice in own} != {s for s, other in rivals if _deletes(other, s)}:
                 work.waiting.append(self._planned(edit))
 

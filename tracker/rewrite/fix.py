@@ -76,7 +76,7 @@ def _settled(
         if not attempt.spoiled:
             stop_harmful(attempt, editable, roots.on_disk, attempt.after)
         if not attempt.spoiled and (outside := sharers.of(attempt.drafts.keys())):
-            edited = outside.edited(attempt.contents, {})
+            edited = outside.edited(attempt.contents, {}, {})
             stop_harmful(attempt, editable, outside.on_disk, edited, outside=True)
         if not attempt.spoiled and verifier:
             verifier.stop_failing(attempt)
@@ -92,7 +92,7 @@ def _task_filter(
     old = {task.id for task in report.tasks if task.findings and known.issuperset(task.findings)}
 
     def takes(task: Task) -> bool:
-        asked_for = not upgrade_to or (task.tool in upgrade_to and task.to_version is not None)
+        asked_for = not upgrade_to or (task.tool in upgrade_to and task.requested)
         return asked_for and task.id not in old
 
     return takes

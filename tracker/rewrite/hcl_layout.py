@@ -11,10 +11,10 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-import tree_sitter_hcl
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from tracker.readers.source import Source
+from tracker.readers.terraform.hcl.native import syntax_tree
 from tracker.rewrite.drafts import Splice, line_changes
 
 HCL = (".tf", ".tofu", ".tfvars", ".hcl")
@@ -96,11 +96,7 @@ def _is_aligned(group: list[_Cell], text: str) -> bool:
 @lru_cache(64)
 def _layout(text: str) -> _Layout:
     source = Source(text)
-    root = (
-        Parser(Language(tree_sitter_hcl.language()))
-        .parse(text.encode(errors="replace") + b"\n")
-        .root_node
-    )
+    root = syntax_tree(source)
     if root.has_error:
         return _Layout([], [], 0)
     lines, faults, end = [_Line(0)], 0, 0

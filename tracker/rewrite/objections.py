@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from tracker.model.findings import Finding
 from tracker.model.usage import Unresolved
-from tracker.readers.terraform.pins import PROVIDERS, bounds_of
 from tracker.rewrite.attempt import Attempt
 from tracker.rewrite.editable import Editable
 from tracker.rewrite.roots import Root
-from tracker.rewrite.work import REFUSAL_RULES, Stop, Work, moves
+from tracker.rewrite.work import REFUSAL_RULES, Stop, Work
 
 _WHY_IT_STAYS = {
     "blocked": "is blocked",
@@ -54,7 +53,7 @@ def stop_harmful(
             )
             for work, shared in _culprits(files, editable.path(harm.file), before):
                 reason = f"It shares {editable.name(shared)} with {name}, which {why}."
-                attempt.stop(work, Stop("refused", f"{reason} With the edits, there {harm.what}."))
+                attempt.stop(work, Stop("refused", f"{reason} For that root, {harm.what}."))
 
 
 def _culprits(
@@ -74,8 +73,9 @@ def _harms(before: Root, after: Root, own: Sequence[Work], attempt: Attempt) -> 
     yield from _unreadable(before, after)
     for file in before.declarations - after.declarations:
         yield _Harm(file, f"a declaration in {file} would be lost")
+    yield from _excluded_releases(before, after, own)
+    yield from _other_releases(before, after, own)
     yield from _new_errors(before, after, own)
-    yield from _excluded_releases(before, after, own, attempt)
     yield from _unguarded_versions(before, after, attempt)
 
 
@@ -93,15 +93,19 @@ def _unreadable(before: Root, after: Root) -> Iterator[_Harm]:
 
 def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Harm]:
     """An error is foreseen if the code on disk has its cause, or a manual edit is for its place."""
-    known = set(map(_cause, (*before.findings, *before.waived)))
-    left = {edit.location.address for work in own for edit, _ in work.manual}
+    moved = {(work.task.root, work.task.tool) for work in own if work.target}
+    known = {
+        _cause(found)
+        for found in (*before.findings, *before.waived)
+        if found.severity != "info" or (found.root, found.tool) in moved
+    }
+    left = {edit.location.address for work in own for edit, _ in work.manual} - {""}
     for found in after.findings:
         # Where the pin is assumed, what the release refuses is only a warning.
         refused = found.rule in REFUSAL_RULES and found.severity != "info"
         if (found.severity == "error" or refused) and _cause(found) not in known:
-            places = [at for at in found.locations if not at.via and at.address not in left]
-            if places:
-                at = places[-1]
+            if left.isdisjoint(at.address for at in found.locations):
+                at = found.locations[0]
                 message = found.message.removesuffix(".")
                 yield _Harm(at.file, f"{at.file}:{at.line} would have a new error: {message}")
 
@@ -113,23 +117,33 @@ def _cause(found: Finding) -> object:
     return found.id
 
 
-def _excluded_releases(
-    before: Root, after: Root, own: Sequence[Work], attempt: Attempt
-) -> Iterator[_Harm]:
+def _excluded_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Harm]:
     """A lock file or `--pin` decides the release, so no finding shows a constraint that forbids it."""
-    moved = {(work.task.root, work.task.tool) for work in own if moves(work.task)}
-    for pinned in before.releases:
-        key, release = (pinned.path, pinned.tool), pinned.release
-        pin = after.written_pins.get(key)
-        if not (pin and release) or pinned.tool not in PROVIDERS or key in moved:
-            continue
-        for span in (span for origin in pin.origins if origin.editable for span in origin.spans):
-            if text := attempt.text(span.file):
-                line = text.split("\n")[span.line - 1]
-                bounds = bounds_of(line[span.column - 1 : span.end_column - 1].strip('"'))
-                if not all(bound.allows(release) for bound in bounds or ()):
-                    what = f"{span.file}:{span.line} would not allow {pinned.tool} {release}"
-                    yield _Harm(span.file, what)
+    in_use = {(each.path, each.tool): each.release for each in before.releases}
+    for unit, required in before.requirements.items():
+        in_use |= {(unit, lock.tool): lock.release for lock in required.locks}
+    in_use |= {(work.task.root, work.task.tool): work.target for work in own if work.target}
+    for unit, required in after.requirements.items():
+        earlier = before.requirements.get(unit, required).constraints
+        unchanged = {(each.location.file, each.text) for each in earlier}
+        for each in required.constraints:
+            release, at = in_use.get((unit, each.tool)), each.location
+            if release and (at.file, each.text) not in unchanged and not each.allows(release):
+                yield _Harm(at.file, f"{at.file}:{at.line} would not allow {each.tool} {release}")
+
+
+def _other_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Harm]:
+    """A root with no lock file follows a shared constraint, without the edits that go with that."""
+    moved = {(work.task.root, work.task.tool, work.task.package) for work in own if work.target}
+    earlier = {(each.path, each.tool, each.package, each.release) for each in before.releases}
+    for each in after.releases:
+        key, required = (each.path, each.tool, each.package), after.requirements.get(each.path)
+        is_library = required and required.library
+        if not (key in moved or is_library or (*key, each.release) in earlier):
+            yield _Harm(
+                "",
+                f"{each.package or each.tool} would move to {each.release} without its own edits",
+            )
 
 
 def _unguarded_versions(before: Root, after: Root, attempt: Attempt) -> Iterator[_Harm]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tracker.model.fix_result import Status, TaskResult
 from tracker.model.phrases import count, some
-from tracker.model.tasks import Edit
+from tracker.model.tasks import Edit, Task
 from tracker.readers.not_read import REST_CALL
 from tracker.readers.terraform.files import CODE, LOCK_FILE
 from tracker.rewrite.attempt import Attempt
@@ -38,13 +38,18 @@ class Outcomes:
             return TaskResult(task, stop.status, (stop.reason,), left=left, verification=failed)
         root = self._attempt.after.get(work.root, on_disk)
         made, left = self._placed(work.made), self._left(work, root)
+        relocked = self._editable.path(f"{task.root}/{LOCK_FILE}") in self._verifier.locks
+        steps = [edit for edit in left if _is_lock_step(edit, task, root, relocked=relocked)]
+        left = tuple(edit for edit in left if edit not in steps)
         reasons = (*self._unfinished(work, root, left), *self._unread(work, root))
         status: Status = "done"
         if reasons:
             held = (stop.status for stop in work.held.values())
             status = "partial" if made else next(held, "manual")
-        follow_ups = task.follow_ups if made or not left else ()
-        if self._editable.path(f"{task.root}/{LOCK_FILE}") in self._verifier.locks:
+        follow_ups = (
+            (*task.follow_ups, *(step.summary for step in steps)) if made or not left else ()
+        )
+        if relocked:
             follow_ups = tuple(step for step in follow_ups if "init -upgrade" not in step)
         return TaskResult(task, status, reasons, made, left, follow_ups, verification)
 
@@ -112,3 +117,12 @@ class Outcomes:
                 at = replace(at, line=moved_line(at.line, text, final), span=None)
             placed.append(replace(edit, location=at))
         return tuple(dict.fromkeys(placed))
+
+
+def _is_lock_step(edit: Edit, task: Task, root: Root, *, relocked: bool) -> bool:
+    """Regenerating a lock file is a next step, and no work that is left, once `init` insists on it."""
+    required = root.requirements.get(task.root)
+    lock = required.lock(task.tool) if required else None
+    if not (required and lock and lock.location.file == edit.location.file):
+        return False
+    return relocked or not all(each.allows(lock.release) for each in required.own(task.tool))

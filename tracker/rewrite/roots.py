@@ -10,8 +10,8 @@ from tracker.analysis.pins import RootPins
 from tracker.catalog.view import CatalogView
 from tracker.model.coverage import files_read
 from tracker.model.findings import Finding
-from tracker.model.releases import Pin
 from tracker.model.report import Report, RootPin
+from tracker.model.requirements import Requirements
 from tracker.model.tasks import Task
 from tracker.model.usage import Reading, Unresolved
 from tracker.pipeline.local_code import LocalCode
@@ -33,8 +33,8 @@ class Root:
     """Where each declaration starts."""
     api_versions: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By a declaration's address."""
-    written_pins: dict[tuple[str, str], Pin] = field(default_factory=dict)
-    """By unit and tool."""
+    requirements: dict[str, Requirements] = field(default_factory=dict)
+    """By unit."""
     unresolved: list[Unresolved] = field(default_factory=list)
     releases: list[RootPin] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Roots:
 
     def judge_disk(self, wanted: Callable[[str], bool] | None = None) -> Report:
         """Fill `on_disk`."""
-        report, self.on_disk = self._judged({}, {}, wanted)
+        report, self.on_disk = self._judged({}, self._policy, wanted)
         return report
 
     def files_by_root(self, wanted: Callable[[str], bool]) -> dict[str, set[Path]]:
@@ -77,25 +77,30 @@ class Roots:
             deque(readings, maxlen=0)
         return {name: root.files for name, root in found.items()}
 
-    def edited(self, contents: Mapping[Path, bytes], pins: RootPins) -> dict[str, Root]:
+    def edited(
+        self, contents: Mapping[Path, bytes], pins: RootPins, targets: RootPins
+    ) -> dict[str, Root]:
         """Return the roots that these contents or pins concern, as they are judged with them."""
         keys = {}
         for name, root in self.on_disk.items():
             files = frozenset((path, contents[path]) for path in root.files if path in contents)
-            pinned = frozenset(pin for pin in pins.items() if pin[0][0] in root.units)
+            pinned = frozenset(
+                (key, pins[key], targets[key]) for key in pins if key[0] in root.units
+            )
             if files or pinned:
                 keys[name] = name, files, pinned
         if new := {name for name, key in keys.items() if key not in self._known}:
-            _, found = self._judged(contents, pins, new.__contains__)
+            policy = replace(self._policy, root_pins=pins, root_targets=targets)
+            _, found = self._judged(contents, policy, new.__contains__)
             self._known |= {keys[name]: found.get(name, Root(name)) for name in new}
         return {name: self._known[key] for name, key in keys.items()}
 
     def _judged(
-        self, contents: Mapping[Path, bytes], pins: RootPins, wanted: Callable[[str], bool] | None
+        self, contents: Mapping[Path, bytes], policy: Policy, wanted: Callable[[str], bool] | None
     ) -> tuple[Report, dict[str, Root]]:
         roots: dict[str, Root] = {}
         code = self._code.again(contents, wanted, partial(self._record, roots))
-        report = self._judge(code, policy=replace(self._policy, root_pins=pins))
+        report = self._judge(code, policy=policy)
         of_unit: dict[str, Root] = defaultdict(lambda: Root(""))
         of_unit |= {unit: root for root in roots.values() for unit in root.units}
         for release in report.roots:
@@ -114,13 +119,18 @@ class Roots:
         root = roots.setdefault(reading.root, Root(reading.root))
         names = files_read(reading) | {place.location.file for place in reading.unresolved}
         root.unresolved += reading.unresolved
+        pinned: set[str] = set()
         for usage in reading.all_usages:
             at = usage.location
             root.units.add(usage.root)
             root.places.add((at.file, at.line, at.column))
             if usage.api_version:
                 root.api_versions[at.address].add(usage.api_version)
-            if usage.pin and (usage.root, usage.tool) not in root.written_pins:
-                root.written_pins[usage.root, usage.tool] = usage.pin
+            if usage.pin and usage.tool not in pinned:
+                pinned.add(usage.tool)
                 names.update(span.file for origin in usage.pin.origins for span in origin.spans)
+        for required in reading.requirements:
+            root.units.add(required.root)
+            root.requirements[required.root] = required
+            names.update(each.location.file for each in (*required.constraints, *required.locks))
         root.files.update(map(self._path_of, names))
