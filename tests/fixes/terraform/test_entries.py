@@ -108,9 +108,13 @@ def answers(upgrade, path):
     if upgrade.lacks(path):
         return [upgrade.of_argument(path)]
     values = {value for schema, _ in upgrade.timeline.schemas[path] for value in schema.values}
+    defaults = sorted({schema.default or "" for schema, _ in upgrade.timeline.schemas[path]})
     return [
         upgrade.of_required(path),
-        upgrade.of_default(BehaviourChange("default", path, [], advice="")),
+        *(
+            upgrade.of_default(BehaviourChange("default", path, "", "", keep=keep))
+            for keep in (None, *defaults)
+        ),
         upgrade.of_type(path, "string"),
         *(upgrade.of_value(path, value) for value in sorted(values)),
     ]

@@ -63,7 +63,13 @@ def _move(entry: Entry, removal: Removal, since: ReleaseSet) -> Step | None:
     if entry.id:
         names = tuple(_part(name, resource, removal) for name, resource in entry.id.items())
         return ToId(
-            path=path, to=to, names=names, context=entry.context, version=entry.version, doubt=doubt
+            path=path,
+            to=to,
+            names=names,
+            context=entry.context,
+            version=entry.version,
+            attribute=entry.reads.rpartition(".")[2],
+            doubt=doubt,
         )
     if entry.member:
         kind = ToAttribute if removal.old.block else ToBlocks

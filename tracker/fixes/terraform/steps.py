@@ -124,6 +124,8 @@ class ToId(Move, frozen=True, kw_only=True):
     """The other arguments that say where it is, such as `resource_group_name`."""
     version: str = ""
     """For a Key Vault item, the argument with its version. Without one, the id has none."""
+    attribute: str = ""
+    """The attribute to read, where `to` takes a URL and no Resource Manager id."""
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -144,7 +146,7 @@ class Set(Step, frozen=True, kw_only=True):
 
     value: Content
     when: str = ""
-    """It is needed only where this argument is set."""
+    """It is needed only where this argument of the same block is set, and not `null`."""
 
 
 class Revalue(Step, frozen=True, kw_only=True):

@@ -140,12 +140,15 @@ class Upgrade:
     def of_default(self, change: BehaviourChange) -> Step | None:
         """Return what keeps the value of an argument that is left out, if anything is needed."""
         new, path = self.schema(change.name), change.name
-        entry = next((each for each in self._kept_entries(path) if each.set is not None), None)
+        entries = list(self._kept_entries(path))
+        if any(isinstance(each.delete, tuple) and change.keep in each.delete for each in entries):
+            return None
+        entry = next((each for each in entries if each.set is not None), Entry(""))
         if new and change.keep and not self.refuses(path, change.keep):
             return Set(
-                path=path, value=typed(change.keep, new), doubt=entry.unsafe if entry else ""
+                path=path, value=typed(change.keep, new), when=entry.when, doubt=entry.unsafe
             )
-        if entry and entry.set is not None:
+        if entry.set is not None:
             return Set(path=path, value=entry.set, when=entry.when, doubt=entry.unsafe)
         if change.keep and change.default:
             doubt = f'its default was "{change.keep}", which is no longer accepted'
@@ -208,10 +211,11 @@ class Upgrade:
 
     def _of_combination(self, found: Incompatibility) -> Step:
         """Only the data knows what to do about a conflict, or one of several that must be set."""
-        for path in (found.name, *found.others) if found.kind != "conflict" else ():
+        paths = found.others if found.kind == "required-with" else (found.name, *found.others)
+        for path in paths if found.kind != "conflict" else ():
             for entry in self._kept_entries(path):
                 if entry.set is not None and found.kind in ("one-of", "required-with"):
-                    return Set(path=path, value=entry.set, doubt=entry.unsafe)
+                    return Set(path=path, value=entry.set, when=entry.when, doubt=entry.unsafe)
                 if entry.reads and found.kind in ("id", "invalid"):
                     return Move(path=path, to=path, conversions=conversions_in(entry))
         new = self.schema(found.name)

@@ -101,7 +101,7 @@ class IdWriter:
             return "versionless_id"
         if version and version.text != f"{holder}.version":
             raise Unwritable(f"{self._step.version} must become part of the id")
-        return "id"
+        return self._step.attribute or "id"
 
     def _declared_with(self, name: Expr, level: int) -> Iterator[str]:
         """Yield the module's single resources and data sources that are given the same names."""
@@ -127,7 +127,7 @@ class IdWriter:
         else:
             segments = f"providers/{part.arm_type}"
             known = bool(group) and _GROUP in self._step.context and part.arm_type.count("/") == 1
-        if not known or self._step.version:
+        if not known or self._step.version or self._step.attribute:
             raise Unwritable(
                 f"the module does not have the id of that {part.resource}, so pass it in"
             )

@@ -195,7 +195,7 @@ class Rewriter:
             if (
                 isinstance(step, Set)
                 and step.when
-                and not any(p.body.get(step.when) for p in parts)
+                and not any(p.body.get(_leaf(step.when)) for p in parts)
             ):
                 continue
             holders = [part for part in parts if self._has(part, step.path)]
@@ -216,13 +216,17 @@ class Rewriter:
     def _set(self, frame: Frame, step: Set, draft: Draft) -> None:
         to = self._site.destination(frame, step.path)
         item = None if to.blocks else to.body.get(to.name)
-        if item is None:
+        text, other = spelt(step.value), frame.body.get(_leaf(step.when))
+        if other and not other.block and self._site.may_be_null(other.value, other, frame):
+            text = f"{other.value.operand} == null ? null : {text}"
+        if item is None and isinstance(step.value, dict):
             self._site.add_value(draft, to, step.path, step.value)
+        elif item is None:
+            self._site.add(draft, to, step.path, f"{to.name} = {text}", block=False)
         elif item.block or isinstance(step.value, dict):
             raise Unwritable("it is not always written")
         else:
-            text = or_else(item.value, spelt(step.value), lambda each: not each.is_made_here)
-            draft.set_value(item, text)
+            draft.set_value(item, or_else(item.value, text, lambda each: not each.is_made_here))
 
     def _complete_new_blocks(self) -> None:
         """Give each renamed or created block the arguments that it requires."""
