@@ -50,6 +50,7 @@ def nullable(value):
         (FIRST, "var.maybe", "try(tolist(var.maybe)[0], null)"),
         (SPLIT, '"a, b"', '["a", "b"]'),
         (SPLIT, '""', "[]"),
+        (SPLIT, "azurerm_dns_zone.a.id", "[azurerm_dns_zone.a.id]"),
         (SPLIT, 'join(",", var.a)', "var.a"),
         (SPLIT, "var.a", 'compact(split(",", var.a))'),
         (JOIN, '["a"]', 'join(",", ["a"])'),

@@ -1,5 +1,6 @@
 """Steps in words. Findings and edits are both described from here."""
 
+import re
 from collections.abc import Iterable
 
 from tracker.analysis.wording import listed
@@ -57,8 +58,9 @@ def actions(steps: Iterable[Step]) -> str:
     inside = [step for step in rest if step.path.startswith(f"{first.path}.")]
     if type(first) is not Move:
         return listed(map(_action, [first, *rest]), _MOST_STEPS)
+    block = re.compile(rf"(?<![\w.])(?:{re.escape(first.path)}|{re.escape(first.to)})\.")
     inner = [
-        _action(step).replace(f"{first.path}.", "").replace(f"{first.to}.", "")
+        block.sub("", _action(step))
         for step in rest
         if step in inside or step.path.startswith(f"{first.to}.")
         if not _only_follows(step, first)

@@ -27,7 +27,7 @@ def move_block(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -
     """Rename or move a block, once the changes inside it are in the draft."""
     to = site.destination(frame, step.to)
     schema = site.upgrade.schema(step.to)
-    taken = to.key in site.filled or (not to.blocks and to.body.get(to.name))
+    taken = to.key in site.filled or (not to.blocks and to.body.get(to.name) not in (None, item))
     if taken and schema and schema.max_items == 1 and not item.is_dynamic:
         raise Unwritable(f"there can be only one {step.to}")
     if any(left.condition or (left.item and left.item.is_dynamic) for left in to.leaves):
@@ -59,9 +59,8 @@ def switch_block(site: Site, frame: Frame, switch: Item, step: Switch, draft: Dr
     if test.constant is not None or frame.new is None:
         return
     if for_each := block.is_dynamic and block.outer.get("for_each"):
-        if uses_iterator(block, block.place.text, ".key"):
-            raise Unwritable("its dynamic block uses the keys of for_each")
-        draft.set_value(for_each, for_each_element(block, "", test.text))
+        keyed = uses_iterator(block, block.place.text, ".key")
+        draft.set_value(for_each, for_each_element(block, "", test.text, keyed=keyed))
         return
     name, unit = frame.new.rpartition(".")[2], frame.body.unit
     inner = draft.split_off(block)

@@ -54,6 +54,8 @@ def _simplified(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str
         return value.items[0].text if value.items else "null"
     if conversion.kind == "map" and value.items is not None:
         return value.with_parts((x, _converted(x, conversion, nullable)) for x in value.items)
+    if conversion.kind == "split" and re.fullmatch(r"(data\.)?azurerm_\S+\.id", value.text):
+        return f"[{value.text}]"
     inverse = {"split": "join", "join": "split"}.get(conversion.kind, "")
     arguments = value.arguments(inverse) or []
     if len(arguments) == 2 and arguments[0].constant == conversion.text:
@@ -120,10 +122,11 @@ def or_else(value: Expr, fallback: str, nullable: MayBeNull) -> str:
     return f"{value.operand} != null ? {value.operand} : {_grouped(fallback)}"
 
 
-def for_each_element(block: Item, text: str, condition: str = "") -> str:
+def for_each_element(block: Item, text: str, condition: str = "", *, keyed: bool = False) -> str:
     """Return a list with an expression's value for each block that a dynamic block makes.
 
-    With no `text`, the list has the elements of `for_each` themselves.
+    With no `text`, the list has the elements of `for_each` themselves. With `keyed` it is a map,
+    which keeps their keys.
     """
     for_each = block.outer.get("for_each")
     assert for_each
@@ -131,7 +134,8 @@ def for_each_element(block: Item, text: str, condition: str = "") -> str:
     reference = rf"(?<![\w.-]){re.escape(name)}"
     if re.search(rf"{reference}(?![\w-]|\.(?:value|key)\b)(?=\s*[\[.),])", f"{text} {condition})"):
         raise Unwritable(f"the iterator {name} is used as a whole")
-    key = f"{name}_key, " if re.search(rf"{reference}\.key\b", f"{text} {condition}") else ""
+    uses_key = keyed or re.search(rf"{reference}\.key\b", f"{text} {condition}")
+    key = f"{name}_key, " if uses_key else ""
 
     def plain(expression: str) -> str:
         expression = re.sub(rf"{reference}\.key\b", f"{name}_key", expression)
@@ -139,7 +143,8 @@ def for_each_element(block: Item, text: str, condition: str = "") -> str:
 
     collection = for_each.value.operand if for_each.value.branches else for_each.value.text
     test = f" if {plain(condition)}" if condition else ""
-    return f"[for {key}{name} in {collection} : {plain(text) or name}{test}]"
+    head, result = f"for {key}{name} in {collection} :", f"{plain(text) or name}{test}"
+    return f"{{ {head} {name}_key => {result} }}" if keyed else f"[{head} {result}]"
 
 
 def uses_iterator(block: Item, text: str, part: str = "") -> bool:
