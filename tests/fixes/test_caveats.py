@@ -38,7 +38,7 @@ AZAPI = f'type = "{VAULT}"\n body = {{ properties = {{ tenantId = "t" }} }}'
         (PULUMI, "enableRbacAuthorization"),
         (bicep("properties: { enableRbacAuthorization: false }"), None),
         (bicep("properties: { enableRbacAuthorization: true }"), None),
-        (bicep("properties: given"), None),
+        (bicep("properties: given"), "properties.enableRbacAuthorization"),
         (bicep("", "existing"), None),
         (terraform('resource "azapi_update_resource"', AZAPI), None),
         (terraform('resource "azurerm_key_vault"'), None),

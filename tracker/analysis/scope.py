@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tracker.analysis.incompatibilities import Incompatibility, find_incompatibilities
 from tracker.analysis.relatives import Relatives
+from tracker.analysis.shared_literals import SharedLiterals
 from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
@@ -37,6 +38,10 @@ class Scope:
     def declared(self) -> list[Subject]:
         """The subjects, without the provider block."""
         return [subject for subject in self.subjects if subject.resource != PROVIDER_BLOCK]
+
+    @cached_property
+    def literals(self) -> SharedLiterals:
+        return SharedLiterals(self.whole_root or self.subjects)
 
     @property
     def in_use(self) -> list[Subject]:

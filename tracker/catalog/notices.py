@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 import rtoml
 
+from tracker.catalog.type_changes import type_changes
 from tracker.errors import UsageError, did_you_mean
 from tracker.model.arm import API_VERSION, named_date
 from tracker.model.base import Value
@@ -25,6 +26,7 @@ from tracker.model.retirements import (
     Effect,
     FeatureRetirement,
     Outcome,
+    Successor,
     Test,
 )
 from tracker.support.paths import DATA
@@ -33,6 +35,7 @@ CURATED_FILES = (DATA / "places.toml", *sorted((DATA / "notices").glob("*.toml")
 
 _CURATED_RANK, _USER_RANK = 1, 2
 _SCOPE = re.compile(r"\w+(\.\w+)+(/\w+)*")
+_PLAIN_VALUE = re.compile(r"[\w .:~|/@+-]+")
 _SCRAPED_ID = re.compile(
     r"eol-\d+|aks-kubernetes-(older|\d+\.\d+(-lts)?)|(model|functions-stack)-\S+"
 )
@@ -97,8 +100,10 @@ class ApiNotice(Notice, frozen=True, kw_only=True):
 
     def retirement(self, rank: int) -> ApiRetirement:
         versions = tuple(version.lower() for version in self.versions)
+        defaults = (each for scope in self.scopes for each in type_changes(scope).defaults)
+        caveat = self.caveat or next((d.caveat for d in defaults if d.since == self.before), None)
         return ApiRetirement(
-            self.scopes, self.deadlines, self.url, versions, self.before, self.caveat,
+            self.scopes, self.deadlines, self.url, versions, self.before, caveat,
             self.attested, rank, self.id, self.caveat_when,
         )  # fmt: skip
 
@@ -114,6 +119,8 @@ class FeatureNotice(Notice, frozen=True, kw_only=True):
     effect: Effect | None = None
     outcomes: tuple[Outcome, ...] = ()
     awaits_successor: bool = False
+    successor: str | tuple[Successor, ...] | None = None
+    """The one value to move to, or one for each retiring value."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -121,6 +128,19 @@ class FeatureNotice(Notice, frozen=True, kw_only=True):
             raise ValueError("where is empty")
         if not self.name.strip():
             raise ValueError("name is empty")
+        if self.successor is not None and self.test in ("set", "absent", "refers-to"):
+            raise ValueError("successor needs a test of values")
+        if self.successor is not None and not self.values:
+            raise ValueError("successor needs values")
+        values = [v for each in self.successors for v in (each.value, *dict(each.also).values())]
+        if not all(map(_PLAIN_VALUE.fullmatch, values)):
+            raise ValueError("successor must be a plain value, without quotes, braces or $")
+
+    @property
+    def successors(self) -> tuple[Successor, ...]:
+        if isinstance(self.successor, str):
+            return (Successor(self.successor),)
+        return self.successor or ()
 
     def retirement(self, place: Place, rank: int) -> FeatureRetirement:
         path = place.property
@@ -132,7 +152,7 @@ class FeatureNotice(Notice, frozen=True, kw_only=True):
         return FeatureRetirement(
             self.id, self.name, place.type, self.deadlines, self.url, (*cause, *place.when),
             place.unless, self.no_new_use_on, self.remedy, self.attested, rank, self.effect,
-            self.outcomes, awaits_successor=self.awaits_successor,
+            self.outcomes, awaits_successor=self.awaits_successor, successors=self.successors,
         )  # fmt: skip
 
 

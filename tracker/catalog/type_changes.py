@@ -1,9 +1,10 @@
 """What changed between a type's API versions, where the catalog's types alone do not show it."""
 
-import tomllib
+import builtins
 from functools import cache
 
 import msgspec
+import rtoml
 
 from tracker.model.base import Value
 from tracker.support.paths import DATA
@@ -26,11 +27,37 @@ class RequiredProperty(Value, frozen=True, forbid_unknown_fields=True):
     since: str
 
 
+class ChangedDefault(Value, frozen=True, forbid_unknown_fields=True):
+    """A property that means something else, from some API version on, where it is left out."""
+
+    property: str
+    since: str
+    was: str
+    becomes: str
+    """What a resource gets from then on, in words that follow "defaults to"."""
+    keeps: str
+    """What writing the old default keeps, in words that follow "to keep"."""
+    subject: str
+    """What has the default, such as `a new vault`."""
+    within: str = "properties"
+    """The default applies to each object at this path. Objects below that are added as needed."""
+    check: str = ""
+    """Why writing the old default needs a review, if it does."""
+
+    @builtins.property
+    def caveat(self) -> str:
+        return (
+            f"From {self.since} {self.subject} defaults to {self.becomes}; to keep {self.keeps}, "
+            f"set {{{self.property}}} to {self.was}."
+        )
+
+
 class TypeChanges(Value, frozen=True, forbid_unknown_fields=True):
     moved: tuple[MovedProperty, ...] = ()
     needless: tuple[str, ...] = ()
     """Properties that are read-only or ignored, and that newer versions lack."""
     required: tuple[RequiredProperty, ...] = ()
+    defaults: tuple[ChangedDefault, ...] = ()
     successor: str | None = None
     """The type that takes its place in newer versions."""
     discontinued: bool = False
@@ -44,5 +71,5 @@ def type_changes(arm_type: str) -> TypeChanges:
 @cache
 def all_type_changes() -> dict[str, TypeChanges]:
     """Return the changes by lower-case type."""
-    tables = tomllib.loads((DATA / "type-changes.toml").read_text(encoding="utf-8"))
+    tables = rtoml.loads((DATA / "type-changes.toml").read_text(encoding="utf-8"))
     return {name.lower(): msgspec.convert(table, TypeChanges) for name, table in tables.items()}

@@ -17,6 +17,7 @@ from tracker.fixes.candidates import Candidates, Requirement, S, any_version, ve
 from tracker.fixes.caveats import caveat
 from tracker.fixes.other_resources import resources_instead
 from tracker.fixes.property_edits import describe_edits, describe_moves
+from tracker.fixes.shared_versions import shared_version
 from tracker.fixes.terraform.advice import edit_phrase
 from tracker.fixes.version_choice import best_version, listing_remark
 from tracker.model.findings import Fix
@@ -41,6 +42,7 @@ def version_fix(
         if nearest := best_version(candidates.without(obstacles), versions.name, scope):
             summary += f" Without that, {nearest.name} would do."
         return Fix(summary)
+    version = versions.only(shared_version(subject, scope) or "").first or version
     remark = f" It is a preview too: {_why_not_stable(candidates)}." if version.preview else ""
     return _move_to(version, remark, subject, flagged, candidates, versions, scope)
 

@@ -108,7 +108,7 @@ def version_candidates(subject: Subject, call: Call, scope: Scope) -> Candidates
         staying,
         all=newer if _is_ending(api_status(call, scope)) else newer - staying.unlisted,
         requirements=list(_property_requirements(in_use, call, versions)),
-        edits=tuple(property_edits(subject, call, versions, in_use)),
+        edits=tuple(property_edits(subject, call, versions, in_use, scope)),
     )
 
 

@@ -7,6 +7,7 @@ from tracker.analysis.feature_conditions import conditions_hold
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.tool_words import in_tool_words
+from tracker.catalog.type_changes import type_changes
 from tracker.model.arm import namespace_of
 from tracker.model.retirements import Condition
 
@@ -24,6 +25,8 @@ def caveat(subject: Subject, flagged: FlaggedCalls, scope: Scope) -> str:
         map(str.lower, notice.scopes)
     ):
         return ""
+    if any(each.caveat == notice.caveat for each in type_changes(call.arm_type).defaults):
+        return ""  # It is told with the property edits, where it applies.
     if notice.caveat_when and not _applies(notice.caveat_when, subject, call.arm_type, scope):
         return ""
     return f" {in_tool_words(retirement.notice.caveat, subject, call.arm_type)}"

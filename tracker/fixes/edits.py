@@ -14,6 +14,10 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
 
     Terraform's version constraints are not among them: they are planned with the task's blockers.
     """
+    if scope.subjects[0].tool not in ("azurerm", "azapi"):
+        from tracker.fixes.templates.releases import package_edits
+
+        return package_edits(scope, target, tree)
     edits: list[Edit] = []
     edits += body_edits(scope, target, tree)
     # These come last, so that an edit which deletes or moves the same text wins.
@@ -24,4 +28,12 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
 def finding_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:
     """Return the edits that end a finding which needs no other release, if any are known."""
     edits: list[Edit] = []
+    if finding.feature:
+        from tracker.fixes.templates.successors import successor_edits
+
+        edits += successor_edits(finding, subject, scope, tree)
+    elif finding.rule != "stranded" and finding.fix.api_version:
+        from tracker.fixes.templates.api_versions import api_version_edits
+
+        edits += api_version_edits(finding, subject, scope, tree)
     return edits

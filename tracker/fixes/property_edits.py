@@ -4,27 +4,33 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from tracker.analysis.feature_conditions import conditions_of
 from tracker.analysis.mapped_settings import ArmProperty, MappedSetting
 from tracker.analysis.moved_properties import Move, is_needless, moves_of
+from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, Subject
-from tracker.analysis.tool_words import tool_name
+from tracker.analysis.tool_words import in_tool_words, tool_name
 from tracker.analysis.wording import listed
-from tracker.catalog.type_changes import type_changes
+from tracker.catalog.type_changes import ChangedDefault, type_changes
 from tracker.catalog.versions import TypeVersions, VersionSet
-from tracker.model.arm import ancestors, outermost
+from tracker.model.arm import ancestors, outermost, version_order
 from tracker.model.resources import Call
+from tracker.model.retirements import Condition
 from tracker.model.usage import Location
 
+# These send only a part of a resource that exists already.
+_PARTIAL = ("azapi_update_resource", "azapi_resource_action")
 _SWITCH_NAMES = {"true": "Enabled", "false": "Disabled"}
 
 
 @dataclass(frozen=True)
 class PropertyEdit:
-    kind: Literal["change", "delete-ignored", "delete-off", "set"]
+    kind: Literal["change", "delete-ignored", "delete-off", "set", "keep"]
+    """`set` is for what becomes required, and `keep` for a default that changes."""
     path: str
     """The ARM property, as the version in use has it."""
     location: Location
-    """The setting, or for `set` the declaration."""
+    """The setting, or for `set` and `keep` the declaration."""
     needed_in: VersionSet
     to: str = ""
     """For `change`, the path afterwards, which may be the same."""
@@ -33,6 +39,8 @@ class PropertyEdit:
     takes: str = ""
     """What it takes afterwards, where a person has to convert the value."""
     guess: bool = False
+    """For `keep`, the code does not show whether the property is left out."""
+    default: ChangedDefault | None = None
 
 
 class PropertyInUse(NamedTuple):
@@ -80,7 +88,11 @@ def properties_in_use(subject: Subject, call: Call, versions: TypeVersions) -> l
 
 
 def property_edits(
-    subject: Subject, call: Call, versions: TypeVersions, in_use: Iterable[PropertyInUse]
+    subject: Subject,
+    call: Call,
+    versions: TypeVersions,
+    in_use: Iterable[PropertyInUse],
+    scope: Scope,
 ) -> list[PropertyEdit]:
     """Return every edit that some other API version needs."""
     edits = [edit for each in in_use for edit in _edits_of(each, versions)]
@@ -92,7 +104,44 @@ def property_edits(
                 for declaration in subject.declarations
                 if _leaves_out(declaration, required.property)
             )
+            edits += _required_beside_moves(subject, edits, required.property, needed_in)
+    for default in type_changes(versions.name).defaults:
+        edits += _kept_defaults(subject, call, versions, default, scope)
     return edits
+
+
+def _required_beside_moves(
+    subject: Subject, edits: list[PropertyEdit], path: str, needed_in: VersionSet
+) -> list[PropertyEdit]:
+    """Return an edit where other properties move into an object, and it needs this one too."""
+    parent, found = path.rpartition(".")[0], []
+    for usage, settings in subject.declarations:
+        places = {mapped.setting.location for mapped in settings}
+        moves = [edit for edit in edits if edit.kind == "change" and edit.location in places]
+        if path not in {edit.to for edit in moves} | {mapped.name for mapped in settings}:
+            beside = VersionSet.union(e.needed_in for e in moves if parent in ancestors(e.to))
+            if beside & needed_in:
+                found.append(PropertyEdit("set", path, usage.location, beside & needed_in))
+    return found
+
+
+def _kept_defaults(
+    subject: Subject, call: Call, versions: TypeVersions, default: ChangedDefault, scope: Scope
+) -> Iterator[PropertyEdit]:
+    if version_order(call.api_version) >= version_order(default.since):
+        return
+    path, absent = default.property, Condition(default.property, "absent")
+    needed_in = versions.since(default.since) & versions.having(path)
+    for declaration in subject.declarations:
+        usage = declaration.usage
+        if usage.reference or usage.resource in _PARTIAL or usage.naming == "arguments":
+            continue
+        conditions = conditions_of(subject, declaration, versions.name, scope)
+        given = {sets.path for mapped in declaration.settings for sets in mapped.properties}
+        if conditions.hits(absent) and default.within in {*given, "", "properties"}:
+            yield PropertyEdit("keep", path, usage.location, needed_in, default=default)
+        elif path not in given and conditions.undecided(absent):
+            yield PropertyEdit("keep", path, usage.location, needed_in, guess=True, default=default)
 
 
 def _edits_of(used: PropertyInUse, versions: TypeVersions) -> Iterator[PropertyEdit]:
@@ -137,7 +186,8 @@ def describe_edits(
     subject: Subject, arm_type: str, edits: Iterable[PropertyEdit], target: VersionSet
 ) -> str:
     """Return sentences, each with a leading space, on the edits that one version needs."""
-    needed = _without_children([edit for edit in edits if edit.needed_in.overlaps(target)])
+    every = needed_edits(edits, target)
+    needed = [edit for edit in every if not edit.default]
 
     def name(path: str) -> str:
         return tool_name(path, subject, arm_type)
@@ -148,6 +198,8 @@ def describe_edits(
         text += f" In it, {listed(guesses, 12)}; that is a guess from the specs, so check it."
     if off := [name(edit.path) for edit in needed if edit.kind == "delete-off"]:
         text += f" It lacks {listed(off)}, which is off: delete that, unless it is on by default."
+    for caveat in dict.fromkeys(edit.default.caveat for edit in every if edit.default):
+        text += f" {in_tool_words(caveat, subject, arm_type)}"
     return text
 
 
@@ -157,20 +209,21 @@ def describe_moves(edits: Iterable[PropertyEdit], target: VersionSet) -> str:
         f"{edit.path} is {'probably ' if edit.guess else ''}{edit.to}{_how(edit)}"
         if edit.to != edit.path
         else f"{edit.path} has changed{_how(edit)}"
-        for edit in _without_children([each for each in edits if each.needed_in.overlaps(target)])
+        for edit in needed_edits(edits, target)
         if edit.kind == "change"
     ]
     return f" There, {listed(moves, 12)}." if moves else ""
 
 
-def _without_children(edits: list[PropertyEdit]) -> list[PropertyEdit]:
-    """Leave out what is deleted or moved together with its parent."""
+def needed_edits(every: Iterable[PropertyEdit], target: VersionSet) -> list[PropertyEdit]:
+    """Return a version's edits, without what is deleted or moved together with its parent."""
+    edits = [edit for edit in every if edit.needed_in.overlaps(target)]
     moved = {edit.path: edit.to for edit in edits if edit.kind == "change"}
     deleted = outermost([e for e in edits if e.kind.startswith("delete")], lambda e: e.path)
 
     def is_needed(edit: PropertyEdit) -> bool:
         if edit.kind != "change":
-            return edit.kind == "set" or edit in deleted
+            return edit.kind in ("set", "keep") or edit in deleted
         parent, _, leaf = edit.path.rpartition(".")
         follows = parent in moved and edit.to.lower() == f"{moved[parent]}.{leaf}".lower()
         return not follows or bool(_how(edit))

@@ -162,6 +162,16 @@ class TimedAdvice(Value, frozen=True):
     ends_on: date
 
 
+class Successor(Value, frozen=True, forbid_unknown_fields=True):
+    """The one value that takes the place of a retiring one, spelt as the notice's values are."""
+
+    value: str
+    of: str | None = None
+    """The retiring value that it is for, where a notice's values have different successors."""
+    also: tuple[tuple[str, str], ...] = ()
+    """Further properties that change with it, each with its new value."""
+
+
 class FeatureRetirement(Fact, frozen=True):
     """A notice that a resource type, or a feature or value of it, retires."""
 
@@ -197,6 +207,7 @@ class FeatureRetirement(Fact, frozen=True):
     awaits_successor: bool = False
     """What replaces it is still to be named, so there is nothing to do until the date is near."""
     timed_advice: tuple[TimedAdvice, ...] = ()
+    successors: tuple[Successor, ...] = ()
 
     @property
     def key(self) -> str:

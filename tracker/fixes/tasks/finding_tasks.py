@@ -7,6 +7,7 @@ from tracker.fixes.edits import finding_edits
 from tracker.fixes.tasks.blockers import at_own_line, calls_leading_to
 from tracker.fixes.tasks.merging import change_and_title, manual_edits, new_task
 from tracker.fixes.tasks.root import Item
+from tracker.fixes.tasks.shared_declarations import API_VERSIONS
 from tracker.fixes.tasks.targets import ABOUT_A_RELEASE
 from tracker.model.findings import urgency
 from tracker.model.phrases import count
@@ -64,7 +65,7 @@ def _api_version_task(items: Sequence[Item], calls: Sequence[RemoteCall], tree: 
         title = f"Change {first.arm_type} from {first.api_version} to {first.fix.api_version}"
     return new_task(
         first.root,
-        "api versions",
+        API_VERSIONS,
         title,
         first.tool,
         findings,

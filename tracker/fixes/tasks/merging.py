@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from tracker.fixes.tasks.shared_declarations import agreed
 from tracker.model.arm import namespace_of
 from tracker.model.findings import SEVERITIES, Finding, id_of, urgency
 from tracker.model.releases import release_order
@@ -76,7 +77,8 @@ def settled(tasks: Iterable[Task], findings: Sequence[Finding]) -> tuple[Task, .
         if found.severity != "info":
             edits = (replace(e, location=e.location.via or e.location) for e in manual_edits(found))
             kept.append(new_task(found.root, *change_and_title(found), found.tool, [found], edits))
-    return tuple(sorted((_completed(task, by_id) for task in _merged(kept)), key=_urgency))
+    tasks = agreed(list(_merged(kept)))
+    return tuple(sorted((_completed(task, by_id) for task in tasks), key=_urgency))
 
 
 def _service(found: Finding) -> str:

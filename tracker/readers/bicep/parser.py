@@ -27,7 +27,7 @@ _NEVER_IN_TYPE = frozenset(("", "}", "]", ")", "/*", '"'))
 
 def parse(source: Source) -> Template:
     """Raises BadFile, with the position of the error."""
-    parser = _Parser(source)
+    parser = Parser(source)
     try:
         return parser.file()
     except RecursionError:
@@ -44,7 +44,7 @@ def _computes_offering(body: Node, levels: int = 3) -> bool:
     )
 
 
-class _Parser(ExpressionParser):
+class Parser(ExpressionParser):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._template = Template("bicep", source)

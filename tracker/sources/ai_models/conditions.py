@@ -9,7 +9,7 @@ from tracker.model.retirements import Condition
 from tracker.sources.ai_models.entries import Offer
 
 NAME = "properties.model.name"
-_VERSION = "properties.model.version"
+VERSION = "properties.model.version"
 SKUS: dict[Offer, str] = {
     "standard": "Standard",
     "global-standard": "GlobalStandard",
@@ -18,14 +18,14 @@ SKUS: dict[Offer, str] = {
     "batch": ".*Batch",
 }
 
-NO_VERSION = Condition(_VERSION, "absent", on="element")
+NO_VERSION = Condition(VERSION, "absent", on="element")
 NO_UPGRADE = Condition("properties.versionUpgradeOption", values=("NoAutoUpgrade",), on="element")
 
 
 def version_is(*versions: str, or_unknown: bool = False) -> Condition:
     """The pages give DALL-E's version 3.0 as 3."""
     spellings = (*versions, *(f"{each}.0" for each in versions if re.fullmatch(r"\d", each)))
-    return Condition(_VERSION, values=spellings, on="element", or_unknown=or_unknown)
+    return Condition(VERSION, values=spellings, on="element", or_unknown=or_unknown)
 
 
 def sku_is(*offers: Offer) -> Condition:

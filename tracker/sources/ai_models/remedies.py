@@ -1,7 +1,8 @@
 """What to do about a retiring model, and what Azure does to a deployment that still has it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import starmap
 
 from tracker.model.retirements import Outcome, show_date
 from tracker.sources.ai_models.conditions import NO_UPGRADE, SKUS, sku_is, sku_is_not
@@ -54,6 +55,29 @@ def has_successor(history: ModelHistory, models: Models) -> bool:
     return any(_targets(history, models, frozenset()))
 
 
+def only_successor(history: ModelHistory, models: Models) -> Replacement | None:
+    """Return the model and version that the remedy names, if it names one for every deployment."""
+    found = {
+        Replacement(
+            wanted.name, wanted.version or (target.version if target else ""), wanted.only_for
+        )
+        for wanted, target in _targets(history, models, frozenset())
+    }
+    if history.entry.offer == "fine-tuned" or len(found) != 1:
+        return None
+    only = found.pop()
+    return only if only.version and not only.only_for else None
+
+
+def models_of(histories: Iterable[ModelHistory]) -> Models:
+    """Return the versions that exist or did. One that was withdrawn may have been a misprint."""
+    found: dict[str, list[ModelHistory]] = {}
+    for each in sorted(histories, key=lambda each: each.entry.key):
+        if not each.entry.offer and (each.listed or each.is_retired):
+            found.setdefault(each.entry.name.lower(), []).append(each)
+    return found
+
+
 def last_to_retire(histories: Sequence[ModelHistory]) -> ModelHistory:
     return max(histories, key=lambda each: (each.entry.retires_on or date.max, each.entry.version))
 
@@ -62,7 +86,7 @@ def _sentences(history: ModelHistory, models: Models) -> Iterator[str]:
     entry = history.entry
     if entry.offer == "fine-tuned":
         yield "Fine-tune a newer base model, and deploy that instead."
-    elif targets := dict.fromkeys(_targets(history, models, frozenset())):
+    elif targets := dict.fromkeys(starmap(_describe, _targets(history, models, frozenset()))):
         yield f"Deploy {' or '.join(targets)} instead."
     else:
         yield "Deploy a model that retires later; Microsoft names no current one to replace it."
@@ -96,7 +120,9 @@ def _on_other_skus(entry: Entry, models: Models) -> date | None:
     return until if until and entry.retires_on and until > entry.retires_on else None
 
 
-def _targets(history: ModelHistory, models: Models, seen: frozenset[str]) -> Iterator[str]:
+def _targets(
+    history: ModelHistory, models: Models, seen: frozenset[str]
+) -> Iterator[tuple[Replacement, Entry | None]]:
     """Yield the replacements, or else a later version. One that is gone gives way to its own."""
     entry = history.entry
     own = f"{entry.name} {entry.version}".lower()
@@ -112,7 +138,7 @@ def _targets(history: ModelHistory, models: Models, seen: frozenset[str]) -> Ite
         if target and _has_ended(target):
             yield from _targets(target, models, seen | {own})
         else:
-            yield _describe(wanted, target.entry if target else None)
+            yield wanted, target.entry if target else None
 
 
 def _later_version(entry: Entry, models: Models) -> list[Replacement]:

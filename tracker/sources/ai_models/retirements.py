@@ -22,6 +22,7 @@ from tracker.sources.ai_models.remedies import (
     Models,
     has_successor,
     last_to_retire,
+    models_of,
     outcomes,
     remedy,
 )
@@ -38,12 +39,7 @@ def retirements(histories: Collection[ModelHistory]) -> Iterator[FeatureRetireme
     by_name: dict[str, list[ModelHistory]] = defaultdict(list)
     for history in sorted(histories, key=lambda each: each.entry.key):
         by_name[history.entry.name.lower()].append(history)
-    # The versions that exist or did. One that was withdrawn may have been a misprint.
-    models = {
-        name: versions
-        for name, all_ in by_name.items()
-        if (versions := [h for h in all_ if not h.entry.offer and (h.listed or h.is_retired)])
-    }
+    models = models_of(histories)
     for name, siblings in by_name.items():
         versions = models.get(name, [])
         found = [_of_row(each, siblings, versions, models) for each in siblings]

@@ -1,0 +1,229 @@
+import json
+
+import pytest
+
+VAULT = "Microsoft.KeyVault/vaults"
+DATABASE = "Microsoft.Sql/servers/databases"
+
+
+def vault(properties="{\n    tenantId: 't'\n  }", more=""):
+    return f"resource kv '{VAULT}@2023-07-01' = {{\n  name: 'v'\n  properties: {properties}\n{more}}}\n"
+
+
+def arm(*resources, **sections):
+    schema = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"
+    return json.dumps({"$schema": schema, **sections, "resources": list(resources)}, indent=2)
+
+
+def resource(arm_type, version, **properties):
+    return {"type": arm_type, "apiVersion": version, "name": "a/b", "properties": properties}
+
+
+def azapi(body, version="2023-07-01", kind="azapi_resource"):
+    return f'resource "{kind}" "kv" {{\n  type = "{VAULT}@{version}"\n  body = {body}\n}}\n'
+
+
+def moved(text):
+    return text.replace("2023-07-01", "2026-02-01")
+
+
+def test_a_vault_keeps_its_access_policies(fixed):
+    result = fixed({"main.bicep": vault()})
+    assert result["main.bicep"] == moved(
+        vault("{\n    tenantId: 't'\n    enableRbacAuthorization: false\n  }")
+    )
+    assert (result.safeties, result.result.exit_code) == (["safe"], 0)
+
+
+def test_a_vault_that_chooses_for_itself_only_gets_the_version(fixed):
+    code = vault("{ enableRbacAuthorization: true }")
+    assert fixed({"main.bicep": code})["main.bicep"] == moved(code)
+
+
+@pytest.mark.parametrize("properties", ["given", "union({ tenantId: 't' }, given)", "{ ...given }"])
+def test_the_version_is_not_written_without_the_default(fixed, properties):
+    result = fixed({"main.bicep": f"param given object\n{vault(properties)}"}, "--unsafe")
+    assert result.unchanged
+    assert result.safeties == ["manual"]
+
+
+def test_nested_resources_move_with_their_parent(fixed):
+    child = "  resource s 'secrets' = {\n    name: 's'\n    properties: { value: 'x' }\n  }\n"
+    code = vault("{ enableRbacAuthorization: true }", child)
+    result = fixed({"main.bicep": code})
+    assert result["main.bicep"] == moved(code)
+    assert len(result.edits) == 1
+
+
+def test_a_nested_resource_that_is_switched_off_keeps_its_version(fixed):
+    child = "  resource s 'secrets' = if (false) {\n    name: 's'\n  }\n"
+    code = vault("{ enableRbacAuthorization: true }", child)
+    expected = moved(code).replace("'secrets'", "'secrets@2023-07-01'")
+    assert fixed({"main.bicep": code})["main.bicep"] == expected
+
+
+def test_a_variable_of_one_service_is_changed_where_it_is_written(fixed):
+    version = "[variables('api')]"
+    code = arm(
+        resource(VAULT, version, enableRbacAuthorization=True),
+        resource(f"{VAULT}/secrets", version, value="x"),
+        variables={"api": "2023-07-01"},
+    )
+    assert fixed({"main.json": code})["main.json"] == moved(code)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        resource("Microsoft.Resources/tags", "[variables('api')]"),
+        resource("Microsoft.Resources/tags", "[variables('api')]") | {"condition": False},
+        resource("Microsoft.Resources/tags", "2021-04-01", x="[concat('v', variables('api'))]"),
+    ],
+)
+def test_a_variable_with_other_uses_stays_and_the_declaration_gets_the_version(fixed, other):
+    def template(version):
+        own = resource(VAULT, version, enableRbacAuthorization=True)
+        return arm(own, other, variables={"api": "2023-07-01"})
+
+    result = fixed({"main.json": template("[variables('api')]")})
+    assert result["main.json"] == template("2026-02-01")
+
+
+def test_a_parameter_that_allows_only_old_versions_is_not_given_another(fixed):
+    declared = {"type": "string", "defaultValue": "2023-07-01", "allowedValues": ["2023-07-01"]}
+    own = resource(VAULT, "[parameters('api')]", enableRbacAuthorization=True)
+    result = fixed({"main.json": arm(own, parameters={"api": declared})})
+    assert result.unchanged
+    assert result.safeties == ["unsafe"]
+
+
+def test_a_reference_call_gets_the_version(fixed):
+    value = f"[reference(resourceId('{VAULT}', 'v'), '2023-07-01').vaultUri]"
+    code = arm(outputs={"uri": {"type": "string", "value": value}})
+    assert fixed({"main.json": code})["main.json"] == moved(code)
+
+
+def test_moved_properties_share_their_new_object(fixed):
+    old = resource(DATABASE, "2014-04-01", edition="Basic", requestedServiceObjectiveName="Basic")
+    result = fixed({"main.json": arm(old)})
+    version = result.report["findings"][0]["fix"]["api_version"]
+    new = resource(DATABASE, version) | {"sku": {"tier": "Basic", "name": "Basic"}}
+    assert json.loads(result["main.json"]) == json.loads(arm(new))
+
+
+@pytest.mark.parametrize("properties", [{"elasticPoolName": "pool"}, {"edition": "Basic"}])
+def test_a_version_that_needs_a_person_is_not_written_alone(fixed, properties):
+    result = fixed({"main.json": arm(resource(DATABASE, "2014-04-01", **properties))}, "--unsafe")
+    assert result.unchanged
+    assert result.safeties == ["manual"]
+
+
+@pytest.mark.parametrize(
+    ("read", "safety"),
+    [("db.properties.edition", "unsafe"), ("db.properties", "unsafe"), ("db.properties.status", "safe"),
+     ("reference(db.id).serviceLevelObjective", "unsafe"), ("db.name", "safe")],
+)  # fmt: skip
+def test_reading_what_the_new_version_lacks_is_unsafe(fixed, read, safety):
+    code = (
+        f"resource db '{DATABASE}@2014-04-01' = {{\n  name: 'a/b'\n}}\noutput o string = {read}\n"
+    )
+    assert fixed({"main.bicep": code}).safeties == [safety]
+
+
+def test_a_property_that_starts_to_take_effect_is_unsafe(fixed):
+    code = vault("{ enableRbacAuthorization: true }").replace("2023-07-01", "2016-10-01")
+    assert fixed({"main.bicep": code}).safeties == ["unsafe"]
+
+
+def test_a_member_that_is_null_here_is_not_left_behind(fixed):
+    body = "name: 'a/b'\n  properties: { edition: null }"
+    result = fixed({"main.bicep": f"resource db '{DATABASE}@2014-04-01' = {{\n  {body}\n}}\n"})
+    assert result.safeties == ["manual"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "{ properties = { a = 1 } }",
+            "{ properties = { a = 1, enableRbacAuthorization = false } }",
+        ),
+        (
+            "jsonencode({ properties = { a = 1 } })",
+            "jsonencode({ properties = { a = 1, enableRbacAuthorization = false } })",
+        ),
+        (
+            '<<B\n{\n  "properties": {\n    "a": "${path.root}"\n  }\n}\nB',
+            '<<B\n{\n  "properties": {\n    "a": "${path.root}",\n'
+            '    "enableRbacAuthorization": false\n  }\n}\nB',
+        ),
+    ],
+)
+def test_azapi_bodies_get_the_default(fixed, before, after):
+    assert fixed({"main.tf": azapi(before)})["main.tf"] == moved(azapi(after))
+
+
+def test_azapi_takes_its_version_from_a_local(fixed):
+    code = 'locals {\n  api = "2023-07-01"\n}\n'
+    code += azapi("{ properties = { a = 1 } }", "${local.api}", "azapi_update_resource")
+    assert fixed({"main.tf": code})["main.tf"] == moved(code)
+
+
+def test_an_azapi_that_is_older_than_the_version_is_told_not_to_check_it(fixed):
+    lock = 'provider "registry.terraform.io/azure/azapi" {\n  version = "2.4.0"\n}\n'
+    code = azapi("{ properties = { enableRbacAuthorization = true } }")
+    result = fixed({"main.tf": code, ".terraform.lock.hcl": lock})
+    assert "  schema_validation_enabled = false\n" in result["main.tf"]
+    assert "Upgrade azapi" in result.tasks[0]["follow_ups"][0]
+
+
+def test_an_exported_value_that_goes_is_unsafe(fixed):
+    exports = 'response_export_values = ["properties.edition"]'
+    code = f'data "azapi_resource" "d" {{\n  type = "{DATABASE}@2014-04-01"\n  {exports}\n}}\n'
+    assert fixed({"main.tf": code}).safeties == ["unsafe"]
+
+
+def test_a_compiled_template_is_left_and_named(fixed):
+    compiled = arm(
+        resource(VAULT, "2023-07-01"), metadata={"_generator": {"name": "bicep", "version": "1"}}
+    )
+    main = "module m 'vault.bicep' = {\n  name: 'm'\n}\n"
+    result = fixed({"main.bicep": main, "main.json": compiled, "vault.bicep": vault()})
+    assert "2026-02-01" in result["vault.bicep"]
+    assert result["main.json"] == compiled
+    assert result.tasks[0]["follow_ups"] == ["Regenerate main.json with `bicep build main.bicep`."]
+
+
+def test_a_module_that_is_called_twice_is_edited_once(fixed):
+    main = "".join(f"module {n} 'vault.bicep' = {{\n  name: '{n}'\n}}\n" for n in "ab")
+    result = fixed({"main.bicep": main, "vault.bicep": vault()})
+    assert result["vault.bicep"].count("enableRbacAuthorization") == 1
+    assert result.result.exit_code == 0
+
+
+def test_an_operator_may_lack_the_version_so_it_is_left(fixed):
+    code = (
+        "apiVersion: keyvault.azure.com/v1api20230701\n"
+        "kind: Vault\n"
+        "metadata:\n"
+        "  name: v\n"
+        "spec:\n"
+        "  location: x\n"
+    )
+    result = fixed({"vault.yaml": code}, "--unsafe")
+    assert result.unchanged
+    assert result.safeties == ["manual"]
+
+
+def test_a_shared_module_is_left_if_one_of_its_roots_needs_a_person(fixed):
+    def root(given):
+        return f"module m 'vault.bicep' = {{\n  name: 'm'\n  params: {{ given: {given} }}\n}}\n"
+
+    files = {
+        "a.bicep": root("{ enableRbacAuthorization: true }"),
+        "b.bicep": root("{ tenantId: 't' }"),
+        "vault.bicep": f"param given object\n{vault('given')}",
+    }
+    result = fixed(files, "--unsafe")
+    assert result.unchanged
+    assert result.safeties == ["manual", "manual"]

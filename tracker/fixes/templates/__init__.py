@@ -1,0 +1,1 @@
+"""Edits for Bicep, ARM, azapi, verified modules, package pins and retiring values."""

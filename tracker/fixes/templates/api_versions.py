@@ -1,0 +1,174 @@
+"""The edits for an `api-*` finding in code that names its API version.
+
+A version and the changes that it needs in the body are one edit, so neither is written alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from tracker.analysis.scope import Scope
+from tracker.analysis.shared_literals import Declared
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import listed
+from tracker.catalog.arm_listing import unlisted
+from tracker.fixes.candidates import version_candidates
+from tracker.fixes.property_edits import describe_edits, needed_edits
+from tracker.fixes.templates.azapi_schema import schema_changes
+from tracker.fixes.templates.bodies import Body, Changes
+from tracker.fixes.templates.files import NeedsPerson
+from tracker.fixes.templates.follow_ups import stale_templates
+from tracker.fixes.templates.version_literals import (
+    change_literal,
+    may_be_overridden,
+    write_at_declarations,
+)
+from tracker.model.arm import version_order
+from tracker.model.findings import Finding
+from tracker.model.tasks import Edit
+from tracker.model.usage import Usage
+from tracker.readers.tree import Tree
+
+_WITH_BODIES = ("bicep", "arm", "azapi")
+
+
+def api_version_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:
+    version = finding.fix.api_version
+    if version is None or finding.fix.argument or subject.timeline:
+        return []
+    if not all(_takes_any_version(usage) for usage, _ in subject.declarations):
+        return []
+    groups: dict[int, list[Declared]] = {}
+    for declaration in subject.declarations:
+        group = scope.literals.sharing_version((subject, declaration))
+        groups[id(group[0][1])] = group
+    move = _Move(subject, version, scope, tree)
+    return [edit for group in groups.values() for edit in move.edits(group)]
+
+
+def _takes_any_version(usage: Usage) -> bool:
+    """An SDK or an operator has only some versions, but Pulumi's generic resource takes any."""
+    return usage.tool in _WITH_BODIES or (
+        usage.tool == "pulumi-azure-native" and usage.arm_type is not None
+    )
+
+
+class _Move:
+    """The move of one subject's declarations to a version."""
+
+    def __init__(self, subject: Subject, version: str, scope: Scope, tree: Tree) -> None:
+        self._subject, self._version, self._scope, self._tree = subject, version, scope, tree
+
+    def edits(self, group: list[Declared]) -> Iterator[Edit]:
+        """Yield the edits for the subject's part of some declarations that share a literal."""
+        own = {_place(each) for each in group if each[0] is self._subject}
+        refusing = [each for each in group if not self._accepts(each[0])]
+        together = None if refusing else self._edit(group, shared=True)
+        if together and together.safety != "manual":
+            yield together
+            return
+        for place in sorted(own):
+            alike = [each for each in group if _place(each) == place]
+            if any(_place(each) == place for each in refusing):
+                yield self._manual(alike, "that version lacks something that an input can set")
+                continue
+            apart = self._edit(alike, shared=False)
+            is_alone = len(alike) == len(group)
+            yield together if together and is_alone and apart.safety == "manual" else apart
+
+    def _accepts(self, subject: Subject) -> bool:
+        if subject is self._subject:
+            return True
+        compatible = version_candidates(subject, subject.calls[0], self._scope).compatible
+        return any(version.name == self._version for version in compatible)
+
+    def _edit(self, moving: list[Declared], *, shared: bool) -> Edit:
+        usages = [declaration.usage for _, declaration in moving]
+        by_place: dict[object, list[Declared]] = defaultdict(list)
+        for each in moving:
+            by_place[_place(each), each[0].calls[0].arm_type].append(each)
+        try:
+            if not shared and any(map(self._has_other_versions, usages)):
+                raise NeedsPerson("the declaration can have several versions")
+            write = change_literal if shared else write_at_declarations
+            changes = write(usages, self._version, self._tree)
+            for alike in by_place.values():
+                changes.extend(self._of_declaration(alike))
+        except NeedsPerson as reason:
+            return self._manual(moving, str(reason))
+        summary = " ".join([self._summary(moving), *dict.fromkeys(changes.remarks)])
+        if changes.doubts:
+            summary += f" Review it: {'; '.join(dict.fromkeys(changes.doubts))}."
+        replacements = tuple(sorted(set(changes.replacements), key=lambda r: (r.file, r.start)))
+        follow_ups = (*changes.follow_ups, *stale_templates(replacements, self._tree))
+        at = usages[0].location
+        return Edit(
+            at.via or at,
+            "unsafe" if changes.doubts else "safe",
+            summary,
+            replacements,
+            follow_ups=tuple(dict.fromkeys(follow_ups)),
+        )
+
+    def _of_declaration(self, alike: list[Declared]) -> Changes:
+        scope, tree, (subject, (usage, _)) = self._scope, self._tree, alike[0]
+        versions = scope.view.arm_type(subject.calls[0].arm_type)
+        target = versions and versions.only(self._version)
+        if versions is None or not target or target.first is None:
+            raise NeedsPerson("the catalog does not describe that version")
+        edits = [
+            edit
+            for each in dict.fromkeys(subject for subject, _ in alike)
+            for edit in version_candidates(each, each.calls[0], scope).edits
+        ]
+        if usage.owned and usage.tool in _WITH_BODIES:
+            body = Body([declaration for _, declaration in alike], versions, target, scope, tree)
+            changes = body.changes(list(dict.fromkeys(edits)))
+            if changes.replacements and may_be_overridden(usage, tree):
+                changes.doubts.append("a caller may still ask for the old version")
+            changes.extend(schema_changes(subject, usage, target.first, scope, tree))
+        elif needed_edits(edits, target):
+            raise NeedsPerson("its body cannot be rewritten")
+        else:
+            changes = Changes(doubts=["what reads the resource's properties was not checked"])
+        if changes.replacements and self._has_other_versions(usage):
+            raise NeedsPerson("the same body is also sent at another version")
+        if target.first.preview:
+            changes.doubts.append("it is a preview")
+        if unlisted(scope.view, versions.name, self._version):
+            changes.doubts.append("ARM has stopped listing it")
+        if version_order(self._version) < version_order(usage.api_version or ""):
+            changes.doubts.append("it is an older version")
+        if usage.resource == "azapi_resource_action":
+            changes.doubts.append("Terraform runs the action again")
+        return changes
+
+    def _has_other_versions(self, usage: Usage) -> bool:
+        return len(self._scope.literals.versions_at(usage.location)) > 1
+
+    def _manual(self, moving: Sequence[Declared], reason: str) -> Edit:
+        summary = f"{self._summary(moving)} It cannot be written for you: {reason}."
+        return Edit(moving[0][1].usage.location, "manual", summary)
+
+    def _summary(self, moving: Sequence[Declared]) -> str:
+        types = listed((subject.calls[0].arm_type for subject, _ in moving), 3)
+        old, steps = moving[0][1].usage.api_version, []
+        for subject in dict.fromkeys(subject for subject, _ in moving):
+            call = subject.calls[0]
+            places = {
+                at
+                for each, (usage, _) in moving
+                if each is subject
+                for at in (usage.location, *(setting.location for setting in usage.settings))
+            }
+            if versions := self._scope.view.arm_type(call.arm_type):
+                edits = version_candidates(subject, call, self._scope).edits
+                own = [edit for edit in edits if edit.location in places]
+                steps.append(
+                    describe_edits(subject, versions.name, own, versions.only(self._version))
+                )
+        return f"Change {types} from {old} to {self._version}.{''.join(dict.fromkeys(steps))}"
+
+
+def _place(declared: Declared) -> tuple[str, int, int]:
+    """A module's declaration is at one place, however often the module is called."""
+    return declared[1].usage.location.key()[:3]

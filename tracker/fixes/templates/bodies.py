@@ -1,0 +1,259 @@
+"""The changes that one declaration's body needs in another API version."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from tracker.analysis.mapped_settings import MappedSetting
+from tracker.analysis.moved_properties import moves_of
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Declaration
+from tracker.analysis.wording import listed
+from tracker.catalog.type_changes import type_changes
+from tracker.catalog.versions import TypeVersions, VersionSet
+from tracker.fixes.property_edits import PropertyEdit, needed_edits
+from tracker.fixes.templates.files import NeedsPerson, file_named
+from tracker.fixes.templates.literals import is_written_in, value_replacements
+from tracker.fixes.templates.objects import Member, ObjectText
+from tracker.fixes.templates.reads import read_paths
+from tracker.fixes.templates.rewriting import Rewrite, literal
+from tracker.model.arm import ancestors, outermost
+from tracker.model.tasks import Replacement
+from tracker.model.usage import Location
+from tracker.readers.tree import Tree
+
+# They tell the tool how to deploy a resource, whatever its type has.
+_NOT_SENT = frozenset(("name", "type", "apiversion", "parent", "scope", "dependson", "resources"))
+
+
+@dataclass
+class Changes:
+    replacements: list[Replacement] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Clauses that say why Azure may not get the same resource."""
+    remarks: list[str] = field(default_factory=list)
+    """Sentences on further changes."""
+    follow_ups: list[str] = field(default_factory=list)
+
+    def extend(self, more: "Changes") -> None:
+        self.replacements += more.replacements
+        self.doubts += more.doubts
+        self.remarks += more.remarks
+        self.follow_ups += more.follow_ups
+
+
+class Body:
+    """One declaration on its way from its API version to `target`. Methods raise NeedsPerson."""
+
+    def __init__(
+        self,
+        declarations: list[Declaration],
+        versions: TypeVersions,
+        target: VersionSet,
+        scope: Scope,
+        tree: Tree,
+    ) -> None:
+        """`declarations` are what each call of its module, and its optional inputs, make of it."""
+        self._usage = declarations[0].usage
+        self._settings = [mapped for each in declarations for mapped in each.settings]
+        self._places = {each.usage.location for each in declarations}
+        self._places |= {mapped.setting.location for mapped in self._settings}
+        self._complete = all(each.usage.complete for each in declarations)
+        self._versions, self._target = versions, target
+        self._current = versions.only(self._usage.api_version or "")
+        self._scope, self._tree = scope, tree
+        self._file = file_named(self._usage.location.file, tree)
+        self._rewrite = Rewrite(self._file)
+        self._changes = Changes()
+        self._kept: set[str] = set()
+        self._reshaped = {each.property for each in type_changes(versions.name).moved}
+        self._roots = [] if self._usage.reference else self._objects()
+        self._members: dict[str, list[Member]] = {}
+        for path, member in (each for root in self._roots for each in root.walk()):
+            if path.partition(".")[0].lower() not in _NOT_SENT:
+                self._members.setdefault(path.lower(), []).append(member)
+
+    def changes(self, edits: list[PropertyEdit]) -> Changes:
+        """Make those of a subject's edits that are about this declaration."""
+        # Each call of a module has the same edit under an address of its own.
+        once = {
+            replace(each, location=Location(*each.location.key()[:3])): each
+            for each in edits
+            if each.location in self._places
+        }
+        own = needed_edits(once.values(), self._target)
+        renamed: dict[str, str] = {}
+        for edit in sorted(own, key=lambda each: (each.kind == "keep", each.path.count("."))):
+            if edit.kind == "set":
+                raise NeedsPerson(f"{edit.path} needs a value")
+            if edit.takes:
+                raise NeedsPerson(f"the value of {edit.path} has to be converted")
+            if edit.kind == "keep":
+                self._keep_default(edit)
+            elif edit.kind == "change":
+                self._change(edit, renamed)
+            else:
+                self._delete(edit)
+        self._refuse_leftovers()
+        self._changes.replacements += self._rewrite.replacements()
+        self._changes.doubts += self._doubts()
+        return self._changes
+
+    def _objects(self) -> list[ObjectText]:
+        body = self._file.body(self._usage.location)
+        if body is None or self._usage.tool != "azapi":
+            return [body] if body else []
+        sent = body.get("body")
+        return sent.objects if sent else []
+
+    def _member(self, edit: PropertyEdit) -> Member:
+        if edit.location.file == self._file.name:
+            for member in self._members.get(edit.path.lower(), ()):
+                if member.start == self._file.start(edit.location):
+                    return member
+        raise NeedsPerson(f"{edit.path} is not written in the declaration itself")
+
+    def _settings_of(self, edit: PropertyEdit) -> list[MappedSetting]:
+        place = edit.location.key()[:3]
+        named = (mapped for mapped in self._settings if mapped.name == edit.path)
+        return [mapped for mapped in named if mapped.setting.location.key()[:3] == place]
+
+    def _change(self, edit: PropertyEdit, renamed: dict[str, str]) -> None:
+        if edit.values:
+            self._change_values(edit)
+        if edit.guess:
+            self._changes.doubts.append(f"the new place of {edit.path} is a guess")
+        if edit.to == edit.path:
+            return
+        member, old, new = self._member(edit), edit.path.split("."), edit.to.split(".")
+        for parent in filter(renamed.__contains__, ancestors(edit.to)):
+            new[: parent.count(".") + 1] = renamed[parent].split(".")
+            break
+        shared = 0
+        while shared < min(len(old), len(new)) - 1 and old[shared] == new[shared]:
+            shared += 1
+        holder = member.holder
+        for _ in old[shared + 1 :]:
+            if holder.owner is None or holder.owner.value is not holder:
+                raise NeedsPerson(f"{edit.path} is inside a list or an expression")
+            holder = holder.owner.holder
+        self._rewrite.move(member, holder, new[shared:])
+        if holder is member.holder and len(new) == shared + 1:
+            renamed[edit.to] = edit.path
+
+    def _change_values(self, edit: PropertyEdit) -> None:
+        for mapped in self._settings_of(edit):
+            setting = mapped.setting
+            if setting.unknown:
+                raise NeedsPerson(f"the value of {edit.path} is not known")
+            for old, new in (pair for pair in edit.values if pair[0] in mapped.values):
+                member = self._members.get(edit.path.lower(), [])
+                direct = [m for m in member if self._file.value_of(m).strip("'\"") == old]
+                if is_written_in(setting) and self._member(edit) in direct:
+                    own = self._member(edit)
+                    self._rewrite.set_value(own, literal(new, own.holder.syntax))
+                    continue
+                if "true" in (old, new) or "false" in (old, new):
+                    raise NeedsPerson(f"the value of {edit.path} changes its type")
+                self._changes.replacements += value_replacements(
+                    setting, old, new, self._places, self._scope, self._tree
+                )
+                if not is_written_in(setting):
+                    self._changes.doubts.append(
+                        f"a caller may still give {edit.path} its old value"
+                    )
+
+    def _delete(self, edit: PropertyEdit) -> None:
+        if edit.kind == "delete-off":
+            inside = [m for m in self._settings if edit.path in (m.name, *ancestors(m.name))]
+            if not all(is_written_in(mapped.setting) for mapped in inside):
+                raise NeedsPerson(f"a variable can switch {edit.path} on")
+            self._changes.doubts.append(f"{edit.path} may be on by default")
+        self._rewrite.remove(self._member(edit))
+
+    def _keep_default(self, edit: PropertyEdit) -> None:
+        assert edit.default
+        if edit.path in self._kept:
+            return
+        self._kept.add(edit.path)
+        within, value = edit.default.within, edit.default.was
+        names = edit.path.removeprefix(f"{within}.").split(".")
+        holders = self._roots
+        if within:
+            owners = self._members.get(within.lower(), [])
+            holders = [each for owner in owners for each in owner.objects]
+            if not all(self._file.text[owner.value_start] in "{[" for owner in owners):
+                holders = []
+        elif self._usage.tool == "azapi" and not self._is_whole_body():
+            holders = []
+        if edit.guess or not holders:
+            raise NeedsPerson(f"the object that takes {edit.path} is not written out here")
+        for holder in holders:
+            if len(holders) == 1 or not holder.get(names[0]):
+                self._rewrite.add(holder, names, literal(value, holder.syntax))
+        if edit.default.check:
+            self._changes.doubts.append(edit.default.check)
+
+    def _is_whole_body(self) -> bool:
+        owner = self._roots[0].owner if self._roots else None
+        before = self._file.text[owner.value_start : self._roots[0].start] if owner else "?"
+        return "".join(before.split()) in ("", "jsonencode(") or before.startswith("<<")
+
+    def _refuse_leftovers(self) -> None:
+        """Remove the objects that moves have emptied. Nothing else that the target lacks may stay.
+
+        That covers members which are null in this root, and which another may give a value.
+        """
+        for path in sorted(self._members, key=len, reverse=True):
+            spelled = self._versions.spelling(path)
+            for member in self._members[path] if spelled and self._is_lost(spelled) else ():
+                if self._rewrite.is_changed(member):
+                    continue
+                if not (member.value and self._rewrite.is_emptied(member.value)):
+                    raise NeedsPerson(f"that version has no {spelled}")
+                self._rewrite.remove(member)
+
+    def _is_lost(self, path: str) -> bool:
+        having = self._versions.having(path)
+        return having.overlaps(self._current) and not having.overlaps(self._target)
+
+    def _doubts(self) -> Iterator[str]:
+        versions, target = self._versions, self._target
+        if not self._current:
+            yield f"the catalog does not describe {self._usage.api_version}"
+            return
+        names = {mapped.name for mapped in self._settings}
+        ignored = [
+            name
+            for name in sorted(names)
+            if (having := versions.having(name)).overlaps(target)
+            and not having.overlaps(self._current)
+        ]
+        if ignored:
+            yield f"{listed(outermost(ignored, str))} may start to take effect"
+        changed = [
+            path
+            for path in versions.properties_in(self._current)
+            if self._is_lost(path) or self._takes_other_values(path)
+        ]
+        if not changed:
+            return
+        unknown = {mapped.name for mapped in self._settings if mapped.setting.unknown}
+        everything = not self._complete and not names and not self._usage.reference
+        if hidden := [p for p in changed if everything or not unknown.isdisjoint(ancestors(p))]:
+            yield f"a value that is not known may set {listed(outermost(hidden, str), 3)}"
+        reads = {path.lower() for path in read_paths(self._usage, self._file, self._tree)}
+        reads |= {parent for path in reads for parent in ancestors(path) if self._is_leaf(parent)}
+        read = [p for p in changed if not reads.isdisjoint(("", p.lower(), *ancestors(p.lower())))]
+        if read:
+            yield f"the code may read {listed(outermost(read, str), 3)}, which changes or goes"
+
+    def _is_leaf(self, path: str) -> bool:
+        """Return whether the catalog lists nothing beneath a property, as with a read-only one."""
+        spelled = self._versions.spelling(path)
+        return bool(spelled and self._versions.is_opaque(spelled, self._current))
+
+    def _takes_other_values(self, path: str) -> bool:
+        return path in self._reshaped and any(
+            move.versions.overlaps(self._target) and not move.versions.overlaps(self._current)
+            for move in moves_of(self._versions, path)
+        )

@@ -1,0 +1,85 @@
+"""The files that edits are planned in. Each is read and parsed at most once for a tree."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from tracker.fixes.templates.objects import Member, Objects, ObjectText
+from tracker.model.spans import Origin, Span
+from tracker.model.tasks import Replacement
+from tracker.model.usage import Location
+from tracker.readers.base import BadFile
+from tracker.readers.source import Source
+from tracker.readers.tree import Tree
+
+_TERRAFORM = (".tf", ".tofu")
+_READ_ONLY = {
+    "computed": "it is computed, so no one place holds it",
+    "not-owned": "it is written in a downloaded module",
+    "generated": "it is written in a generated file, so change what that is made from",
+}
+
+
+class NeedsPerson(Exception):
+    """An edit cannot be written for certain. Its text is a clause that says why."""
+
+
+class File:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.name = source.name
+        self.text = source.text
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.source)
+
+    def extent(self, span: Span) -> tuple[int, int]:
+        offset = self.source.offset
+        return offset(span.line, span.column), offset(span.end_line, span.end_column)
+
+    def start(self, at: Location) -> int:
+        return self.source.offset(at.line, at.column)
+
+    def body(self, declaration: Location) -> ObjectText | None:
+        return self.objects.body_at(self.start(declaration))
+
+    def value_of(self, member: Member) -> str:
+        return self.text[member.value_start : member.end]
+
+    def replacing(self, start: int, end: int, text: str) -> Replacement:
+        return Replacement(self.name, start, end, text)
+
+
+_read: WeakKeyDictionary[Tree, dict[str, File]] = WeakKeyDictionary()
+
+
+def file_named(name: str, tree: Tree) -> File:
+    """Raises NeedsPerson if it cannot be read."""
+    files = _read.setdefault(tree, {})
+    if name not in files:
+        try:
+            files[name] = File(tree.source(tree.path(name)))
+        except BadFile as error:
+            raise NeedsPerson(f"{name} cannot be read: {error.cause}") from None
+    return files[name]
+
+
+def files_in_scope(file: File, tree: Tree) -> list[File]:
+    """Return the files that can refer to what this one declares: in Terraform, its whole folder."""
+    path = file.source.path
+    if not path.name.removesuffix(".json").endswith((*_TERRAFORM, ".tfvars")):
+        return [file]
+    beside = sorted(path.parent.iterdir())
+    code = [each for each in beside if each.suffix in _TERRAFORM and each != path]
+    return [file, *(file_named(tree.name(each), tree) for each in code if each.is_file())]
+
+
+def editable_spans(origin: Origin | None) -> tuple[Span, ...]:
+    """Raises NeedsPerson if a value is not written where the team can edit it."""
+    if origin is None or not origin.editable or not origin.spans:
+        raise NeedsPerson(_READ_ONLY[(origin and origin.read_only) or "computed"])
+    return origin.spans
+
+
+def span_location(span: Span, address: str = "") -> Location:
+    return Location(span.file, span.line, span.column, address, span)

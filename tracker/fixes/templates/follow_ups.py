@@ -1,0 +1,22 @@
+"""The generated files that an edit leaves out of date."""
+
+from collections.abc import Iterable, Iterator
+
+from tracker.model.tasks import Replacement
+from tracker.readers.tree import Tree
+
+
+def stale_templates(replacements: Iterable[Replacement], tree: Tree) -> Iterator[str]:
+    """Yield a follow-up for the JSON compiled from an edited Bicep file, or from one that uses it."""
+    edited = {tree.path(each.file) for each in replacements if each.file.endswith(".bicep")}
+    if not edited:
+        return
+    from tracker.readers.deployments.layout import layout_of
+    from tracker.readers.deployments.template_files import TemplateFiles
+    from tracker.readers.includes import reachable
+
+    layout = layout_of(TemplateFiles(tree))
+    for source, twins in sorted(layout.twins.items()):
+        if not edited.isdisjoint({source, *reachable([source], layout.includes)}):
+            for twin in twins:
+                yield f"Regenerate {tree.name(twin)} with `bicep build {tree.name(source)}`."

@@ -1,0 +1,214 @@
+"""The edits that put a retiring value's one successor in its place. They are never safe."""
+
+from collections.abc import Iterator
+
+from tracker.analysis.feature_conditions import FeatureMatch, match_features
+from tracker.analysis.images import IMAGE_PROPERTY, image_parts
+from tracker.analysis.provider_rewrites import APP_SETTINGS, WORKER_RUNTIME
+from tracker.analysis.scope import Scope
+from tracker.analysis.sent_values import Sent, SentValues
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import listed, pinned_name
+from tracker.catalog.view import CatalogView, cached
+from tracker.fixes.templates.files import NeedsPerson
+from tracker.fixes.templates.follow_ups import stale_templates
+from tracker.fixes.templates.literals import value_replacements
+from tracker.fixes.templates.runtime_spelling import spelled_like
+from tracker.model.findings import Finding
+from tracker.model.retirements import RUNTIME_PROPERTIES, FeatureRetirement, Successor
+from tracker.model.tasks import Edit, Replacement
+from tracker.model.usage import Location, go_together
+from tracker.readers.tree import Tree
+
+_Change = tuple[Sent, str, str]
+"""A value in the code, as it is written and as it is to be written."""
+
+
+def successor_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:
+    matches = [
+        match
+        for match in _matches(subject, finding, scope)
+        if match.location in finding.locations and match.value == finding.value
+    ]
+    if not any(_successor(match, scope.view) for match in matches):
+        return []
+    edits = []
+    for match in matches:
+        try:
+            changes = list(_changes(match, subject, scope))
+            edits.append(_edit(match, changes, finding, scope, tree))
+        except NeedsPerson as reason:
+            summary = f"{finding.fix.summary} It cannot be written for you: {reason}."
+            edits.append(Edit(match.location, "manual", summary))
+    return list(dict.fromkeys(edits))
+
+
+def _matches(subject: Subject, finding: Finding, scope: Scope) -> Iterator[FeatureMatch]:
+    return (each for each in match_features(subject, scope) if each.feature.name == finding.feature)
+
+
+def _edit(
+    match: FeatureMatch, changes: list[_Change], finding: Finding, scope: Scope, tree: Tree
+) -> Edit:
+    replacements: list[Replacement] = []
+    for sent, old, new in changes:
+        setting = sent.mapped.setting
+        users = {
+            each.location
+            for origin in setting.origins
+            for span in origin.spans
+            for each in scope.literals.settings_from(span)
+        }
+        changing = {setting.location}
+        if not users <= changing:
+            changing |= _changing_alike(old, new, finding, scope)
+        replacements += value_replacements(setting, old, new, changing, scope, tree)
+    steps = listed(f"{sent.mapped.name} to {new}" for sent, _, new in changes)
+    return Edit(
+        match.location.via or match.location,
+        "unsafe",
+        f"Change {steps}, which changes the resource and may replace it. {finding.fix.summary}",
+        tuple(dict.fromkeys(replacements)),
+        follow_ups=tuple(stale_templates(replacements, tree)),
+    )
+
+
+def _changing_alike(old: str, new: str, finding: Finding, scope: Scope) -> set[Location]:
+    """Return the settings in the whole root that this retirement changes in the same way."""
+    places: set[Location] = set()
+    refused: set[Location] = set()
+    for subject in scope.whole_root or scope.subjects:
+        for match in _matches(subject, finding, scope):
+            try:
+                changes = list(_changes(match, subject, scope))
+            except NeedsPerson:
+                refused.add(match.location)
+                continue
+            places |= {
+                sent.mapped.setting.location for sent, *step in changes if step == [old, new]
+            }
+    return places - refused
+
+
+def _successor(match: FeatureMatch, view: CatalogView) -> Successor | None:
+    value = ((match.hit and match.hit.value) or "").lower()
+    successors = match.feature.successors or _model_successors(view, match.feature)
+    return next((each for each in successors if (each.of or value).lower() == value), None)
+
+
+@cached
+def _model_successors(view: CatalogView, feature: FeatureRetirement) -> tuple[Successor, ...]:
+    if not feature.id.startswith("model-"):
+        return ()
+    from tracker.sources.ai_models.conditions import NAME, VERSION
+    from tracker.sources.ai_models.entries import ModelHistory
+    from tracker.sources.ai_models.remedies import models_of, only_successor
+
+    histories = view.facts(ModelHistory)
+    own = (h for h in histories if "-".join(filter(None, ("model", *h.entry.key))) == feature.id)
+    history = next(own, None)
+    found = history and only_successor(history, models_of(histories))
+    if not found or feature.conditions[0].property != NAME:
+        return ()
+    return (Successor(found.name, also=((VERSION, found.version),)),)
+
+
+def _changes(match: FeatureMatch, subject: Subject, scope: Scope) -> Iterator[_Change]:
+    hit, successor = match.hit, _successor(match, scope.view)
+    if hit is None or successor is None:
+        raise NeedsPerson("no one successor is known")
+    if hit.mapped.setting.defaulted:
+        raise NeedsPerson("the value is not written in the code")
+    declaration = next(
+        (
+            each
+            for each in subject.declarations
+            if each.usage.location.address == match.location.address
+            and any(
+                setting.location == match.location
+                for one in each.usage.settings
+                for setting in (one, *one.entries)
+            )
+        ),
+        None,
+    )
+    if declaration is None:
+        raise NeedsPerson("the value is not written in the code")
+    values = SentValues(subject, declaration, match.arm_type)
+    tested = match.feature.conditions[0]
+    wanted = [(hit, successor.value), *_beside(hit, values, successor.also)]
+    if tested.property == IMAGE_PROPERTY:
+        paths = (each.property for each in image_parts(hit.path))
+        parts = tuple(zip(paths, successor.value.split(":"), strict=False))
+        wanted = list(_beside(hit, values, parts))
+        if "arm64" in (hit.value or "").lower():
+            raise NeedsPerson("the image that is named is not for Arm processors")
+        if values.inside("properties.storageProfile.osDisk.vhd"):
+            raise NeedsPerson("that image needs managed disks")
+        version = values.of(f"{hit.path.rpartition('.')[0]}.version")
+        if any((each.value or "").lower() != "latest" for each in version):
+            raise NeedsPerson("the image's version is not `latest`")
+    elif tested.property.lower() in RUNTIME_PROPERTIES:
+        _refuse_runtime(match, hit, values)
+        wanted = [(hit._replace(value=hit.spelling), spelled_like(hit, successor.value))]
+    for sent, value in wanted:
+        old = _as_written(sent, tested.property.lower() in RUNTIME_PROPERTIES)
+        new = _in_tool(sent, value, subject, scope)
+        if old.lower() != new.lower():
+            yield sent, old, new
+
+
+def _beside(
+    hit: Sent, values: SentValues, properties: tuple[tuple[str, str], ...]
+) -> Iterator[tuple[Sent, str]]:
+    for path, value in properties:
+        found = [each for each in values.of(path) if go_together(each.element, hit.element)]
+        if len({each.value for each in found}) != 1 or found[0].value is None:
+            raise NeedsPerson(f"{path} changes too, and is not one known value")
+        yield from ((each, value) for each in found)
+
+
+def _refuse_runtime(match: FeatureMatch, hit: Sent, values: SentValues) -> None:
+    if match.outcome:
+        raise NeedsPerson("the app's plan does not offer the new version")
+    workers = values.of(APP_SETTINGS, WORKER_RUNTIME)
+    if any(each.value == "dotnet" for each in workers) or (hit.spelling or "").lower().startswith(
+        "dotnet|"
+    ):
+        raise NeedsPerson("the app must first move to the isolated worker model")
+
+
+def _as_written(sent: Sent, is_runtime: bool) -> str:
+    sets = sent.mapped.properties[0] if sent.mapped.properties else None
+    for written in sent.mapped.values:
+        if (sent.value or "").lower() in (
+            written.lower(),
+            sets and sets.value_for(written).lower(),
+        ):
+            return written
+    if len(sent.mapped.values) == 1 and not is_runtime:  # A pattern names only a part of it.
+        return sent.mapped.values[0]
+    raise NeedsPerson("the value is not written as a plain literal")
+
+
+def _in_tool(sent: Sent, value: str, subject: Subject, scope: Scope) -> str:
+    """Return how the tool spells a value, if its pinned release or API version takes that."""
+    mapped, sets = sent.mapped, next(iter(sent.mapped.properties), None)
+    if mapped.argument and mapped.schema:
+        translation = sets.translation if sets else ()
+        value = next((ours for ours, arms in translation if arms.lower() == value.lower()), value)
+        accepted = {each.lower(): each for each in mapped.schema.values}
+        if accepted and value.lower() not in accepted:
+            raise NeedsPerson(
+                f"{pinned_name(subject)} does not accept {value}, so upgrade it first"
+            )
+        return accepted.get(value.lower(), value)
+    versions = scope.view.arm_type(sets.arm_type) if sets else None
+    api_version = sets and subject.version_for(sets.arm_type)
+    if versions and api_version and (member := versions.enum_value(sent.path, value)):
+        current = versions.only(api_version)
+        if current and versions.values_in(sent.path, current) and not member.accepted_by & current:
+            raise NeedsPerson(
+                f"{api_version} does not list {value}, so change the API version first"
+            )
+    return value

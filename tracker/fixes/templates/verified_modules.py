@@ -1,0 +1,116 @@
+"""The edits that move calls of an Azure Verified Module for Bicep to another version."""
+
+from collections.abc import Iterator
+
+from tracker.analysis.behaviour_changes import behaviour_changes
+from tracker.analysis.incompatibilities import Incompatibility, find_incompatibilities
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
+from tracker.analysis.wording import listed
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.fixes.templates.files import NeedsPerson, editable_spans, file_named
+from tracker.fixes.templates.follow_ups import stale_templates
+from tracker.fixes.templates.literals import is_written_in
+from tracker.fixes.templates.objects import Member
+from tracker.fixes.templates.rewriting import Rewrite
+from tracker.model.tasks import Edit, Replacement
+from tracker.model.usage import Usage
+from tracker.readers.tree import Tree
+
+_DOUBT = "a module's new version can have other defaults, outputs and child resources"
+
+
+def verified_module_edits(scope: Scope, target: str, tree: Tree) -> Iterator[Edit]:
+    """Yield one edit for each call: its version, together with its parameters."""
+    calls: dict[tuple[str, int, int], list[tuple[Subject, Usage]]] = {}
+    for subject in scope.subjects:
+        for usage, _ in subject.declarations:
+            calls.setdefault(usage.location.key()[:3], []).append((subject, usage))
+    release = scope.view.releases("avm", scope.subjects[0].package).only(target)
+    for alike in calls.values() if release else ():
+        usages = [usage for _, usage in alike]
+        usage = usages[0]
+        places = {
+            at for each in usages for at in (each.location, *(s.location for s in each.settings))
+        }
+        breaks = [
+            each
+            for subject in dict.fromkeys(subject for subject, _ in alike)
+            for each in refusals(subject, release, scope)
+            if not places.isdisjoint(each.locations)
+        ]
+        steps = listed((each.edit_for(release) for each in breaks), 12)
+        if usage.pin and usage.pin.exact == target:
+            summary = f"In {usage.package} {target}, {steps}."
+            if not breaks:
+                continue
+        else:
+            summary = f"Change {usage.package} to {target}.{f' With it, {steps}.' if steps else ''}"
+        changes = (
+            change
+            for subject, _ in alike
+            for change in behaviour_changes(subject, release, scope.view)
+            if not places.isdisjoint(change.locations)
+        )
+        summary += "".join(dict.fromkeys(f" It {each.effect}. {each.advice}" for each in changes))
+        try:
+            replacements = _replacements(usages, target, breaks, release, tree)
+        except NeedsPerson as reason:
+            yield Edit(
+                usage.location, "manual", f"{summary} It cannot be written for you: {reason}."
+            )
+            continue
+        follow_ups = tuple(stale_templates(replacements, tree))
+        summary += f" Review it: {_DOUBT}."
+        yield Edit(usage.location, "unsafe", summary, tuple(replacements), follow_ups=follow_ups)
+
+
+def refusals(subject: Subject, release: ReleaseSet, scope: Scope) -> list[Incompatibility]:
+    found = find_incompatibilities(subject, release, scope.view)
+    return [each for each in found if each.fails_on.overlaps(release)]
+
+
+def _replacements(
+    usages: list[Usage], target: str, breaks: list[Incompatibility], release: ReleaseSet, tree: Tree
+) -> list[Replacement]:
+    usage = usages[0]
+    [span] = editable_spans(usage.pin.origins[0] if usage.pin and usage.pin.origins else None)
+    file = file_named(span.file, tree)
+    body = file.body(usage.location)
+    parameters = body and body.get("params")
+    members = [each for one in parameters.objects for each in one.walk()] if parameters else []
+    rewrite = Rewrite(file)
+    for each in breaks:
+        written = [member for path, member in members if path == each.name]
+        starts = {file.start(at) for at in each.locations if at.file == file.name}
+        own = [member for member in written if member.start in starts]
+        if each.kind != "argument" or not own:
+            raise NeedsPerson(f"{each.label} needs a decision")
+        _change_parameter(each, written, usages, release, rewrite)
+    found = rewrite.replacements()
+    start, end = file.extent(span)
+    return found if file.text[start:end] == target else [file.replacing(start, end, target), *found]
+
+
+def _change_parameter(
+    refused: Incompatibility,
+    members: list[Member],
+    usages: list[Usage],
+    release: ReleaseSet,
+    rewrite: Rewrite,
+) -> None:
+    successor = refused.successor_in(release)
+    parent, _, name = successor.name.rpartition(".") if successor else ("", "", "")
+    settings = [each for usage in usages for each in usage.settings if each.path == refused.name]
+    if successor and not successor.remark and parent == refused.name.rpartition(".")[0]:
+        for member in members:
+            rewrite.rename(member, name)
+    elif (
+        not successor
+        and refused.safe_to_delete == refused.name
+        and all(map(is_written_in, settings))
+    ):
+        for member in members:
+            rewrite.remove(member)
+    else:
+        raise NeedsPerson(f"{refused.label} needs a decision")
