@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from tracker.analysis.behaviour_changes import behaviour_changes
 from tracker.analysis.findings import finding
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import release_name
+from tracker.fixes.terraform.behaviour import advised_changes
 from tracker.model.findings import Finding, Fix
 
 
@@ -16,7 +16,7 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
     if release is None or subject.timeline is None:
         return
     name = release_name(subject, release.version)
-    for change in behaviour_changes(subject, target, scope.view):
+    for change in advised_changes(subject, target, scope.view):
         yield finding(
             subject,
             "upgrade-changes",

@@ -1,5 +1,7 @@
 """Rewriting single arguments, with the bundled catalog."""
 
+import re
+
 import pytest
 
 
@@ -146,7 +148,34 @@ def test_an_override_file_is_rewritten_with_what_it_overrides(upgrade):
     assert "{ rbac_authorization_enabled = true }" in result.files["override.tf"]
 
 
-def test_json_is_left_to_a_person(upgrade):
+def test_in_json_a_plain_rename_is_made(upgrade):
+    code = '{"resource": {"azurerm_key_vault": {"a": {"enable_rbac_authorization": true}}}}'
+
+    result = upgrade({"main.tf.json": code})
+
+    assert result.files["main.tf.json"] == code.replace(
+        "enable_rbac_authorization", "rbac_authorization_enabled"
+    )
+
+
+def test_an_argument_that_followed_from_another_is_written_out(upgrade):
+    code = """
+        variable "x" {{}}
+        resource "azurerm_container_app_environment" "a" {{
+          name                = "abc"
+          location            = "westeurope"
+          resource_group_name = "rg"
+          {}
+        }}
+    """
+
+    with_logs = upgrade(code.format("log_analytics_workspace_id = var.x")).text
+
+    assert re.search(r'logs_destination += "log-analytics"', with_logs)
+    assert "logs_destination" not in upgrade(code.format("")).text
+
+
+def test_in_json_a_conversion_is_left_to_a_person(upgrade):
     code = '{"resource": {"azurerm_application_insights": {"a": {"disable_ip_masking": true}}}}'
 
     result = upgrade({"main.tf.json": code})

@@ -157,3 +157,33 @@ def test_a_key_keeps_rotating_only_if_it_had_no_version(upgrade, version, attrib
 
     assert value_of("key_vault_key_id", result.text) == f"data.azurerm_key_vault_key.a.{attribute}"
     assert result.safeties == ["safe"]
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [("local.name", "data.azurerm_storage_account.a.id"), ("module.m.title", "module.m.key")],
+)
+def test_a_name_is_followed_through_a_local_value_or_an_output(upgrade, name, written):
+    account = (
+        'data "azurerm_storage_account" "a" {\n  name = "abc"\n  resource_group_name = "rg"\n}'
+    )
+    files = {
+        "main.tf": f"""
+            module "m" {{ source = "./m" }}
+            locals {{ name = data.azurerm_storage_account.a.name }}
+            resource "azurerm_storage_queue" "a" {{
+              name                 = "abc"
+              storage_account_name = {name}
+            }}
+        """,
+        "account.tf": account,
+        "m/account.tf": account,
+        "m/outputs.tf": """
+            output "title" { value = data.azurerm_storage_account.a.name }
+            output "key" { value = data.azurerm_storage_account.a.id }
+        """,
+    }
+
+    result = upgrade(files)
+
+    assert (value_of("storage_account_id", result.text), result.safeties) == (written, ["safe"])

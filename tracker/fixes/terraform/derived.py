@@ -132,7 +132,7 @@ class Removal:
         types: list[tuple[str, str]] = []
         arm_type = new.id_of
         while arm_type.count("/") and len(types) < len(names):
-            if resource := self._resource_of(arm_type):
+            if resource := self._resource_of(arm_type, [new.name, *names]):
                 types.insert(0, (resource, arm_type))
             arm_type = arm_type.rpartition("/")[0]
         # The id's own name shares its last word with the id: `zone_name`, `private_dns_zone_id`.
@@ -147,9 +147,18 @@ class Removal:
             context=(_GROUP,) if _GROUP in parts else (),
         )
 
-    def _resource_of(self, arm_type: str) -> str | None:
-        """Of the resources that manage a type, the others are named after the main one."""
-        found = self.view.resources_for(arm_type, self.timeline.tool)
+    def _resource_of(self, arm_type: str, arguments: list[str]) -> str | None:
+        """Of the resources that manage a type, the others are named after the main one.
+
+        A search of the catalog is slow, so the names that the arguments suggest are tried first.
+        """
+        tool, service = self.timeline.tool, self.timeline.name.split("_")[1]
+        stems = [name.rpartition(".")[2].rpartition("_")[0] for name in arguments]
+        for name in (f"{tool}_{start}{stem}" for stem in stems for start in ("", f"{service}_")):
+            guess = self.view.resource(tool, name)
+            if guess and guess.own_type == arm_type and guess.present.overlaps(self.release):
+                return name
+        found = self.view.resources_for(arm_type, tool)
         names = (each.name for each in found if each.present.overlaps(self.release))
         return min((name for name in names if "." not in name), key=len, default=None)
 

@@ -13,6 +13,7 @@ from tracker.fixes.terraform.steps import (
     Manual,
     Move,
     Prefix,
+    Retype,
     Step,
     Switch,
     ToAttribute,
@@ -38,6 +39,8 @@ def conversions_in(entry: Entry) -> tuple[Conversion, ...]:
 def removal_step(entry: Entry, removal: Removal, since: ReleaseSet) -> Step | None:
     """Return None if the entry names something that the releases `since` the removal lack."""
     path, doubt = removal.old.name, entry.unsafe
+    if entry.resource and not entry.to:
+        return Retype(path=removal.timeline.name, to=(entry.resource,), doubt=entry.manual)
     if entry.resource:
         return Extract(path=path, resource=entry.resource, parent=entry.to, doubt=doubt)
     if entry.switch:

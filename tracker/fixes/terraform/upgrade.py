@@ -73,7 +73,8 @@ class Upgrade:
             case "value" if found.value is not None:
                 return self.of_value(found.name, found.value)
             case "case" if found.value:
-                return Revalue(path=found.name, old=found.value, new=found.value)
+                doubt = self._risk(found.name)
+                return Revalue(path=found.name, old=found.value, new=found.value, doubt=doubt)
             case "type" | "syntax":
                 return self.of_type(found.name, found.given)
         return self._of_combination(found)
@@ -153,6 +154,12 @@ class Upgrade:
         if change.keep and change.default:
             doubt = f'its default was "{change.keep}", which is no longer accepted'
             return Set(path=path, value=change.default, doubt=doubt)
+        if new and change.keep is None and change.default:
+            if new.forces_replacement:
+                doubt = f"Azure chose its value until now, and {_REPLACES}"
+                return Manual(path=path, action=f"set {path} to the value that it has", doubt=doubt)
+            doubt = "that is the new default, and the resource may have another value"
+            return Set(path=path, value=typed(change.default, new), doubt=doubt)
         return None
 
     def of_value(self, path: str, value: str) -> Step:
@@ -160,15 +167,15 @@ class Upgrade:
         new = self.schema(path)
         if new is None:
             return Manual(path=path, doubt=NO_SUCCESSOR)
+        risk = self._risk(path)
         for entry in self._kept_entries(path):
             if isinstance(entry.delete, tuple) and value in entry.delete:
                 return Revalue(path=path, old=value, new=None, doubt=entry.unsafe)
             for old, other in entry.values.items():
                 if old.lower() == value.lower() and not self.refuses(path, as_text(other)):
-                    return Revalue(path=path, old=value, new=other, doubt=entry.unsafe)
+                    return Revalue(path=path, old=value, new=other, doubt=entry.unsafe or risk)
             if entry.manual and not entry.values:
                 return Manual(path=path, doubt=entry.manual)
-        risk = _REPLACES if new.forces_replacement else ""
         for schema, _ in self.timeline.schemas[path]:
             for old, other in schema.renamed:
                 if old.lower() == value.lower() and not self.refuses(path, other):
@@ -208,6 +215,10 @@ class Upgrade:
 
     def refuses(self, path: str, value: str) -> bool:
         return self.timeline.refusing_value(path, value).overlaps(self.target)
+
+    def _risk(self, path: str) -> str:
+        new = self.schema(path)
+        return _REPLACES if new and new.forces_replacement else ""
 
     def _of_combination(self, found: Incompatibility) -> Step:
         """Only the data knows what to do about a conflict, or one of several that must be set."""

@@ -69,7 +69,7 @@ def _new_value(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -
             if step.path == step.to:
                 raise Unwritable(f"the value must be what {each.text} gives")
             doubted(draft, f"the value must be what {each.text} gives")
-    settings = site.evidence.settings(item)
+    settings = site.evidence.settings_at(item.location)
     known = [each for setting in settings for each in setting.values]
     unknown = not settings or any(setting.unknown for setting in settings)
     for drop in step.drops if value.constant is None and not value.is_null else ():
@@ -105,17 +105,13 @@ def _merge(site: Site, frame: Frame, item: Item, value: Expr, other: Item, draft
 
 def delete_argument(site: Site, item: Item, step: Delete, draft: Draft) -> None:
     if step.only is not None and not _is_among(item.value, step.only):
-        settings = site.evidence.settings(item)
+        settings = site.evidence.settings_at(item.location)
         values = {as_text(value) for each in settings for value in each.values}
-        if (
-            item.value.is_made_here
-            or any(each.unknown for each in settings)
-            or values - {*step.only}
-        ):
+        known = settings or site.evidence.seen_null(step.path)
+        idle = known and values <= {*step.only} and not any(each.unknown for each in settings)
+        if item.value.is_made_here or not idle:
             raise Unwritable(step.otherwise)
-        doubted(
-            draft, "its value does nothing today, but comes from an input that then has no effect"
-        )
+        doubted(draft, "its value does nothing today, but is an input that then has no effect")
     draft.cuts.append(item)
 
 

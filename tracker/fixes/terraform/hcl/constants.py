@@ -28,7 +28,7 @@ def change_value(site: Site, item: Item, step: Revalue, draft: Draft) -> None:
     draft.set_value(item, item.value.with_parts((each, new) for each in here))
     origins = [
         origin
-        for setting in site.evidence.settings(item)
+        for setting in site.evidence.settings_at(item.location)
         for value, origin in zip(setting.values, setting.origins, strict=False)
         if as_text(value).lower() == step.old.lower() and value != step.new
     ]

@@ -52,10 +52,35 @@ class IdWriter:
             return name.with_parts((each, self._from_name(each, level)) for each in choices)
         if (inner := name.arguments("one")) and self._holder(inner[0], part):
             return name.with_parts([(inner[0], self._from_name(inner[0], level))])
+        if same := self._through_module(name.bare, part) or self._through_local(name.bare, level):
+            return same
         if same := next(self._declared_with(name, level), None):
             self.doubt = self.doubt or _GUESSED
             return f"{same}.{self._id_attribute(same)}"
         return self._built(name, level)
+
+    def _through_local(self, name: Expr, level: int) -> str | None:
+        """Follow a local value that is the name of such a resource."""
+        match = re.fullmatch(r"local\.([\w-]+)", name.text)
+        local = match and self._module.local(match[1])
+        if local and self._holder(local.bare, self._step.names[level]):
+            return self._from_name(local, level)
+        return None
+
+    def _through_module(self, name: Expr, part: IdPart) -> str | None:
+        """Use the output for the id, where a module of the team's has one beside that for the name."""
+        match = re.fullmatch(rf"(module\.([\w-]+){_INDEX})\.([\w-]+)", name.text)
+        called = match and not self._step.version and self._module.called(match[2])
+        if not match or not called:
+            return None
+        outputs = {label: value.text for label, value in called.outputs().items()}
+        named = rf"((?:data\.)?{part.resource}\.[\w-]+{_INDEX})\.name"
+        if holder := re.fullmatch(named, outputs.get(match[3], "")):
+            for label, value in outputs.items():
+                if value == f"{holder[1]}.{self._step.attribute or 'id'}":
+                    self.doubt = self.doubt or (_ELSEWHERE if len(self._step.parts) > 1 else "")
+                    return f"{match[1]}.{label}"
+        return None
 
     def _holder(self, name: Expr, part: IdPart) -> str | None:
         """Return `x` for `x.name`, if `x` is such a resource or an object that stands for one."""

@@ -1,5 +1,6 @@
 """What the rest of a module says about an expression. Other files are parsed only when asked for."""
 
+import os
 import re
 from functools import cached_property
 from pathlib import Path
@@ -71,6 +72,18 @@ class ModuleCode:
         if attribute is None or is_json(attribute.place.source.path):
             return None
         return Item(name, attribute.place).value
+
+    def called(self, name: str) -> "ModuleCode | None":
+        """Return the module of a call, if it is one of the team's folders."""
+        call = self.declared(f"module.{name}")
+        source = (call and call.literal("source")) or ""
+        if not source.startswith(("./", "../")):
+            return None
+        return ModuleCode(self.files, Path(os.path.normpath(self.folder / source)))
+
+    def outputs(self) -> dict[str, Expr]:
+        values = {b.labels[0]: self.argument(b, "value") for b in self.module.all("output")}
+        return {name: value for name, value in values.items() if value}
 
     def uses(self, reference: str) -> int:
         """Return how often the module's text has `var.x` or `local.x`, comments included."""

@@ -5,16 +5,16 @@ from contextlib import contextmanager
 
 from tracker.analysis.incompatibilities import Incompatibility
 from tracker.fixes.terraform.derived import members_of
+from tracker.fixes.terraform.evidence import Spot, spot
 from tracker.fixes.terraform.hcl import arguments, blocks, constants, declarations
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, joined
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
-from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, Spot, spot
+from tracker.fixes.terraform.hcl.site import Destination, Frame, Site
 from tracker.fixes.terraform.hcl.values import or_else
 from tracker.fixes.terraform.steps import (
     Delete,
     Extract,
-    Manual,
     Move,
     Prefix,
     Retype,
@@ -88,7 +88,9 @@ class Rewriter:
             self.handled.add(spot(item.location))
             if self._upgrade.lacks(path) and (frame.draft or self._upgrade.old_schema(path)):
                 self._removed(frame, item, self._upgrade.of_argument(path))
-                self.handled |= self._site.evidence.places_within(item)
+                source = item.place.source
+                ends = source.position(item.start), source.position(item.end)
+                self.handled |= self._site.evidence.places_within(source.name, *ends)
                 continue
             for found in self._breaks(item.location, about_block=False):
                 self._apply(frame, item, self._upgrade.step_for(found))
@@ -100,6 +102,8 @@ class Rewriter:
         return [each for each in found if (each.kind in ABOUT_A_BLOCK) == about_block]
 
     def _removed(self, frame: Frame, item: Item, step: Step) -> None:
+        if not item.block and item.value.is_null and not isinstance(step, Move | Switch | Prefix):
+            step = Delete(path=frame.path(item.name))
         if not item.block or isinstance(step, ToAttribute | Extract):
             self._apply(frame, item, step)
             return
@@ -151,8 +155,6 @@ class Rewriter:
             self._done.add((frame.body, step.to))
         with self._step(step, item.location, frame.draft) as draft:
             match step:
-                case Manual():
-                    pass
                 case ToId():
                     arguments.write_id(site, frame, step, draft)
                 case ToBlocks():
@@ -199,7 +201,7 @@ class Rewriter:
             ):
                 continue
             holders = [part for part in parts if self._has(part, step.path)]
-            if not holders or (step in needed and holders[-1].body.get(_leaf(step.path))):
+            if not holders or holders[-1].body.get(_leaf(step.path)):
                 with self._step(step, location, frame.draft) as draft:
                     if isinstance(step, Set):
                         self._set(holders[-1] if holders else frame, step, draft)

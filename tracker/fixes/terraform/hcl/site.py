@@ -1,54 +1,16 @@
 """One declaration that is being rewritten: what is known of it, and where each change goes."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from tracker.analysis.behaviour_changes import BehaviourChange
-from tracker.analysis.incompatibilities import Incompatibility
+from tracker.fixes.terraform.evidence import Evidence
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Addition, Draft, block_text
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
 from tracker.fixes.terraform.hcl.modules import ModuleCode
 from tracker.fixes.terraform.steps import Content, Move, spelt
-from tracker.fixes.terraform.upgrade import Upgrade
-from tracker.model.usage import Location, Setting
 from tracker.readers.terraform.hcl.syntax import Block
-
-Spot = tuple[str, int, int]
-
-
-def spot(location: Location) -> Spot:
-    """Return a place without its address, which differs for each call of a module."""
-    return location.file, location.line, location.column
-
-
-@dataclass
-class Evidence:
-    """What reading and judging found out about one declaration, in every call of its module."""
-
-    location: Location
-    breaks: dict[Spot, list[Incompatibility]] = field(default_factory=lambda: defaultdict(list))
-    defaults: dict[Spot, list[BehaviourChange]] = field(default_factory=lambda: defaultdict(list))
-    places: dict[Spot, Location] = field(default_factory=dict)
-    """Where each of those is."""
-    copies: list[tuple[Setting, ...]] = field(default_factory=list)
-    """The settings of each copy that may take effect. A value that is `null` has none."""
-
-    def settings(self, item: Item) -> list[Setting]:
-        at = spot(item.location)
-        return [each for copy in self.copies for each in copy if spot(each.location) == at]
-
-    def places_within(self, item: Item) -> set[Spot]:
-        source = item.place.source
-        first, last = source.position(item.start), source.position(item.end)
-        return {at for at in self.places if at[0] == source.name and first <= at[1:] < last}
-
-    def seen_null(self, item: Item, path: str) -> bool:
-        parent = path.rpartition(".")[0]
-        paths = [{each.path for each in copy} for copy in self.copies]
-        return any(path not in each and (not parent or parent in each) for each in paths)
 
 
 @dataclass(eq=False)
@@ -88,10 +50,8 @@ class Destination:
 
 
 class Site:
-    def __init__(
-        self, upgrade: Upgrade, evidence: Evidence, module: ModuleCode, declaration: Block
-    ) -> None:
-        self.upgrade, self.evidence, self.module = upgrade, evidence, module
+    def __init__(self, evidence: Evidence, module: ModuleCode, declaration: Block) -> None:
+        self.upgrade, self.evidence, self.module = evidence.upgrade, evidence, module
         self.declaration = declaration
         self.filled: set[tuple[Body, tuple[str, ...]]] = set()
         """The arguments and blocks that the edits write."""
@@ -101,9 +61,7 @@ class Site:
     def may_be_null(self, value: Expr, item: Item, frame: Frame) -> bool:
         if value.is_made_here:
             return False
-        whole = value.text == item.value.text and self.evidence.seen_null(
-            item, frame.path(item.name)
-        )
+        whole = value.text == item.value.text and self.evidence.seen_null(frame.path(item.name))
         return whole or self.module.may_be_null(value)
 
     def destination(self, frame: Frame, path: str) -> Destination:

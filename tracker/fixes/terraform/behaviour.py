@@ -1,0 +1,51 @@
+"""What a release does differently with code that it accepts, with the advice that `fix` follows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tracker.analysis.behaviour_changes import BehaviourChange, behaviour_changes
+from tracker.analysis.subject import Subject
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.view import CatalogView
+from tracker.fixes.terraform.entries import entries_of
+from tracker.fixes.terraform.upgrade import upgrade_to
+from tracker.fixes.terraform.wording import sentence
+
+
+def advised_changes(
+    subject: Subject, target: ReleaseSet, view: CatalogView
+) -> list[BehaviourChange]:
+    changes = behaviour_changes(subject, target, view)
+    if subject.tool != "azurerm" or subject.timeline is None:
+        return changes
+    seen = {change.name for change in changes}
+    changes += (each for each in _no_longer_implied(subject, target) if each.name not in seen)
+    upgrade = upgrade_to(view, subject.timeline, target)
+    return [
+        replace(change, advice=sentence([step], "with the upgrade, "))
+        if change.kind == "default" and (step := upgrade.of_default(change))
+        else change
+        for change in changes
+    ]
+
+
+def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:
+    """Yield the arguments that used to follow from another one, which no schema shows."""
+    timeline, pinned = subject.timeline, subject.pinned_release
+    if timeline is None or not pinned or not target or subject.activation == "off":
+        return
+    crossed = timeline.releases.everything.after(pinned) - timeline.releases.everything.after(
+        target
+    )
+    for name, entries in entries_of(timeline.name).items():
+        for entry in entries if "." not in name else ():
+            was = timeline.schema(name, pinned) if entry.when else None
+            if was and was.computed and crossed.overlaps(timeline.releases.only(entry.release)):
+                places = [
+                    usage.location
+                    for usage, settings in subject.declarations
+                    if {each.name for each in settings} & {name, entry.when} == {entry.when}
+                ]
+                if places and timeline.schema(name, target):
+                    effect = f"no longer takes {name} from {entry.when}"
+                    yield BehaviourChange("default", name, effect, "", places, old_name=name)

@@ -1,0 +1,95 @@
+"""What reading and judging found out about each declaration that a release needs changed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tracker.analysis.behaviour_changes import BehaviourChange
+from tracker.analysis.incompatibilities import Incompatibility
+from tracker.analysis.scope import Scope
+from tracker.analysis.subject import Subject
+from tracker.catalog.tool_releases import ReleaseSet
+from tracker.fixes.terraform.advice import has_steps
+from tracker.fixes.terraform.behaviour import advised_changes
+from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
+from tracker.model.usage import Location, Setting
+
+Spot = tuple[str, int, int]
+
+
+def spot(location: Location) -> Spot:
+    """Return a place without its address, which differs for each call of a module."""
+    return location.file, location.line, location.column
+
+
+@dataclass
+class Evidence:
+    """It is about one declaration, in every call of its module."""
+
+    upgrade: Upgrade
+    location: Location
+    addresses: dict[str, None] = field(default_factory=dict)
+    breaks: dict[Spot, list[Incompatibility]] = field(default_factory=lambda: defaultdict(list))
+    defaults: dict[Spot, list[BehaviourChange]] = field(default_factory=lambda: defaultdict(list))
+    places: dict[Spot, Location] = field(default_factory=dict)
+    """Where each of the breaks and defaults is."""
+    copies: list[tuple[Setting, ...]] = field(default_factory=list)
+    """The settings of each copy that may take effect. A value that is `null` has none."""
+
+    def settings_at(self, location: Location) -> list[Setting]:
+        at = spot(location)
+        return [each for copy in self.copies for each in copy if spot(each.location) == at]
+
+    def places_within(self, file: str, start: tuple[int, int], end: tuple[int, int]) -> set[Spot]:
+        return {at for at in self.places if at[0] == file and start <= at[1:] < end}
+
+    def seen_null(self, path: str) -> bool:
+        """Whether an argument that is written has no value in some copy."""
+        parent = path.rpartition(".")[0]
+        paths = [{each.path for each in copy} for copy in self.copies]
+        return any(path not in each and (not parent or parent in each) for each in paths)
+
+
+def declarations_to_change(scope: Scope, target: str) -> list[Evidence]:
+    found: dict[tuple[Spot, Location | None], Evidence] = {}
+    for subject in scope.subjects:
+        if subject.tool != "azurerm" or subject.timeline is None:
+            continue
+        release = subject.timeline.releases.only(target)
+        upgrade, own = upgrade_to(scope.view, subject.timeline, release), defaultdict(list)
+        for usage, _ in subject.declarations:
+            at = usage.location
+            evidence = found.setdefault((spot(at), at.via), Evidence(upgrade, at))
+            evidence.addresses[at.address] = None
+            own[at.address].append(evidence)
+            if usage.activation != "off":
+                evidence.copies.append(usage.settings)
+        for place, each in _causes(subject, scope, release):
+            evidence = _holder(place, own.get(place.address) or next(iter(own.values())))
+            evidence.places.setdefault(spot(place), place)
+            if isinstance(each, Incompatibility):
+                breaks = evidence.breaks[spot(place)]
+                breaks += [each] * all(other.cause != each.cause for other in breaks)
+            else:
+                defaults = evidence.defaults[spot(place)]
+                defaults += [each] * all(other.name != each.name for other in defaults)
+    return [evidence for evidence in found.values() if evidence.places]
+
+
+def _causes(
+    subject: Subject, scope: Scope, release: ReleaseSet
+) -> Iterator[tuple[Location, Incompatibility | BehaviourChange]]:
+    for found in scope.incompatibilities(subject):
+        # A fault that the code may never be given, and that no upgrade brings, is nobody's task.
+        moot = not found.certain and found.fails_on.overlaps(subject.pinned_release)
+        if found.fails_on.overlaps(release) and has_steps(subject, found) and not moot:
+            yield from ((place, found) for place in found.locations)
+    for change in advised_changes(subject, release, scope.view):
+        if change.kind == "default":
+            yield from ((place, change) for place in change.locations)
+
+
+def _holder(place: Location, alike: list[Evidence]) -> Evidence:
+    """Of the declarations with one address, return the one that a place is in."""
+    above = [e for e in alike if e.location.file == place.file and e.location.line <= place.line]
+    return max(above, key=lambda each: each.location.line, default=alike[0])

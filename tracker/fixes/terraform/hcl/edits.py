@@ -1,0 +1,115 @@
+"""The edits of declarations: rewritten where they are the team's own HCL, and else manual."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tracker.fixes.terraform.advice import steps_ending
+from tracker.fixes.terraform.evidence import Evidence, Spot, spot
+from tracker.fixes.terraform.hcl.declarations import state_move
+from tracker.fixes.terraform.hcl.drafts import Draft, Splice
+from tracker.fixes.terraform.hcl.expressions import Unwritable
+from tracker.fixes.terraform.hcl.modules import ModuleCode, is_json
+from tracker.fixes.terraform.hcl.rewriter import Rewriter
+from tracker.fixes.terraform.hcl.site import Site
+from tracker.fixes.terraform.steps import Move, Retype, Step
+from tracker.fixes.terraform.wording import by_hand, sentence
+from tracker.model.tasks import SAFETIES, Edit, Replacement
+from tracker.model.usage import Location
+from tracker.readers.base import BadFile
+from tracker.readers.terraform.files import Files
+from tracker.readers.tree import Tree
+
+
+def edits_of(declarations: Iterable[Evidence], tree: Tree) -> Iterator[Edit]:
+    files = Files(tree)
+    module_in = cache(lambda folder: ModuleCode(files, folder))
+    for evidence in declarations:
+        path = tree.path(evidence.location.file)
+        try:
+            yield from _rewritten(evidence, module_in(path.parent), path)
+        except Unwritable as reason:
+            yield from _by_hand(evidence, set(), str(reason))
+        except (BadFile, RecursionError):
+            yield from _by_hand(evidence, set(), "part of its module could not be read")
+
+
+def _rewritten(evidence: Evidence, module: ModuleCode, path: Path) -> list[Edit]:
+    if evidence.location.via:
+        raise Unwritable("it is in a downloaded module")
+    parts = module.declaration_at(path, evidence.location)
+    if path in module.paths and (is_json(path) or any(is_json(p.place.source.path) for p in parts)):
+        edits = list(_renamed_keys(evidence, module.files))
+        handled, reason = {spot(edit.location) for edit in edits}, "it is written in JSON"
+    elif parts:
+        rewriter = Rewriter(Site(evidence, module, parts[0]))
+        edits = [_edit(draft, evidence, module.files) for draft in rewriter.drafts(parts)]
+        handled = {spot(evidence.location), *rewriter.handled}
+        reason = "it is part of a larger expression"
+    else:
+        raise Unwritable("it is not in one of a module's own files")
+    return [*edits, *_by_hand(evidence, handled, reason)]
+
+
+def _renamed_keys(evidence: Evidence, files: Files) -> Iterator[Edit]:
+    """In JSON, only an argument that gets another name and nothing else is rewritten."""
+    upgrade, written = evidence.upgrade, {each.path for copy in evidence.copies for each in copy}
+    for at, breaks in evidence.breaks.items():
+        step, place = upgrade.step_for(breaks[0]), evidence.places[at]
+        if len(breaks) > 1 or type(step) is not Move or step.conversions or step.drops:
+            continue
+        (block, _, old), (new_block, _, new) = step.path.rpartition("."), step.to.rpartition(".")
+        schema, source = upgrade.schema(step.to), files.source(files.tree.path(place.file))
+        start = source.offset(place.line, place.column) + len('"')
+        plain = schema and not (schema.block or schema.values) and block == new_block
+        alone = (
+            step.path in written and step.to not in written and not evidence.seen_null(step.path)
+        )
+        if plain and alone and source.text.startswith(f'"{old}"', start - 1):
+            rename = Replacement(source.name, start, start + len(old), new)
+            yield Edit(place, step.safety, sentence([step]), (rename,))
+
+
+def _by_hand(evidence: Evidence, handled: set[Spot], reason: str) -> Iterator[Edit]:
+    upgrade, settings = evidence.upgrade, [each for copy in evidence.copies for each in copy]
+    for at, place in evidence.places.items():
+        if at in handled:
+            continue
+        groups = [steps_ending(found, upgrade, settings) for found in evidence.breaks.get(at, ())]
+        defaults = filter(None, map(upgrade.of_default, evidence.defaults.get(at, ())))
+        for steps in (*groups, *([step] for step in defaults)):
+            if all(step.safety != "manual" for step in steps):
+                steps[0] = by_hand(steps[0], reason)
+            yield _manual(place, steps, evidence)
+
+
+def _edit(draft: Draft, evidence: Evidence, files: Files) -> Edit:
+    location = replace(draft.location, address=evidence.location.address)
+    safety = max((step.safety for step in draft.steps), key=SAFETIES.index)
+    if safety == "manual":
+        return _manual(location, draft.steps, evidence)
+    replacements = tuple(_in_file(splice, files) for splice in draft.rendered())
+    return Edit(location, safety, sentence(draft.steps), replacements)
+
+
+def _manual(location: Location, steps: list[Step], evidence: Evidence) -> Edit:
+    step, moves = steps[0], []
+    if isinstance(step, Retype) and not step.path.startswith("data."):
+        moves = [state_move(each, step.to[0]) for each in evidence.addresses if "." in each]
+    return Edit(location, "manual", sentence(steps), snippet="\n".join(dict.fromkeys(moves)))
+
+
+def _in_file(splice: Splice, files: Files) -> Replacement:
+    """The parser reads a few valid files only after small changes, which keep every line's number."""
+    parsed, source = splice.source, files.source(splice.source.path)
+    offsets = []
+    for offset in (splice.start, splice.end):
+        if parsed.text is not source.text:
+            line, column = parsed.position(offset)
+            if parsed.line(line)[: column - 1] != source.line(line)[: column - 1]:
+                raise Unwritable("its line could not be parsed as it is written")
+            offset = source.offset(line, column)
+        offsets.append(offset)
+    return Replacement(source.name, offsets[0], offsets[1], splice.text)
