@@ -2,22 +2,25 @@
 
 Each `expect` pattern must match a row, no `forbid` pattern may, a `once` pattern must match exactly
 one, and a `visible` pattern a row or an unresolved place. In a pattern a list means any of these,
-and `re:` starts a regular expression.
+and `re:` starts a regular expression. Each `tasks` pattern must match a task, with one of its edits
+and one of its blockers. After the command, each of `files` has and lacks those expressions, or is
+unchanged. A check sees what an earlier `fix` of its case wrote.
 """
 
 import json
 import re
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 CASES = Path(__file__).parent / "cases"
 CHECKS = [
-    pytest.param(file.parent, check, id=f"{file.parent.relative_to(CASES)}-{number}")
+    pytest.param(file.parent, number, id=f"{file.parent.relative_to(CASES)}-{number}")
     for file in sorted(CASES.rglob("expect.json"))
-    for number, check in enumerate(json.loads(file.read_text())["checks"], 1)
+    for number in range(1, len(json.loads(file.read_text())["checks"]) + 1)
 ]
 
 
@@ -43,17 +46,48 @@ def rows_of(document):
         yield from ({**flat, **location} for location in finding["locations"])
 
 
-@pytest.mark.parametrize(("case", "check"), CHECKS)
-def test_case(aztrack, tmp_path, case, check):
+def task_rows(document):
+    for task in document.get("tasks", ()):
+        for edit, blocker in product(task["edits"] or [{}], task["blockers"] or [{}]):
+            row = task | {f"edit.{key}": value for key, value in edit.items()}
+            yield row | {f"blocker.{key}": value for key, value in blocker.items()}
+
+
+def assert_files(wanted_by_name, case, inputs):
+    for name, wanted in wanted_by_name.items():
+        content = (inputs / name).read_bytes()
+        if wanted == "unchanged":
+            assert content == (case / name).read_bytes(), name
+        else:
+            text = content.decode()
+            assert [each for each in wanted.get("has", ()) if not re.search(each, text)] == []
+            assert [each for each in wanted.get("lacks", ()) if re.search(each, text)] == []
+
+
+@pytest.mark.parametrize(("case", "number"), CHECKS)
+def test_case(aztrack, tmp_path, case, number):
     inputs = shutil.copytree(case, tmp_path / "case", ignore=lambda *_: ["expect.json"])
-    if json.loads((case / "expect.json").read_text()).get("git"):
+    plan = json.loads((case / "expect.json").read_text())
+    if plan.get("git"):
         for words in (["init", "--quiet"], ["add", "--force", "."]):
             subprocess.run(["git", *words], cwd=inputs, check=True)
-    arguments = [check.get("command", "check"), *check.get("args", []), check.get("path", ".")]
-    as_of = check.get("as_of", "2026-12-25")
 
-    result = aztrack(*arguments, "--format", "json", "--as-of", as_of, cwd=inputs)
+    def run(check, *options):
+        arguments = [check.get("command", "check"), *check.get("args", []), check.get("path", ".")]
+        return aztrack(*arguments, *options, "--as-of", check.get("as_of", "2026-12-25"), cwd=inputs)
 
+    *earlier, check = plan["checks"][:number]
+    for each in earlier:
+        if each.get("command") == "fix":
+            run(each)
+    is_fix = check.get("command") == "fix"
+
+    result = run(check) if is_fix else run(check, "--format", "json")
+
+    assert fits(check.get("exit", [0, 1]), result.exit_code)
+    assert_files(check.get("files", {}), case, inputs)
+    if is_fix:
+        return
     document = json.loads(result.stdout)
     rows, unresolved = list(rows_of(document)), document["unresolved"]
     assert [pattern for pattern in check.get("expect", ()) if not matching(pattern, rows)] == []
@@ -62,4 +96,4 @@ def test_case(aztrack, tmp_path, case, check):
     assert all(matching(pattern, unresolved) for pattern in check.get("unresolved", ()))
     assert all(matching(pattern, rows + unresolved) for pattern in check.get("visible", ()))
     assert {"unresolved", "visible"} & check.keys() or "hits" in document or unresolved == []
-    assert fits(check.get("exit", [0, 1]), result.exit_code)
+    assert all(matching(pattern, task_rows(document)) for pattern in check.get("tasks", ()))
