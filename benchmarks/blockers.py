@@ -13,6 +13,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -113,7 +114,10 @@ class Terraform:
         return self._made_local(self.unpacked(module.repository, module.tag) / module.subfolder)
 
     def _verdict(self, module: Module) -> str:
-        folder = self._folder_of(module)
+        try:
+            folder = self._folder_of(module)
+        except subprocess.CalledProcessError:
+            return "no verdict"  # The mirror lacks a module that it calls.
         init = self._run(folder, "init", "-backend=false", f"-plugin-dir={self._plugins}")
         if _NO_RELEASE.search(init):
             return "forbids"
@@ -145,7 +149,8 @@ def main() -> int:
     os.chdir(options.checkout)
     report = tracker.check(upgrade_to={"azurerm": options.release}, fetch_modules=True)
     tasks = [task for task in report.tasks if task.requested]
-    blocked = calls = wrong = 0
+    blocked = wrong = 0
+    verdicts: Counter[str] = Counter()
     with TemporaryDirectory() as work:
         terraform = Terraform(Path(work), options.release, plugins)
         advised: dict[Module, str | None] = {}
@@ -157,20 +162,21 @@ def main() -> int:
                 for at, each in modules.items()
                 if terraform.verdict(each) in ("forbids", "invalid")
             }
-            blocked, calls = blocked + bool(refusing), calls + len(modules)
+            blocked += bool(refusing)
+            verdicts.update(map(terraform.verdict, modules.values()))
             wrong += len(refusing ^ named.keys())
             print(f"{task.root}: {task.state}; Terraform refuses {len(refusing)} of {len(modules)}")
             for at in sorted(refusing ^ named.keys()):
                 print(f"  differs: {at[0]}:{at[1]} {terraform.verdict(modules[at])}")
             advised |= {modules[at]: each.unblocked_by for at, each in named.items()}
         for module, version in sorted(advised.items()):
-            tags, verdicts = release_tags(module.repository), "none found"
+            tags, outcome = release_tags(module.repository), "none found"
             if version:
                 index = [Version(tag) for tag in tags].index(Version(version))
                 pair = (module._replace(tag=tags[n]) for n in (index, index - 1))
-                verdicts = ", ".join(f"{each.tag} {terraform.verdict(each)}" for each in pair)
-            print(f"{module.repository.parent.name} {module.subfolder} {module.tag}: {verdicts}")
-    print(f"{blocked} of {len(tasks)} roots are blocked; {wrong} of {calls} calls differ")
+                outcome = ", ".join(f"{each.tag} {terraform.verdict(each)}" for each in pair)
+            print(f"{module.repository.parent.name} {module.subfolder} {module.tag}: {outcome}")
+    print(f"{blocked} of {len(tasks)} roots are blocked; {wrong} calls differ; {dict(verdicts)}")
     return 1 if wrong else 0
 
 

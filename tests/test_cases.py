@@ -74,7 +74,9 @@ def test_case(aztrack, tmp_path, case, number):
 
     def run(check, *options):
         arguments = [check.get("command", "check"), *check.get("args", []), check.get("path", ".")]
-        return aztrack(*arguments, *options, "--as-of", check.get("as_of", "2026-12-25"), cwd=inputs)
+        return aztrack(
+            *arguments, *options, "--as-of", check.get("as_of", "2026-12-25"), cwd=inputs
+        )
 
     *earlier, check = plan["checks"][:number]
     for each in earlier:

@@ -29,7 +29,10 @@ def test_a_root_of_two_teams_has_one_task_unless_both_waive_it(estate):
 
     estate.write(team("A", "infra") + waived + team("B", "infra"))
     assert estate.check()["tasks"] == [task]
-    assert {name: report["tasks"] for name, report in estate.run().items()} == {"a": [], "b": [task]}
+    assert {name: report["tasks"] for name, report in estate.run().items()} == {
+        "a": [],
+        "b": [task],
+    }
 
     estate.write(team("A", "infra") + waived + team("B", "infra") + waived)
     assert estate.check()["tasks"] == []

@@ -153,7 +153,7 @@ def _tasks(tasks: Sequence[Task], everything: bool) -> Iterator[str]:
         details = f" ({details})" if (details := task_details(task)) else ""
         yield wrap(f"{task.title}, in {_root_name(task.root)}{details}", f"  {task.state:<10}")
         yield from blockers_text(task.blockers, None if everything else 1)
-        for edit in task.edits if everything else ():
+        for edit in sorted(task.edits, key=lambda edit: edit.location) if everything else ():
             yield wrap(f"{where(edit.location)} {edit.summary}", f"    {edit.safety}: ")
         yield from (wrap(step, "    then: ") for step in task.follow_ups if everything)
     if not everything and len(tasks) > _FEW_TASKS:

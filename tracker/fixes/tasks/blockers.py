@@ -23,7 +23,7 @@ def refused_in_modules(tool: PinnedTool) -> Iterator[tuple[Subject, Incompatibil
     """Yield what some release refuses in downloaded code, but not a value that the team passes in."""
     calls = {call.location.key()[:3] for call in _calls(tool)}
     for subject, each in tool.incompatibilities():
-        if isinstance(each, BrokenReference) and each.guard:
+        if not each.certain or (isinstance(each, BrokenReference) and each.guard):
             continue
         for at in each.locations:
             if at.via and (each.kind not in _ABOUT_THE_VALUE or at.via.key()[:3] in calls):

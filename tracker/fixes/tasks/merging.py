@@ -107,7 +107,10 @@ def _merged(tasks: Iterable[Task]) -> Iterable[Task]:
 
 
 def _completed(task: Task, by_id: Mapping[str, Finding]) -> Task:
-    """Fill in what follows from a task's findings and edits, and drop repeated edits."""
+    """Fill in what follows from a task's findings and edits, and drop repeated edits.
+
+    Edits keep their order, since of two that overlap the first is made.
+    """
     findings = sorted((by_id[each] for each in task.findings), key=urgency)
     dated = [found for found in findings if found.retires_on]
     deciding = [found for found in dated if found.severity != "info"] or dated
@@ -117,15 +120,14 @@ def _completed(task: Task, by_id: Mapping[str, Finding]) -> Task:
         edits.setdefault(
             (edit.location.key()[:3], edit.summary, edit.replacements, edit.snippet), edit
         )
-    in_order = sorted(edits.values(), key=lambda edit: edit.location.key()[:3])
     return replace(
         task,
         severity=findings[0].severity if findings else "info",
         due=min((found.retires_on for found in deciding if found.retires_on), default=None),
         findings=tuple(found.id for found in findings),
         owners=_unique(task.owners, *(found.owners for found in findings)),
-        edits=tuple(in_order),
-        follow_ups=_unique(task.follow_ups, *(edit.follow_ups for edit in in_order)),
+        edits=tuple(edits.values()),
+        follow_ups=_unique(task.follow_ups, *(edit.follow_ups for edit in task.edits)),
     )
 
 

@@ -21,7 +21,7 @@ from tracker.pipeline.modules.addresses import (
 from tracker.pipeline.modules.cache import TAGS_REPOSITORY
 from tracker.pipeline.modules.finder import Modules
 from tracker.pipeline.modules.tagged_code import ModuleVersion, in_repository
-from tracker.pipeline.modules.versions import by_version, exact_version, newest_allowed
+from tracker.pipeline.modules.versions import exact_version, newest_allowed, tags_by_version
 from tracker.readers.remote_modules import ModuleCode, checkout_of
 from tracker.support.git_repository import Repository
 
@@ -115,22 +115,17 @@ def releases_after(constraint: str, published: Mapping[str, str]) -> dict[str, s
 
     The newest that a range allows is among them, since an older download may be in use.
     """
-    current = exact_version(constraint) or newest_allowed(constraint, published)
+    current, exact = newest_allowed(constraint, published), exact_version(constraint)
     if current is None:
-        return {}
+        raise NotFetched("the version in use is not among those that are published")
     later = (v for v in published if "-" not in v and release_order(v) >= release_order(current))
-    kept = (version for version in later if version != exact_version(constraint))
-    return {version: published[version] for version in sorted(kept, key=release_order)}
+    return {v: published[v] for v in sorted(later, key=release_order) if v != exact}
 
 
 def tagged_releases(constraint: str, tags: Mapping[str, str], template: str) -> dict[str, str]:
     """Like `releases_after`, with commits. `template` is a tag's name with `{version}` in it."""
-    before, _, after = template.partition("{version}")
-    matches = filter(
-        None, map(re.compile(rf"{re.escape(before)}(.+){re.escape(after)}").fullmatch, tags)
-    )
-    later = releases_after(constraint, by_version(match[1] for match in matches))
-    return {version: tags[before + name + after] for version, name in later.items()}
+    later = releases_after(constraint, tags_by_version(tags, template))
+    return {version: tags[tag] for version, tag in later.items()}
 
 
 def _checksum(versions: Mapping[str, str]) -> str:

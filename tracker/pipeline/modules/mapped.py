@@ -1,6 +1,5 @@
 """The modules that the config's `[[modules]]` maps to git repositories."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import parse_qs
@@ -9,7 +8,7 @@ from tracker.config.teams import REF, ModuleSettings
 from tracker.errors import TrackerError
 from tracker.pipeline.checkouts import Checkout, Checkouts
 from tracker.pipeline.modules.addresses import module_address
-from tracker.pipeline.modules.versions import by_version, newest_allowed
+from tracker.pipeline.modules.versions import newest_allowed, tags_by_version
 
 
 class MappedModules:
@@ -47,13 +46,10 @@ class MappedModules:
     def _newest_tag(self, remote: ModuleSettings, constraint: str) -> str:
         if remote.ref and "{version}" not in remote.ref:
             return remote.ref
-        before, _, after = (remote.ref or "{version}").partition("{version}")
-        shape = re.compile(rf"{re.escape(before)}(.+){re.escape(after)}")
-        matches = filter(None, map(shape.fullmatch, self._checkouts.tags(remote)))
-        published = by_version(match[1] for match in matches)
+        published = tags_by_version(self._checkouts.tags(remote), remote.ref or "{version}")
         if (version := newest_allowed(constraint, published)) is None:
             raise TrackerError(f"no tag is a release that meets {constraint or 'any version'!r}")
-        return f"refs/tags/{before}{published[version]}{after}"
+        return f"refs/tags/{published[version]}"
 
 
 def _is_from_registry(source: str) -> bool:

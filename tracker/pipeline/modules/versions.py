@@ -16,6 +16,14 @@ def by_version(names: Iterable[str]) -> dict[str, str]:
     return {_plain(name): name for name in sorted(names) if _VERSION.fullmatch(name)}
 
 
+def tags_by_version(tags: Iterable[str], template: str) -> dict[str, str]:
+    """Like `by_version`, for tags that are named as `template` is around its `{version}`."""
+    before, _, after = template.partition("{version}")
+    shape = re.compile(rf"{re.escape(before)}(.+){re.escape(after)}")
+    inner = by_version(match[1] for match in map(shape.fullmatch, tags) if match)
+    return {version: before + name + after for version, name in inner.items()}
+
+
 def exact_version(constraint: str) -> str | None:
     """Return the version that a constraint names, if it allows no other."""
     bounds = _bounds(constraint)
