@@ -283,6 +283,16 @@ class Break(_Object, frozen=True):
     locations: list[Location]
 
 
+class Behaviour(_Object, frozen=True):
+    kind: str
+    name: str
+    summary: str
+    default: str | None
+    keep: str | None
+    replaces: bool
+    locations: list[Location]
+
+
 class ChangelogEntry(_Object, frozen=True):
     release: str
     kind: str
@@ -297,6 +307,7 @@ class ResourceChanges(_Object, frozen=True):
     breaks: list[Break]
     deprecated: list[str]
     changelog: list[ChangelogEntry]
+    behaviour: list[Behaviour]
 
 
 class Changes(_Object, frozen=True):

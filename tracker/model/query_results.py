@@ -7,7 +7,7 @@ from typing import Literal
 
 from tracker.model.arm import listed_or_before, named_preview, namespace_of, version_order, within
 from tracker.model.base import Value
-from tracker.model.breaks import BreakKind
+from tracker.model.breaks import BehaviourKind, BreakKind
 from tracker.model.coverage import Coverage
 from tracker.model.findings import Fix
 from tracker.model.posts import Post
@@ -40,6 +40,19 @@ class Break(Value, frozen=True):
     locations: tuple[Location, ...] = ()
 
 
+class Behaviour(Value, frozen=True):
+    """Something that the new release does differently with code that it accepts."""
+
+    kind: BehaviourKind
+    name: str
+    summary: str
+    default: str | None
+    keep: str | None
+    """The value that keeps what the old release did, if a constant does."""
+    replaces: bool
+    locations: tuple[Location, ...] = ()
+
+
 class ResourceDelta(Value, frozen=True):
     """What an upgrade changes for one resource."""
 
@@ -49,6 +62,7 @@ class ResourceDelta(Value, frozen=True):
     deprecated: tuple[str, ...] = ()
     """The arguments, or the resource itself, that become deprecated."""
     entries: tuple[Change, ...] = ()
+    behaviour: tuple[Behaviour, ...] = ()
 
 
 class Upgrade(Value, frozen=True):

@@ -91,14 +91,20 @@ RULEBOOK = {
         effect="unsupported",
     ),
     "argument-unavailable": Rule(
-        "The pinned release lacks a resource or argument that another release has.",
+        "The pinned release refuses something in use, or requires something that is not set.",
         "The tool refuses the code as it stands.",
-        "Use the successor, or move to the release that the fix names.",
+        "Make the edit, or move to the release, that the fix names.",
     ),
     "upgrade-breaks": Rule(
         "A newer release refuses something in use, or requires something that is not set.",
         "The upgrade, often forced by a retirement, fails until the code is changed.",
         "Make the edit that the fix names, before or with the upgrade.",
+    ),
+    "upgrade-changes": Rule(
+        "The release of --upgrade-to accepts the code, and does something else with it.",
+        "A changed default passes validation, and then changes or replaces the resource.",
+        "Write the old default out, and check that the plan replaces nothing.",
+        effect="upgraded",
     ),
     "stranded": Rule(
         "The API version is ending, and every way off it drops something in use.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tracker.model.phrases import count
-from tracker.model.query_results import Break, Switch, Upgrade
+from tracker.model.query_results import Behaviour, Break, Switch, Upgrade
 from tracker.model.resources import Change
 from tracker.outputs import markdown
 from tracker.outputs.coverage import coverage_line
@@ -23,8 +23,10 @@ def upgrade_text(upgrade: Upgrade) -> Iterator[str]:
         yield from (wrap(_switch(switch), "  API: ") for switch in delta.switches)
         for broken in delta.breaks:
             yield wrap(broken.edit, "  breaks: ")
-            for own, in_modules in own_lines(broken.locations)[:3]:
-                yield dim(f"    {' -> '.join(map(where, (own, *in_modules[:1])))}")
+            yield from _lines(broken)
+        for change in delta.behaviour:
+            yield wrap(change.summary, "  behaviour: ")
+            yield from _lines(change)
         if delta.deprecated:
             yield wrap(", ".join(delta.deprecated), "  deprecated: ")
         yield from (
@@ -52,6 +54,9 @@ def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
         yield from (
             f"- **Breaks:** {escape(broken.edit)}{_places(broken)}" for broken in delta.breaks
         )
+        yield from (
+            f"- **Behaviour:** {escape(each.summary)}{_places(each)}" for each in delta.behaviour
+        )
         if delta.deprecated:
             yield f"- **Deprecated:** {', '.join(map(code, delta.deprecated))}"
         yield from (
@@ -70,6 +75,8 @@ def upgrade_markdown(upgrade: Upgrade) -> Iterator[str]:
 def _headline(upgrade: Upgrade) -> str:
     deltas = upgrade.resources
     breaks = sum(len(delta.breaks) for delta in deltas)
+    changes = sum(len(delta.behaviour) for delta in deltas)
+    behaviour = f"{changes} in behaviour, " if changes else ""
     moved = sum(bool(delta.switches) for delta in deltas)
     fixes = sum(entry.kind == "fixed" for delta in deltas for entry in delta.entries)
     bug_fixes = "bug fix" if fixes == 1 else "bug fixes"
@@ -79,7 +86,7 @@ def _headline(upgrade: Upgrade) -> str:
     )
     return (
         f"{upgrade.tool} {upgrade.before} to {upgrade.after}: {blocked}"
-        f"{count(breaks, 'breaking change')}, "
+        f"{count(breaks, 'breaking change')}, {behaviour}"
         f"{count(moved, 'resource')} with other API versions, {fixes} {bug_fixes}{unresolved}"
     )
 
@@ -99,8 +106,13 @@ def _entry(entry: Change) -> str:
     return entry.text or " -> ".join(filter(None, (entry.argument, entry.successor))) or "see"
 
 
-def _places(broken: Break) -> str:
-    places = ", ".join(map(markdown.where, own_lines(broken.locations)[:3]))
+def _lines(found: Break | Behaviour) -> Iterator[str]:
+    for own, in_modules in own_lines(found.locations)[:3]:
+        yield dim(f"    {' -> '.join(map(where, (own, *in_modules[:1])))}")
+
+
+def _places(found: Break | Behaviour) -> str:
+    places = ", ".join(map(markdown.where, own_lines(found.locations)[:3]))
     return f" ({places})" if places else ""
 
 

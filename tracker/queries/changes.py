@@ -1,12 +1,19 @@
 """`aztrack changes`: what differs between two releases of a tool, resource by resource."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
+from tracker.analysis.behaviour_changes import (
+    BehaviourChange,
+    behaviour_changes,
+    every_behaviour_change,
+)
 from tracker.analysis.blocking_modules import constraint_blockers
 from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.pins import known_release
+from tracker.analysis.schema_changes import schema_changes
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
 from tracker.analysis.wording import current_end
@@ -15,9 +22,9 @@ from tracker.catalog.tool_releases import ReleaseSet, ToolReleases
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
 from tracker.model.arm import namespace_of, version_order
-from tracker.model.query_results import Break, ResourceDelta, Switch, Upgrade
+from tracker.model.query_results import Behaviour, Break, ResourceDelta, Switch, Upgrade
 from tracker.model.releases import release_order
-from tracker.model.resources import Call, Change
+from tracker.model.resources import PROVIDER_BLOCK, Call, Change
 from tracker.model.usage import Location, Note, Setting, Unresolved, Usage
 from tracker.rules.upgrade_breaks import VERSION_SPELLING_EDIT, spelling_dropped_between
 
@@ -58,9 +65,11 @@ def upgrade(
     for subject in subjects:
         if subject.package == package:
             by_resource[subject.resource].append(subject)
-    deltas = [_delta(by_resource[name], before, after, view) for name in sorted(by_resource)]
+    in_use = None if code is None else by_resource.keys()
+    deltas = [_delta(by_resource[n], in_use, before, after, view) for n in sorted(by_resource)]
     changed = tuple(delta for delta in deltas if delta != ResourceDelta(delta.resource))
-    unchanged = () if code is None else tuple(d.resource for d in deltas if d not in changed)
+    same = (d.resource for d in deltas if d not in changed and d.resource != PROVIDER_BLOCK)
+    unchanged = () if code is None else tuple(same)
     unresolved = dict.fromkeys(step for step in steps if isinstance(step, Unresolved))
     required = (step.requirements for step in steps if isinstance(step, Scope))
     blockers = dict.fromkeys(b for each in required for b in constraint_blockers(each, tool, after))
@@ -106,8 +115,17 @@ def _subjects_using_everything(
             yield Subject("", tool, timeline.name, package, pin, (), timeline, declarations)
 
 
-def _delta(subjects: list[Subject], before: str, after: str, view: CatalogView) -> ResourceDelta:
-    """Return what changes for one resource, given all the subjects that use it."""
+def _delta(
+    subjects: list[Subject],
+    in_use: Collection[str] | None,
+    before: str,
+    after: str,
+    view: CatalogView,
+) -> ResourceDelta:
+    """Return what changes for one resource, given all the subjects that use it.
+
+    `in_use` names the resources in the code, and is None where the subjects are stand-ins.
+    """
     first = next((subject for subject in subjects if subject.timeline), subjects[0])
     tool, package, resource, timeline = first.tool, first.package, first.resource, first.timeline
     releases = view.releases(tool, package)
@@ -128,12 +146,33 @@ def _delta(subjects: list[Subject], before: str, after: str, view: CatalogView) 
     if new_versions := {version for each in switches if not each.side for version in each.after}:
         general = _entries_between(view.changes(tool, "", package), releases, before, after)
         entries += (entry for entry in general if _announces_move(entry, timeline, new_versions))
+    breaks = [*_breaks(merged, timeline, old, new, view), *dropped_spellings]
+    if in_use is None:
+        breaks += schema_changes(timeline, old, new)
+        behaviour = every_behaviour_change(timeline, old, new, view)
+    else:
+        on = [each for each in declarations if each.usage.activation != "off"]
+        found = behaviour_changes(replace(merged, declarations=on), new, view)
+        behaviour = [each for each in found if each.concerns(in_use)]
     return ResourceDelta(
         resource,
         switches,
-        (*_breaks(merged, timeline, old, new, view), *dropped_spellings),
+        tuple(breaks),
         tuple(_newly_deprecated(merged, timeline, old, new)),
         tuple(sorted(entries, key=lambda entry: release_order(entry.release))),
+        tuple(map(_behaviour, behaviour)),
+    )
+
+
+def _behaviour(change: BehaviourChange) -> Behaviour:
+    return Behaviour(
+        change.kind,
+        change.name,
+        f"It {change.effect}. {change.advice}",
+        change.default,
+        change.keep,
+        change.replaces,
+        tuple(sorted(change.locations)),
     )
 
 

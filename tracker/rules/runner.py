@@ -17,6 +17,7 @@ from tracker.rules.built_in_policies import judge_built_in_policies
 from tracker.rules.features import judge_features
 from tracker.rules.preview_only import judge_preview_only
 from tracker.rules.upgrade_breaks import judge_upgrade_breaks
+from tracker.rules.upgrade_changes import judge_upgrade_changes
 
 RULES = (
     judge_api_versions,
@@ -25,6 +26,7 @@ RULES = (
     judge_built_in_policies,
     judge_argument_unavailable,
     judge_upgrade_breaks,
+    judge_upgrade_changes,
 )
 # Terraform validates code that is switched off, so these hold at full severity for all of it.
 _VALIDATION_RULES = (judge_argument_unavailable, judge_upgrade_breaks)

@@ -17,6 +17,8 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
         return
     name = release_name(subject, release.version)
     for change in advised_changes(subject, target, scope.view):
+        if not change.concerns(each.resource for each in scope.subjects):
+            continue
         yield finding(
             subject,
             "upgrade-changes",

@@ -41,6 +41,8 @@ def behaviour_changes(
         places = (at for each in subject.declarations for at in _without(each, parent, unless_set))
         if locations := list(dict.fromkeys(places)):
             found.append(replace(change, locations=locations))
+        elif timeline.name == PROVIDER_BLOCK and change.name.startswith("features."):
+            found += _in_unwritten_feature(subject, change, unless_set)
     return found + _replacements(subject, timeline, target)
 
 
@@ -84,6 +86,15 @@ def _without(declaration: Declaration, parent: str, names: Set[str]) -> Iterator
     yield from (
         m.setting.location for m in written if m.name == parent and m.setting.is_whole_block
     )
+
+
+def _in_unwritten_feature(
+    subject: Subject, change: BehaviourChange, names: Set[str]
+) -> Iterator[BehaviourChange]:
+    """A feature's defaults hold whether or not its block is written."""
+    places = [at for each in subject.declarations for at in _without(each, "features", names)]
+    if places:
+        yield replace(change, kind="feature", locations=places)
 
 
 def _replacements(

@@ -1,5 +1,6 @@
 """One thing that another release does differently with code that it accepts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tracker.model.breaks import BehaviourKind
@@ -28,3 +29,12 @@ class BehaviourChange:
     """The default of `name` in the target release."""
     replaces: bool = False
     """True if a change to the value replaces the resource in the target release."""
+
+    def concerns(self, resources: Iterable[str]) -> bool:
+        """Return False for a feature that is not written, and that none of these resources has.
+
+        A feature's block is named after its resources, as `key_vault` is.
+        """
+        if self.kind != "feature":
+            return True
+        return any(self.name.split(".")[1] in resource for resource in resources)

@@ -15,7 +15,7 @@ def newly_replacing(
     # Without a type, nothing is known about replacement either.
     if not (was and now and was.type and now.forces_replacement) or was.forces_replacement:
         return None
-    effect = f"replaces the resource when {name} changes, where it used to be kept"
+    effect = f"replaces the resource when {name} changes, which it did not before"
     advice = f"Check that the plan shows no change to {name} after the upgrade."
     return BehaviourChange("replacement", name, effect, advice, old_name=name, replaces=True)
 
