@@ -68,3 +68,30 @@ def test_pulumis_versioned_modules_break_on_3_0(ask, project):
     assert ask("check", "--upgrade-to", "pulumi-azure-native=2.90.0")[0]["findings"] == []
     [account] = ask("changes", "pulumi-azure-native", "2.44.0", "3.0.0", ".")[0]["resources"]
     assert account["breaks"][0]["locations"][0]["line"] == 2
+
+
+def test_with_no_path_it_lists_types_attributes_defaults_and_the_provider_block(ask):
+    document, _ = ask("changes", "azurerm", "3.117.1", "4.74.0")
+    found = {
+        (each["resource"], change["kind"], change["name"])
+        for each in document["resources"]
+        for change in each["breaks"] + each["behaviour"]
+    }
+    assert found >= {
+        ("azurerm_cosmosdb_account", "type", "ip_range_filter"),
+        ("azurerm_cosmosdb_account", "reference", "connection_strings"),
+        ("azurerm_virtual_network", "type", "address_space"),
+        ("azurerm_public_ip", "default", "sku"),
+        ("azurerm_nat_gateway", "replacement", "sku_name"),
+    }
+    assert any(resource == "provider.azurerm" for resource, _, _ in found)
+
+
+def test_it_names_the_defaults_that_change_for_the_code(ask, aztrack, project):
+    project(azurerm("3.117.1", "azurerm_public_ip", 'name = "a"'))
+    arguments = ("changes", "azurerm", "3.117.1", "4.74.0", ".")
+    [address] = ask(*arguments)[0]["resources"]
+    [change] = address["behaviour"]
+    assert (change["keep"], change["default"], change["replaces"]) == ("Basic", "Standard", True)
+    assert change["locations"][0]["line"] == 1
+    assert "behaviour: It changes the default of sku" in aztrack(*arguments).stdout

@@ -386,3 +386,21 @@ def test_a_deprecated_policy_is_resolved_only_by_another_id(site, id_, day, kind
         store.save(SourceState("own-policies"), [Row.of(policy)])
     only(start(site, {BICEP: ASSIGNMENT.replace("ID", POLICY_ID)}), "new")
     only(site.step({BICEP: ASSIGNMENT.replace("ID", id_)}, day), kind)
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"), [('["192.0.2.1"]', "resolved"), ("var.anything", "no-longer-checked")]
+)
+def test_a_wrong_type_is_resolved_only_by_a_type_that_is_known(site, value, kind):
+    code = 'resource "azurerm_virtual_network" "a" {{\n  dns_servers = {}\n}}\n'.format
+    start(site, {MAIN: code('"192.0.2.1"'), LOCK: lock_file(FIXED_RELEASE)})
+    assert kinds(site.step({MAIN: code(value)})) == [kind]
+
+
+def test_setting_a_required_argument_resolves_its_finding(site):
+    code = (
+        'resource "azurerm_virtual_network" "a" {{\n  name = "a"\n  resource_group_name = "a"\n'
+        '  address_space = ["10.0.0.0/8"]\n{}\n}}\n'
+    ).format
+    start(site, {MAIN: code(""), LOCK: lock_file(FIXED_RELEASE)})
+    assert kinds(site.step({MAIN: code('location = "westeurope"')})) == ["resolved"]

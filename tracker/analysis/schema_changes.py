@@ -17,6 +17,7 @@ _SYNTAX = {"block": "a block", "attribute": "an attribute"}
 def schema_changes(timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet) -> Iterator[Break]:
     """Removed and newly required arguments are left to `find_incompatibilities`."""
     gone = []
+    existing = {name for name, listing in timeline.listings.items() if listing.overlaps(old)}
     groups: set[frozenset[str]] = set()
     for name in timeline.attributes:
         was, now = timeline.attribute(name, old), timeline.attribute(name, new)
@@ -27,7 +28,7 @@ def schema_changes(timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet)
         found = list(_read_differently(was, now))
         if isinstance(was, Argument) and isinstance(now, Argument):
             found = [*(list(_other_form(was, now)) or found), *_fewer_values(was, now)]
-            found += _new_combinations(was, now, groups)
+            found += _new_combinations(was, now, existing, groups)
         yield from (Break(kind, name, None, None, edit) for kind, edit in found)
     for attribute in outermost(gone, lambda each: each.name):
         then = (
@@ -69,9 +70,11 @@ def _fewer_values(was: Argument, now: Argument) -> _Found:
         yield "id", f"give {now.name} the id of a {now.id_of} in place of a {was.id_of}"
 
 
-def _new_combinations(was: Argument, now: Argument, seen: set[frozenset[str]]) -> _Found:
+def _new_combinations(
+    was: Argument, now: Argument, existing: set[str], seen: set[frozenset[str]]
+) -> _Found:
     """`seen` gathers the pairs and groups, since each of their members names them."""
-    for other in sorted(set(now.conflicts_with) - set(was.conflicts_with)):
+    for other in sorted(existing.intersection(now.conflicts_with) - set(was.conflicts_with)):
         if (pair := frozenset(("conflict", now.name, other))) not in seen:
             seen.add(pair)
             yield "conflict", f"do not set {now.name} together with {other}"

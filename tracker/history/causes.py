@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 
 from tracker.analysis.api_status import api_status
+from tracker.analysis.blocks import blocks_of
 from tracker.analysis.feature_conditions import conditions_of, features_of
+from tracker.analysis.findings import full_cause
 from tracker.analysis.images import IMAGE_PROPERTY, image_parts
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.policy_references import policy_references
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, Subject
 from tracker.catalog.precedence import by_precedence
+from tracker.catalog.tool_releases import NO_RELEASES
 from tracker.history.outcomes import FIXED, Outcome, not_checked, not_reported, resolved
 from tracker.history.team_state import KnownFinding
 from tracker.model.arm import ancestors, namespace_of
-from tracker.model.findings import Finding
+from tracker.model.findings import Finding, id_of
 from tracker.model.releases import Pin, release_order
 from tracker.model.retirements import FeatureRetirement
 from tracker.model.rulebook import rule_named
 
+_REFUSALS = ("upgrade-breaks", "argument-unavailable")
 CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
 SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
 _WITHDRAWN = not_reported("its notice was withdrawn, disabled or taken out of the catalog")
@@ -125,7 +129,9 @@ def _of_setting(
 ) -> Outcome:
     name = finding.argument or finding.property or ""
     settings = _named(name, declaration)
-    if finding.rule == "upgrade-breaks" and not (finding.value or finding.removed_in):
+    if _is_about_form(finding, subject):
+        return release_is_unsure or _of_form(finding, declaration, subject)
+    if _is_about_required(finding, subject):
         # The cause is that a required argument is missing.
         if settings:
             return FIXED
@@ -155,6 +161,43 @@ def _of_setting(
     outcome = FIXED if notices else _WITHDRAWN
     # The value may have been the provider's default, which depends on the release.
     return outcome if settings else release_is_unsure or outcome
+
+
+def _is_about_required(finding: Finding, subject: Subject) -> bool:
+    if finding.value or finding.removed_in:
+        return False
+    if finding.rule == "argument-unavailable" and subject.timeline:
+        requiring = subject.timeline.required.get(finding.argument or "", NO_RELEASES)
+        return requiring.overlaps(subject.timeline.releases.only(finding.release or "0"))
+    return finding.rule == "upgrade-breaks"
+
+
+def _has_cause(finding: Finding, subject: Subject, *causes: str) -> bool:
+    """A stored finding has no `cause`, and only the id that was hashed from it."""
+    full = (full_cause(subject, finding.rule, cause) for cause in causes)
+    return any(id_of(finding.root, cause) == finding.id for cause in full)
+
+
+def _is_about_form(finding: Finding, subject: Subject) -> bool:
+    """Whether it is about a type, a combination or the like, so that the argument may stay."""
+    name = finding.argument or ""
+    plain = _has_cause(finding, subject, name, f"{name}={finding.value}")
+    return finding.rule in _REFUSALS and not (plain or finding.removed_in)
+
+
+def _of_form(finding: Finding, declaration: Declaration, subject: Subject) -> Outcome:
+    name = finding.argument or ""
+    if _has_cause(finding, subject, f"{name}:type"):
+        is_unknown = any(
+            (entry.type, entry.declared, entry.presence) == ("any", False, "maybe")
+            for block in blocks_of(declaration.usage)
+            for entry in block.body.entries
+            if block.path_of(entry.name) == name and not entry.bodies
+        )
+    else:
+        of_value = finding.value or _has_cause(finding, subject, f"{name}:invalid")
+        is_unknown = bool(of_value) and _is_unknown(name, declaration)
+    return not_checked(f"the value of {name} can no longer be worked out") if is_unknown else FIXED
 
 
 def _still_written(

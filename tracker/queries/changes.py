@@ -21,6 +21,7 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet, ToolReleases
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
+from tracker.fixes.terraform.advice import edit_phrase
 from tracker.model.arm import namespace_of, version_order
 from tracker.model.query_results import Behaviour, Break, ResourceDelta, Switch, Upgrade
 from tracker.model.releases import release_order
@@ -256,7 +257,7 @@ def _breaks(
             each.name,
             each.value,
             successor.name if successor else None,
-            each.edit_for(new),
+            edit_phrase(subject, each, new, view),
             tuple(sorted(set(each.locations) - {_NOWHERE})),
         )
 

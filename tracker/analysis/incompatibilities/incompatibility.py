@@ -85,6 +85,8 @@ class Incompatibility:
         """Return, as a phrase, the edit that is needed for a release on which the code fails."""
         if self.kind == "required":
             return f"set {self.name}, which becomes required"
+        if self.problem and self.kind not in ("reference", "ignore-changes"):
+            return f"change {self.name}, as that release {self.problem}"
         if successor := self.successor_in(release):
             return f"replace {self.label} with {successor}"
         if moves := self.moves_for(release):

@@ -44,6 +44,9 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
     else:
         edits += _pin_edits(tool, target, edits)
         edits += (edit for item in ahead for edit in manual_edits(item.part))
+    follow_ups += dict.fromkeys(
+        f"{item.part.message} {item.part.fix.summary}" for item in items if _is_to_check(item)
+    )
     return new_task(
         tool.root,
         f"release {tool.tool} {tool.package}",
@@ -77,10 +80,15 @@ def _without_an_edit(items: Sequence[Item], edits: Sequence[Edit]) -> list[Edit]
     return [
         edit
         for item in items
-        if item.part.rule in ABOUT_A_RELEASE and _needs_an_edit(item)
+        if item.part.rule in ABOUT_A_RELEASE and _needs_an_edit(item) and not _is_to_check(item)
         for edit in manual_edits(item.part)
         if edit.location.file not in files and edit.location.address not in addresses
     ]
+
+
+def _is_to_check(item: Item) -> bool:
+    """Of the changes in behaviour, only a changed default asks for an edit."""
+    return item.part.rule == "upgrade-changes" and not item.part.cause.endswith(":default")
 
 
 def _needs_an_edit(item: Item) -> bool:
