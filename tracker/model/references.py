@@ -22,7 +22,7 @@ class Step(Value, frozen=True, array_like=True, gc=False):
     name: str = ""
     """The attribute or the key, an index if it is a constant, or the function that takes the value."""
     span: Span | None = None
-    """The name without its dot or quotes, or the whole of an index. None if no text holds it."""
+    """The name without its dot or quotes, or the whole of an index or a splat. None if no text holds it."""
     quoted: bool = False
     """The name is written as a string, so only another name can take its place."""
 
@@ -44,6 +44,8 @@ class AttributeReference(Value, frozen=True, gc=False):
     """The other paths of the same declaration that its `try` reads."""
     exact: bool = False
     """The text at `location` gives just the value that is read, and no list or map of such values."""
+    splat: Span | None = None
+    """The one splat in its text, if what follows that gives just the value, for each element."""
     shared: bool = False
     """The same text may also read something else, as a module's input or a conditional does."""
 

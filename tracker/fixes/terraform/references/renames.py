@@ -6,7 +6,7 @@ from tracker.analysis.incompatibilities.reference_paths import failures
 from tracker.analysis.incompatibilities.references import Read
 from tracker.fixes.terraform.derived import NO_SUCCESSOR
 from tracker.fixes.terraform.references.old_values import Around, old_value
-from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, Rewrite, start_of
+from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, Rewrite, end_of
 from tracker.fixes.terraform.references.successors import ToItems, step_for_missing
 from tracker.fixes.terraform.references.types import convert
 from tracker.fixes.terraform.steps import Delete, Extract, Move
@@ -116,22 +116,21 @@ class _Rewriter:
         rewrite.doubts += filter(None, [change.doubt, around.doubt])
         if around.fails_on_null and self._may_be_null(change):
             rewrite.doubts.append(f"this fails where {change.to} is null")
-        first, last, whole = replaced[0].span, replaced[-1].span, reference.location.span
+        first, last = replaced[0].span, replaced[-1].span
         moved = len(replaced) > 1 or len(added) > 1
         followed = n + 1 < len(reference.steps) and reference.steps[n + 1].kind in _WRITTEN
         if (
-            not (first and last and whole and is_own)
+            not (first and last and is_own)
             or ((moved or around != Around()) and any(step.quoted for step in replaced))
             or (moved and not self._are_lists(change.to, replaced, added))
-            or (around.before and not reference.exact)
             or (around.after.startswith("[*]") and followed)
         ):
             return self._rewrite.give_up(NOT_PLAIN)
         if len(added) > 1 and not self._ignored:
             rewrite.doubts.append("it is now inside a block, which may be absent")
         text = "".join(f".{s.name}" if s.kind == "name" else "[0]" for s in added)[1:]
-        rewrite.replace_from(first, last, text + around.after)
-        rewrite.insert(start_of(whole), around.before)
+        rewrite.replace_from(first, last, text)
+        rewrite.wrap(reference, around.before, end_of(last), around.after)
         return None
 
     def _may_be_null(self, change: Move) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tracker.model.references import Step
+from tracker.model.references import AttributeReference, Step
 from tracker.model.spans import Span
 from tracker.model.tasks import Safety
 
@@ -48,9 +48,22 @@ class Rewrite:
         self.pieces = [piece for piece in self.pieces if piece.start < start_of(first)]
         self.pieces.append(Piece(start_of(first), end_of(last), text))
 
-    def insert(self, at: tuple[int, int], text: str) -> None:
-        if text:
-            self.pieces.append(Piece(at, at, text))
+    def wrap(
+        self, reference: AttributeReference, before: str, end: tuple[int, int], after: str
+    ) -> None:
+        """Put text around a reference, up to `end`. A splat becomes a `for`, to reach each element."""
+        whole, splat = reference.location.span, reference.splat
+        if whole and (reference.exact or not before + after or (splat and end <= start_of(splat))):
+            texts = {start_of(whole): before, end: after}
+        elif whole and splat and all(step.name for step in reference.steps if step.kind == "index"):
+            # An index that is an expression might itself use the name `item`.
+            texts = {start_of(whole): "[for item in ", end_of(splat): f" : {before}item"}
+            texts[end] = texts.get(end, "") + after
+            texts[end_of(whole)] = texts.get(end_of(whole), "") + "]"
+        else:
+            self.give_up(NOT_PLAIN)
+            return
+        self.pieces += (Piece(at, at, text) for at, text in texts.items() if text)
 
 
 def sentence(summary: str) -> str:

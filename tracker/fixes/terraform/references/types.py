@@ -29,9 +29,9 @@ def convert(rewrite: Rewrite, failure: Failure, read: Read, upgrade: Upgrade) ->
         return
     rewrite.actions.append(f"read {around.before}{failure.path}{around.after} for {failure.path}")
     rewrite.doubts += filter(None, [around.doubt])
-    if whole and reference.exact and step.kind != "name":
-        rewrite.insert(start_of(whole), around.before)
-        rewrite.insert(start_of(step.span) if step.span else end_of(whole), around.after)
+    if whole and step.kind != "name":
+        end = start_of(step.span) if step.span else end_of(whole)
+        rewrite.wrap(reference, around.before, end, around.after)
     else:
         rewrite.give_up(NOT_PLAIN)
 

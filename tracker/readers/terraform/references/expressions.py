@@ -109,12 +109,20 @@ class Reader(NamedTuple):
         place = self.site.locate(traversal.place)
         steps = self.site.steps(traversal, place)[used:]
         constant = len(list(takewhile(lambda step: step.name, steps)))
+        splats = [step.span for step in steps if step.kind == "splat"]
         results = []
         for holding in value:
             if result := _along(holding, steps):
                 static = max(constant - len(holding.inside), 0) if direct else 0
-                exact = not result.inside
-                self.site.record(result, len(holding.steps), place, static=static, exact=exact)
+                splat = splats[0] if len(splats) == len(result.inside) == 1 else None
+                self.site.record(
+                    result,
+                    len(holding.steps),
+                    place,
+                    static=static,
+                    exact=not result.inside,
+                    splat=splat,
+                )
                 results.append(result)
         return _followed(results)
 

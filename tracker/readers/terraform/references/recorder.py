@@ -37,6 +37,7 @@ class Site(NamedTuple):
         *,
         static: int = 0,
         exact: bool = False,
+        splat: Span | None = None,
     ) -> None:
         """Record the steps after the first `inherited`. Every resource has an `id`."""
         if len(holding.steps) == inherited or holding.steps[0].name == "id":
@@ -53,6 +54,7 @@ class Site(NamedTuple):
             static,
             self.guard,
             exact=exact,
+            splat=splat,
             shared=holding.shared,
         )
         self.found.append((holding.address, reference))
@@ -90,7 +92,7 @@ class Site(NamedTuple):
 
 def _step(step: str | Expression, place: Place, span: Callable[[int, int], Span | None]) -> Step:
     if isinstance(step, Splat):
-        return Step("splat")
+        return Step("splat", "", span(place.start, place.end))
     key = step if isinstance(step, str) else plain(step.value) if isinstance(step, Constant) else ""
     if not isinstance(key, str) or not key or key.isdigit():
         return Step("index", str(key), span(place.start, place.end))
