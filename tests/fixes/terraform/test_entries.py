@@ -108,11 +108,12 @@ def answers(upgrade, path):
     if upgrade.lacks(path):
         return [upgrade.of_argument(path)]
     values = {value for schema, _ in upgrade.timeline.schemas[path] for value in schema.values}
+    new = upgrade.schema(path).default
     defaults = sorted({schema.default or "" for schema, _ in upgrade.timeline.schemas[path]})
     return [
         upgrade.of_required(path),
         *(
-            upgrade.of_default(BehaviourChange("default", path, "", "", keep=keep))
+            upgrade.of_default(BehaviourChange("default", path, "", "", keep=keep, default=new))
             for keep in (None, *defaults)
         ),
         upgrade.of_type(path, "string"),

@@ -8,6 +8,7 @@ from tracker.fixes.terraform.steps import Conversion
 
 NEGATE, LIST, FIRST = Conversion("negate"), Conversion("list"), Conversion("first")
 SPLIT, JOIN = Conversion("split", text=","), Conversion("join", text=",")
+PARAMETERS = Conversion("parameters")
 TO_CHOICE = Conversion("map", ((True, "On"), (False, "Off")))
 TO_SWITCH = Conversion("map", (("On", True), ("Off", False)))
 RENAME = Conversion("map", (("Old", "New"),))
@@ -53,6 +54,16 @@ def nullable(value):
         (SPLIT, "azurerm_dns_zone.a.id", "[azurerm_dns_zone.a.id]"),
         (SPLIT, 'join(",", var.a)', "var.a"),
         (SPLIT, "var.a", 'compact(split(",", var.a))'),
+        (
+            PARAMETERS,
+            '{ a = "b", c = var.c }',
+            'jsonencode({ a = { value = "b" }, c = { value = var.c } })',
+        ),
+        (
+            PARAMETERS,
+            "var.a",
+            "jsonencode({ for name, value in var.a : name => { value = tostring(value) } })",
+        ),
         (JOIN, '["a"]', 'join(",", ["a"])'),
         (TO_CHOICE, "false", '"Off"'),
         (TO_CHOICE, "!var.a", '!var.a ? "On" : "Off"'),

@@ -97,9 +97,17 @@ class Removal:
         is_named = any(f".{new.name}".endswith(f".{each}") for each in named)
         alike = [each for each in candidates if shared_properties(old, each)]
         same_id = bool(old.id_of) and old.id_of == new.id_of
+        if old.block and not new.block and not is_collection(new) and self._holds(new):
+            otherwise = f"{new.name} replaces it, and takes {takes(new)}"
+            return Delete(path=old.name, only=("",), otherwise=otherwise)
         if old.block:
             return self.move_to(new, sure=is_named or bool(alike))
         return self.move_to(new, sure=alike == [new] or (is_named and (new in alike or same_id)))
+
+    def _holds(self, new: Argument) -> bool:
+        """Whether it is one of this block's arguments, and not the block, that becomes `new`."""
+        inside = (name for name in self.timeline.schemas if name.startswith(f"{self.old.name}."))
+        return any(new.name in self._successors.of(name) for name in inside)
 
     def _between_list_and_blocks(self, new: Argument, doubt: str) -> Step | None:
         old = self.old

@@ -22,7 +22,7 @@ class Entry(Value, frozen=True, forbid_unknown_fields=True):
     release: str
     """The first release with the change. A file gives it once for all its entries."""
     to: str = ""
-    convert: Literal["", "same", "negate", "list", "first", "split", "join"] = ""
+    convert: Literal["", "same", "negate", "list", "first", "split", "join", "parameters"] = ""
     separator: str = ","
     values: dict[str, Scalar] = {}
     reads: str = ""

@@ -18,9 +18,9 @@ Content = Scalar | list[Scalar] | dict[str, Any]
 class Conversion(Value, frozen=True):
     """A change to a value. `null` stays `null`."""
 
-    kind: Literal["negate", "list", "first", "split", "join", "map", "read"]
+    kind: Literal["negate", "list", "first", "split", "join", "map", "read", "parameters"]
     """list: it becomes a list of one. first: a list becomes its first item.
-    map: see `pairs`. read: see `text`.
+    map: see `pairs`. read: see `text`. parameters: a map becomes JSON for a template's parameters.
     """
     pairs: tuple[tuple[Scalar, Scalar], ...] = ()
     """Old values with their new ones. Any other value stays, and letter case is ignored."""

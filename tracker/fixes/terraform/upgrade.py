@@ -8,7 +8,7 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView, cached
 from tracker.fixes.terraform.conversions import conversions_between, is_collection, typed
-from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal, takes
+from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal, members_of, takes
 from tracker.fixes.terraform.entries import WHOLE_RESOURCE, Entry, entries_of
 from tracker.fixes.terraform.recorded import conversions_in, removal_step
 from tracker.fixes.terraform.steps import (
@@ -136,13 +136,25 @@ class Upgrade:
             value = converted(typed(unset, old), move.conversions)
             if not isinstance(value, list) and as_text(value) != new.default:
                 return Set(path=move.to, value=value)
+        elif old and old.computed and move.path != move.to:
+            for entry in self._kept_entries(move.to):
+                if entry.set is not None:
+                    return Set(path=move.to, value=entry.set, doubt=entry.unsafe)
         return None
+
+    def defaults_in(self, block: str, written: Collection[str]) -> list[Move]:
+        """Return the moves of the arguments that a removed block leaves at their defaults."""
+        members = members_of(self.timeline, block, self._earlier & self.timeline.listing(block))
+        left_out = (each for each in members if each.name.rpartition(".")[2] not in written)
+        steps = (self.of_argument(each.name) for each in left_out if each.default is not None)
+        return [step for step in steps if type(step) is Move]
 
     def of_default(self, change: BehaviourChange) -> Step | None:
         """Return what keeps the value of an argument that is left out, if anything is needed."""
         new, path = self.schema(change.name), change.name
         entries = list(self._kept_entries(path))
-        if any(isinstance(each.delete, tuple) and change.keep in each.delete for each in entries):
+        value = change.keep or change.default
+        if any(isinstance(each.delete, tuple) and value in each.delete for each in entries):
             return None
         entry = next((each for each in entries if each.set is not None), Entry(""))
         if new and change.keep and not self.refuses(path, change.keep):

@@ -29,6 +29,7 @@ _CONVERSIONS = {
     "first": "with the first item",
     "split": "as a list of its parts",
     "join": "as one string",
+    "parameters": "as JSON, with each item under a value key",
 }
 
 

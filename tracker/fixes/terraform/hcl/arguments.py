@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from tracker.fixes.terraform.conversions import typed
 from tracker.fixes.terraform.hcl.bodies import Item
 from tracker.fixes.terraform.hcl.drafts import Draft
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
@@ -25,12 +26,7 @@ def move_argument(site: Site, frame: Frame, item: Item, step: Move, draft: Draft
     if _is_among(item.value, step.drops) and not item.value.is_null:
         draft.cuts.append(item)
         return
-    value = _new_value(site, frame, item, step, draft)
-    for left in to.leaves:
-        if left.condition:
-            value = Expr.parse(f"{left.condition.operand} ? {value.operand} : null")
-        if left.item and left.item.is_dynamic:
-            value = lifted(left.item, value)
+    value = _outside_its_blocks(_new_value(site, frame, item, step, draft), to)
     other = None if to.blocks else to.body.get(to.name)
     if other and other is not item:
         _merge(site, frame, item, value, other, draft)
@@ -46,6 +42,29 @@ def move_argument(site: Site, frame: Frame, item: Item, step: Move, draft: Draft
         text = or_else(value, spelt(fallback.value), nullable)
         doubted(draft, fallback.doubt if text != value.text else "")
     place_argument(site, frame, item, to, step.to, text, draft)
+
+
+def write_default(site: Site, frame: Frame, step: Move, draft: Draft) -> None:
+    """Write out a default of a block that goes, unless its successor has the same one."""
+    old, new = site.upgrade.old_schema(step.path), site.upgrade.schema(step.to)
+    assert old
+    value = converted(typed(old.default or "", old), step.conversions)
+    to = site.destination(frame, step.to)
+    is_kept = new and not isinstance(value, list) and as_text(value) == new.default
+    draft.steps.append(step)
+    if not is_kept and to.key not in site.filled and (to.blocks or not to.body.get(to.name)):
+        text = _outside_its_blocks(Expr.parse(spelt(value)), to).text
+        site.add(draft, to, step.to, f"{to.name} = {text}", block=False)
+
+
+def _outside_its_blocks(value: Expr, to: Destination) -> Expr:
+    """Return a value that is `null` wherever the blocks that it leaves were off or not written."""
+    for left in to.leaves:
+        if left.condition:
+            value = Expr.parse(f"{left.condition.operand} ? {value.operand} : null")
+        if left.item and left.item.is_dynamic:
+            value = lifted(left.item, value)
+    return value
 
 
 def place_argument(

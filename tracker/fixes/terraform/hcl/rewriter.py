@@ -137,7 +137,8 @@ class Rewriter:
         """A block goes if its arguments have other places. Else being there was what it did."""
         inner = Frame(item.body, step.path, None, item, frame, draft)
         steps = {each: self._upgrade.of_argument(inner.path(each.name)) for each in item.body.items}
-        if not self._upgrade.outlive_their_block(steps.values()):
+        defaults = self._upgrade.defaults_in(step.path, {each.name for each in steps})
+        if not self._upgrade.outlive_their_block([*steps.values(), *defaults]):
             raise Unwritable(step.otherwise)
         for switch, each in steps.items():
             if isinstance(each, Switch) and switch.value.constant is None:
@@ -145,6 +146,8 @@ class Rewriter:
                 inner.condition = Expr.parse(test)
         position = len(draft.steps) - 1
         self._walk(inner)
+        for each in defaults:
+            arguments.write_default(self._site, inner, each, draft)
         del draft.steps[position]
 
     def _apply(self, frame: Frame, item: Item, step: Step) -> None:

@@ -54,6 +54,9 @@ def _simplified(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str
         return value.items[0].text if value.items else "null"
     if conversion.kind == "map" and value.items is not None:
         return value.with_parts((x, _converted(x, conversion, nullable)) for x in value.items)
+    if conversion.kind == "parameters" and (members := value.members):
+        parts = ((x, f"{{ value = {x.text} }}") for x in members.values())
+        return f"jsonencode({value.with_parts(parts)})" if "<<" not in value.text else None
     if conversion.kind == "split" and re.fullmatch(r"(data\.)?azurerm_\S+\.id", value.text):
         return f"[{value.text}]"
     inverse = {"split": "join", "join": "split"}.get(conversion.kind, "")
@@ -76,6 +79,9 @@ def _applied(value: Expr, conversion: Conversion) -> str:
             return f"compact(split({separator}, {inner}))"
         case "join":
             return f"join({separator}, {inner})"
+        case "parameters":
+            items = f"name, value in {value.operand if value.branches else inner}"
+            return f"jsonencode({{ for {items} : name => {{ value = tostring(value) }} }})"
     return _mapped(value, dict(conversion.pairs))
 
 
