@@ -40,7 +40,7 @@ def located(source: str, version: str) -> Module:
     name = f"terraform-{registry[3]}-{registry[2]}"
     repository = Path(mirror.format(owner=registry[1], repo=name))
     specifier = re.sub(r"^~=\s*(\d+)$", r"==\1.*", version.replace("~>", "~="))
-    allowed = SpecifierSet(re.sub(r"^(?=\d)", "==", specifier))
+    allowed = SpecifierSet(re.sub(r"^=?\s*(?=\d)", "==", specifier))
     tag = [tag for tag in release_tags(repository) if Version(tag) in allowed][-1]
     return Module(repository, tag, registry[4] or ".")
 
