@@ -290,3 +290,19 @@ def test_a_declaration_with_several_usages_has_its_references_once(read_files):
     usages, _, _ = read_files({"main.tf": code + output('azurerm_press.one["a"].force')})
     assert len(usages) > 1
     assert sum(len(usage.references) for usage in usages) == 1
+
+
+def test_values_that_multiply_are_refused_and_the_rest_is_read(read_files):
+    doubled = "".join(f"l{n + 1} = {{ a = local.l{n}, b = local.l{n} }}\n" for n in range(40))
+    code = f"locals {{\nl0 = azurerm_press.one\n{doubled}last = azurerm_press.one.force\n}}\n"
+    usages, [place], _ = read_files({"main.tf": RESOURCES + code})
+    assert "over 10,000 references" in place.explanation
+    assert [each.location.address for usage in usages for each in usage.references] == [
+        "local.last"
+    ]
+
+
+def test_a_long_chain_of_locals_that_holds_no_resource_is_no_error(read_files):
+    chain = "".join(f"l{n} = local.l{n + 1}\n" for n in range(100))
+    _, unresolved, _ = read_files({"main.tf": f"{RESOURCES}locals {{\n{chain}l100 = 1\n}}\n"})
+    assert not unresolved

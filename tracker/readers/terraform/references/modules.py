@@ -24,6 +24,7 @@ from tracker.readers.terraform.references.recorder import Found, Site
 _READS = re.compile(r"azurerm_\w++(?!\.[\w-]++(?:\[[^\]]*\])?\.id(?![\w-]))|\bself\b")
 _NAMED = re.compile(r"(local|var|module)\s*\.\s*([\w-]+)(?:\.([\w-]+))?")
 _NOT_EXPRESSIONS = frozenset(("depends_on", "provider", "providers"))
+_MOST_HELD = 10_000
 _Bound = Mapping[str, Holdings]
 
 
@@ -195,7 +196,10 @@ class _ModuleReader:
             self._values[key] = ()
             if self._may_read(attribute.place.text, bound):
                 reader = self._reader(attribute, address, bound)
-                self._values[key] = reader.read(attribute.expression)
+                value = reader.read(attribute.expression)
+                if len(value) > _MOST_HELD:
+                    raise BadFile(f"a value holds over {_MOST_HELD:,} references to resources")
+                self._values[key] = value
         return self._values[key]
 
     def _may_read(self, text: str, bound: _Bound) -> bool:
