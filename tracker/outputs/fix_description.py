@@ -11,7 +11,7 @@ from tracker.model.tasks import Blocker, Edit
 from tracker.model.usage import Location
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import group_unresolved
-from tracker.outputs.markdown import code, escape
+from tracker.outputs.markdown import code
 from tracker.outputs.terminal import safe
 
 K = TypeVar("K", bound=Hashable)
@@ -25,6 +25,8 @@ _STATUSES: dict[Status, str] = {
     "blocked": "blocked",
     "refused": "refused",
 }
+_PIECE = re.compile(r'`[^`]+`|"[^"`]*"|[^\s(,.;:](?:[^\s`]*[^\s`),.;:])?')
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])[_@]|_(?![^\W_])")
 _FEW = 3
 _MOST_LINES = 40
 # GitHub refuses a description of more than 65,536 characters.
@@ -37,10 +39,16 @@ def describe_fix(result: FixResult, *, everything: bool = False) -> Iterator[str
 
 
 def prose(text: str) -> str:
-    """Like `escape`, but keep code spans, and leave what cannot be markup where it stands."""
-    pieces = re.split(r"(`[^`]+`)", text)
-    pieces[::2] = (re.sub(r"(?<=[^\W_])\\_(?=[^\W_])", "_", escape(piece)) for piece in pieces[::2])
-    return safe("".join(pieces))
+    """Put each word or quotation that could be markup in a code span, which reads better than escapes."""
+
+    def shown(piece: re.Match[str]) -> str:
+        is_span = (
+            len(piece[0]) > 2 and piece[0].count("`") == 2 and piece[0][0] == piece[0][-1] == "`"
+        )
+        return piece[0] if is_span else code(piece[0]) if _MARKUP.search(piece[0]) else piece[0]
+
+    # Spans that touch would be read as one with a longer fence.
+    return _PIECE.sub(shown, safe(text)).replace("``", "` `")
 
 
 class _Description:
@@ -125,6 +133,9 @@ class _Description:
         yield prose(" ".join(first.reasons))
         blockers = [blocker for each in alike for blocker in each.task.blockers]
         edits = [edit for each in alike for edit in each.left]
+        if not self._everything:  # The reasons and "Not checked" tell of what was not read.
+            unread = {place.location.via or place.location for place in self._result.unresolved}
+            edits = [edit for edit in edits if edit.replacements or edit.location not in unread]
         # A safe edit of a task that got none is made as soon as the task can be done.
         waiting = [] if self._everything or first.made else [e for e in edits if e.safety == "safe"]
         if first.status == "blocked" and not self._everything:
@@ -150,7 +161,9 @@ class _Description:
     def _follow_ups(self) -> Iterator[str]:
         steps = [(text, each) for each in self._result.tasks for text in each.follow_ups]
         for text, alike in _grouped(steps, lambda step: step[0]):
-            yield f"- {prose(text)}\n  In {self._roots([each for _, each in alike])}"
+            tasks = [each for _, each in alike]
+            named = all(f"{each.task.root}/" in text or each.task.root == "." for each in tasks)
+            yield f"- {prose(text)}" + ("" if named else f"\n  In {self._roots(tasks)}")
 
     def _verifications(self) -> Iterator[str]:
         for verification, alike in _grouped(self._result.tasks, lambda each: each.verification):

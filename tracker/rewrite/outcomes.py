@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tracker.model.fix_result import Status, TaskResult
 from tracker.model.phrases import count, some
 from tracker.model.tasks import Edit, Task
+from tracker.model.usage import REMOTE_MODULE, Unresolved
 from tracker.readers.not_read import REST_CALL
 from tracker.readers.terraform.files import CODE, LOCK_FILE
 from tracker.rewrite.attempt import Attempt
@@ -41,7 +42,7 @@ class Outcomes:
         relocked = self._editable.path(f"{task.root}/{LOCK_FILE}") in self._verifier.locks
         steps = [edit for edit in left if _is_lock_step(edit, task, root, relocked=relocked)]
         left = tuple(edit for edit in left if edit not in steps)
-        reasons = (*self._unfinished(work, root, left), *self._unread(work, root))
+        reasons = (*self._unfinished(work, root, left), *self._not_judged(work, root))
         status: Status = "done"
         if reasons:
             held = (stop.status for stop in work.held.values())
@@ -81,7 +82,11 @@ class Outcomes:
     def _unfinished(self, work: Work, root: Root, left: tuple[Edit, ...]) -> Iterator[str]:
         task = work.task
         yield from dict.fromkeys(stop.reason for stop in work.held.values())
-        if by_hand := sum(edit not in work.held for edit in left):
+        unread = {
+            (at.file, at.line) for at in (p.location.via or p.location for p in _unread(root))
+        }
+        rest = [edit for edit in left if (edit.location.file, edit.location.line) not in unread]
+        if by_hand := sum(edit not in work.held for edit in rest):
             yield f"{count(by_hand, 'edit')} must be made by hand."
         ids = {id for each in root.tasks if each.id == task.id for id in each.findings}
         remaining = [found for found in root.findings if found.id in ids]
@@ -90,16 +95,19 @@ class Outcomes:
             yield f"It still has a finding: {unended[0].message}"
         if refusals and (work.made or not left):
             yield "The root will not validate until the rest is done."
-        elif left and work.made and moves(task):
+        elif rest and work.made and moves(task):
             yield "Do the rest before you apply: the root may not validate, or may behave differently."
 
-    def _unread(self, work: Work, root: Root) -> Iterator[str]:
-        places = [
-            place for place in root.unresolved if not place.reason.startswith(_ONLY_A_VERSION)
-        ]
-        if lines := list(dict.fromkeys(f"{p.location.file}:{p.location.line}" for p in places)):
-            why = some(list(dict.fromkeys(place.reason for place in places)), 2)
-            yield f"Some of the root could not be read ({why}), so more may be needed: {some(lines, 3)}."
+    def _not_judged(self, work: Work, root: Root) -> Iterator[str]:
+        if remote := sum(place.reason == REMOTE_MODULE for place in _unread(root)):
+            hint = " (see --fetch-modules)" if any(p.module for p in root.unresolved) else ""
+            calls = count(remote, "remote module call")
+            yield f"{calls} could not be read{hint}, so more may be needed."
+        places = [place for place in _unread(root) if place.reason != REMOTE_MODULE]
+        if said := list(
+            dict.fromkeys(f"{p.location.file}:{p.location.line} ({p.reason})" for p in places)
+        ):
+            yield f"Some of the root could not be read, so more may be needed: {some(said, 2)}."
         folder = self._editable.path(work.task.root)
         own = (path for path in root.files if path.parent == folder and path.name.endswith(CODE))
         if skipped := sorted(
@@ -117,6 +125,10 @@ class Outcomes:
                 at = replace(at, line=moved_line(at.line, text, final), span=None)
             placed.append(replace(edit, location=at))
         return tuple(dict.fromkeys(placed))
+
+
+def _unread(root: Root) -> list[Unresolved]:
+    return [place for place in root.unresolved if not place.reason.startswith(_ONLY_A_VERSION)]
 
 
 def _is_lock_step(edit: Edit, task: Task, root: Root, *, relocked: bool) -> bool:

@@ -70,6 +70,9 @@ class Program(NamedTuple):
         # The user's own data folder holds the backend's settings, which `init` would change.
         environment = os.environ | {"TF_DATA_DIR": str(folder / ".terraform")}
         environment.pop("TF_WORKSPACE", None)
+        for name in ("TF_CLI_CONFIG_FILE", "TF_PLUGIN_CACHE_DIR"):
+            if environment.get(name):
+                environment[name] = str(Path(environment[name]).absolute())
         try:
             done = subprocess.run(
                 [*self.words, *words],

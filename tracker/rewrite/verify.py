@@ -156,5 +156,6 @@ def _copy_file(file: Path, top: Path, copy: Path, edited: Mapping[Path, bytes]) 
     elif real.is_file():
         with suppress(PermissionError):
             shutil.copyfile(real, target)
+            target.chmod(real.stat().st_mode & 0o700 | 0o600)
     elif real.is_dir() and real.is_relative_to(top):
         target.symlink_to(copy / real.relative_to(top), target_is_directory=True)
