@@ -263,3 +263,12 @@ def test_a_refused_value_is_changed_in_the_call_that_passes_it(upgrade):
     result = upgrade({"main.tf": root, "m/main.tf": 'variable "x" {}\n' + bus("var.x")})
 
     assert result.text == root.replace("1.1", "1.2")
+
+
+def test_old_and_new_that_can_both_be_null_become_one_argument(upgrade):
+    body = "enable_rbac_authorization = var.x\n  rbac_authorization_enabled = var.y"
+    inputs = 'variable "x" { default = null }\nvariable "y" { default = true }'
+
+    text = upgrade(vault(body, inputs)).text
+
+    assert "rbac_authorization_enabled = var.y != null ? var.y : coalesce(var.x, false)\n" in text

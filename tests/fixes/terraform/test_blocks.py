@@ -287,3 +287,48 @@ def test_a_data_source_is_renamed_if_it_reads_the_same_thing(upgrade, kind, attr
 
     new = "azurerm_service_plan" if renamed else kind
     assert result.files == {name: text.replace(kind, new) for name, text in files.items()}
+
+
+def test_a_new_block_is_written_only_where_what_it_requires_is_not_null(upgrade):
+    body = """
+        actions {
+          route_configuration_override_action {
+            cache_behavior                = "Disabled"
+            cdn_frontdoor_origin_group_id = var.x.group
+            forwarding_protocol           = var.x.protocol
+          }
+        }
+    """
+
+    text = upgrade(code(RULE, body)).text
+
+    assert 'dynamic "origin_group" {\n        for_each = var.x.group != null ? [1] : []' in text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_negation_and_a_default_both_go_into_the_operator(upgrade, order):
+    lines = ["operator = var.x.operator", "negate_condition = true"][::order]
+    body = (
+        "conditions {\n  is_device_condition {\n    %s\n    %s\n    match_values = var.x.a\n  }\n}"
+    )
+
+    text = upgrade(code(RULE, body % tuple(lines))).text
+
+    assert 'operator = "Not${var.x.operator != null ? var.x.operator : "Equal"}"' in text
+
+
+@pytest.mark.parametrize(("enabled", "moved"), [("true", True), ("var.x", False)])
+def test_a_block_becomes_a_resource_only_if_that_takes_all_of_it(upgrade, enabled, moved):
+    head = 'resource "azurerm_storage_account" "a" {\n  name = "abc"\n'
+    body = f"""
+        queue_properties {{
+          hour_metrics {{
+            enabled = {enabled}
+            version = "1.0"
+          }}
+        }}
+    """
+
+    text = upgrade(code(head, body)).text
+
+    assert text.endswith('.id\n\n  hour_metrics {\n    version = "1.0"\n  }\n}\n') == moved

@@ -5,7 +5,7 @@ from functools import partial
 from tracker.fixes.terraform.conversions import typed
 from tracker.fixes.terraform.hcl.bodies import Item
 from tracker.fixes.terraform.hcl.drafts import Draft
-from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
+from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable, shifted
 from tracker.fixes.terraform.hcl.ids import IdWriter
 from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, doubted
 from tracker.fixes.terraform.hcl.values import converted_text, lifted, or_else
@@ -28,20 +28,30 @@ def move_argument(site: Site, frame: Frame, item: Item, step: Move, draft: Draft
         return
     value = _outside_its_blocks(_new_value(site, frame, item, step, draft), to)
     other = None if to.blocks else to.body.get(to.name)
-    if other and other is not item:
-        _merge(site, frame, item, value, other, draft)
-        return
-    if to.key in site.filled:
-        if not value.is_null:
-            raise Unwritable(f"another argument becomes {step.to} too")
+    other = None if other is item else other
+    if value.is_null and (other or to.key in site.filled or to.blocks):
         draft.cuts.append(item)
         return
-    text = value.text
+    nullable = partial(site.may_be_null, item=item, frame=frame)
     if fallback := site.upgrade.in_place_of_null(step):
-        nullable = partial(site.may_be_null, item=item, frame=frame)
         text = or_else(value, spelt(fallback.value), nullable)
         doubted(draft, fallback.doubt if text != value.text else "")
-    place_argument(site, frame, item, to, step.to, text, draft)
+        value = Expr.parse(text)
+    elif to.blocks and _needs_for_its_block(site, step.to) and nullable(value):
+        to.only_if = f"{shifted(value.operand, item.indent, '')} != null"
+    if other:
+        _merge(site, frame, item, value, other, draft)
+    elif to.key in site.filled:
+        raise Unwritable(f"another argument becomes {step.to} too")
+    else:
+        earlier = draft.new_value(item)
+        place_argument(site, frame, item, to, step.to, (earlier or value).text, draft)
+
+
+def _needs_for_its_block(site: Site, path: str) -> bool:
+    """Whether an argument is required in a block that is itself optional."""
+    own, block = site.upgrade.schema(path), site.upgrade.schema(path.rpartition(".")[0])
+    return bool(own and own.required and block and not block.required)
 
 
 def write_default(site: Site, frame: Frame, step: Move, draft: Draft) -> None:

@@ -1,6 +1,7 @@
 """The steps that concern whole declarations: another type, or a new resource for a block."""
 
 import re
+from collections.abc import Callable
 
 from tracker.fixes.terraform.derived import members_of
 from tracker.fixes.terraform.hcl.bodies import Body, Item
@@ -56,8 +57,9 @@ def extract_block(site: Site, frame: Frame, item: Item, step: Extract, draft: Dr
         raise Unwritable("it is not one block of the declaration itself")
     if new is None or site.module.declared(f"{step.resource}.{label}"):
         raise Unwritable(f"the module has a {step.resource} of that name already")
-    if any(new.lacking(each.name).overlaps(site.upgrade.target) for each in item.body.items):
-        raise Unwritable(f"{step.resource} takes other arguments")
+    _drop_switches(
+        item.body, "", lambda path: new.lacking(path).overlaps(site.upgrade.target), draft
+    )
     needed = {m.one_of for m in members_of(new, "", site.upgrade.target) if m.one_of}
     if any(not any(item.body.get(name) for name in names) for names in needed):
         raise Unwritable(f"{step.resource} needs an argument that the block does not set")
@@ -65,13 +67,27 @@ def extract_block(site: Site, frame: Frame, item: Item, step: Extract, draft: Dr
     lines += (f"provider = {each.value.text}" for each in top.named("provider"))
     lines += [""] * bool(lines) + [f"{step.parent} = {'.'.join(site.declaration.labels)}{index}.id"]
     for inner in item.body.items:
-        lines += [""] * bool(inner.block) + [draft.take(inner, Draft(draft.location))]
+        lines += [""] * bool(inner.block) + [draft.take(inner, draft.split_off(inner))]
     draft.cuts.append(item)
     text = block_text(f'resource "{step.resource}" "{label}"', lines, top.unit)
     text = "\n".join([*draft.comments_around(item), text])
     end = top.source.text.find("\n", top.end)
     end = len(top.source.text) if end < 0 else end
     draft.splices.append(Splice(top.source, end, end, f"\n\n{text}"))
+
+
+def _drop_switches(
+    body: Body, prefix: str, is_lacking: Callable[[str], bool], draft: Draft
+) -> None:
+    """Of what the new resource lacks, only an inner block's `enabled = true` can go."""
+    for item in body.items:
+        if not is_lacking(prefix + item.name):
+            if item.block:
+                _drop_switches(item.body, f"{prefix}{item.name}.", is_lacking, draft)
+        elif prefix and item.name == "enabled" and item.value.constant is True:
+            draft.cuts.append(item)
+        else:
+            raise Unwritable(f"that has no {prefix}{item.name}")
 
 
 def _repetition(top: Body, item: Item) -> tuple[list[str], str]:

@@ -27,6 +27,8 @@ class Addition(NamedTuple):
     text: str
     """Its later lines are indented as if the first were not."""
     is_block: bool = False
+    only_if: str = ""
+    """The condition on which the innermost of `blocks` is written, if it is not always."""
 
 
 @dataclass(eq=False)
@@ -51,7 +53,12 @@ class Draft:
         self.replace(item, item.name_start, item.name_start + len(item.name), name)
 
     def set_value(self, item: Item, text: str) -> None:
+        self.splices = [each for each in self.splices if each != self.new_value(item)]
         self.replace(item, item.value_start, item.end, text)
+
+    def new_value(self, item: Item) -> Splice | None:
+        place = (item.place.source, item.value_start, item.end)
+        return next((each for each in self.splices if each[:3] == place), None)
 
     def take(self, item: Item, inner: "Draft") -> str:
         """Delete an item with its comments, and return their text after the changes in `inner`."""
@@ -133,7 +140,13 @@ def _nested(additions: list[Addition], depth: int, unit: str) -> tuple[list[str]
             deeper[each.blocks[depth]].append(each)
     for name, inside in deeper.items():
         arguments, inner = _nested(inside, depth + 1, unit)
-        blocks.append(block_text(name, [*arguments, *inner], unit))
+        own = (each.only_if for each in inside if len(each.blocks) == depth + 1)
+        if test := next(filter(None, own), None):
+            content = block_text("content", [*arguments, *inner], unit)
+            lines = [f"for_each = {test} ? [1] : []", content]
+            blocks.append(block_text(f'dynamic "{name}"', lines, unit))
+        else:
+            blocks.append(block_text(name, [*arguments, *inner], unit))
     return [each.text for each in here if not each.is_block], blocks
 
 

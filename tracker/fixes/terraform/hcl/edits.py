@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -90,7 +91,11 @@ def _edit(draft: Draft, evidence: Evidence, files: Files) -> Edit:
     safety = max((step.safety for step in draft.steps), key=SAFETIES.index)
     if safety == "manual":
         return _manual(location, draft.steps, evidence)
-    replacements = tuple(_in_file(splice, files) for splice in draft.rendered())
+    splices = sorted(draft.rendered(), key=lambda each: each.source.name)
+    if any(a.source is b.source and a.end > b.start for a, b in pairwise(splices)):
+        steps = [by_hand(draft.steps[0], "two changes fall on the same text"), *draft.steps[1:]]
+        return _manual(location, steps, evidence)
+    replacements = tuple(_in_file(splice, files) for splice in splices)
     return Edit(location, safety, sentence(draft.steps), replacements)
 
 

@@ -16,6 +16,7 @@ _REPLACES = "and another id replaces the resource"
 _GUESSED = f"the id is taken from what else has that name, {_REPLACES}"
 _ELSEWHERE = f"the other arguments may have named another place than the id does, {_REPLACES}"
 _BUILT = f"the id is put together from the names, {_REPLACES}"
+_READ_LATE = "a data source with depends_on can leave the id unknown, which replaces the resource"
 _INDEX = r"(?:\[.*\]|\.\d+|\.\*)?"
 
 
@@ -95,8 +96,11 @@ class IdWriter:
         if match := re.fullmatch(
             rf"((?:data\.)?{part.resource}\.[\w-]+){_INDEX}", source, re.DOTALL
         ):
-            if not self._in_same_place(holder, self._module.declared(match[1]), part):
+            block = self._module.declared(match[1])
+            if not self._in_same_place(holder, block, part):
                 self.doubt = self.doubt or _ELSEWHERE
+            elif block and block.kind == "data" and "depends_on" in block.attributes:
+                self.doubt = self.doubt or _READ_LATE
             return holder
         kind = self._module.declared_type(f"{holder}.id")
         if kind and not kind.arguments("optional") and not self._step.version:

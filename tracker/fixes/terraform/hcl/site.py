@@ -43,6 +43,8 @@ class Destination:
     name: str
     leaves: list[Frame]
     """The blocks that the item moves out of, innermost first."""
+    only_if: str = ""
+    """See `Addition.only_if`."""
 
     @property
     def key(self) -> tuple[Body, tuple[str, ...]]:
@@ -85,7 +87,7 @@ class Site:
         return Destination(body, tuple(blocks), name, leaves)
 
     def add(self, draft: Draft, to: Destination, path: str, text: str, *, block: bool) -> None:
-        draft.additions.append(Addition(to.body, to.blocks, text, block))
+        draft.additions.append(Addition(to.body, to.blocks, text, block, to.only_if))
         self.filled.add(to.key)
         parents = path.split(".")[:-1]
         for depth in range(len(to.blocks), 0, -1):
