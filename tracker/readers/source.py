@@ -145,10 +145,12 @@ class Place(Struct, frozen=True, gc=False):
 
     def find(self, part: str) -> "Place | None":
         """The one place inside this that has some text, in any letter case."""
-        found = list(re.finditer(re.escape(part), self.text, re.IGNORECASE))
-        if len(found) != 1:
-            return None
-        return Place(self.source, self.start + found[0].start(), self.start + found[0].end())
+        found = self.find_all(part)
+        return found[0] if len(found) == 1 else None
+
+    def find_all(self, part: str) -> "list[Place]":
+        found = re.finditer(re.escape(part), self.text, re.IGNORECASE)
+        return [Place(self.source, self.start + m.start(), self.start + m.end()) for m in found]
 
     def error(self, cause: str) -> BadFile:
         return self.source.error(cause, self.start)

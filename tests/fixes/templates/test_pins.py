@@ -61,3 +61,61 @@ def test_a_verified_module_gets_the_version_that_is_asked_for(fixed):
     result = fixed({"main.bicep": code}, "--unsafe", "--upgrade-to", "avm=0.13.0")
     assert result["main.bicep"] == code.replace("0.11.0", "0.13.0")
     assert [task["state"] for task in result.tasks if task["to"]] == ["review"]
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "before", "after"),
+    [
+        (
+            "event-hub/namespace",
+            "0.7.1",
+            "0.8.0",
+            "disasterRecoveryConfig: { partnerNamespaceId: 'p' }",
+            "disasterRecoveryConfig: { partnerNamespaceResourceId: 'p' }",
+        ),
+        ("container-service/managed-cluster", "0.11.0", "0.12.0", "sshPublicKey: 'k'", None),
+    ],
+)
+def test_a_parameter_is_renamed_only_if_it_takes_the_same_value(
+    fixed, module, old, new, before, after
+):
+    def call(version, given):
+        body = f"{{\n  params: {{ name: 'm', {given} }}\n}}"
+        return f"module m 'br/public:avm/res/{module}:{version}' = {body}\n"
+
+    result = fixed({"main.bicep": call(old, before)}, "--unsafe", "--upgrade-to", f"avm={new}")
+    assert result["main.bicep"] == (call(new, after) if after else call(old, before))
+
+
+SDK = "github.com/pulumi/pulumi-azure-native-sdk/resources"
+
+
+@pytest.mark.parametrize(
+    ("runtime", "program", "code", "name", "text"),
+    [
+        ("python", "__main__.py", 'from pulumi_azure_native import resources\nresources.ResourceGroup("g")\n',
+         "requirements.txt", "pulumi-azure-native=={}\n"),
+        ("dotnet", "Program.cs", 'new Pulumi.AzureNative.Resources.ResourceGroup("g");\n', "a.csproj",
+         '<Project><PackageReference Include="Pulumi.AzureNative" Version="{}" /></Project>'),
+        ("go", "main.go",
+         f'package main\nimport "{SDK}/v3"\nfunc main() {{ resources.NewResourceGroup(c, "g", nil) }}\n',
+         "go.mod", f"module a\n\nrequire {SDK}/v3 v{{}}\n"),
+    ],
+)  # fmt: skip
+def test_each_language_gets_its_pin(fixed, runtime, program, code, name, text):
+    files = {"Pulumi.yaml": f"name: a\nruntime: {runtime}\n", program: code}
+    result = fixed(
+        files | {name: text.format("3.1.0")}, "--upgrade-to", "pulumi-azure-native=3.5.1"
+    )
+    assert result[name] == text.format("3.5.1")
+
+
+def test_capz_is_pinned_where_it_is_installed(fixed):
+    files = {
+        "provider.yaml": "apiVersion: operator.cluster.x-k8s.io/v1alpha2\nkind: InfrastructureProvider\n"
+        "metadata:\n  name: azure\nspec:\n  version: v1.17.0\n",
+        "cluster.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: AzureCluster\n"
+        "metadata:\n  name: c\nspec:\n  location: westeurope\n",
+    }
+    result = fixed(files, "--unsafe", "--upgrade-to", "capz=1.18.0")
+    assert result["provider.yaml"].endswith("version: v1.18.0\n")

@@ -151,3 +151,12 @@ def test_a_successor_that_cannot_be_written_is_refused(tmp_path, lines, cause):
     )
     with pytest.raises(UsageError, match=cause):
         load_notices([file])
+
+
+@pytest.mark.parametrize("sku", ["name: {0}", "name: {0}, tier: {0}"])
+@pytest.mark.parametrize("value", ["'VpnGw2'", "size"])
+def test_a_tier_changes_with_its_sku(fixed, sku, value):
+    body = f"name: 'g'\n  properties: {{ sku: {{ {sku.format(value)} }} }}"
+    code = "var size = 'VpnGw2'\n" if value == "size" else ""
+    code += f"resource g 'Microsoft.Network/virtualNetworkGateways@2024-05-01' = {{\n  {body}\n}}\n"
+    assert fixed({"main.bicep": code}, "--unsafe")["main.bicep"] == code.replace("Gw2", "Gw2AZ")

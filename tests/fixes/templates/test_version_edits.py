@@ -227,3 +227,66 @@ def test_a_shared_module_is_left_if_one_of_its_roots_needs_a_person(fixed):
     result = fixed(files, "--unsafe")
     assert result.unchanged
     assert result.safeties == ["manual", "manual"]
+
+
+def test_two_calls_in_one_expression_both_get_the_version(fixed):
+    call = f"reference(resourceId('{VAULT}', 'v'), '2023-07-01').vaultUri"
+    code = arm(outputs={"uri": {"type": "string", "value": f"[concat({call}, {call})]"}})
+    assert fixed({"main.json": code})["main.json"] == moved(code)
+
+
+def test_a_switch_that_can_be_null_needs_a_person(fixed):
+    code = f"param rbac bool?\n{vault('{ enableRbacAuthorization: rbac }')}"
+    assert "can be null" in fixed({"main.bicep": code}).summaries
+
+
+CLUSTER = """resource c 'Microsoft.ContainerService/managedClusters@2022-04-01' = {
+  name: 'c'
+  sku: { name: 'Basic', tier: 'Paid' }
+  properties: {
+    networkProfile: {
+      dockerBridgeCidr: '172.17.0.1/16'
+      serviceCidr: '10.0.0.0/16'
+    }
+    securityProfile: {
+      azureDefender: {
+        enabled: true
+        logAnalyticsWorkspaceResourceId: 'w' // central
+      }
+    }
+  }
+}
+"""
+CLUSTER_AFTER = """resource c 'Microsoft.ContainerService/managedClusters@VERSION' = {
+  name: 'c'
+  sku: { name: 'Base', tier: 'Standard' }
+  properties: {
+    networkProfile: {
+      serviceCidr: '10.0.0.0/16'
+    }
+    securityProfile: {
+      defender: {
+        logAnalyticsWorkspaceResourceId: 'w' // central
+        securityMonitoring: {
+          enabled: true
+        }
+      }
+    }
+    autoUpgradeProfile: {
+      nodeOSUpgradeChannel: 'None'
+    }
+  }
+}
+"""
+
+
+def test_renames_moves_values_deletions_and_defaults_are_made_together(fixed):
+    notice = (
+        '[[api]]\nid = "a"\nscopes = ["Microsoft.ContainerService"]\nbefore = "2024-01-01"\n'
+        'dates = [{ known_on = 2026-01-01, retires_on = 2027-01-01 }]\nurl = "https://example.com"\n'
+    )
+    files = {"main.bicep": CLUSTER, "n.toml": notice, "c.toml": 'notices = ["n.toml"]\n'}
+    result = fixed(files, "--unsafe", "--config", "c.toml")
+    version = result.report["findings"][0]["fix"]["api_version"]
+    assert result["main.bicep"] == CLUSTER_AFTER.replace("VERSION", version)
+    assert result.safeties == ["unsafe"]

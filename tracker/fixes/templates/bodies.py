@@ -187,6 +187,8 @@ class Body:
             holders = []
         if edit.guess or not holders:
             raise NeedsPerson(f"the object that takes {edit.path} is not written out here")
+        if len(holders) == 1 and edit.path.lower() in self._members:
+            raise NeedsPerson(f"{edit.path} is written, and can be null")
         for holder in holders:
             if len(holders) == 1 or not holder.get(names[0]):
                 self._rewrite.add(holder, names, literal(value, holder.syntax))

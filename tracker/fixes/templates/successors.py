@@ -30,8 +30,6 @@ def successor_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree
         for match in _matches(subject, finding, scope)
         if match.location in finding.locations and match.value == finding.value
     ]
-    if not any(_successor(match, scope.view) for match in matches):
-        return []
     edits = []
     for match in matches:
         try:
@@ -40,11 +38,18 @@ def successor_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree
         except NeedsPerson as reason:
             summary = f"{finding.fix.summary} It cannot be written for you: {reason}."
             edits.append(Edit(match.location, "manual", summary))
+    covered = {at for match in matches for at in (match.location, match.location.via)}
+    rest = (at for at in finding.locations if matches and at not in covered)
+    edits += (Edit(at, "manual", finding.fix.summary) for at in rest)
     return list(dict.fromkeys(edits))
 
 
 def _matches(subject: Subject, finding: Finding, scope: Scope) -> Iterator[FeatureMatch]:
-    return (each for each in match_features(subject, scope) if each.feature.name == finding.feature)
+    """Several sources may announce one retirement, and only some name a successor."""
+    named = (
+        each for each in match_features(subject, scope) if each.feature.name == finding.feature
+    )
+    return (each for each in named if _successor(each, scope.view))
 
 
 def _edit(
@@ -59,7 +64,7 @@ def _edit(
             for span in origin.spans
             for each in scope.literals.settings_from(span)
         }
-        changing = {setting.location}
+        changing = {each.mapped.setting.location for each, *step in changes if step == [old, new]}
         if not users <= changing:
             changing |= _changing_alike(old, new, finding, scope)
         replacements += value_replacements(setting, old, new, changing, scope, tree)
@@ -163,7 +168,8 @@ def _beside(
 ) -> Iterator[tuple[Sent, str]]:
     for path, value in properties:
         found = [each for each in values.of(path) if go_together(each.element, hit.element)]
-        if len({each.value for each in found}) != 1 or found[0].value is None:
+        known = {each.value for each in found}
+        if len(known) > 1 or None in known or (not found and values.may_hide(path, None)):
             raise NeedsPerson(f"{path} changes too, and is not one known value")
         yield from ((each, value) for each in found)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tracker.analysis.behaviour_changes import behaviour_changes
 from tracker.analysis.incompatibilities import Incompatibility, find_incompatibilities
+from tracker.analysis.properties import properties_set_by
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import listed
@@ -11,13 +12,12 @@ from tracker.catalog.tool_releases import ReleaseSet
 from tracker.fixes.templates.files import NeedsPerson, editable_spans, file_named
 from tracker.fixes.templates.follow_ups import stale_templates
 from tracker.fixes.templates.literals import is_written_in
-from tracker.fixes.templates.objects import Member
 from tracker.fixes.templates.rewriting import Rewrite
 from tracker.model.tasks import Edit, Replacement
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
 
-_DOUBT = "a module's new version can have other defaults, outputs and child resources"
+_DOUBT = "a module's new version can have other defaults, types, outputs and child resources"
 
 
 def verified_module_edits(scope: Scope, target: str, tree: Tree) -> Iterator[Edit]:
@@ -54,7 +54,7 @@ def verified_module_edits(scope: Scope, target: str, tree: Tree) -> Iterator[Edi
         )
         summary += "".join(dict.fromkeys(f" It {each.effect}. {each.advice}" for each in changes))
         try:
-            replacements = _replacements(usages, target, breaks, release, tree)
+            replacements = _replacements(alike[0][0], usages, breaks, release, tree)
         except NeedsPerson as reason:
             yield Edit(
                 usage.location, "manual", f"{summary} It cannot be written for you: {reason}."
@@ -71,9 +71,13 @@ def refusals(subject: Subject, release: ReleaseSet, scope: Scope) -> list[Incomp
 
 
 def _replacements(
-    usages: list[Usage], target: str, breaks: list[Incompatibility], release: ReleaseSet, tree: Tree
+    subject: Subject,
+    usages: list[Usage],
+    breaks: list[Incompatibility],
+    release: ReleaseSet,
+    tree: Tree,
 ) -> list[Replacement]:
-    usage = usages[0]
+    usage, target = usages[0], release.first_version or ""
     [span] = editable_spans(usage.pin.origins[0] if usage.pin and usage.pin.origins else None)
     file = file_named(span.file, tree)
     body = file.body(usage.location)
@@ -86,31 +90,40 @@ def _replacements(
         own = [member for member in written if member.start in starts]
         if each.kind != "argument" or not own:
             raise NeedsPerson(f"{each.label} needs a decision")
-        _change_parameter(each, written, usages, release, rewrite)
+        if name := _new_name(each, subject, release):
+            for member in written:
+                rewrite.rename(member, name)
+        elif _is_needless(each, usages, release):
+            for member in written:
+                rewrite.remove(member)
+        else:
+            raise NeedsPerson(f"{each.label} needs a decision")
     found = rewrite.replacements()
     start, end = file.extent(span)
     return found if file.text[start:end] == target else [file.replacing(start, end, target), *found]
 
 
-def _change_parameter(
-    refused: Incompatibility,
-    members: list[Member],
-    usages: list[Usage],
-    release: ReleaseSet,
-    rewrite: Rewrite,
-) -> None:
-    successor = refused.successor_in(release)
-    parent, _, name = successor.name.rpartition(".") if successor else ("", "", "")
+def _new_name(refused: Incompatibility, subject: Subject, release: ReleaseSet) -> str | None:
+    """Return the name of a successor that takes the same value in the same place.
+
+    Many successors are objects that hold the old value somewhere inside, so both have to set the
+    very same properties.
+    """
+    successor, timeline = refused.successor_in(release), subject.timeline
+    if successor is None or successor.remark or timeline is None:
+        return None
+    old = timeline.schema(refused.name, subject.pinned_release)
+    new = timeline.schema(successor.name, release)
+    sets = properties_set_by(old)
+    parent, _, name = successor.name.rpartition(".")
+    is_alike = sets and sets == properties_set_by(new) and parent == refused.name.rpartition(".")[0]
+    return name if is_alike else None
+
+
+def _is_needless(refused: Incompatibility, usages: list[Usage], release: ReleaseSet) -> bool:
     settings = [each for usage in usages for each in usage.settings if each.path == refused.name]
-    if successor and not successor.remark and parent == refused.name.rpartition(".")[0]:
-        for member in members:
-            rewrite.rename(member, name)
-    elif (
-        not successor
-        and refused.safe_to_delete == refused.name
+    return (
+        refused.safe_to_delete == refused.name
+        and refused.successor_in(release) is None
         and all(map(is_written_in, settings))
-    ):
-        for member in members:
-            rewrite.remove(member)
-    else:
-        raise NeedsPerson(f"{refused.label} needs a decision")
+    )

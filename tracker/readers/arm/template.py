@@ -193,13 +193,16 @@ def _lookups_in(expression: str, field: Field, guards: tuple[Guard, ...]) -> Ite
     node = parse_expression(plain(expression))
     if node in _UNREADABLE:
         yield Lookup(node, node, field.place, guards)
-    for found in reads_in(node):
-        if isinstance(found, Lookup):
-            version = found.version
-            # The expression's parser keeps no positions, so look for the literal.
-            if field.place and isinstance(version, str) and (at := field.place.find(version)):
-                version = written(version, at)
-            yield Lookup(found.target, version, field.place, (*guards, *found.guards))
+    lookups = [found for found in reads_in(node) if isinstance(found, Lookup)]
+    for found in lookups:
+        version = found.version
+        if field.place and isinstance(version, str):
+            # The expression's parser keeps no positions, so look for the literal. Calls that
+            # name the same version all get every place of it.
+            places = field.place.find_all(version)
+            if len(places) == sum(other.version == version for other in lookups):
+                version = written(version, *places)
+        yield Lookup(found.target, version, field.place, (*guards, *found.guards))
 
 
 def arguments_in(parameters: Value) -> Value:
