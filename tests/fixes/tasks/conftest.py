@@ -7,12 +7,17 @@ from tests.helpers.upstreams import write_files
 
 class Project:
     def __init__(self, folder, database):
-        self.folder, self._database = folder, database
+        self.folder, self.database = folder, database
 
     def check(self, files=None, to=None, **options):
         write_files(self.folder, files or {})
-        options = {"as_of": DAY, "upgrade_to": to and {"azurerm": to}, **options}
-        report = tracker.check(db=self._database, **options)
+        options = {
+            "as_of": DAY,
+            "db": self.database,
+            "upgrade_to": to and {"azurerm": to},
+            **options,
+        }
+        report = tracker.check(**options)
         claimed = [each for task in report.tasks for each in task.findings]
         assert len(claimed) == len(set(claimed))
         assert {f.id for f in report.findings if f.severity != "info"} <= set(claimed)

@@ -1,7 +1,9 @@
 import json
+import shutil
 
 import pytest
 
+from tests.helpers.clusters import azapi
 from tests.helpers.module_servers import module_call
 from tests.helpers.provider_roots import DAY, GROUP, LOCK, ROUTES, VAULT, lock, requires
 
@@ -74,6 +76,35 @@ def test_a_module_that_was_not_read_keeps_the_task_from_being_automatic(project,
 def test_a_root_whose_resources_are_all_unread_has_the_asked_task(project):
     task = project.task(root({}), to="4.74.0")
     assert (task.from_version, task.state) == ("3.94.0", "manual")
+
+
+def test_a_terragrunt_units_own_module_can_block(project, tmp_path, github):
+    github("example/net").commit({"main.tf": requires("~> 3.0") + VAULT}, tag="v1.0.0")
+    source = "git::https://github.com/example/net.git?ref=v1.0.0"
+    shutil.copyfile(project.database, tmp_path / "own.db")
+    files = {"terragrunt.hcl": f'terraform {{\n  source = "{source}"\n}}\n'}
+    task = project.task(files, fetch_modules=True, db=tmp_path / "own.db")
+    [blocker] = task.blockers
+    assert (blocker.location.file, blocker.location.line) == ("terragrunt.hcl", 2)
+    assert (blocker.module, blocker.constraint) == (source, "~> 3.0")
+
+
+def test_an_api_version_in_a_module_blocks_its_task(project):
+    task = project.task(root({"m": azapi()}))
+    [blocker] = task.blockers
+    assert (task.tool, blocker.module, blocker.location.line) == ("azapi", SHOWN, 9)
+
+
+def test_a_value_that_the_team_passes_in_is_no_blocker(project):
+    code = 'variable "tls" {}\nresource "azurerm_mssql_server" "main" {\n  name = "sql"\n'
+    code += '  resource_group_name = "rg"\n  location = "uksouth"\n  version = "12.0"\n'
+    code += '  administrator_login = "a"\n  administrator_login_password = var.password\n'
+    code += "  minimum_tls_version = var.tls\n}\n"
+    call = module_call(SOURCE).replace("}", '  tls = "1.0"\n}')
+    tasks = project.check(root({"m": code}, call, "4.81.0"), to="5.2.0").tasks
+    [task] = (each for each in tasks if each.requested)
+    assert task.blockers == ()
+    assert ("main.tf", 11) in [(edit.location.file, edit.location.line) for edit in task.edits]
 
 
 def test_a_module_that_is_switched_off_blocks_all_the_same(project):

@@ -106,6 +106,13 @@ def test_a_root_with_no_constraint_gets_advice_and_no_block(project):
     assert '`version = ">= 4.74.0, < 5.0.0"`' in task.follow_ups[0]
 
 
+def test_with_no_constraint_the_lock_file_is_not_all_that_is_behind(project):
+    task = project.task({"main.tf": VAULT, LOCK: lock("4.57.0")})
+    [edit] = task.edits
+    assert (edit.safety, '">= 4.81.0, < 5.0.0"' in edit.summary) == ("manual", True)
+    assert "init -upgrade" in task.follow_ups[0]
+
+
 def test_a_release_that_the_author_excluded_is_reviewed(project):
     task = project.task({"main.tf": requires("~> 3.0, != 4.74.0") + GROUP}, to="4.74.0")
     assert task.state == "review"

@@ -78,6 +78,14 @@ def test_a_floating_root_is_brought_to_the_asked_release(project):
     assert project.check(to="4.74.0").findings == ()
 
 
+def test_what_only_the_assumed_release_refuses_needs_no_edit(project):
+    code = ROUTES + 'provider "azurerm" {\n  features {}\n}\n'
+    task = project.task({"v.tf": requires(">= 3.0"), "main.tf": code}, to="3.117.0")
+    assert [edit.location.file for edit in task.edits if edit.safety == "manual"] == []
+    project.apply(task)
+    assert (project.text("v.tf"), project.check().tasks) == (requires(">= 3.117, < 4.0"), ())
+
+
 def test_an_argument_of_a_later_release_moves_the_root_there(project):
     code = ROUTES.replace("disable_bgp_route_propagation", "bgp_route_propagation_enabled")
     report = project.check({"main.tf": requires("3.62.1") + code})

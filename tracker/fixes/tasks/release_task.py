@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tracker.catalog.tool_releases import NO_RELEASES
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.fixes.edits import release_edits
 from tracker.fixes.tasks.blockers import at_own_line, blockers_and_edits, unread_edits
 from tracker.fixes.tasks.merging import manual_edits, new_task
@@ -30,7 +30,7 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
     # Without `--upgrade-to`, such a warning says that nothing keeps the root off the next major.
     ahead = [i for i in items if i.urgent and i.part.rule == "upgrade-breaks" and not tool.asked]
     now = [i for i in items if tool.asked or not (i.urgent and i.part.rule == "upgrade-breaks")]
-    edits += _without_an_edit(now, edits)
+    edits += _without_an_edit(now, tool.releases.only(target), edits)
     blockers, edits = blockers_and_edits(tool, target, edits)
 
     follow_ups: list[str | None] = []
@@ -39,8 +39,11 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
         edits = constraints + edits
         if edits or blockers:
             follow_ups = [advice, _lock_step(tool, required, target)]
+        elif advice:
+            edits = [Edit(_first_declaration(tool), "manual", advice)]
+            follow_ups = [_lock_step(tool, required, target)]
         else:
-            edits = _when_nothing_is_written(tool, required, target, items, advice)
+            edits = _when_nothing_is_written(tool, required, target, items)
     else:
         edits += _pin_edits(tool, target, edits)
         edits += (edit for item in ahead for edit in manual_edits(item.part))
@@ -73,14 +76,16 @@ def _title(tool: PinnedTool, target: str, *, holds: bool) -> str:
     return f"Make the code valid for {tool.name} {target}"
 
 
-def _without_an_edit(items: Sequence[Item], edits: Sequence[Edit]) -> list[Edit]:
+def _without_an_edit(
+    items: Sequence[Item], release: ReleaseSet, edits: Sequence[Edit]
+) -> list[Edit]:
     """Return manual edits for what the release refuses where nothing at all was planned."""
     files = {edit.location.file for edit in edits}
     addresses = {edit.location.address for edit in edits} - {""}
     return [
         edit
         for item in items
-        if item.part.rule in ABOUT_A_RELEASE and _needs_an_edit(item) and not _is_to_check(item)
+        if _needs_an_edit(item, release) and not _is_to_check(item)
         for edit in manual_edits(item.part)
         if edit.location.file not in files and edit.location.address not in addresses
     ]
@@ -91,10 +96,13 @@ def _is_to_check(item: Item) -> bool:
     return item.part.rule == "upgrade-changes" and not item.part.cause.endswith(":default")
 
 
-def _needs_an_edit(item: Item) -> bool:
-    """What only the pinned release lacks comes with the upgrade."""
-    part = item.part
-    return part.rule != "argument-unavailable" or bool(part.removed_in) or not part.fix.release
+def _needs_an_edit(item: Item, release: ReleaseSet) -> bool:
+    """What only the pinned release refuses is ended by the move itself."""
+    if item.part.rule != "argument-unavailable":
+        return item.part.rule in ABOUT_A_RELEASE
+    name = item.part.argument or item.part.resource
+    refused = item.scope.incompatibilities(item.subject)
+    return any(each.name == name and each.fails_on.overlaps(release) for each in refused)
 
 
 def _terraform_edits(
@@ -170,15 +178,13 @@ def _lock_step(tool: PinnedTool, required: Requirements, target: str) -> str | N
 
 
 def _when_nothing_is_written(
-    tool: PinnedTool, required: Requirements, target: str, items: Sequence[Item], advice: str | None
+    tool: PinnedTool, required: Requirements, target: str, items: Sequence[Item]
 ) -> list[Edit]:
     """Return what a person has to do where no file can be edited."""
     lock, step = required.lock(tool.tool), _lock_step(tool, required, target)
     if lock and step:
         summary = f"Only the lock file is behind, since the constraints allow {target}. {step}"
         return [Edit(lock.location, "manual", summary)]
-    if advice:
-        return [Edit(_first_declaration(tool), "manual", advice)]
     return [at_own_line(edit) for item in items if item.urgent for edit in manual_edits(item.part)]
 
 
