@@ -1,7 +1,8 @@
 import pytest
+from msgspec.structs import replace
 
 from tests.helpers.references import NEW, OLD, RELEASES, shape
-from tests.helpers.world import found, only
+from tests.helpers.world import found, only, press
 
 TO_4 = {"upgrade_to": {"azurerm": "4.0.0"}}
 
@@ -118,3 +119,12 @@ def test_a_catalog_without_attributes_says_nothing(world):
     world.azurerm({"3.0.0": shape(*OLD, known=False), "4.0.0": shape(*NEW, known=False)})
     more = "locals {\n a = [azurerm_press.one.force, azurerm_press.one.belts[0]]\n}"
     assert not found(world.terraform("3.0.0", "", more, **TO_4), "upgrade-breaks")
+
+
+def test_the_advice_to_upgrade_names_the_edits_of_references(world):
+    world.azurerm(RELEASES | {"4.0.0": replace(shape(*NEW), calls=press("2025-01-01").calls)})
+    world.retire("2024-01-01", "2025-06-01")
+    more = "locals {\n a = [azurerm_press.one.disable_guard, azurerm_press.one.belts[0]]\n}"
+    summary = only(world.terraform("3.0.0", "", more), "api-retiring").fix.summary
+    assert "replace the reference to disable_guard with !guard_enabled" in summary
+    assert "read tolist(belts) for belts" in summary

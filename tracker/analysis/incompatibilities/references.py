@@ -55,11 +55,6 @@ class BrokenReference(Incompatibility):
             return f"{self.name} in ignore_changes"
         return f"the reference to {self.name}"
 
-    def edit_for(self, release: ReleaseSet) -> str:
-        if self.wanted:
-            return f"adapt {self.label}, which becomes {_a(self.wanted)}"
-        return super().edit_for(release)
-
 
 class _Key(NamedTuple):
     path: str

@@ -3,28 +3,30 @@
 from collections.abc import Sequence
 
 from tracker.analysis.incompatibilities import Incompatibility
+from tracker.analysis.incompatibilities.references import BrokenReference
 from tracker.analysis.refusals import Refusal
 from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
+from tracker.fixes.terraform.references.advice import reference_phrase
 from tracker.fixes.terraform.steps import Delete, Move, Revalue, Set, Step, Switch
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.fixes.terraform.wording import actions, by_hand, sentence
 from tracker.model.base import as_text
 from tracker.model.usage import Setting
 
-_ABOUT_REFERENCES = ("reference", "ignore-changes")
-
 
 def has_steps(subject: Subject, found: Incompatibility) -> bool:
-    """Other tools' advice, and that about references, is worded by the incompatibility itself."""
-    return subject.tool == "azurerm" and found.kind not in _ABOUT_REFERENCES
+    """Other tools' advice is worded by the incompatibility itself, and references have their own."""
+    return subject.tool == "azurerm" and not isinstance(found, BrokenReference)
 
 
 def edit_phrase(
     subject: Subject, found: Incompatibility, release: ReleaseSet, view: CatalogView
 ) -> str:
     """Return, as a phrase, the edit that is needed for a release on which the code fails."""
+    if subject.timeline and isinstance(found, BrokenReference):
+        return reference_phrase(found, upgrade_to(view, subject.timeline, release))
     if not subject.timeline or not has_steps(subject, found):
         return found.edit_for(release)
     steps = steps_ending(found, upgrade_to(view, subject.timeline, release), _settings(subject))

@@ -6,7 +6,7 @@ from tracker.analysis.wording import release_name
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.references.renames import rewrite_of
 from tracker.fixes.terraform.references.rewrite import sentence
-from tracker.fixes.terraform.upgrade import upgrade_to
+from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.model.findings import Fix
 
 _MOST_SENTENCES = 3
@@ -22,7 +22,7 @@ def reference_fix(refusal: Refusal, broken: BrokenReference, view: CatalogView) 
     upgrade = upgrade_to(view, refusal.timeline, release)
     rewrites = [rewrite_of(read, upgrade) for read in broken.reads]
     summaries = list(dict.fromkeys(each.summary for each in rewrites if each.actions))
-    first_summary, *others = summaries[:_MOST_SENTENCES] or [broken.edit_for(release)]
+    first_summary, *others = summaries[:_MOST_SENTENCES] or [f"rewrite {broken.label}"]
     when = "" if pinned else f"when you upgrade to {release.first_version}, "
     successor = next((each.successor for each in rewrites if each.successor), None)
     return Fix(
@@ -30,3 +30,10 @@ def reference_fix(refusal: Refusal, broken: BrokenReference, view: CatalogView) 
         release=None if pinned or all(each.manual for each in rewrites) else release.first_version,
         argument=successor,
     )
+
+
+def reference_phrase(broken: BrokenReference, upgrade: Upgrade) -> str:
+    """Return the edits as a phrase, for a list of all that an upgrade takes."""
+    rewrites = (rewrite_of(read, upgrade) for read in broken.reads)
+    phrases = (action + " by hand" * each.manual for each in rewrites for action in each.actions)
+    return ", ".join(dict.fromkeys(phrases)) or f"rewrite {broken.label}"

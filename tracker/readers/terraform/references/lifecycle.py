@@ -20,7 +20,7 @@ def read_ignored(attribute: Attribute, site: Site, resource: Holdings) -> None:
         if not isinstance(entry, Name | Traversal) or not isinstance(name, Name):
             continue
         place = site.locate(entry.place)
-        first = place and place.source.span(place.start, place.start + len(name.name))
+        first = place.source.span(place.start, place.start + len(name.name)) if place else None
         rest = site.steps(entry, place) if isinstance(entry, Traversal) else []
         steps = (Step("name", name.name, first), *rest)
         for holding in resource:
