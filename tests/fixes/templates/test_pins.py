@@ -66,13 +66,7 @@ def test_a_verified_module_gets_the_version_that_is_asked_for(fixed):
 @pytest.mark.parametrize(
     ("module", "old", "new", "before", "after"),
     [
-        (
-            "event-hub/namespace",
-            "0.7.1",
-            "0.8.0",
-            "disasterRecoveryConfig: { partnerNamespaceId: 'p' }",
-            "disasterRecoveryConfig: { partnerNamespaceResourceId: 'p' }",
-        ),
+        ("compute/virtual-machine", "0.15.1", "0.16.0", "zone: 1", "availabilityZone: 1"),
         ("container-service/managed-cluster", "0.11.0", "0.12.0", "sshPublicKey: 'k'", None),
     ],
 )
