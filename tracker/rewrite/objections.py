@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.model.findings import Finding
+from tracker.model.rulebook import rule_named
 from tracker.model.usage import Unresolved
 from tracker.rewrite.attempt import Attempt
 from tracker.rewrite.editable import Editable
@@ -95,25 +96,31 @@ def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Har
     """An error is foreseen if the code on disk has its cause, or a manual edit is for its place."""
     moved = {(work.task.root, work.task.tool) for work in own if work.target}
     known = {
-        _cause(found)
+        key
         for found in (*before.findings, *before.waived)
+        for key in (found.id, _cause(found))
         if found.severity != "info" or (found.root, found.tool) in moved
     }
     left = {edit.location.address for work in own for edit, _ in work.manual} - {""}
     for found in after.findings:
         # Where the pin is assumed, what the release refuses is only a warning.
         refused = found.rule in REFUSAL_RULES and found.severity != "info"
-        if (found.severity == "error" or refused) and _cause(found) not in known:
-            if left.isdisjoint(at.address for at in found.locations):
-                at = found.locations[0]
-                message = found.message.removesuffix(".")
-                yield _Harm(at.file, f"{at.file}:{at.line} would have a new error: {message}")
+        is_old = found.id in known or _cause(found) in known
+        foreseen = is_old or any(at.address in left for at in found.locations)
+        if (found.severity == "error" or refused) and not foreseen:
+            at, message = found.locations[0], found.message.removesuffix(".")
+            way_out = "" if refused else ". To accept that, waive it"
+            yield _Harm(at.file, f"{at.file}:{at.line} would have a new error: {message}{way_out}")
 
 
 def _cause(found: Finding) -> object:
-    """What a later release refuses has another rule and id once the root is at that release."""
+    """Return what a finding keeps through a move, which can change its rule, its path and its id."""
     if found.rule in REFUSAL_RULES:
         return found.root, found.resource, found.argument, found.value
+    if found.feature:
+        return found.root, found.resource, found.feature
+    if found.severity == "error" and rule_named(found.rule).about_api_version:
+        return found.root, found.resource, "calls a retired API version"
     return found.id
 
 
