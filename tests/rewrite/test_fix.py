@@ -59,6 +59,26 @@ def test_a_lock_file_that_nothing_forces_on_is_work_that_is_left(project, upgrad
     assert statuses(upgrade()) == {".": "manual"}
 
 
+def test_an_error_that_the_root_has_already_does_not_stop_its_upgrade(project, upgrade):
+    setting = """\
+resource "azurerm_monitor_aad_diagnostic_setting" "logs" {
+  name               = "logs"
+  storage_account_id = var.id
+  log {
+    category = "SignInLogs"
+    retention_policy {
+      enabled = true
+      days    = 7
+    }
+  }
+}
+"""
+    project({"main.tf": setting + requires(), ".terraform.lock.hcl": lock()})
+    assert "feature-retired" in {found.rule for found in tracker.check(as_of=DAY).findings}
+    assert [statuses(upgrade()), statuses(upgrade())] == [{".": "done"}] * 2
+    assert "enabled_log" in Path("main.tf").read_text()
+
+
 def test_an_upgrade_leaves_the_other_tasks(project, upgrade):
     project({"main.tf": ROUTES + requires(), "main.bicep": VAULT})
     assert [change.file for change in upgrade().files] == ["main.tf"]

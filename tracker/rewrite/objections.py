@@ -43,6 +43,9 @@ def stop_harmful(
     for name, after in edited.items():
         before = on_disk[name]
         own = [work for work, _ in files if work.root == name and (work.made or work.target)]
+        untouched = before.files.isdisjoint(attempt.drafts)
+        if untouched and all(before.lock_is_behind(work.task) for work in own):
+            continue  # It has moved already, and only seems to be on the locked release.
         harm = next(_harms(before, after, own, attempt), None)
         if harm is None:
             continue

@@ -133,8 +133,5 @@ def _unread(root: Root) -> list[Unresolved]:
 
 def _is_lock_step(edit: Edit, task: Task, root: Root, *, relocked: bool) -> bool:
     """Regenerating a lock file is a next step, and no work that is left, once `init` insists on it."""
-    required = root.requirements.get(task.root)
-    lock = required.lock(task.tool) if required else None
-    if not (required and lock and lock.location.file == edit.location.file):
-        return False
-    return relocked or not all(each.allows(lock.release) for each in required.own(task.tool))
+    is_about_lock = edit.location.file.endswith(LOCK_FILE)
+    return is_about_lock and (relocked or root.lock_is_behind(task))

@@ -46,6 +46,13 @@ class Root:
         """How many there are in each file."""
         return Counter(file for file, _, _ in self.places)
 
+    def lock_is_behind(self, task: Task) -> bool:
+        """Whether the constraints refuse the locked release, as after a move whose lock file waits."""
+        required = self.requirements.get(task.root)
+        lock = required.lock(task.tool) if required else None
+        constraints = required.own(task.tool) if required else []
+        return lock is not None and not all(each.allows(lock.release) for each in constraints)
+
 
 class Roots:
     """The roots of some code. One is read again only for content and pins that it has not yet had."""
