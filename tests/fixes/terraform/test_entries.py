@@ -59,7 +59,11 @@ def argument_faults(view, timeline, path, entry, earlier, later):
         yield "no earlier release has the path"
     if new and (entry.to or entry.delete is True or entry.switch):
         yield "the release still has the path"
-    for part in filter(None, (*entry.id, *entry.context, entry.version)):
+    beside = path.rpartition(".")[0]
+    image = (beside + part for part in entry.image)
+    if entry.registry and not timeline.schema(beside + entry.registry, release):
+        yield f"the release lacks {entry.registry}"
+    for part in filter(None, (*entry.id, *entry.context, entry.version, *image)):
         if not timeline.schema(part, earlier) or timeline.schema(part, release):
             yield f"the release does not remove {part}"
     if entry.when and not timeline.schema(entry.when, release):

@@ -30,6 +30,8 @@ class Entry(Value, frozen=True, forbid_unknown_fields=True):
     id: dict[str, str] = {}
     context: tuple[str, ...] = ()
     version: str = ""
+    image: tuple[str, ...] = ()
+    registry: str = ""
     resource: str = ""
     prefix: str = ""
     switch: bool = False

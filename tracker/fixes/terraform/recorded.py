@@ -19,6 +19,7 @@ from tracker.fixes.terraform.steps import (
     ToAttribute,
     ToBlocks,
     ToId,
+    ToImage,
 )
 from tracker.model.base import Scalar
 
@@ -63,6 +64,16 @@ def _move(entry: Entry, removal: Removal, since: ReleaseSet) -> Step | None:
     if new is None:
         return None
     conversions = conversions_in(entry)
+    if entry.image:
+        block = path.rpartition(".")[0]
+        return ToImage(
+            path=path,
+            parts=tuple(block + part for part in entry.image),
+            to=to,
+            registry=block + entry.registry,
+            otherwise=entry.manual,
+            doubt=doubt,
+        )
     if entry.id:
         names = tuple(_part(name, resource, removal) for name, resource in entry.id.items())
         return ToId(

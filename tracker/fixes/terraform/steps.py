@@ -133,6 +133,19 @@ class ToId(Move, frozen=True, kw_only=True):
         return (*names, *self.context, *filter(None, [self.version]))
 
 
+class ToImage(Step, frozen=True, kw_only=True):
+    """The parts of a container image become two arguments. Each part has this step."""
+
+    parts: tuple[str, ...]
+    """The arguments with its registry (where there is one for that), its name and its tag."""
+    to: str
+    """The argument that takes the name with the tag."""
+    registry: str
+    """The argument that takes the registry's URL."""
+    otherwise: str = ""
+    """What to do where the code does not show the registry, or logs in to it."""
+
+
 class Extract(Step, frozen=True, kw_only=True):
     """A block becomes a resource of its own, with the same arguments."""
 

@@ -19,6 +19,7 @@ from tracker.fixes.terraform.steps import (
     ToAttribute,
     ToBlocks,
     ToId,
+    ToImage,
     spelt,
 )
 
@@ -88,6 +89,8 @@ def _action(step: Step) -> str:
             return f"drop {step.path} (the block itself is now the switch)"
         case Prefix():
             return f"turn {step.path} into {step.text} before the {step.to}"
+        case ToImage():
+            return f"replace {listed(step.parts)} with {step.to} and {step.registry}"
         case Extract():
             return f"move {step.path} to {step.resource}, a resource of its own"
         case Set(value=dict() as members):

@@ -87,6 +87,14 @@ class Expr:
         return self.text if self.is_term and closed == self.text else f"({closed})"
 
     @property
+    def in_template(self) -> str:
+        """Its text as a part of a quoted string."""
+        text = self.bare.text
+        if self.is_term and self.is_made_here and text.startswith('"'):
+            return text[1:-1]
+        return "${" + (self.operand if "\n" in text else text) + "}"
+
+    @property
     def negated(self) -> "Expr | None":
         """What follows the `!`, if that applies to all of it."""
         rest = Expr(self._content, self._tokens[1:]) if self._tokens[0].type == "!" else None

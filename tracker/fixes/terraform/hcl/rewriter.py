@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from tracker.analysis.incompatibilities import Incompatibility
 from tracker.fixes.terraform.derived import members_of
 from tracker.fixes.terraform.evidence import Spot, spot
-from tracker.fixes.terraform.hcl import arguments, blocks, constants, declarations
+from tracker.fixes.terraform.hcl import arguments, blocks, constants, declarations, images
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, joined
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
@@ -25,6 +25,7 @@ from tracker.fixes.terraform.steps import (
     ToAttribute,
     ToBlocks,
     ToId,
+    ToImage,
     spelt,
 )
 from tracker.fixes.terraform.wording import by_hand
@@ -102,7 +103,11 @@ class Rewriter:
         return [each for each in found if (each.kind in ABOUT_A_BLOCK) == about_block]
 
     def _removed(self, frame: Frame, item: Item, step: Step) -> None:
-        if not item.block and item.value.is_null and not isinstance(step, Move | Switch | Prefix):
+        if (
+            not item.block
+            and item.value.is_null
+            and not isinstance(step, Move | Switch | Prefix | ToImage)
+        ):
             step = Delete(path=frame.path(item.name))
         if not item.block or isinstance(step, ToAttribute | Extract):
             self._apply(frame, item, step)
@@ -152,7 +157,7 @@ class Rewriter:
 
     def _apply(self, frame: Frame, item: Item, step: Step) -> None:
         site = self._site
-        if isinstance(step, ToId | ToAttribute):  # One edit is for several items.
+        if isinstance(step, ToId | ToImage | ToAttribute):  # One edit is for several items.
             if (frame.body, step.to) in self._done:
                 return
             self._done.add((frame.body, step.to))
@@ -160,6 +165,8 @@ class Rewriter:
             match step:
                 case ToId():
                     arguments.write_id(site, frame, step, draft)
+                case ToImage():
+                    images.write_image(site, frame, step, draft)
                 case ToBlocks():
                     blocks.to_blocks(site, frame, item, step, draft)
                 case ToAttribute():
@@ -214,7 +221,9 @@ class Rewriter:
         for item in frame.body.items:
             old = frame.path(item.name)
             step = self._upgrade.of_argument(old) if self._upgrade.lacks(old) else None
-            if path == old or (isinstance(step, Move) and f"{step.to}.".startswith(f"{path}.")):
+            if path == old or (
+                isinstance(step, Move | ToImage) and f"{step.to}.".startswith(f"{path}.")
+            ):
                 return True
         return (frame.body, (_leaf(path),)) in self._site.filled
 

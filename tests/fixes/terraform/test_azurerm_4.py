@@ -1,0 +1,173 @@
+"""The move from azurerm 3 to 4 keeps what Azure gets, where a plain rename would not."""
+
+import re
+
+import pytest
+
+INPUTS = """variable "x" {}
+variable "on" { type = bool }
+variable "maybe" { default = null }
+variable "path" { default = "/health" }
+"""
+PLACE = 'name = "abcde"\nresource_group_name = "rg"\nlocation = "westeurope"\n'
+WEB_APP = PLACE + "service_plan_id = var.x\n"
+HEADS = {
+    "subnet": 'name = "a"\nresource_group_name = "rg"\nvirtual_network_name = "v"\n'
+    'address_prefixes = ["10.0.0.0/24"]\n',
+    "container_registry": PLACE + 'sku = "Premium"\n',
+    "linux_web_app": WEB_APP,
+    "windows_web_app": WEB_APP,
+    "kubernetes_cluster": PLACE + 'dns_prefix = "a"\nnode_os_upgrade_channel = "None"\n'
+    'default_node_pool {\nname = "a"\nvm_size = var.x\n}\nidentity {\ntype = "SystemAssigned"\n}\n',
+    "monitor_diagnostic_setting": 'name = "a"\ntarget_resource_id = var.x\n'
+    "log_analytics_workspace_id = var.x\n",
+    "api_management_diagnostic": 'identifier = "azuremonitor"\nresource_group_name = "rg"\n'
+    'api_management_name = "a"\napi_management_logger_id = var.x\n',
+    "firewall_policy": PLACE,
+    "storage_table_entity": 'partition_key = "a"\nrow_key = "a"\nentity = {}\n',
+}
+
+
+def code(kind, body):
+    """Bodies are written on one line, with `;` for each line's end."""
+    return (
+        f'{INPUTS}resource "azurerm_{kind}" "a" {{\n{HEADS[kind]}{body.replace(";", chr(10))}\n}}\n'
+    )
+
+
+def stack(arguments):
+    return f"site_config {{;application_stack {{;{arguments};}};}}"
+
+
+def image(name, host):
+    return stack(f'docker_image_name = "{name}";docker_registry_url = "https://{host}"')
+
+
+def words(text):
+    return re.sub(r"\s+", " ", text)
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "after"),
+    [
+        ("subnet", "", 'private_endpoint_network_policies = "Enabled"'),
+        (
+            "subnet",
+            "enforce_private_link_endpoint_network_policies = true",
+            'private_endpoint_network_policies = "Disabled"',
+        ),
+        (
+            "subnet",
+            "private_endpoint_network_policies_enabled = var.maybe",
+            "private_endpoint_network_policies = "
+            'var.maybe == null ? "Enabled" : (var.maybe ? "Enabled" : "Disabled")',
+        ),
+        (
+            "container_registry",
+            "retention_policy {;enabled = true;}",
+            "retention_policy_in_days = 7",
+        ),
+        ("container_registry", "retention_policy {;days = 30;}", ""),
+        (
+            "container_registry",
+            "retention_policy {;days = 30;enabled = var.on;}",
+            "retention_policy_in_days = var.on ? 30 : null",
+        ),
+        (
+            "container_registry",
+            "trust_policy {;enabled = var.on;}",
+            "trust_policy_enabled = var.on",
+        ),
+        ("container_registry", "trust_policy {}", ""),
+        (
+            "linux_web_app",
+            "site_config {;health_check_path = var.path;}",
+            "site_config {;health_check_path = var.path;health_check_eviction_time_in_min = 10;}",
+        ),
+        (
+            "linux_web_app",
+            'site_config {;health_check_path = var.on ? "/a" : null;}',
+            'site_config {;health_check_path = var.on ? "/a" : null;'
+            'health_check_eviction_time_in_min = (var.on ? "/a" : null) == null ? null : 10;}',
+        ),
+        (
+            "linux_web_app",
+            stack('docker_image = "team/app";docker_image_tag = var.x'),
+            image("team/app:${var.x}", "index.docker.io"),
+        ),
+        (
+            "linux_web_app",
+            stack('docker_image = "own.azurecr.io/team/app";docker_image_tag = "1"'),
+            image("team/app:1", "own.azurecr.io"),
+        ),
+        (
+            "linux_web_app",
+            stack('docker_image = "${var.x.login_server}/app";docker_image_tag = "1"'),
+            image("app:1", "${var.x.login_server}"),
+        ),
+        (
+            "windows_web_app",
+            stack(
+                "docker_container_registry = var.x;"
+                'docker_container_name = "app";docker_container_tag = "1"'
+            ),
+            image("app:1", "${var.x}"),
+        ),
+        (
+            "kubernetes_cluster",
+            "azure_active_directory_role_based_access_control {;managed = true;}",
+            "azure_active_directory_role_based_access_control {;admin_group_object_ids = [];}",
+        ),
+        (
+            "monitor_diagnostic_setting",
+            'log {;category = "A";retention_policy {;enabled = false;};}',
+            'enabled_log {;category = "A";retention_policy {;enabled = false;};}',
+        ),
+        (
+            "monitor_diagnostic_setting",
+            'dynamic "log" {;for_each = var.x;iterator = l;'
+            "content {;category = l.key;enabled = l.value == 1;};}",
+            'dynamic "enabled_log" {;for_each = { for l_key, l in var.x : l_key => l if l == 1 };'
+            "iterator = l;content {;category = l.key;};}",
+        ),
+        ("api_management_diagnostic", "", ""),
+        ("firewall_policy", "", ""),
+        (
+            "storage_table_entity",
+            "storage_account_name = azurerm_storage_table.a.storage_account_name;"
+            "table_name = azurerm_storage_table.a.name",
+            "storage_table_id = azurerm_storage_table.a.id",
+        ),
+    ],
+)
+def test_the_meaning_is_kept(upgrade, kind, before, after):
+    old = code(kind, before).replace("node_os_upgrade_channel", "node_os_channel_upgrade")
+
+    result = upgrade(old, old="3.117.1", new="4.74.0")
+
+    assert words(result.text) == words(code(kind, after))
+    assert "manual" not in result.safeties
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("linux_web_app", stack('docker_image = var.x;docker_image_tag = "1"')),
+        ("linux_web_app", stack('docker_image = "${var.x}/app";docker_image_tag = "1"')),
+        (
+            "linux_web_app",
+            "app_settings = { DOCKER_REGISTRY_SERVER_PASSWORD = var.x };"
+            + stack('docker_image = "app";docker_image_tag = "1"'),
+        ),
+        (
+            "linux_web_app",
+            "app_settings = var.x;" + stack('docker_image = "app";docker_image_tag = "1"'),
+        ),
+        ("storage_table_entity", 'storage_account_name = "abc";table_name = "abc"'),
+    ],
+)
+def test_what_the_code_does_not_show_is_left_to_a_person(upgrade, kind, body):
+    result = upgrade(code(kind, body), old="3.117.1", new="4.74.0")
+
+    assert result.text == code(kind, body)
+    assert set(result.safeties) == {"manual"}
