@@ -9,6 +9,7 @@ variable "on" { type = bool }
 variable "maybe" { default = null }
 variable "path" { default = "/health" }
 """
+VERSIONS = 'terraform {\n  required_providers {\n    azurerm = "~> 3.0"\n  }\n}\n'
 PLACE = 'name = "abcde"\nresource_group_name = "rg"\nlocation = "westeurope"\n'
 WEB_APP = PLACE + "service_plan_id = var.x\n"
 HEADS = {
@@ -143,7 +144,7 @@ def words(text):
 def test_the_meaning_is_kept(upgrade, kind, before, after):
     old = code(kind, before).replace("node_os_upgrade_channel", "node_os_channel_upgrade")
 
-    result = upgrade(old, old="3.117.1", new="4.74.0")
+    result = upgrade({"main.tf": old, "versions.tf": VERSIONS}, old="3.117.1", new="4.74.0")
 
     assert words(result.text) == words(code(kind, after))
     assert "manual" not in result.safeties

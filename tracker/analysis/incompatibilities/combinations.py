@@ -9,6 +9,7 @@ from tracker.analysis.incompatibilities.collector import Collector, Fault, evide
 from tracker.analysis.incompatibilities.required import is_fragment
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
+from tracker.model.usage import Location
 
 _Groups = dict[tuple[str, ...], ReleaseSet]
 
@@ -17,9 +18,11 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
     if not block.made:
         return
     for entry in block.body.entries:
+        name = block.path_of(entry.name)
+        if entry.presence == "maybe":
+            _add_newly_needed(block, name, entry.location, timeline, collector)
         if entry.presence != "set":
             continue
-        name = block.path_of(entry.name)
         for schema, during in timeline.schemas.get(name, ()):
             faults = [
                 (_conflict(name, other), constant)
@@ -27,10 +30,7 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
                 if other != name and (name < other or not _is_mutual(timeline, name, other, during))
             ]
             faults += (
-                (
-                    Fault("required-with", name, f"needs {other} with {name}", others=(other,)),
-                    constant,
-                )
+                (_needing(name, other), constant)
                 for other, constant in _those(block, schema.required_with, "unset")
             )
             for fault, constant in faults:
@@ -46,10 +46,28 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
             collector.add(fault, block.body.location, releases, evidence)
 
 
+def _add_newly_needed(
+    block: Block, name: str, at: Location, timeline: ResourceTimeline, collector: Collector
+) -> None:
+    """An argument that may be `null` is written to be set, so a new rule about it may break it."""
+    pinned = timeline.schema(name, collector.pinned)
+    if pinned is None:
+        return
+    for schema, during in timeline.schemas[name]:
+        needed = (other for other in schema.required_with if other not in pinned.required_with)
+        for other, constant in _those(block, needed, "unset"):
+            if constant:
+                collector.add(_needing(name, other), at, during, "possible")
+
+
 def _those(block: Block, paths: Iterable[str], presence: str) -> list[tuple[str, bool]]:
     """Return the paths that are set, or unset, each with whether that needs no variable."""
     found = ((path, *block.presence(path)) for path in paths)
     return [(path, constant) for path, actual, constant in found if actual == presence]
+
+
+def _needing(name: str, other: str) -> Fault:
+    return Fault("required-with", name, f"needs {other} with {name}", others=(other,))
 
 
 def _conflict(name: str, other: str) -> Fault:

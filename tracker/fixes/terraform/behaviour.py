@@ -8,7 +8,8 @@ from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.entries import entries_of
-from tracker.fixes.terraform.upgrade import upgrade_to
+from tracker.fixes.terraform.steps import Set
+from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.fixes.terraform.wording import sentence
 
 
@@ -21,12 +22,21 @@ def advised_changes(
     seen = {change.name for change in changes}
     changes += (each for each in _no_longer_implied(subject, target) if each.name not in seen)
     upgrade = upgrade_to(view, subject.timeline, target)
-    return [
-        replace(change, advice=sentence([step], "with the upgrade, "))
-        if change.kind == "default" and (step := upgrade.of_default(change))
-        else change
-        for change in changes
-    ]
+    advised = (_advised(change, subject, upgrade) for change in changes)
+    return [change for change in advised if change and change.locations]
+
+
+def _advised(change: BehaviourChange, subject: Subject, upgrade: Upgrade) -> BehaviourChange | None:
+    if change.kind != "default":
+        return change
+    step = upgrade.of_default(change)
+    if step is None:
+        return None if upgrade.is_without_effect(change) else change
+    places = change.locations
+    if isinstance(step, Set) and step.when:
+        beside = {m.setting.location.address for m in subject.written() if m.name == step.when}
+        places = [place for place in places if place.address in beside]
+    return replace(change, advice=sentence([step], "with the upgrade, "), locations=places)
 
 
 def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:

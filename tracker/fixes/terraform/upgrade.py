@@ -149,14 +149,17 @@ class Upgrade:
         steps = (self.of_argument(each.name) for each in left_out if each.default is not None)
         return [step for step in steps if type(step) is Move]
 
+    def is_without_effect(self, change: BehaviourChange) -> bool:
+        """Whether the default that came or went is the value that Azure chooses by itself."""
+        value, entries = change.keep or change.default, self._kept_entries(change.name)
+        return any(isinstance(each.delete, tuple) and value in each.delete for each in entries)
+
     def of_default(self, change: BehaviourChange) -> Step | None:
         """Return what keeps the value of an argument that is left out, if anything is needed."""
         new, path = self.schema(change.name), change.name
-        entries = list(self._kept_entries(path))
-        value = change.keep or change.default
-        if any(isinstance(each.delete, tuple) and value in each.delete for each in entries):
+        if self.is_without_effect(change):
             return None
-        entry = next((each for each in entries if each.set is not None), Entry(""))
+        entry = next((each for each in self._kept_entries(path) if each.set is not None), Entry(""))
         if new and change.keep and not self.refuses(path, change.keep):
             return Set(
                 path=path, value=typed(change.keep, new), when=entry.when, doubt=entry.unsafe

@@ -149,7 +149,7 @@ class IdWriter:
         part, group = self._step.names[level], self._written(_GROUP)
         if level:
             outer = self._step.names[level - 1].arm_type
-            start = _in_template(Expr.parse(self._id(level - 1)))
+            start = Expr.parse(self._id(level - 1)).in_template
             # A type between the two has one member, as in `blobServices/default/containers`.
             segments = "/default/".join(part.arm_type[len(outer) + 1 :].split("/"))
             known = bool(outer) and part.arm_type.startswith(f"{outer}/")
@@ -162,9 +162,9 @@ class IdWriter:
             )
         if not level and group:
             subscription = f"${{{self._client()}.subscription_id}}"
-            start = f"/subscriptions/{subscription}/resourceGroups/{_in_template(group)}"
+            start = f"/subscriptions/{subscription}/resourceGroups/{group.in_template}"
         self.doubt = _BUILT
-        return f'"{start}/{segments}/{_in_template(name)}"'
+        return f'"{start}/{segments}/{name.in_template}"'
 
     def _provider_of(self, block: Block) -> str:
         provider = self._module.argument(block, "provider")
@@ -189,10 +189,3 @@ class IdWriter:
         end = len(last.source.text.rstrip())
         self.splices = [Splice(last.source, end - 1, end, f"{last.source.text[end - 1]}\n\n{data}")]
         return f"data.{_CLIENT}.{label}"
-
-
-def _in_template(value: Expr) -> str:
-    text = value.bare.text
-    if value.is_term and value.is_made_here and text.startswith('"'):
-        return text[1:-1]
-    return "${" + (value.operand if "\n" in text else text) + "}"
