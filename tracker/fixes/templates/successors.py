@@ -66,7 +66,7 @@ def _edit(
         }
         changing = {each.mapped.setting.location for each, *step in changes if step == [old, new]}
         if not users <= changing:
-            changing |= _changing_alike(old, new, finding, scope)
+            changing |= _changing_alike(old, new, users, finding, scope)
         replacements += value_replacements(setting, old, new, changing, scope, tree)
     steps = listed(f"{sent.mapped.name} to {new}" for sent, _, new in changes)
     return Edit(
@@ -78,11 +78,15 @@ def _edit(
     )
 
 
-def _changing_alike(old: str, new: str, finding: Finding, scope: Scope) -> set[Location]:
-    """Return the settings in the whole root that this retirement changes in the same way."""
+def _changing_alike(
+    old: str, new: str, users: set[Location], finding: Finding, scope: Scope
+) -> set[Location]:
+    """Return the settings, in resources with any of `users`, that this retirement changes alike."""
     places: set[Location] = set()
     refused: set[Location] = set()
     for subject in scope.whole_root or scope.subjects:
+        if users.isdisjoint(mapped.setting.location for mapped in subject.written()):
+            continue
         for match in _matches(subject, finding, scope):
             try:
                 changes = list(_changes(match, subject, scope))
