@@ -97,7 +97,8 @@ def sdk_type(member: dict[str, Any]) -> str:
     element = member.get("elem") or {}
     if kind not in ("list", "set", "map") or (kind != "map" and "schema" in element):
         return kind
-    return f"{kind}({sdk_type(element) if 'type' in element else 'string'})"
+    inner = sdk_type(element) if "type" in element else "string"
+    return f"{kind}({inner}(object))" if inner in ("list", "set") else f"{kind}({inner})"
 
 
 def reported(file: Path) -> dict[str, dict[str, Marks]]:

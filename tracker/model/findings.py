@@ -87,6 +87,8 @@ class Finding(Value, frozen=True, kw_only=True):
     """What happens if nothing is done."""
     dispute: Dispute | None = None
     """Newer word that gives another date than `retires_on`."""
+    unreleased: str | None = None
+    """The release that it is about, where that is not out yet. It is not printed or stored."""
 
 
 def id_of(root: str, cause: str) -> str:

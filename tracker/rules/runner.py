@@ -15,6 +15,7 @@ from tracker.rules.api_versions import judge_api_versions
 from tracker.rules.argument_unavailable import judge_argument_unavailable
 from tracker.rules.built_in_policies import judge_built_in_policies
 from tracker.rules.features import judge_features
+from tracker.rules.next_major import judge_next_major
 from tracker.rules.preview_only import judge_preview_only
 from tracker.rules.upgrade_breaks import judge_upgrade_breaks
 from tracker.rules.upgrade_changes import judge_upgrade_changes
@@ -26,10 +27,11 @@ RULES = (
     judge_built_in_policies,
     judge_argument_unavailable,
     judge_upgrade_breaks,
+    judge_next_major,
     judge_upgrade_changes,
 )
 # Terraform validates code that is switched off, so these hold at full severity for all of it.
-_VALIDATION_RULES = (judge_argument_unavailable, judge_upgrade_breaks)
+_VALIDATION_RULES = (judge_argument_unavailable, judge_upgrade_breaks, judge_next_major)
 OPTIONAL_REMARK = "The code is off by default, and an input can switch it on."
 
 

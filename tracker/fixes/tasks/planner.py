@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tracker.analysis.scope import Scope
 from tracker.catalog.view import CatalogView
 from tracker.fixes.tasks.finding_tasks import finding_tasks
+from tracker.fixes.tasks.next_major_task import next_major_tasks
 from tracker.fixes.tasks.root import Item, PinnedTool
 from tracker.fixes.tasks.targets import choose
 from tracker.model.requirements import Requirements
@@ -26,6 +27,8 @@ def plan(
     tree: Tree,
 ) -> Iterator[Task]:
     """`items` are the root's findings that are not waived."""
+    yield from next_major_tasks(item for item in items if item.finding.unreleased)
+    items = [item for item in items if not item.finding.unreleased]
     ended: set[str] = set()
     for tool in _tools(root, scopes, requirements, asked, view):
         own = [item for item in items if any(item.scope is scope for scope in tool.scopes)]

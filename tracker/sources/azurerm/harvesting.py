@@ -7,16 +7,18 @@ from itertools import count
 import msgspec
 
 from tracker.model.arm import ArmType
+from tracker.model.next_major import NextMajor
 from tracker.model.releases import Release, release_order
 from tracker.model.resources import HistoryBuilder, ResourceHistory
 from tracker.sources.azurerm.go.checkout import Checkout
+from tracker.sources.azurerm.next_major import NextMajorBuilder
 from tracker.sources.azurerm.outcomes import Job, Outcome
 from tracker.sources.azurerm.packages import is_read
 from tracker.sources.azurerm.releases import TOOL, dated_releases, tagged_commits
 from tracker.sources.base import Context, Harvest, SourceError
 from tracker.support.git_repository import Repository
 
-PARSER = 4
+PARSER = 5
 
 _ID_LENGTH = 12
 _BLOBS_PER_TRANSFER = 40_000
@@ -58,14 +60,15 @@ def harvest(context: Context) -> Harvest:
             problem: [release for release in affected if release in kept]
             for problem, affected in cursor.problems.items()
         }
-        outcomes.insert(0, Outcome(kept, context.previous(ResourceHistory), old_problems))
+        histories, next_major = context.previous(ResourceHistory), context.previous(NextMajor)
+        outcomes.insert(0, Outcome(kept, histories, old_problems, next_major))
     releases = [release for release in context.previous(Release) if release.version in kept]
     releases += dated_releases(repository, new)
     releases.sort(key=lambda release: release_order(release.version))
     problems = _problems(outcomes)
     analysed = cursor.commits | {release: commit[:_ID_LENGTH] for release, commit in new.items()}
     return Harvest(
-        [*releases, *_merged(outcomes)],
+        [*releases, *_merged(outcomes), *_merged_next_major(outcomes)],
         {"state": msgspec.json.encode(_Cursor(analysed, problems, bool(types))).decode()},
         upstream_on=upstream_on,
         problems=[_problem_message(problem, affected) for problem, affected in problems.items()],
@@ -103,6 +106,13 @@ def _merged(outcomes: Sequence[Outcome]) -> Iterable[ResourceHistory]:
         builder.keep(outcome.histories, outcome.releases)
     histories = sorted((h for outcome in outcomes for h in outcome.histories), key=_last_release)
     return builder.histories({history.resource: history.url for history in histories})
+
+
+def _merged_next_major(outcomes: Sequence[Outcome]) -> Iterable[NextMajor]:
+    builder = NextMajorBuilder(release for each in outcomes for release in each.releases)
+    for outcome in outcomes:
+        builder.keep(outcome.next_major, outcome.releases)
+    return builder.facts()
 
 
 def _last_release(history: ResourceHistory) -> tuple[object, ...]:

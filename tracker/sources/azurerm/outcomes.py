@@ -2,6 +2,7 @@
 
 from tracker.model.arm import ArmType
 from tracker.model.base import Value
+from tracker.model.next_major import NextMajor
 from tracker.model.resources import ResourceHistory
 
 
@@ -19,3 +20,4 @@ class Outcome(Value, frozen=True):
     """The history of each resource. Its spans cover only `releases`."""
     problems: dict[str, list[str]]
     """The releases that have each problem."""
+    next_major: list[NextMajor]

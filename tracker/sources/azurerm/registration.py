@@ -40,8 +40,8 @@ class Entry(NamedTuple):
 class Registry(Definer):
     """An interpreter that evaluates the provider's lists of resources, but not the resources."""
 
-    def __init__(self, program: Program) -> None:
-        super().__init__(program)
+    def __init__(self, program: Program, as_major: int = 0) -> None:
+        super().__init__(program, as_major)
         self.unclear: list[str] = []
         """The lists that could not be worked out in full."""
 

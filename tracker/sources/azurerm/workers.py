@@ -18,9 +18,11 @@ from pathlib import Path
 import msgspec
 
 from tracker.model.base import Value
+from tracker.model.releases import release_order
 from tracker.model.resources import HistoryBuilder
 from tracker.sources.azurerm.analysis import Analyser, UnclearRelease
 from tracker.sources.azurerm.known_types import KnownTypes
+from tracker.sources.azurerm.next_major import NextMajorBuilder
 from tracker.sources.azurerm.outcomes import Job, Outcome
 from tracker.sources.azurerm.releases import TOOL, source_url
 from tracker.sources.base import SourceError
@@ -52,6 +54,7 @@ def analyse(job: Job, finished: Callable[[str], None]) -> list[Outcome]:
 
 def _run(job: Job, finished: Callable[[str], None]) -> Outcome:
     builder = HistoryBuilder(TOOL, job.commits)
+    next_major = NextMajorBuilder(job.commits)
     urls: dict[str, str] = {}
     understood = []
     problems = defaultdict(list)
@@ -59,18 +62,19 @@ def _run(job: Job, finished: Callable[[str], None]) -> Outcome:
         analyser = Analyser(repository, KnownTypes(job.types))
         for release, commit in job.commits.items():
             try:
-                analysis = analyser.analyse(commit)
+                analysis = analyser.analyse(commit, release_order(release)[0] + 1)
             except UnclearRelease as error:
                 problems[f"left out, since {error}"].append(release)
             else:
                 understood.append(release)
                 builder.add(release, analysis.shapes)
+                next_major.add(release, analysis.next_major)
                 urls |= {name: source_url(release, file) for name, file in analysis.files.items()}
                 for problem in analysis.problems:
                     problems[problem].append(release)
             repository.close()  # Git's cache of deltas would otherwise stay full.
             finished(release)
-    return Outcome(understood, list(builder.histories(urls)), problems)
+    return Outcome(understood, list(builder.histories(urls)), problems, list(next_major.facts()))
 
 
 def _in_processes(jobs: Sequence[Job], finished: Callable[[str], None]) -> list[Outcome]:
