@@ -48,7 +48,7 @@ def test_a_fix_keeps_what_is_in_use_under_any_name_and_names_the_edits(retiring)
     report = retiring.terraform("3.0.0", "turbo = true")
     fix = only(report, "api-retiring").fix
     assert (fix.release, fix.stable_release) == ("4.1.0", None)
-    assert "replace turbo with boost and set size by hand (it has no default" in fix.summary
+    assert "replace turbo with boost and set size by hand (it is required" in fix.summary
     assert found(report, "stranded") == []
 
 

@@ -18,10 +18,12 @@ def refusal_fix(refusal: Refusal, view: CatalogView) -> Fix:
     if isinstance(refusal.incompatibility, BrokenReference):
         return reference_fix(refusal, refusal.incompatibility, view)
     found = refusal.incompatibility
+    about_form = found.kind not in ("resource", "argument", "value", "required")
     if not has_steps(refusal.subject, found):
-        return _from_successors(refusal)
+        phrase = found.edit_for(refusal.release)
+        return Fix(f"{phrase[0].upper()}{phrase[1:]}.") if about_form else _from_successors(refusal)
     summary, steps = refusal_advice(refusal, view)
-    if found.kind not in ("resource", "argument", "value", "required"):
+    if about_form:
         return Fix(summary)
     fix = _from_successors(refusal)
     if _ends_with_a_later_release(refusal, by_hand=steps[0].safety == "manual"):

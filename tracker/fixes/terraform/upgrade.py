@@ -7,27 +7,23 @@ from tracker.analysis.incompatibilities import Incompatibility
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView, cached
-from tracker.fixes.terraform.conversions import conversions_between, is_collection, typed
+from tracker.fixes.terraform.conversions import typed
 from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal, members_of, takes
 from tracker.fixes.terraform.entries import WHOLE_RESOURCE, Entry, entries_of
+from tracker.fixes.terraform.kept_arguments import REPLACES, KeptArgument
 from tracker.fixes.terraform.recorded import conversions_in, removal_step
+from tracker.fixes.terraform.resource_types import resource_step
 from tracker.fixes.terraform.steps import (
     Delete,
     Manual,
     Move,
-    Retype,
-    Revalue,
     Set,
     Step,
-    ToAttribute,
-    ToBlocks,
     chained,
     converted,
 )
 from tracker.model.base import as_text
 from tracker.model.resources import Argument
-
-_REPLACES = "another value replaces the resource"
 
 
 @cached
@@ -72,31 +68,15 @@ class Upgrade:
                 return self.of_required(found.name)
             case "value" if found.value is not None:
                 return self.of_value(found.name, found.value)
-            case "case" if found.value:
-                doubt = self._risk(found.name)
-                return Revalue(path=found.name, old=found.value, new=found.value, doubt=doubt)
+            case "case" if found.value and (kept := self._kept(found.name)):
+                return kept.of_case(found.value)
             case "type" | "syntax":
                 return self.of_type(found.name, found.given)
         return self._of_combination(found)
 
     def of_resource(self) -> Step:
-        name = self.timeline.name
-        if not self.timeline.present.overlaps(self._earlier):
-            return Manual(path=name, doubt="only later releases have it")
         entry = next(iter(self._entries.get(WHOLE_RESOURCE, ())), Entry(""))
-        if entry.manual:
-            return Manual(path=name, doubt=entry.manual)
-        names = entry.to.split() or self.view.resource_successors(self.timeline)
-        others = list(dict.fromkeys(self._types_in_target(names, {name})))
-        types = tuple(other.name for other in others)
-        own_types = {(each.own_type or "").lower() for each in (self.timeline, *others)} - {""}
-        if len(own_types) > 1 and not entry.to:
-            action = f"replace {name} with {' or '.join(types)}"
-            doubt = "that is another type of resource in Azure, to which its contents must move"
-            return Manual(path=name, action=action, doubt=doubt)
-        if types:
-            return Retype(path=name, to=types, doubt=entry.unsafe or _other_type(name, types))
-        return Manual(path=name, doubt=NO_SUCCESSOR)
+        return resource_step(self.timeline, self.target, entry, self.view)
 
     def of_argument(self, path: str) -> Step:
         """Return what becomes of an argument or block that the target lacks."""
@@ -120,10 +100,13 @@ class Upgrade:
             if new and (default := _unset_value(old)) is not None:
                 value = converted(typed(default, old), move.conversions)
                 if isinstance(value, list) or not self.refuses(path, as_text(value)):
-                    return Set(path=path, value=value, doubt=move.doubt)
+                    defaults = {each.default for each, _ in self.timeline.schemas[old.name]}
+                    varied = len(defaults - {None}) > 1
+                    doubt = move.doubt or ("older releases had another default" if varied else "")
+                    return Set(path=path, value=value, doubt=doubt)
         choice = f" ({takes(new)})" if new and new.values else ""
-        risk = f", and {_REPLACES}" if new and new.forces_replacement else ""
-        doubt = f"it has no default to write out{choice}{risk}"
+        risk = f", and {REPLACES}" if new and new.forces_replacement else ""
+        doubt = f"it is required, and has no default to write out{choice}{risk}"
         return Manual(path=path, action=f"set {path}", doubt=doubt)
 
     def in_place_of_null(self, move: Move) -> Set | None:
@@ -171,7 +154,7 @@ class Upgrade:
             return Set(path=path, value=change.default, doubt=doubt)
         if new and change.keep is None and change.default:
             if new.forces_replacement:
-                doubt = f"Azure chose its value until now, and {_REPLACES}"
+                doubt = f"Azure chose its value until now, and {REPLACES}"
                 return Manual(path=path, action=f"set {path} to the value that it has", doubt=doubt)
             doubt = "that is the new default, and the resource may have another value"
             return Set(path=path, value=typed(change.default, new), doubt=doubt)
@@ -179,48 +162,13 @@ class Upgrade:
 
     def of_value(self, path: str, value: str) -> Step:
         """Return what becomes of a value that the target refuses for one of its arguments."""
-        new = self.schema(path)
-        if new is None:
-            return Manual(path=path, doubt=NO_SUCCESSOR)
-        risk = self._risk(path)
-        for entry in self._kept_entries(path):
-            if isinstance(entry.delete, tuple) and value in entry.delete:
-                return Revalue(path=path, old=value, new=None, doubt=entry.unsafe)
-            for old, other in entry.values.items():
-                if old.lower() == value.lower() and not self.refuses(path, as_text(other)):
-                    return Revalue(path=path, old=value, new=other, doubt=entry.unsafe or risk)
-            if entry.manual and not entry.values:
-                return Manual(path=path, doubt=entry.manual)
-        for schema, _ in self.timeline.schemas[path]:
-            for old, other in schema.renamed:
-                if old.lower() == value.lower() and not self.refuses(path, other):
-                    doubt = risk or "Azure gets the value's new name, which may update the resource"
-                    return Revalue(path=path, old=value, new=other, doubt=doubt)
-        if len(new.values) == 1 and not is_collection(new):
-            doubt = "it is the only value left, and " + (risk or "changes the resource")
-            return Revalue(path=path, old=value, new=typed(new.values[0], new), doubt=doubt)
-        return Manual(path=path, doubt=f"it takes {takes(new)}")
+        kept = self._kept(path)
+        return kept.of_value(value) if kept else Manual(path=path, doubt=NO_SUCCESSOR)
 
     def of_type(self, path: str, given: str) -> Step:
         """Return how to convert an argument that keeps its name. `given` is its type or syntax."""
-        new = self.schema(path)
-        for entry in self._kept_entries(path):
-            if conversions := conversions_in(entry):
-                return Move(path=path, to=path, conversions=conversions, doubt=entry.unsafe)
-            if entry.member:
-                kind = ToAttribute if given == "block" else ToBlocks
-                return kind(path=path, to=path, member=entry.member, doubt=entry.unsafe)
-        if new and new.block and given == "attribute":
-            return ToBlocks(path=path, to=path)
-        changed = (
-            during
-            for schema, during in self.timeline.schemas.get(path, ())
-            if new and (schema.block, schema.type) != (new.block, new.type)
-        )
-        old = self.timeline.schema(path, ReleaseSet.union(changed) & self._earlier)
-        if old and new and (derived := conversions_between(old, new)) and derived[0]:
-            return Move(path=path, to=path, conversions=derived[0], doubt=derived[1])
-        return Manual(path=path, doubt=f"it takes {takes(new)}" if new else NO_SUCCESSOR)
+        kept = self._kept(path)
+        return kept.of_type(given) if kept else Manual(path=path, doubt=NO_SUCCESSOR)
 
     @staticmethod
     def outlive_their_block(members: Collection[Step]) -> bool:
@@ -231,9 +179,9 @@ class Upgrade:
     def refuses(self, path: str, value: str) -> bool:
         return self.timeline.refusing_value(path, value).overlaps(self.target)
 
-    def _risk(self, path: str) -> str:
-        new = self.schema(path)
-        return _REPLACES if new and new.forces_replacement else ""
+    def _kept(self, path: str) -> KeptArgument | None:
+        new, entries = self.schema(path), list(self._kept_entries(path))
+        return KeptArgument(self.timeline, self.target, new, entries) if new else None
 
     def _of_combination(self, found: Incompatibility) -> Step:
         """Only the data knows what to do about a conflict, or one of several that must be set."""
@@ -291,23 +239,6 @@ class Upgrade:
                 step = self.of_argument(name)
                 if type(step) is Move and step.to == path:
                     yield old, step
-
-    def _types_in_target(self, names: list[str], seen: set[str]) -> Iterator[ResourceTimeline]:
-        prefix = "data." if self.timeline.name.startswith("data.") else ""
-        for name in (prefix + name.removeprefix("data.") for name in names):
-            other = self.view.resource(self.timeline.tool, name)
-            if other and other.present.overlaps(self.target):
-                yield other
-            elif other and name not in seen:
-                yield from self._types_in_target(
-                    self.view.resource_successors(other), seen | {name}
-                )
-
-
-def _other_type(name: str, types: tuple[str, ...]) -> str:
-    if not name.startswith("data."):
-        return "its state must move before the upgrade, with removed and import blocks"
-    return "its attributes may have other values" if len(types) == 1 else "choose the one that fits"
 
 
 def _unset_value(schema: Argument) -> str | None:
