@@ -21,6 +21,7 @@ class AttributeEntry(Value, frozen=True, forbid_unknown_fields=True):
     resources: tuple[str, ...]
     path: str
     where: dict[str, tuple[str, ...]] = {}
+    read_by: str = ""
     to: str = ""
     of: str = ""
     member: str = ""

@@ -291,6 +291,22 @@ def test_with_the_bundled_catalog(real, tmp_path, resource, body, before, after)
     assert (result.safeties == ["manual"]) == (after is MANUAL)
 
 
+def test_the_successor_can_depend_on_what_reads_it(real, tmp_path):
+    reader = 'resource "azurerm_machine_learning_datastore_fileshare" "d" {\n  storage_fileshare_id = %s\n}\n'
+    share = code("1", 'storage_account_name = "a"', "azurerm_storage_share")
+    files = {"main.tf": share + reader % "azurerm_storage_share.one.resource_manager_id"}
+    result = rewritten(real, tmp_path / "root", files, "4.81.0", "5.2.0")
+    assert result.files["main.tf"] == share + reader % "azurerm_storage_share.one.id"
+
+
+def test_a_data_source_and_its_attribute_are_renamed_together(upgrade):
+    text = 'data "azurerm_%s" "s" {\n  name                = "a"\n  resource_group_name = "b"\n}\n'
+    text += 'output "o" {\n  value = data.azurerm_%s.s.%s\n}\n'
+    result = upgrade(text % ("sql_server", "sql_server", "fqdn"), "3.117.1", "4.74.0")
+    assert result.text == text % ("mssql_server", "mssql_server", "fully_qualified_domain_name")
+    assert "manual" not in result.safeties
+
+
 @pytest.mark.parametrize("entry", attribute_entries(), ids=lambda entry: entry.path)
 def test_the_data_agrees_with_the_catalog(real, entry):
     for resource in entry.resources:
@@ -299,6 +315,7 @@ def test_the_data_agrees_with_the_catalog(real, entry):
         newest = timeline.releases.known.only_last()
         assert having, resource
         assert all(timeline.listing(argument) for argument in entry.where), resource
+        assert not entry.read_by or real.resource("azurerm", entry.read_by)
         if entry.separator:
             assert timeline.attribute(entry.path, having.only_first()).type == "string"
             assert timeline.attribute(entry.path, newest).type.endswith("(string)")

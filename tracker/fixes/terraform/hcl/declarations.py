@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from tracker.catalog.attribute_successors import entries_for
 from tracker.fixes.terraform.derived import members_of
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, Splice, block_text
@@ -33,7 +34,8 @@ def retype_data_source(site: Site, step: Retype, draft: Draft) -> None:
     for path in site.module.paths:
         source = site.module.files.source(path)
         for match in re.finditer(reference, source.text):
-            if match[2] and new.lacking_attribute(match[2]).overlaps(upgrade.target):
+            lacking = match[2] and new.lacking_attribute(match[2]).overlaps(upgrade.target)
+            if lacking and not any(each.of for each in entries_for(step.path, match[2])):
                 raise Unwritable("the code reads an attribute that it lacks")
             draft.splices.append(Splice(source, *match.span(1), new_type))
 

@@ -62,7 +62,7 @@ class _Rewriter:
         return True
 
     def _step_for(self, path: str, step: Step) -> UpgradeStep:
-        change = step_for_missing(self._upgrade, path, self._usage)
+        change = step_for_missing(self._upgrade, path, self._read)
         beside = path_of((*self._rewrite.steps, step))
         if not isinstance(change, Move) and self._timeline.attribute(beside, self._upgrade.target):
             return Move(path=path, to=beside)  # Only the block around it was renamed.

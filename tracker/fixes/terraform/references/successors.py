@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from tracker.analysis.incompatibilities.references import Read
 from tracker.catalog.attribute_successors import (
     ANY_VALUE,
     LEFT_OUT,
@@ -14,7 +15,6 @@ from tracker.fixes.terraform.steps import Conversion, Delete, Manual, Move, Step
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.model.base import as_text
 from tracker.model.resources import Argument
-from tracker.model.usage import Usage
 
 _BY_NAME = "the successor is inferred from its name"
 
@@ -27,14 +27,14 @@ class ToItems(Step, frozen=True, kw_only=True):
     """What to do where the code reads anything but one of these items."""
 
 
-def step_for_missing(upgrade: Upgrade, path: str, usage: Usage) -> Step:
-    """Return what becomes of a path that the target lacks, in one declaration."""
+def step_for_missing(upgrade: Upgrade, path: str, read: Read) -> Step:
+    """Return what becomes of a path that the target lacks, for one reference."""
     timeline = upgrade.timeline
     had_it = timeline.having_attribute(path).before(upgrade.target)
     if not had_it:
         first = timeline.having_attribute(path).first_version
         return Manual(path=path, doubt=f"only {first} and later have it")
-    entries = [each for each in entries_for(timeline.name, path) if _applies(each, usage)]
+    entries = [each for each in entries_for(timeline.name, path) if _applies(each, read)]
     if step := _recorded(upgrade, path, entries):
         return step
     if timeline.listing(path).overlaps(had_it.only_last()):
@@ -57,7 +57,10 @@ def step_for_type(upgrade: Upgrade, path: str) -> Step:
     return Manual(path=path, doubt=NO_SUCCESSOR)
 
 
-def _applies(entry: AttributeEntry, usage: Usage) -> bool:
+def _applies(entry: AttributeEntry, read: Read) -> bool:
+    usage, reference = read
+    if entry.read_by and entry.read_by not in reference.location.address.split("."):
+        return False
     for path, wanted in entry.where.items():
         settings = [each for each in usage.settings if each.path == path]
         values = {as_text(value) for each in settings for value in each.values}
