@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from tracker.catalog.view import CatalogView
 from tracker.errors import TrackerError
 from tracker.model.base import Value
 from tracker.model.tasks import Blocker, Task
+from tracker.model.usage import Reading
 from tracker.pipeline.modules import limits
 from tracker.pipeline.modules.finder import Modules
 from tracker.pipeline.modules.later_versions import LaterVersions
@@ -19,10 +21,13 @@ from tracker.pipeline.modules.tagged_code import ModuleVersion
 from tracker.pipeline.report import Policy, check
 from tracker.readers.remote_modules import FindModule, ModuleCode
 from tracker.readers.scan import scan
-from tracker.readers.terraform.files import CODE
+from tracker.readers.terraform.files import Files
+from tracker.readers.terraform.module import Module
 from tracker.readers.tree import ScanOptions, Tree
 from tracker.support.files import write_atomically
 from tracker.support.version import __version__
+
+_CANDIDATE = "aztrack/candidate/module"
 
 
 class _Answer(Value, frozen=True):
@@ -107,10 +112,7 @@ class _Search:
         self, code: ModuleCode, tool: str, target: str, find_module: FindModule | None
     ) -> bool | None:
         """Return None where nothing that was read is wrong, but something was not read."""
-        folder = Path(code.package, code.subfolder)
-        files = [path for path in folder.glob("*") if path.name.lower().endswith(CODE)]
-        tree = Tree(files, ScanOptions(code.package, find_module=find_module))
-        readings = list(scan(tree, parallel=False))
+        readings = _read_as_called(code, tool, find_module)
         roots = [each for reading in readings for each in reading.requirements]
         constraints = [each for root in roots for each in (*root.own(tool), *root.remote(tool))]
         if not all(each.allows(target) for each in constraints):
@@ -120,3 +122,28 @@ class _Search:
             return False
         unknown = any(root.unread for root in roots) or any(c.text is None for c in constraints)
         return None if unknown or not roots else True
+
+
+def _read_as_called(code: ModuleCode, tool: str, find_module: FindModule | None) -> list[Reading]:
+    """Read a module with every input unknown, since its defaults need not be valid by themselves."""
+
+    def find(source: str, version: str) -> ModuleCode | str:
+        if source == _CANDIDATE:
+            return code._replace(name=_CANDIDATE)
+        return find_module(source, version) if find_module else ""
+
+    package = Tree([], ScanOptions(code.package))
+    package.packages.add(code)
+    files = Files(package)
+    folder = Path(code.package, code.subfolder)
+    module = Module(folder, {path: files.parsed(path) for path in files.code(folder)})
+    inputs = {block.labels[0]: "${var.unknown}" for block in module.all("variable")}
+    caller = {
+        "provider": {tool: {}},
+        "variable": {"unknown": {}},
+        "module": {"candidate": inputs | {"source": _CANDIDATE}},
+    }
+    with TemporaryDirectory() as root:
+        Path(root, "main.tf.json").write_bytes(msgspec.json.encode(caller))
+        tree = Tree([Path(root)], ScanOptions(Path(root), find_module=find))
+        return list(scan(tree, parallel=False))

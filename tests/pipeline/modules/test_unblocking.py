@@ -78,6 +78,14 @@ def test_a_version_whose_own_remote_module_cannot_be_read_is_not_named(module, l
     assert lowest(GITHUB + "v2.0.0") == "v3.0.0"
 
 
+def test_a_version_is_not_refused_for_the_defaults_of_its_inputs(module, lowest):
+    code = (
+        OPEN.replace('"uksouth"', "var.location") + 'variable "location" {\n  default = null\n}\n'
+    )
+    module.commit({"net/main.tf": code}, tag="v2.1.0")
+    assert lowest(GITHUB + "v2.0.0") == "v2.1.0"
+
+
 def test_the_work_is_bounded(module, lowest, monkeypatch):
     monkeypatch.setattr(limits, "MAX_VERSIONS_READ", 2)
     assert lowest(GITHUB + "v1.0.0") is None

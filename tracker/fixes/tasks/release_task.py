@@ -1,5 +1,6 @@
 """The task that moves a root to a release of its tool, or makes its code valid for the pinned one."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
@@ -10,6 +11,7 @@ from tracker.fixes.tasks.root import Item, PinnedTool, release_of
 from tracker.fixes.tasks.targets import ABOUT_A_RELEASE, Choice
 from tracker.fixes.terraform.constraint_text import next_major
 from tracker.fixes.terraform.constraints import ConstraintPlan, Range, constraint_edits
+from tracker.model.findings import Finding
 from tracker.model.releases import release_order
 from tracker.model.requirements import Requirements
 from tracker.model.tasks import Edit, Task
@@ -79,15 +81,24 @@ def _title(tool: PinnedTool, target: str, *, holds: bool) -> str:
 def _without_an_edit(
     items: Sequence[Item], release: ReleaseSet, edits: Sequence[Edit]
 ) -> list[Edit]:
-    """Return manual edits for what the release refuses where nothing at all was planned."""
-    files = {edit.location.file for edit in edits}
-    addresses = {edit.location.address for edit in edits} - {""}
+    """Return manual edits for the refusals and the changed defaults that got no edit."""
+    planned: dict[str, list[str]] = defaultdict(list)
+    for edit in edits:
+        planned[edit.location.file].append(edit.summary)
+        planned[edit.location.address].append(edit.summary)
+    planned.pop("", None)
+
+    def is_planned(part: Finding, at: Location) -> bool:
+        """A refusal that is left shows when the result is judged again. A default would not."""
+        name = (part.argument or "").rpartition(".")[2] if part.rule == "upgrade-changes" else ""
+        return any(name in summary for summary in (*planned[at.file], *planned[at.address]))
+
     return [
         edit
         for item in items
         if _needs_an_edit(item, release) and not _is_to_check(item)
         for edit in manual_edits(item.part)
-        if edit.location.file not in files and edit.location.address not in addresses
+        if not is_planned(item.part, edit.location)
     ]
 
 
