@@ -29,15 +29,12 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
         if tool.assumed or release_order(release_of(scope) or "0") <= release_order(target)
         for edit in release_edits(scope, target, tree)
     ]
-    # Without `--upgrade-to`, such a warning says that nothing keeps the root off the next major.
-    ahead = [i for i in items if i.urgent and i.part.rule == "upgrade-breaks" and not tool.asked]
-    now = [i for i in items if tool.asked or not (i.urgent and i.part.rule == "upgrade-breaks")]
-    edits += _without_an_edit(now, tool.releases.only(target), edits)
+    edits += _without_an_edit(items, tool.releases.only(target), edits)
     blockers, edits = blockers_and_edits(tool, target, edits)
 
     follow_ups: list[str | None] = []
     if required := tool.requirements:
-        constraints, advice = _terraform_edits(tool, required, target, edits, bool(ahead), tree)
+        constraints, advice = _terraform_edits(tool, required, target, edits, tree)
         edits = constraints + edits
         if edits or blockers:
             follow_ups = [advice, _lock_step(tool, required, target)]
@@ -48,14 +45,13 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
             edits = _when_nothing_is_written(tool, required, target, items)
     else:
         edits += _pin_edits(tool, target, edits)
-        edits += (edit for item in ahead for edit in manual_edits(item.part))
     follow_ups += dict.fromkeys(
         f"{item.part.message} {item.part.fix.summary}" for item in items if _is_to_check(item)
     )
     return new_task(
         tool.root,
         f"release {tool.tool} {tool.package}",
-        _title(tool, target, holds=len(ahead) == sum(item.urgent for item in items) > 0),
+        _title(tool, target),
         tool.tool,
         [item.finding for item in items],
         edits,
@@ -68,13 +64,11 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
     )
 
 
-def _title(tool: PinnedTool, target: str, *, holds: bool) -> str:
+def _title(tool: PinnedTool, target: str) -> str:
     if tool.pinned is None:
         return f"Upgrade {tool.name} to {target}"
     if release_order(tool.pinned) < release_order(target):
         return f"Upgrade {tool.name} from {tool.pinned} to {target}"
-    if holds:
-        return f"Keep {tool.name} below {next_major(target)}"
     return f"Make the code valid for {tool.name} {target}"
 
 
@@ -117,21 +111,16 @@ def _needs_an_edit(item: Item, release: ReleaseSet) -> bool:
 
 
 def _terraform_edits(
-    tool: PinnedTool,
-    required: Requirements,
-    target: str,
-    code: Sequence[Edit],
-    hold: bool,
-    tree: Tree,
+    tool: PinnedTool, required: Requirements, target: str, code: Sequence[Edit], tree: Tree
 ) -> ConstraintPlan:
     """Return the edits to constraints, and those for all that is not known to work on `target`."""
     constraints = [*required.own(tool.tool), *required.remote(tool.tool)]
     allowed = all(each.allows(target) for each in constraints)
-    if tool.locked == target and allowed and not hold:
+    if tool.locked == target and allowed:
         return ConstraintPlan([], None)
     moves = target != (tool.locked or tool.pinned) or not allowed
     edited = {each.file for edit in code for each in edit.replacements}
-    ceiling = _ceiling(tool, target, library=required.library, hold=hold)
+    ceiling = _ceiling(tool, target, library=required.library)
     wanted = Range(target, moves or bool(edited), ceiling)
     edits, advice = constraint_edits(required, tool.tool, wanted, edited, tree)
     if moves:
@@ -140,7 +129,7 @@ def _terraform_edits(
     return ConstraintPlan(edits, advice)
 
 
-def _ceiling(tool: PinnedTool, target: str, *, library: bool, hold: bool) -> str | None:
+def _ceiling(tool: PinnedTool, target: str, *, library: bool) -> str | None:
     """Return the first later release that refuses the edited code, or that is another major.
 
     A library is left open to every release that accepts it, since its callers choose.
@@ -154,7 +143,7 @@ def _ceiling(tool: PinnedTool, target: str, *, library: bool, hold: bool) -> str
             refusing |= later - successor.releases
     major, newest = next_major(target), later.last
     is_out = newest is not None and release_order(newest.version) >= release_order(major)
-    limits = [refusing.first_version, major if hold or (is_out and not library) else None]
+    limits = [refusing.first_version, major if is_out and not library else None]
     return min(filter(None, limits), key=release_order, default=None)
 
 
