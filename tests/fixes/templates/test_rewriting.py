@@ -89,3 +89,11 @@ def test_any_mix_of_changes_gives_the_json_that_is_meant(indent):
                     rewrite.move(top.get(name), top, names)
 
         assert json.loads(rewritten("json", json.dumps(before, indent=indent), change)) == expected
+
+
+def test_a_bicep_line_that_grows_too_long_is_spread_out():
+    long = f"'{'x' * 88}'"
+    after = rewritten(
+        "bicep", f"{{ a: 1, b: {{ d: {long} }} }}", lambda r, top: r.add(top, ["b", "c"], "222")
+    )
+    assert after == f"{{\n  a: 1\n  b: {{\n    d: {long}\n    c: 222\n  }}\n}}"

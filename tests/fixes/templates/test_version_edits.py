@@ -290,3 +290,10 @@ def test_renames_moves_values_deletions_and_defaults_are_made_together(fixed):
     version = result.report["findings"][0]["fix"]["api_version"]
     assert result["main.bicep"] == CLUSTER_AFTER.replace("VERSION", version)
     assert result.safeties == ["unsafe"]
+
+
+def test_a_compiled_template_without_its_source_is_manual(fixed):
+    generator = {"_generator": {"name": "bicep", "version": "1"}}
+    result = fixed({"main.json": arm(resource(VAULT, "2023-07-01"), metadata=generator)})
+    assert result.unchanged
+    assert result.safeties == ["manual"]

@@ -14,6 +14,7 @@ _New: TypeAlias = "dict[str, _New | Member | str]"
 
 _COMMA = re.compile(r"(?:\s|/\*.*?\*/|//[^\n]*+)*+,", re.DOTALL)
 _REST_OF_LINE = re.compile(r"[ \t]*+,?(?:[ \t]|/\*[^\n]*?\*/)*+(?:(?://|#)[^\n]*+)?(?=\n)")
+_BICEP_WIDTH = 120
 _ASSIGNS: dict[Syntax, str] = {"bicep": "{}: ", "json": '"{}": ', "hcl": "{} = "}
 
 
@@ -120,12 +121,38 @@ class Rewrite:
             assert line_end
             lines = self._lines(new, holder, self._indent(members[-1].start), parted)
             yield line_end.end() + 1, line_end.end() + 1, f"{lines}{',' * ends_in_comma}\n"
+        elif spread := self._spread_out(holder, new):
+            yield from spread
         elif members:
             at = members[-1].end if members[-1] in kept else self._removal(members[-1])[1]
             lead = ", " if kept and (members[-1] in kept or not comma) else " "
             yield at, at, lead + self._one_line(new, holder.syntax)
         else:
             yield self._filling(holder, new)
+
+    def _spread_out(self, holder: ObjectText, new: _New) -> list[tuple[int, int, str]]:
+        """Put each member on a line of its own, where `bicep format` would find the line too long."""
+        if holder.syntax != "bicep" or not holder.members:
+            return []
+        line = self._before(holder.start) + self._text[holder.start :].partition("\n")[0]
+        if not len(line) <= _BICEP_WIDTH < len(f"{line}, {self._one_line(new, 'bicep')}"):
+            return []
+        nested = [holder]
+        while (owner := nested[0].owner) and not self._starts_line(owner.start):
+            nested.insert(0, owner.holder)
+        is_plain = all(each.owner is None or each.owner.value is each for each in nested)
+        others = any(each in self._added for each in nested[:-1])
+        if not is_plain or others or self._removed or "/*" in line:
+            return []
+        found, indent, step = [], self._indent(holder.start), self._step(holder)
+        for each in nested:
+            ends = [each.start + 1, *(member.end for member in each.members)]
+            gaps = zip(ends, each.members, strict=False)
+            found += [(end, member.start, f"\n{indent}{step}") for end, member in gaps]
+            added = f"\n{self._lines(new, each, indent + step, False)}" if each is holder else ""
+            found.append((ends[-1], each.end - 1, f"{added}\n{indent}"))
+            indent += step
+        return found
 
     def _filling(self, empty: ObjectText, new: _New) -> tuple[int, int, str]:
         indent, inside = self._indent(empty.start), self._text[empty.start + 1 : empty.end - 1]

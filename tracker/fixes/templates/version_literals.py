@@ -7,8 +7,10 @@ from tracker.fixes.templates.bodies import Changes
 from tracker.fixes.templates.files import File, NeedsPerson, editable_spans, file_named
 from tracker.fixes.templates.objects import Member
 from tracker.fixes.templates.other_uses import extents_of, refuse_other_uses
+from tracker.model.spans import COMPUTED
 from tracker.model.tasks import Replacement
 from tracker.model.usage import Location, Usage
+from tracker.readers.arm.detect import is_compiled
 from tracker.readers.tree import Tree
 
 _TYPE_AND_VERSION = re.compile(r'"[\w./-]+@(.+)"')
@@ -37,9 +39,11 @@ def write_at_declarations(usages: Sequence[Usage], version: str, tree: Tree) -> 
     """Give these their own version, and leave the literal to the others. Raises NeedsPerson."""
     changes = Changes(list(_hold_children(usages, tree)))
     for usage in usages:
-        if not usage.owned or file_named(usage.location.file, tree).source.read_only:
-            raise NeedsPerson("another declaration takes its version from the same literal")
+        if not usage.owned:
+            raise NeedsPerson("the declaration is in a downloaded module")
         file = file_named(usage.location.file, tree)
+        if is_compiled(file.text) or (usage.version_origin or COMPUTED).read_only == "generated":
+            raise NeedsPerson("the file is generated, so change what it is made from")
         if usage.location.span and file.start(usage.location) in file.objects.children:
             changes.replacements.append(
                 _in_header(file, *file.extent(usage.location.span), version)
