@@ -332,3 +332,12 @@ def test_a_block_becomes_a_resource_only_if_that_takes_all_of_it(upgrade, enable
     text = upgrade(code(head, body)).text
 
     assert text.endswith('.id\n\n  hour_metrics {\n    version = "1.0"\n  }\n}\n') == moved
+
+
+@pytest.mark.parametrize("value", ['"Free_F1"', "var.x"])
+def test_a_value_that_never_stood_for_blocks_is_not_made_into_them(upgrade, value):
+    before = code(
+        'resource "azurerm_web_pubsub_socketio" "a" {\n  name = "abc"\n', f"sku = {value}"
+    )
+
+    assert upgrade(before).text == before

@@ -66,7 +66,8 @@ class KeptArgument:
             if entry.member:
                 kind = ToAttribute if given == "block" else ToBlocks
                 return kind(path=path, to=path, member=entry.member, doubt=entry.unsafe)
-        if new.block and given == "attribute":
+        took_objects = any(s.block and s.syntax != "block" for s, _ in self.timeline.schemas[path])
+        if new.block and given == "attribute" and took_objects:
             return ToBlocks(path=path, to=path)
         changed = ReleaseSet.union(
             during

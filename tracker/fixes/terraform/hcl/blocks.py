@@ -81,6 +81,8 @@ def to_blocks(site: Site, frame: Frame, item: Item, step: ToBlocks, draft: Draft
         if value.items == [] and schema and schema.computed:
             doubted(draft, "without blocks, what Azure has is no longer removed")
         return
+    if value.is_term and value.is_made_here and value.bare.text[0] not in "[{":
+        raise Unwritable("its value is no list")
     members = members_of(site.upgrade.timeline, step.to, site.upgrade.target)
     if not step.member and any(each.block for each in members):
         raise Unwritable(f"{step.to} has blocks of its own")
