@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from tracker.analysis.behaviour_changes import (
     BehaviourChange,
-    behaviour_changes,
     every_behaviour_change,
 )
 from tracker.analysis.blocking_modules import constraint_blockers
@@ -22,6 +21,7 @@ from tracker.catalog.tool_releases import ReleaseSet, ToolReleases
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
 from tracker.fixes.terraform.advice import edit_phrase
+from tracker.fixes.terraform.behaviour import advised_changes
 from tracker.model.arm import namespace_of, version_order
 from tracker.model.query_results import Behaviour, Break, ResourceDelta, Switch, Upgrade
 from tracker.model.releases import release_order
@@ -153,7 +153,7 @@ def _delta(
         behaviour = every_behaviour_change(timeline, old, new, view)
     else:
         on = [each for each in declarations if each.usage.activation != "off"]
-        found = behaviour_changes(replace(merged, declarations=on), new, view)
+        found = advised_changes(replace(merged, declarations=on), new, view)
         behaviour = [each for each in found if each.concerns(in_use)]
     return ResourceDelta(
         resource,
