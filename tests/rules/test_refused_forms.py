@@ -306,6 +306,22 @@ def test_a_state_is_not_validated(world):
     assert rules(world.check(state({"style": "Unix"}), pins={"azurerm": "4.0.0"})) == []
 
 
+def test_a_fix_passes_over_releases_that_refuse_a_value_and_names_a_changed_type(world):
+    world.type({V: [], "2024-06-01": []})
+    world.retire(V, "2025-06-01")
+    short, ips = text("name", limits=Limits(max_length=1)), Argument("ips", type="set(string)")
+    world.azurerm(
+        {
+            "3.0.0": press(V, text("name"), text("ips")),
+            "4.0.0": press("2024-06-01", short, ips),
+            "4.1.0": press("2024-06-01", text("name"), ips),
+        }
+    )
+    fix = only(world.terraform("3.0.0", 'name = "ab"\nips = "a"'), "api-retiring").fix
+    assert fix.release == "4.1.0"
+    assert "ips" in fix.summary
+
+
 class TestProviderBlock:
     @pytest.fixture(autouse=True)
     def releases(self, world):
@@ -319,7 +335,7 @@ class TestProviderBlock:
     def test_it_and_its_features_break_without_counting_as_a_declaration(self, world):
         more = 'provider "azurerm" {\nold = 1\nfeatures {\nold = 1\n}\n}'
         report = world.terraform("3.0.0", more=more, inventory=True, **UPGRADE)
-        assert {(f.resource, f.argument) for f in report.findings} == {
+        assert {(f.resource, f.argument) for f in found(report, "upgrade-breaks")} == {
             (PROVIDER_BLOCK, "old"),
             (PROVIDER_BLOCK, "features.old"),
         }

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers.world import argument, found, only, press, rules
+from tests.helpers.world import argument, found, only, press, rules, state
 from tracker.analysis.behaviour_changes import every_behaviour_change
 from tracker.model.resources import PROVIDER_BLOCK, Argument, Shape
 
@@ -67,6 +67,7 @@ def test_it_concerns_each_block_that_leaves_the_argument_out(world, body, lines)
         (text("a", computed=True), text("a", default="x"), [("default", "a", None)]),
         (text("a", default="x"), text("a", computed=True), []),
         (Argument("a"), Argument("a", default="false"), []),
+        (Argument("a", default="x"), Argument("a"), []),
         (
             flag("enable_a", successor="a_enabled"),
             flag("a_enabled", default="true"),
@@ -94,6 +95,11 @@ def test_a_default_is_followed_through_the_releases_that_have_both_names(world, 
     ]
     first, last = flag("enable_a", default=default), flag("a_enabled", default="true")
     assert [each[2] for each in changes(world, [first], both, [last])] == keep
+
+
+def test_a_state_does_not_show_what_is_left_out(world):
+    world.azurerm({n: press(V, text("sku", default=n)) for n in ("3.0.0", "4.0.0")})
+    assert rules(world.check(state({"sku": "3.0.0"}), pins={"azurerm": "3.0.0"}, **UPGRADE)) == []
 
 
 def test_a_value_that_must_change_may_replace_the_resource(world):

@@ -8,7 +8,7 @@ from tracker.catalog.tool_releases import ReleaseSet
 from tracker.model.arm import outermost
 from tracker.model.breaks import BreakKind
 from tracker.model.query_results import Break
-from tracker.model.resources import Argument, Attribute
+from tracker.model.resources import Argument, Attribute, Limits
 
 _Found = Iterator[tuple[BreakKind, str]]
 _SYNTAX = {"block": "a block", "attribute": "an attribute"}
@@ -66,8 +66,20 @@ def _fewer_values(was: Argument, now: Argument) -> _Found:
     respelled = any(value not in now.values and value.lower() in kept for value in was.values)
     if now.exact_case and (respelled or (was.values and not was.exact_case)):
         yield "case", f"write the value of {now.name} in the letter case that the provider lists"
+    if was.limits and now.limits and _is_narrower(was.limits, now.limits):
+        yield "invalid", f"check the value of {now.name} against its new range, length or pattern"
     if now.id_of and was.id_of and now.id_of.lower() != was.id_of.lower():
         yield "id", f"give {now.name} the id of a {now.id_of} in place of a {was.id_of}"
+
+
+def _is_narrower(was: Limits, now: Limits) -> bool:
+    least = ((was.minimum, now.minimum), (was.min_length, now.min_length))
+    most = ((was.maximum, now.maximum), (was.max_length, now.max_length))
+    return (
+        any(new is not None and (old is None or new > old) for old, new in least)
+        or any(new is not None and (old is None or new < old) for old, new in most)
+        or now.pattern not in (None, was.pattern)
+    )
 
 
 def _new_combinations(

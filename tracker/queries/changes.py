@@ -5,11 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from tracker.analysis.behaviour_changes import (
-    BehaviourChange,
     every_behaviour_change,
 )
 from tracker.analysis.blocking_modules import constraint_blockers
-from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.pins import known_release
 from tracker.analysis.schema_changes import schema_changes
@@ -20,16 +18,14 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet, ToolReleases
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
-from tracker.fixes.terraform.advice import edit_phrase
 from tracker.fixes.terraform.behaviour import advised_changes
 from tracker.model.arm import namespace_of, version_order
-from tracker.model.query_results import Behaviour, Break, ResourceDelta, Switch, Upgrade
+from tracker.model.query_results import Break, ResourceDelta, Switch, Upgrade
 from tracker.model.releases import release_order
 from tracker.model.resources import PROVIDER_BLOCK, Call, Change
-from tracker.model.usage import Location, Note, Setting, Unresolved, Usage
+from tracker.model.usage import Note, Setting, Unresolved, Usage
+from tracker.queries.argument_changes import NOWHERE, as_behaviour, breaks_of, newly_deprecated
 from tracker.rules.upgrade_breaks import VERSION_SPELLING_EDIT, spelling_dropped_between
-
-_NOWHERE = Location("")
 
 
 def pins_for_comparing(tool: str, view: CatalogView) -> dict[str, str]:
@@ -107,11 +103,11 @@ def _subjects_using_everything(
         if timeline := view.resource(tool, name, package):
             release = timeline.releases.only(version)
             settings = tuple(
-                MappedSetting(Setting(argument, _NOWHERE, unknown=True), argument)
+                MappedSetting(Setting(argument, NOWHERE, unknown=True), argument)
                 for argument, listing in timeline.listings.items()
                 if listing.overlaps(release)
             )
-            declarations = [Declaration(Usage(tool, timeline.name, "", _NOWHERE), settings)]
+            declarations = [Declaration(Usage(tool, timeline.name, "", NOWHERE), settings)]
             pin = ResolvedPin(version)
             yield Subject("", tool, timeline.name, package, pin, (), timeline, declarations)
 
@@ -147,7 +143,7 @@ def _delta(
     if new_versions := {version for each in switches if not each.side for version in each.after}:
         general = _entries_between(view.changes(tool, "", package), releases, before, after)
         entries += (entry for entry in general if _announces_move(entry, timeline, new_versions))
-    breaks = [*_breaks(merged, timeline, old, new, view), *dropped_spellings]
+    breaks = [*breaks_of(merged, timeline, old, new, view), *dropped_spellings]
     if in_use is None:
         breaks += schema_changes(timeline, old, new)
         behaviour = every_behaviour_change(timeline, old, new, view)
@@ -159,21 +155,9 @@ def _delta(
         resource,
         switches,
         tuple(breaks),
-        tuple(_newly_deprecated(merged, timeline, old, new)),
+        tuple(newly_deprecated(merged, timeline, old, new)),
         tuple(sorted(entries, key=lambda entry: release_order(entry.release))),
-        tuple(map(_behaviour, behaviour)),
-    )
-
-
-def _behaviour(change: BehaviourChange) -> Behaviour:
-    return Behaviour(
-        change.kind,
-        change.name,
-        f"It {change.effect}. {change.advice}",
-        change.default,
-        change.keep,
-        change.replaces,
-        tuple(sorted(change.locations)),
+        tuple(map(as_behaviour, behaviour)),
     )
 
 
@@ -236,40 +220,3 @@ def _version_switches(
 
 def _api_versions(calls: Iterable[Call]) -> tuple[str, ...]:
     return tuple(sorted({call.api_version for call in calls}, key=version_order))
-
-
-def _breaks(
-    subject: Subject,
-    timeline: ResourceTimeline,
-    old: ReleaseSet,
-    new: ReleaseSet,
-    view: CatalogView,
-) -> Iterator[Break]:
-    for each in find_incompatibilities(subject, new, view):
-        if not each.fails_on.overlaps(new) or each.fails_on.overlaps(old):
-            continue
-        # What a new resource requires breaks no existing code.
-        if each.kind == "required" and not timeline.present.overlaps(old):
-            continue
-        successor = each.successor_in(new)
-        yield Break(
-            each.kind,
-            each.name,
-            each.value,
-            successor.name if successor else None,
-            edit_phrase(subject, each, new, view),
-            tuple(sorted(set(each.locations) - {_NOWHERE})),
-        )
-
-
-def _newly_deprecated(
-    subject: Subject, timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet
-) -> Iterator[str]:
-    """Yield the resource's name and the arguments in use, where only the new release deprecates them."""
-    resource = [(timeline.name, timeline.outline(old), timeline.outline(new))]
-    names = dict.fromkeys(mapped.argument for mapped in subject.written() if mapped.argument)
-    arguments = [(name, timeline.schema(name, old), timeline.schema(name, new)) for name in names]
-    for kind in (resource, arguments):
-        yield from (
-            name for name, was, now in kind if was and now and now.deprecated and not was.deprecated
-        )

@@ -78,13 +78,13 @@ def _without(declaration: Declaration, parent: str, names: Set[str]) -> Iterator
         is_there = block.path == parent and block.made
         if is_there and all(block.presence(name)[0] == "unset" for name in names):
             yield block.body.location
-    written = [mapped for mapped in settings if not mapped.setting.defaulted]
-    if usage.bodies or not usage.complete or any(mapped.name in names for mapped in written):
+    # A value that looks filled in, in a state, may have been written all the same.
+    if usage.bodies or not usage.complete or any(mapped.name in names for mapped in settings):
         return
     if not parent:
         yield usage.location
     yield from (
-        m.setting.location for m in written if m.name == parent and m.setting.is_whole_block
+        m.setting.location for m in settings if m.name == parent and m.setting.is_whole_block
     )
 
 

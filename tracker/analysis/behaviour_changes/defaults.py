@@ -66,6 +66,8 @@ def _change(
 ) -> BehaviourChange | None:
     if any(each.required or each.block for each in before):
         return None
+    if now.default is None and not now.type:  # Its default may be one that could not be read.
+        return None
     stated = list(_with_known_default(timeline, before, old))
     was = stated[0] if stated else before[0]
     default = _default_of(now)
@@ -76,13 +78,12 @@ def _change(
         return None
     if not stated and (now.default is None or not was.type):
         return None
-    names = [each.name for each in before]
     return BehaviourChange(
         "default",
         now.name,
         _effect(was, now, keep, default),
         _advice(timeline, now, keep),
-        old_name=was.name if was.name in names else names[0],
+        old_name=was.name,
         keep=keep,
         default=default,
         replaces=now.forces_replacement,
