@@ -1,9 +1,10 @@
 """What a release does differently with code that it accepts, with the advice that `fix` follows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from tracker.analysis.behaviour_changes import BehaviourChange, behaviour_changes
+from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
@@ -39,6 +40,10 @@ def _advised(change: BehaviourChange, subject: Subject, upgrade: Upgrade) -> Beh
     return replace(change, advice=sentence([step], "with the upgrade, "), locations=places)
 
 
+def _written(settings: Iterable[MappedSetting]) -> set[str]:
+    return {each.name for each in settings if not each.setting.defaulted}
+
+
 def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:
     """Yield the arguments that used to follow from another one, which no schema shows."""
     timeline, pinned = subject.timeline, subject.pinned_release
@@ -54,7 +59,7 @@ def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[Behavio
                 places = [
                     usage.location
                     for usage, settings in subject.declarations
-                    if {each.name for each in settings} & {name, entry.when} == {entry.when}
+                    if _written(settings) & {name, entry.when} == {entry.when}
                 ]
                 if places and timeline.schema(name, target):
                     effect = f"no longer takes {name} from {entry.when}"

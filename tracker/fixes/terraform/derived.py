@@ -54,6 +54,8 @@ class Removal:
         )
         if candidates:
             return self._to_successor(candidates)
+        if old.name == _GROUP and (new := next(self._ids_for_names(), None)):
+            return self._to_id(new)
         return Delete(path=old.name, only=self._idle_values(), otherwise=self._elsewhere())
 
     def move_to(self, new: Argument, *, sure: bool) -> Step:
@@ -127,14 +129,24 @@ class Removal:
             doubt="" if shared_properties(*pair) else doubt,
         )
 
+    def _names_given_up(self) -> Iterator[str]:
+        for name, listing in self.timeline.listings.items():
+            gone = self.timeline.releases.everything.after(listing).only_first()
+            if name.endswith("_name") and gone == self.release:
+                yield name
+
+    def _ids_for_names(self) -> Iterator[Argument]:
+        for name in (each for old in self._names_given_up() for each in self._successors.of(old)):
+            new = self.timeline.schema(name, self.release)
+            if new and name.endswith("_id") and "." not in name:
+                yield new
+
     def _to_id(self, new: Argument) -> Step:
         """The names that go with this one are those that the same release gives up for the id."""
         parts = [
             name
-            for name, listing in self.timeline.listings.items()
-            if name.endswith("_name")
-            and self.timeline.releases.everything.after(listing).only_first() == self.release
-            and new.name in self._successors.of(name)
+            for name in self._names_given_up()
+            if new.name in self._successors.of(name) or (name == _GROUP and "." not in new.name)
         ]
         names = [name for name in parts if name != _GROUP]
         types: list[tuple[str, str]] = []
