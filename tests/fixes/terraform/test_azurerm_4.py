@@ -89,7 +89,7 @@ def words(text):
             "linux_web_app",
             'site_config {;health_check_path = var.on ? "/a" : null;}',
             'site_config {;health_check_path = var.on ? "/a" : null;'
-            'health_check_eviction_time_in_min = (var.on ? "/a" : null) == null ? null : 10;}',
+            "health_check_eviction_time_in_min = var.on ? 10 : null;}",
         ),
         (
             "linux_web_app",
@@ -172,3 +172,51 @@ def test_what_the_code_does_not_show_is_left_to_a_person(upgrade, kind, body):
 
     assert result.text == code(kind, body)
     assert set(result.safeties) == {"manual"}
+
+
+SERVER = 'resource "azurerm_postgresql_flexible_server" "a" {\n' + PLACE
+
+
+@pytest.mark.parametrize(
+    ("subnet", "value"),
+    [
+        ("azurerm_subnet.a.id", "false"),
+        ("var.maybe", "var.maybe == null ? null : false"),
+        ("null", None),
+    ],
+)
+def test_a_server_in_a_subnet_stays_private(upgrade, subnet, value):
+    text = f"{INPUTS}{SERVER}delegated_subnet_id = {subnet}\n}}\n"
+
+    result = upgrade(text, old="3.62.1", new="4.74.0")
+
+    written = re.search(r"public_network_access_enabled = (.*)", result.text)
+    assert (written and written[1]) == value
+
+
+@pytest.mark.parametrize(
+    ("body", "zones", "safety"),
+    [
+        ('availability_zone = "2"', '["2"]', "unsafe"),
+        ('availability_zone = "No-Zone"', "[]", "unsafe"),
+        ('availability_zone = "Zone-Redundant"', '["1", "2", "3"]', "unsafe"),
+        ("", None, "manual"),
+    ],
+)
+def test_a_public_address_from_azurerm_2_keeps_its_zones(upgrade, body, zones, safety):
+    head = f'resource "azurerm_public_ip" "a" {{\n{PLACE}allocation_method = "Static"\n'
+
+    result = upgrade(f'{head}sku = "Standard"\n{body}\n}}\n', old="2.99.0", new="4.74.0")
+
+    written = re.search(r"zones = (.*)", result.text)
+    assert (written and written[1], result.safeties) == (zones, [safety])
+
+
+def test_a_resource_group_that_goes_with_a_name_is_part_of_the_id(upgrade):
+    head = 'resource "azurerm_data_factory_pipeline" "a" {\nname = "a"\n'
+    names = 'resource_group_name = "rg"\ndata_factory_name = "own"\n'
+
+    result = upgrade(f"{head}{names}}}\n", old="2.99.0", new="3.117.1")
+
+    assert "/resourceGroups/rg/providers/Microsoft.DataFactory/factories/own" in result.text
+    assert "resource_group_name" not in result.text

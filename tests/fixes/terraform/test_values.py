@@ -3,7 +3,7 @@
 import pytest
 
 from tracker.fixes.terraform.hcl.expressions import Expr
-from tracker.fixes.terraform.hcl.values import converted_text, or_else
+from tracker.fixes.terraform.hcl.values import converted_text, or_else, unless_null
 from tracker.fixes.terraform.steps import Conversion
 
 NEGATE, LIST, FIRST = Conversion("negate"), Conversion("list"), Conversion("first")
@@ -94,3 +94,16 @@ def test_a_conversion_keeps_the_meaning_and_null(conversion, before, after):
 )
 def test_a_fallback_is_added_only_where_a_value_can_be_null(before, fallback, after):
     assert or_else(Expr.parse(before), fallback, nullable) == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("var.a", "10"),
+        ("var.maybe", "var.maybe == null ? null : 10"),
+        ("var.maybe != null ? var.maybe : null", "var.maybe != null ? 10 : null"),
+        ("var.c ? var.maybe : null", "var.c ? (var.maybe == null ? null : 10) : null"),
+    ],
+)
+def test_a_value_is_null_where_the_one_that_it_goes_with_is(before, after):
+    assert unless_null(Expr.parse(before), "10", nullable) == after

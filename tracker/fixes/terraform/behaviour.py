@@ -54,8 +54,9 @@ def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[Behavio
     )
     for name, entries in entries_of(timeline.name).items():
         for entry in entries if "." not in name else ():
-            was = timeline.schema(name, pinned) if entry.when else None
-            if was and was.computed and crossed.overlaps(timeline.releases.only(entry.release)):
+            was = timeline.schema(name, pinned)
+            implied = entry.when and (was is None or was.computed)
+            if implied and crossed.overlaps(timeline.releases.only(entry.release)):
                 places = [
                     usage.location
                     for usage, settings in subject.declarations

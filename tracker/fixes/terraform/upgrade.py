@@ -142,7 +142,10 @@ class Upgrade:
         new, path = self.schema(change.name), change.name
         if self.is_without_effect(change):
             return None
-        entry = next((each for each in self._kept_entries(path) if each.set is not None), Entry(""))
+        entries = (each for each in self._kept_entries(path) if each.set is not None or each.when)
+        entry = next(entries, Entry(""))
+        if entry.manual:
+            return Manual(path=path, action=f"set {path}", doubt=entry.manual)
         if new and change.keep and not self.refuses(path, change.keep):
             return Set(
                 path=path, value=typed(change.keep, new), when=entry.when, doubt=entry.unsafe

@@ -90,7 +90,8 @@ def _action(step: Step) -> str:
         case Prefix():
             return f"turn {step.path} into {step.text} before the {step.to}"
         case ToImage():
-            return f"replace {listed(step.parts)} with {step.to} and {step.registry}"
+            *old, to, url = (p.rpartition(".")[2] for p in (*step.parts, step.to, step.registry))
+            return f"replace {listed(old)} with {to} and {url}"
         case Extract():
             return f"move {step.path} to {step.resource}, a resource of its own"
         case Set(value=dict() as members):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from tracker.analysis.incompatibilities import Incompatibility
 from tracker.fixes.terraform.derived import members_of
@@ -11,7 +12,7 @@ from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, joined
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
 from tracker.fixes.terraform.hcl.site import Destination, Frame, Site
-from tracker.fixes.terraform.hcl.values import or_else
+from tracker.fixes.terraform.hcl.values import or_else, unless_null
 from tracker.fixes.terraform.steps import (
     Delete,
     Extract,
@@ -231,8 +232,9 @@ class Rewriter:
         to = self._site.destination(frame, step.path)
         item = None if to.blocks else to.body.get(to.name)
         text, other = spelt(step.value), frame.body.get(_leaf(step.when))
-        if other and not other.block and self._site.may_be_null(other.value, other, frame):
-            text = f"{other.value.operand} == null ? null : {text}"
+        if other and not other.block:
+            nullable = partial(self._site.may_be_null, item=other, frame=frame)
+            text = unless_null(other.value, text, nullable)
         if item is None and isinstance(step.value, dict):
             self._site.add_value(draft, to, step.path, step.value)
         elif item is None:

@@ -128,6 +128,20 @@ def or_else(value: Expr, fallback: str, nullable: MayBeNull) -> str:
     return f"{value.operand} != null ? {value.operand} : {_grouped(fallback)}"
 
 
+def unless_null(value: Expr, text: str, nullable: MayBeNull) -> str:
+    """Return an expression that is `null` where the value is, and else `text`."""
+    if value.is_null or not nullable(value):
+        return "null" if value.is_null else text
+    test, *choices = value.branches or (value,)
+    if not any(each.is_null for each in choices):
+        return f"{value.operand} == null ? null : {text}"
+
+    def unchecked(each: Expr) -> bool:
+        return nullable(each) and test.text not in (f"{each.text} != null", f"{each.text} == null")
+
+    return value.with_parts((c, _grouped(unless_null(c, text, unchecked))) for c in choices)
+
+
 def for_each_element(block: Item, text: str, condition: str = "", *, keyed: bool = False) -> str:
     """Return a list with an expression's value for each block that a dynamic block makes.
 
