@@ -59,7 +59,7 @@ def replay(store: Store, version: str) -> bool:
     came_true: dict[Break, bool] = {}
     for day in sorted(day for day in days if day < out_on):
         view = next_major_view(CatalogView(store, day, Notices()), "azurerm")
-        if view is None or view.version != version:
+        if view is None or view.upcoming != version:
             continue
         last, today = view.newest.version, set()
         for resource in named:

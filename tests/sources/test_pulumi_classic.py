@@ -6,7 +6,16 @@ import pytest
 from tracker.catalog.store import Row
 from tracker.model.releases import Release
 from tracker.model.report import SourceState
-from tracker.model.resources import Argument, Call, Change, HistoryBuilder, ResourceHistory, Shape
+from tracker.model.resources import (
+    Argument,
+    Call,
+    Change,
+    HistoryBuilder,
+    Limits,
+    Outline,
+    ResourceHistory,
+    Shape,
+)
 from tracker.sources.pulumi.bridge import Naming
 
 SOURCE = "pulumi-azure"
@@ -26,8 +35,11 @@ OVERRIDES = """
 
 def shape(version, switch):
     names = ("access_policy", f"access_policy.{switch}", "urn")
-    arguments = (Argument("name", required=True), *map(Argument, names))
-    return Shape((Call("Microsoft.Orchard/trees", version, own=True),), arguments)
+    name = Argument(
+        "name", required=True, type="string", one_of=("name", "urn"), limits=Limits(max_length=8)
+    )
+    calls = (Call("Microsoft.Orchard/trees", version, own=True),)
+    return Shape(calls, (name, *map(Argument, names)), Outline(attributes_known=True))
 
 
 def save_azurerm(store, releases=AZURERM):
@@ -110,6 +122,13 @@ def test_histories_use_pulumis_names_and_numbers(provider, sync_source, store):
     assert history(store, "azure:orchard:getTree").at("6.0.0").calls[0].api_version == "2024-01-01"
     former = history(store, "azure:core:Tree")
     assert (former.at("5.89.0").outline.successor, former.at("6.0.0")) == (TOKEN, None)
+
+
+def test_only_the_rules_on_values_carry_over(provider, sync_source, store):
+    sync_source(SOURCE)
+    tree = history(store, TOKEN).at("6.1.0")
+    assert Argument("name", limits=Limits(max_length=8)) in tree.arguments
+    assert not tree.outline.attributes_known
 
 
 def test_changes_are_azurerms_and_pulumis_own(provider, sync_source, store):

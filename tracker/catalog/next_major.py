@@ -26,11 +26,12 @@ class NextMajorView(CatalogView):
         super().__init__(today._store, today.as_of, today.notices)
         self.newest = newest
         """The highest release that is out."""
-        self.version = f"{release_order(newest.version)[0] + 1}.0.0"
+        self.upcoming = f"{release_order(newest.version)[0] + 1}.0.0"
+        """The number of the next major release."""
         self._today = today
-        upcoming = replace(newest, version=self.version, released_on=today.as_of)
+        unreleased = replace(newest, version=self.upcoming, released_on=today.as_of)
         out = today.releases(newest.tool).up_to(newest.version)
-        self._releases = ToolReleases([*out, upcoming], today.as_of)
+        self._releases = ToolReleases([*out, unreleased], today.as_of)
         self._timelines: dict[str, ResourceTimeline | None] = {}
         self._announced: dict[str, Announced] = {}
 
@@ -40,7 +41,7 @@ class NextMajorView(CatalogView):
             entries = self.changes(self.newest.tool, resource)
             self._announced[resource] = Announced(
                 {each.name: each for fact in facts for each in fact.at(self.newest.version)},
-                [change for change in entries if change.release == self.version],
+                [change for change in entries if change.release == self.upcoming],
             )
         return self._announced[resource]
 
@@ -82,7 +83,7 @@ class NextMajorView(CatalogView):
     def _entries(self, stored: Iterable[During[T]], upcoming: Iterable[T]) -> tuple[During[T], ...]:
         spans = {entry.item: _up_to(entry.spans, self.newest.version) for entry in stored}
         for item in upcoming:
-            spans[item] = (*spans.get(item, ()), (self.version, self.version))
+            spans[item] = (*spans.get(item, ()), (self.upcoming, self.upcoming))
         return tuple(During(item, ranges) for item, ranges in spans.items() if ranges)
 
 

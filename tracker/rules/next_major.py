@@ -28,7 +28,7 @@ def judge_next_major(subject: Subject, scope: Scope) -> Iterator[Finding]:
         return
     then = dataclasses.replace(subject, timeline=view.resource(subject.tool, subject.resource))
     scope_then = Scope(view, [then], scope.thresholds)
-    upcoming = view.releases(subject.tool).only(view.version)
+    upcoming = view.releases(subject.tool).only(view.upcoming)
     # What a release that is out refuses has its finding already.
     new = {
         finding_id(then, "upgrade-breaks", each.cause): each
@@ -53,10 +53,10 @@ def _as_announced(
     if named and incompatibility.kind == "argument" and not incompatibility.successors:
         advice = f"When you upgrade, use {named} in its place, as the guide says."
         fix = Fix(f"{advice} No release has that yet.")
-    found = replace(found, message=message, fix=fix, unreleased=view.version)
-    if not _floats_into(view.version, subject):
+    found = replace(found, message=message, fix=fix, unreleased=view.upcoming)
+    if not _floats_into(view.upcoming, subject):
         return found
-    hold = f'To choose when to upgrade, add "< {view.version}" to the version constraint.'
+    hold = f'To choose when to upgrade, add "< {view.upcoming}" to the version constraint.'
     return replace(
         found,
         severity="warning",
