@@ -220,3 +220,14 @@ def test_a_resource_group_that_goes_with_a_name_is_part_of_the_id(upgrade):
 
     assert "/resourceGroups/rg/providers/Microsoft.DataFactory/factories/own" in result.text
     assert "resource_group_name" not in result.text
+
+
+def test_every_item_of_a_long_list_is_respelt(upgrade):
+    names = "Get List Create Decrypt Encrypt Sign Verify Delete Restore Recover Update Purge Import"
+    policy = 'resource "azurerm_key_vault_access_policy" "a" {\n'
+    policy += "key_vault_id = var.x\ntenant_id = var.x\nobject_id = var.x\nkey_permissions = [\n"
+
+    def listing(text):
+        return INPUTS + policy + "".join(f'"{name}", # é\n' for name in text.split()) + "]\n}\n"
+
+    assert upgrade(listing(names.lower()), old="2.99.0", new="4.74.0").text == listing(names)

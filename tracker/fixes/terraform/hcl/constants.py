@@ -25,7 +25,10 @@ def change_value(site: Site, item: Item, step: Revalue, draft: Draft) -> None:
     here = [each for each in _constants(item.value) if _matches(each, step)]
     if here and step.new is None and item.value.items:
         raise Unwritable("the value is one of a list")
-    draft.set_value(item, item.value.with_parts((each, new) for each in here))
+    # Each item is replaced alone, so that the edits for a list's other items do not overlap.
+    for each in here:
+        start = item.value_start + item.value.offset_of(each)
+        draft.replace(item, start, start + len(each.text), new)
     origins = [
         origin
         for setting in site.evidence.settings_at(item.location)

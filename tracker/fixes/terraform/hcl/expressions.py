@@ -137,6 +137,10 @@ class Expr:
             return None
         return [part for each in lists for part in self._parts(each)]
 
+    def offset_of(self, part: "Expr") -> int:
+        """Return where in its text one of its parts begins."""
+        return len(self._content[self._start : part._start].decode())
+
     def with_parts(self, parts: Iterable[tuple["Expr", str]]) -> str:
         """Return its text with new text for some of its parts, which come in order."""
         pieces, at = [], self._start
