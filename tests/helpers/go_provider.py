@@ -239,6 +239,7 @@ func (m ResourceMetaData) Decode(input interface{}) error {
             "context",
             "fmt",
             "os",
+            "math",
             "regexp",
             trees,
             "github.com/hashicorp/go-azure-helpers/lang/pointer",

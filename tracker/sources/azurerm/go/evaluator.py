@@ -6,6 +6,7 @@ from typing import Any
 
 from tracker.sources.azurerm.go import operators
 from tracker.sources.azurerm.go import syntax as go
+from tracker.sources.azurerm.go.library import CONSTANTS
 from tracker.sources.azurerm.go.memory import Memory
 from tracker.sources.azurerm.go.program import Program
 from tracker.sources.azurerm.go.values import (
@@ -63,7 +64,8 @@ class Evaluator:
 
     def _global(self, node: go.Global, _: Frame) -> Value:
         if node not in self._globals:
-            self._globals[node] = Named(node.package, node.name)
+            name = node.package, node.name
+            self._globals[node] = CONSTANTS.get(name, Named(*name))
             if self.program.keyword(node.package, node.name) in ("var", "const"):
                 initializer = self.program.initializer(node.package, node.name) or go.Unknown()
                 self._globals[node] = first(self.evaluate(initializer, Frame({})))

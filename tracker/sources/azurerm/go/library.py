@@ -106,6 +106,12 @@ def _unmarshal(arguments: list[Value]) -> Value:
     return Thing()
 
 
+CONSTANTS: dict[tuple[str, str], Value] = {
+    **{("math", f"MaxInt{bits}"): 2 ** (bits - 1) - 1 for bits in (8, 16, 32, 64)},
+    **{("math", f"MinInt{bits}"): -(2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
+    **{("math", f"MaxUint{bits}"): 2**bits - 1 for bits in (8, 16, 32)},
+}
+
 LIBRARY: dict[tuple[str, str], Callable[[list[Value]], Value]] = {
     ("", "append"): _append,
     ("", NEW): _new,
