@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import tracker
+from tests.helpers.configs import team
 from tests.helpers.fixing import (
     DAY,
     ROUTES,
@@ -91,3 +92,11 @@ def test_templates_that_share_a_module_edit_it_once(project):
     project({"a.bicep": caller, "b.bicep": caller, "vault.bicep": VAULT})
     assert statuses(tracker.fix(as_of=DAY)) == {"a.bicep": "done", "b.bicep": "done"}
     assert Path("vault.bicep").read_text().count("enableRbacAuthorization") == 1
+
+
+def test_another_teams_root_stops_the_edit_unless_it_moves_too(project, upgrade):
+    config = team("A", "a", "module") + team("B", "b")
+    before = on_disk(project(SHARED | {"aztrack.toml": config}))
+    result = upgrade("a", "module", config="aztrack.toml")
+    assert (statuses(result)["a"], on_disk()) == ("refused", before)
+    assert statuses(upgrade(config="aztrack.toml")) == {"a": "done", "b": "done"}

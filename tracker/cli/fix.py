@@ -9,8 +9,7 @@ from tracker import api
 from tracker.cli import options
 from tracker.model.findings import SEVERITIES, Severity, at_least
 from tracker.outputs.fix_description import describe_fix
-from tracker.outputs.fix_json import fix_document
-from tracker.outputs.json import dump
+from tracker.outputs.json import dump, fix_document
 from tracker.outputs.patch import patch, patch_folder
 
 

@@ -166,6 +166,31 @@ class Task(_Object, frozen=True):
     follow_ups: list[str]
 
 
+class Verification(_Object, frozen=True):
+    result: str
+    detail: str
+
+
+class TaskResult(Task, frozen=True):
+    status: str
+    reasons: list[str]
+    made: list[Edit]
+    left: list[Edit]
+    verification: Verification | None
+
+
+class FixResult(_Object, frozen=True):
+    format: int
+    as_of: date
+    done: bool
+    written: bool
+    files: list[str]
+    tasks: list[TaskResult]
+    unresolved: list[Unresolved]
+    notes: list[str]
+    coverage: Coverage
+
+
 class Waived(_Object, frozen=True):
     reason: str
     owner: str

@@ -27,6 +27,7 @@ _STATUSES: dict[Status, str] = {
 }
 _PIECE = re.compile(r'`[^`]+`|"[^"`]*"|[^\s(,.;:](?:[^\s`]*[^\s`),.;:])?')
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])[_@]|_(?![^\W_])")
+_RELOCK = re.compile(r"Run `\w+ init -upgrade`")
 _FEW = 3
 _MOST_LINES = 40
 # GitHub refuses a description of more than 65,536 characters.
@@ -96,7 +97,8 @@ class _Description:
         yield f"{summary} Not done: {', '.join(left)}." if left else summary
 
     def _titles(self, tasks: Iterable[TaskResult]) -> Iterator[str]:
-        for title, alike in _grouped(tasks, lambda each: each.task.title):
+        for _, alike in _grouped(tasks, _change):
+            title = _title(alike)
             due = min((each.task.due for each in alike if each.task.due), default=None)
             yield f"- {prose(title)}{f', due {due}' if due else ''}: {self._roots(alike)}"
 
@@ -113,7 +115,7 @@ class _Description:
     def _left(self) -> Iterator[str]:
         left = [each for each in self._result.tasks if each.status != "done"]
         left.sort(key=lambda each: list(_STATUSES).index(each.status))
-        groups = _grouped(left, lambda each: (each.status, each.task.title, each.reasons))
+        groups = _grouped(left, lambda each: (each.status, _change(each), each.reasons))
         room = _ROOM_FOR_LEFT
         for number, (_, alike) in enumerate(groups):
             section = "\n".join(self._task(alike))
@@ -127,7 +129,7 @@ class _Description:
         first = alike[0]
         due = min((each.task.due for each in alike if each.task.due), default=None)
         owners = list(dict.fromkeys(code(owner) for each in alike for owner in each.task.owners))
-        yield f"#### {_STATUSES[first.status].capitalize()}: {prose(first.task.title)}\n"
+        yield f"#### {_STATUSES[first.status].capitalize()}: {prose(_title(alike))}\n"
         about = f"In {self._roots(alike)}{f', due {due}' if due else ''}"
         yield f"{about}{f', for {self._some(owners)}' if owners else ''}."
         yield prose(" ".join(first.reasons))
@@ -151,7 +153,7 @@ class _Description:
 
     def _blockers(self, blockers: Iterable[Blocker]) -> Iterator[str]:
         for (summary, module, version), alike in _grouped(
-            blockers, lambda each: (each.summary, each.module, each.unblocked_by)
+            blockers, lambda each: (each.summary, each.name, each.unblocked_by)
         ):
             text = prose(summary) if module in summary else f"{code(module)}: {prose(summary)}"
             if version and version not in summary:
@@ -160,6 +162,10 @@ class _Description:
 
     def _follow_ups(self) -> Iterator[str]:
         steps = [(text, each) for each in self._result.tasks for text in each.follow_ups]
+        locks = [(found[0], each) for text, each in steps if (found := _RELOCK.search(text))]
+        if len(locks) > 1:
+            steps = [step for step in steps if not _RELOCK.search(step[0])]
+            steps += ((f"{run} and commit the lock file.", each) for run, each in locks)
         for text, alike in _grouped(steps, lambda step: step[0]):
             tasks = [each for _, each in alike]
             named = all(f"{each.task.root}/" in text or each.task.root == "." for each in tasks)
@@ -180,7 +186,7 @@ class _Description:
 
     def _roots(self, tasks: Iterable[TaskResult]) -> str:
         roots = list(dict.fromkeys(code(each.task.root) for each in tasks))
-        return some(roots, None if self._everything else 10)
+        return some(roots, None if self._everything else 30)
 
     def _places(self, places: Iterable[Location]) -> str:
         lines = sorted({((at.via or at).file, (at.via or at).line) for at in places})
@@ -194,6 +200,17 @@ class _Description:
         if self._everything or len(listed) <= most + 1:
             return listed
         return [*listed[:most], f"- `--all` shows {len(listed) - most} more."]
+
+
+def _change(result: TaskResult) -> str:
+    """Return the title without the release that the root starts from, so that more roots share it."""
+    task = result.task
+    return task.title.replace(f" from {task.from_version} to ", " to ")
+
+
+def _title(alike: Sequence[TaskResult]) -> str:
+    same = len({each.task.title for each in alike}) == 1
+    return alike[0].task.title if same else _change(alike[0])
 
 
 def _section(title: str, lines: Iterable[str]) -> Iterator[str]:

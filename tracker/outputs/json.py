@@ -7,6 +7,7 @@ import msgspec
 
 from tracker.model import printed
 from tracker.model.coverage import Coverage
+from tracker.model.fix_result import FixResult, TaskResult
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.query_results import Impact, ResourceDelta, Status, Upgrade
 from tracker.model.report import InventoryItem, Report, Waived
@@ -34,6 +35,17 @@ def report_document(report: Report, coverage: Coverage | None = None) -> Documen
         tasks=list(map(printed_task, report.tasks)),
         waived=list(map(_waived, report.waived)),
         coverage=printed_coverage(coverage or report.coverage),
+    )
+
+
+def fix_document(result: FixResult) -> Document:
+    return _document(
+        printed.FixResult,
+        result,
+        files=[change.file for change in result.files],
+        tasks=list(map(_task_result, result.tasks)),
+        unresolved=list(map(_unresolved, result.unresolved)),
+        coverage=printed_coverage(result.coverage),
     )
 
 
@@ -147,6 +159,19 @@ def _unresolved(place: Unresolved) -> printed.Unresolved:
         reason=place.explanation,
         kind=place.reason,
         broken=place.broken,
+    )
+
+
+def _task_result(result: TaskResult) -> printed.TaskResult:
+    return _fill(
+        printed.TaskResult,
+        printed_task(result.task),
+        status=result.status,
+        reasons=result.reasons,
+        made=list(map(printed_edit, result.made)),
+        left=list(map(printed_edit, result.left)),
+        follow_ups=result.follow_ups,
+        verification=result.verification,
     )
 
 

@@ -99,10 +99,9 @@ class Outcomes:
             yield "Do the rest before you apply: the root may not validate, or may behave differently."
 
     def _not_judged(self, work: Work, root: Root) -> Iterator[str]:
-        if remote := sum(place.reason == REMOTE_MODULE for place in _unread(root)):
+        if any(place.reason == REMOTE_MODULE for place in _unread(root)):
             hint = " (see --fetch-modules)" if any(p.module for p in root.unresolved) else ""
-            calls = count(remote, "remote module call")
-            yield f"{calls} could not be read{hint}, so more may be needed."
+            yield f"Remote modules could not be read{hint}, so more may be needed."
         places = [place for place in _unread(root) if place.reason != REMOTE_MODULE]
         if said := list(
             dict.fromkeys(f"{p.location.file}:{p.location.line} ({p.reason})" for p in places)
