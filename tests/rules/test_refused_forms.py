@@ -178,6 +178,13 @@ def test_a_null_from_a_variable_fails_an_argument_that_becomes_required(world):
     assert breaks(world, [text("a")], [text("a", required=True)], "a = var.nothing")
 
 
+@pytest.mark.parametrize("backend", ["", 'terraform {\nbackend "local" {}\n}'])
+def test_a_librarys_null_default_waits_for_a_caller(world, backend):
+    world.azurerm({"3.0.0": press(V, text("a")), "4.0.0": press(V, text("a", required=True))})
+    report = world.terraform("4.0.0", "a = var.nothing", VARIABLES + backend)
+    assert rules(report) == ["argument-unavailable"] * bool(backend)
+
+
 def test_objects_that_stand_for_blocks_need_every_member(world):
     before = [block("rule", syntax="either"), text("rule.port")]
     [message] = breaks(world, before, [*before, text("rule.host")], 'rule = [{ port = "a" }]')

@@ -48,11 +48,18 @@ class Collector:
     def __init__(self, subject: Subject, timeline: ResourceTimeline) -> None:
         self.pinned = subject.pinned_release
         self._timeline, self._floats = timeline, subject.assumed
+        self._is_deployed = any(usage.deployed for usage, _ in subject.declarations)
         self._releases: dict[tuple[Fault, Location, Evidence], ReleaseSet] = {}
 
     def add(self, fault: Fault, at: Location, releases: ReleaseSet, evidence: Evidence) -> None:
         key = fault, at, evidence
         self._releases[key] = self._releases.get(key, NO_RELEASES) | releases
+
+    def evidence_of_unset(self, block: Block, *, constant: bool) -> Evidence:
+        """In a library, a variable that is left `null` waits for a caller's value."""
+        if constant or self._is_deployed:
+            return evidence_in(block, constant=constant)
+        return "possible"
 
     def is_certain(self, evidence: Evidence, refusing: ReleaseSet, having: ReleaseSet) -> bool:
         """Return whether code can be said to fail on the releases that refuse it.
@@ -74,8 +81,7 @@ class Collector:
         places: dict[tuple[Fault, ReleaseSet, bool], dict[Location, None]] = defaultdict(dict)
         for (fault, at, evidence), releases in self._releases.items():
             refusing = any_wording[fault.kind, fault.name, at]
-            is_unset = fault.kind in ("required", "one-of")
-            having = self._timeline.present if is_unset else self._timeline.listing(fault.name)
+            having = self._could_take(fault)
             certain = self.is_certain(evidence, refusing, having)
             # What an older release took is kept, so that an upgrade that is under way still edits it.
             if certain or (evidence == "inputs" and (having - refusing).before(self.pinned)):
@@ -85,6 +91,12 @@ class Collector:
             for (f, releases, certain), at in places.items()
         )
         return [self._with_loss(each) for each in found]
+
+    def _could_take(self, fault: Fault) -> ReleaseSet:
+        """Return the releases that have the argument or, where it is unset, the block around it."""
+        is_unset = fault.kind in ("required", "one-of")
+        path = fault.name.rpartition(".")[0] if is_unset else fault.name
+        return self._timeline.listing(path) if path else self._timeline.present
 
     def _with_loss(self, found: Incompatibility) -> Incompatibility:
         is_lost = found.kind in _LOSING or found.wanted.startswith("at most")

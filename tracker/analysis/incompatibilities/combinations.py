@@ -24,23 +24,22 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
         if entry.presence != "set":
             continue
         for schema, during in timeline.schemas.get(name, ()):
-            faults = [
-                (_conflict(name, other), constant)
-                for other, constant in _those(block, schema.conflicts_with, "set")
-                if other != name and (name < other or not _is_mutual(timeline, name, other, during))
-            ]
-            faults += (
-                (_needing(name, other), constant)
-                for other, constant in _those(block, schema.required_with, "unset")
-            )
-            for fault, constant in faults:
-                evidence = evidence_in(block, constant=constant and entry.constant)
-                collector.add(fault, entry.location, during, evidence)
+            for other, constant in _those(block, schema.conflicts_with, "set"):
+                if other != name and (
+                    name < other or not _is_mutual(timeline, name, other, during)
+                ):
+                    evidence = evidence_in(block, constant=constant and entry.constant)
+                    collector.add(_conflict(name, other), entry.location, during, evidence)
+            for other, constant in _those(block, schema.required_with, "unset"):
+                evidence = collector.evidence_of_unset(block, constant=constant)
+                if evidence == "code" and not entry.constant:
+                    evidence = "inputs"
+                collector.add(_needing(name, other), entry.location, during, evidence)
     for group, releases in _one_of(timeline).get(block.path, {}).items():
-        if len(unset := _those(block, group, "unset")) == len(group):
+        if releases and len(unset := _those(block, group, "unset")) == len(group):
             problem = f"requires one of {', '.join(group)}, and none is set"
             fault = Fault("one-of", group[0], problem, others=group[1:])
-            evidence = evidence_in(block, constant=all(constant for _, constant in unset))
+            evidence = collector.evidence_of_unset(block, constant=all(each for _, each in unset))
             if is_fragment(block, timeline, collector.pinned):
                 evidence = "possible"
             collector.add(fault, block.body.location, releases, evidence)
@@ -88,4 +87,7 @@ def _one_of(timeline: ResourceTimeline) -> dict[str, _Groups]:
         for schema, during in schemas:
             if schema.one_of:
                 groups[name.rpartition(".")[0]][tuple(sorted(schema.one_of))] |= during
+    for alike in groups.values():  # What satisfies a group satisfies any wider one.
+        for group in alike:
+            alike[group] -= ReleaseSet.union(r for part, r in alike.items() if {*part} < {*group})
     return groups

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tracker.analysis.blocks import Block
-from tracker.analysis.incompatibilities.collector import Collector, Evidence, Fault, evidence_in
+from tracker.analysis.incompatibilities.collector import Collector, Evidence, Fault
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility
 from tracker.analysis.subject import Declaration
 from tracker.catalog.timelines import ResourceTimeline
@@ -24,7 +24,7 @@ def add_unset_in_block(block: Block, timeline: ResourceTimeline, collector: Coll
             evidence: Evidence = "inputs" if fragment else "code"
             collector.add(Fault("required", name), block.body.location, releases, evidence)
         elif entry and entry.presence == "unset" and block.made:
-            evidence = evidence_in(block, constant=entry.constant)
+            evidence = collector.evidence_of_unset(block, constant=entry.constant)
             collector.add(Fault("required", name), block.body.location, releases, evidence)
 
 
