@@ -1,6 +1,8 @@
 """Which edits are made, and what is then said of each task."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -177,3 +179,17 @@ def test_a_link_stays_and_is_followed_only_inside_the_paths(project, upgrade):
 def test_a_flag_must_be_a_boolean(project, flag):
     with pytest.raises(tracker.UsageError, match=f"{flag} takes True or False"):
         tracker.fix(**{flag: "no"})
+
+
+def test_it_prints_nothing_and_starts_no_process(project):
+    project({f"r{number}/main.tf": ROUTES + requires() for number in range(40)})
+    program = """
+import sys, tracker
+assert "tracker.api" not in sys.modules
+started = []
+sys.addaudithook(lambda event, _: event in ("os.fork", "subprocess.Popen") and started.append(event))
+result = tracker.fix(upgrade_to={"azurerm": "4.74.0"})
+assert (len(result.files), started) == (40, [])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
