@@ -139,5 +139,6 @@ class Roots:
         for required in reading.requirements:
             root.units.add(required.root)
             root.requirements[required.root] = required
-            names.update(each.location.file for each in (*required.constraints, *required.locks))
+            names.update(each.location.file for each in required.constraints)
+            names.update(lock.location.file for lock in required.locks)
         root.files.update(map(self._path_of, names))
