@@ -8,6 +8,7 @@ from tracker.analysis.incompatibilities import Incompatibility
 from tracker.analysis.incompatibilities.references import BrokenReference
 from tracker.analysis.properties import properties_set_by
 from tracker.analysis.subject import Subject
+from tracker.analysis.wording import resource_name
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
@@ -29,11 +30,11 @@ class Refusal:
         """How messages refer to what is refused: `sku of azurerm_lb`, or the resource alone."""
         if self.incompatibility.kind == "resource":
             return self.subject.resource
-        return f"{self.incompatibility.label} of {self.subject.resource}"
+        return f"{self.incompatibility.label} of {resource_name(self.subject)}"
 
     def message(self, release_name: str) -> str:
         if problem := self.incompatibility.problem:
-            return f"In {self.subject.resource}, {release_name} {problem}."
+            return f"In {resource_name(self.subject)}, {release_name} {problem}."
         if self.incompatibility.kind == "required":
             return f"{release_name} requires {self.label}, which is not set."
         return f"{release_name} does not accept {self.label}."

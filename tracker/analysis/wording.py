@@ -9,6 +9,7 @@ from tracker.catalog.disputes import dispute_about
 from tracker.catalog.precedence import EffectiveRetirement
 from tracker.catalog.view import CatalogView
 from tracker.model.phrases import count
+from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.retirements import Deadline, Effect, show_date
 
 ASSUMED = "(assumed)"
@@ -25,6 +26,10 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def resource_name(subject: Subject) -> str:
+    return "the provider block" if subject.resource == PROVIDER_BLOCK else subject.resource
 
 
 def release_name(subject: Subject, release: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tracker.analysis.findings import finding
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
-from tracker.analysis.wording import release_name
+from tracker.analysis.wording import release_name, resource_name
 from tracker.fixes.terraform.behaviour import advised_changes
 from tracker.model.findings import Finding, Fix
 
@@ -24,7 +24,7 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
             "upgrade-changes",
             f"{change.name}:{change.kind}",
             "warning",
-            f"In {subject.resource}, {name} {change.effect}.",
+            f"In {resource_name(subject)}, {name} {change.effect}.",
             Fix(change.advice),
             change.locations,
             [release.url, subject.timeline.url],

@@ -20,7 +20,7 @@ def replacements(task):
         ("~> 3.94.0", "~> 4.81.0"),
         (">= 3.0", ">= 4.81, < 5.0"),
         (">= 3.0.0, < 4.0.0", ">= 4.81.0, < 5.0.0"),
-        ("<= 3.94.0", ">= 4.81.0, <= 4.81.0"),
+        ("<= 3.94.0", "4.81.0"),
     ],
 )
 def test_the_root_can_install_only_what_accepts_the_code(project, before, after):

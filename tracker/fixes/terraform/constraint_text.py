@@ -71,6 +71,8 @@ def allowing(text: str, target: str, *, keep_floor: bool = False) -> str:
 def starting_at(text: str, target: str) -> str:
     """Raise the lowest release that a constraint allows to `target`, which it must allow."""
     parts = _parts(text)
+    if any(part.operator == "<=" and not _is_below(target, part.number) for part in parts):
+        return target
     for index, part in enumerate(parts):
         if part.operator in ("~>", ">", ">="):
             tilde = part.operator == "~>"
