@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tracker.fixes.tasks.merging import settled
+from tracker.fixes.tasks.merging import final_tasks
 from tracker.history.carry_over import carry_over, is_in_failing_code, still_in_force
 from tracker.history.code_now import CodeNow
 from tracker.history.coverage_events import (
@@ -70,7 +70,9 @@ def compare_run(
         former=_former_names(before),
     )
     report = apply_waivers(report, text_of)
-    result = replace(result, report=replace(report, tasks=settled(report.tasks, report.findings)))
+    result = replace(
+        result, report=replace(report, tasks=final_tasks(report.tasks, report.findings))
+    )
     unchecked = _with_waivers(missing.unchecked, today, apply_waivers)
     after = _next_state(before, result, missing._replace(unchecked=unchecked), code)
     result = _with_unchecked(result, after)

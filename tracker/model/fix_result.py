@@ -14,7 +14,7 @@ partial: some edits are made, and work is left or some of the root could not be 
 held-back: nothing is changed, because it takes unsafe edits.
 manual: nothing is changed, because nothing could be written.
 blocked: nothing is changed, because the task has a blocker.
-refused: nothing is changed, because the edits would do harm or are in files that are never edited.
+refused: nothing is changed, because the edits would make a root worse, or are in files that are never edited.
 """
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
-from tracker.fixes.tasks.merging import settled
+from tracker.fixes.tasks.merging import final_tasks
 from tracker.history.waivers import waive
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived
@@ -84,7 +84,9 @@ def _combined(reports: Sequence[Report], notes: Sequence[str], counts: ReadCount
         waived=tuple(waived.values()),
         read=counts.coverage,
         unread_rows=_union(report.unread_rows for report in reports),
-        tasks=settled((task for report in reports for task in report.tasks), [*findings.values()]),
+        tasks=final_tasks(
+            (task for report in reports for task in report.tasks), [*findings.values()]
+        ),
     )
     return in_order(combined)
 

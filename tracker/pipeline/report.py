@@ -86,7 +86,7 @@ def check(
     """Judge what the readers found. The report's `sources` are left to `source_freshness`.
 
     Calls that share `counts` have running totals as their `Report.read`. Tasks are made only with
-    `planning`, and are left for `settled` to merge and order.
+    `planning`, and are left for `final_tasks` to merge and order.
     """
     counts = counts or ReadCounts()
     for tool, release in policy.upgrade_to.items():

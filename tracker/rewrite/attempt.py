@@ -42,7 +42,7 @@ class Attempt:
         """By task id, stopped tasks included."""
         self.after: dict[str, Root] = {}
         """The roots that an edit or a new pin concerns, as they are judged now."""
-        self.spoiled = False
+        self.must_retry = False
         """True once a task that has made edits is stopped. Another attempt must do without it."""
         self._run()
 
@@ -78,13 +78,13 @@ class Attempt:
 
     def stop(self, work: Work, stop: Stop) -> None:
         self.stops.setdefault(work.task.id, stop)
-        self.spoiled |= bool(work.made or work.target)
+        self.must_retry |= bool(work.made or work.target)
 
     def _run(self) -> None:
         judged, pins = self._roots.on_disk, self._pins()
         for _ in range(_MOST_ROUNDS):
             plans = [plan for root in judged.values() for plan in self._plans(root)]
-            self._stop_rivals(plans)
+            self._stop_conflicting(plans)
             splices: _Round = defaultdict(lambda: defaultdict(list))
             for work, edits in plans:
                 if work.task.id not in self.stops:
@@ -92,7 +92,7 @@ class Attempt:
             for path, of_file in splices.items():
                 self._apply(path, of_file)
             pins, earlier = self._pins(), pins
-            if self.spoiled or (not splices and pins == earlier):
+            if self.must_retry or (not splices and pins == earlier):
                 return
             self.after = self._roots.edited(self.contents, *pins)
             names = {work.root for work in self.active}
@@ -175,7 +175,7 @@ class Attempt:
             "held-back", f"The upgrade takes {unsafe}. With --unsafe it is made as a whole."
         )
 
-    def _stop_rivals(self, plans: Sequence[tuple[Work, list[Edit]]]) -> None:
+    def _stop_conflicting(self, plans: Sequence[tuple[Work, list[Edit]]]) -> None:
         """Stop the moves that need different text in one place, since their targets differ."""
         wanted: dict[tuple[Path, int, int], list[tuple[str, Task, Work]]] = defaultdict(list)
         for work, edits in plans:
@@ -183,9 +183,9 @@ class Attempt:
                 for path, (start, end, text) in self._splices(edit):
                     if start < end:
                         wanted[path, start, end].append((text, work.task, work))
-        for (path, _, _), rivals in wanted.items():
-            for text, task, work in rivals if len({text for text, _, _ in rivals}) > 1 else ():
-                others = (t for other, t, _ in rivals if other != text and t.root != task.root)
+        for (path, _, _), claims in wanted.items():
+            for text, task, work in claims if len({text for text, _, _ in claims}) > 1 else ():
+                others = (t for other, t, _ in claims if other != text and t.root != task.root)
                 if other := next((t for t in others if t.to_version != task.to_version), None):
                     reason = (
                         f"It shares {self._editable.name(path)} with {other.root}, which needs other "
@@ -198,17 +198,19 @@ class Attempt:
         # An edit that deletes or moves text goes before those inside that text.
         for edit in sorted(edits, key=lambda e: -max(r.end - r.start for r in e.replacements)):
             own = self._splices(edit)
-            rivals = [
+            overlaps = [
                 (splice, other)
                 for path, splice in own
                 for other in splices.get(path, ())
                 if splice.clashes_with(other)
             ]
-            if not rivals or all(splice in splices.get(path, ()) for path, splice in own):
+            if not overlaps or all(splice in splices.get(path, ()) for path, splice in own):
                 for path, splice in own:
                     splices[path][splice].append(work)
                 work.made.append(self._planned(edit))
-            elif {splice for _, splice in own} != {s for s, other in rivals if _deletes(other, s)}:
+            elif {splice for _, splice in own} != {
+                s for s, other in overlaps if _deletes(other, s)
+            }:
                 work.waiting.append(self._planned(edit))
 
     def _apply(self, path: Path, splices: dict[Splice, list[Work]]) -> None:

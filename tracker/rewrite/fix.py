@@ -12,10 +12,10 @@ from tracker.pipeline.report import Policy
 from tracker.pipeline.workspace import Workspace
 from tracker.rewrite.attempt import Attempt, Choice
 from tracker.rewrite.editable import Editable
-from tracker.rewrite.objections import stop_harmful
 from tracker.rewrite.outcomes import Outcomes
+from tracker.rewrite.outside_roots import OutsideRoots
+from tracker.rewrite.regressions import stop_regressions
 from tracker.rewrite.roots import Roots
-from tracker.rewrite.sharers import Sharers
 from tracker.rewrite.verify import Verifier
 from tracker.rewrite.work import Stop
 from tracker.rewrite.writing import finish_interrupted, journals_above, write_together
@@ -39,9 +39,11 @@ def fix(
         roots = Roots(workspace, code, view, Policy(selection.pins, upgrade_to), editable.path)
         report = roots.judge_disk()
         choice = Choice(_task_filter(report, upgrade_to, baseline), unsafe)
-        sharers = Sharers(workspace, selection, code.tree, view, roots, editable.path)
+        outside_roots = OutsideRoots(workspace, selection, code.tree, view, roots, editable.path)
         verifier = Verifier(code.tree, editable, workspace.progress)
-        attempt = _settled(roots, sharers, editable, choice, verifier if verify else None)
+        attempt = _final_attempt(
+            roots, outside_roots, editable, choice, verifier if verify else None
+        )
     changes = {
         path: (editable.original(path).content, content)
         for path, content in attempt.contents.items()
@@ -66,21 +68,25 @@ def fix(
     )
 
 
-def _settled(
-    roots: Roots, sharers: Sharers, editable: Editable, choice: Choice, verifier: Verifier | None
+def _final_attempt(
+    roots: Roots,
+    outside_roots: OutsideRoots,
+    editable: Editable,
+    choice: Choice,
+    verifier: Verifier | None,
 ) -> Attempt:
-    """Try again without the tasks that were stopped, until those that remain do no harm."""
+    """Try again without the tasks that were stopped, until those that remain make no root worse."""
     stops: dict[str, Stop] = {}
     while True:
         attempt = Attempt(roots, editable, choice, stops)
-        if not attempt.spoiled:
-            stop_harmful(attempt, editable, roots.on_disk, attempt.after)
-        if not attempt.spoiled and (outside := sharers.of(attempt.drafts.keys())):
+        if not attempt.must_retry:
+            stop_regressions(attempt, editable, roots.on_disk, attempt.after)
+        if not attempt.must_retry and (outside := outside_roots.reading(attempt.drafts.keys())):
             edited = outside.edited(attempt.contents, {}, {})
-            stop_harmful(attempt, editable, outside.on_disk, edited, outside=True)
-        if not attempt.spoiled and verifier:
+            stop_regressions(attempt, editable, outside.on_disk, edited, outside=True)
+        if not attempt.must_retry and verifier:
             verifier.stop_failing(attempt)
-        if not attempt.spoiled:
+        if not attempt.must_retry:
             return attempt
 
 

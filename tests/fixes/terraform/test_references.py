@@ -13,7 +13,7 @@ from tracker.catalog.attribute_successors import attribute_entries
 from tracker.catalog.notices import Notices
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.references.edits import reference_edits
-from tracker.fixes.terraform.references.lists import whole_item
+from tracker.fixes.terraform.references.list_items import whole_item
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.pipeline.read_counts import ReadCounts
 from tracker.pipeline.report import Policy, scopes

@@ -16,7 +16,7 @@ RENAME_TWO = Conversion("map", (("A", "X"), ("B", "Y")))
 
 
 def nullable(value):
-    return "maybe" in value.text and not value.is_made_here
+    return "maybe" in value.text and not value.is_never_null
 
 
 @pytest.mark.parametrize(

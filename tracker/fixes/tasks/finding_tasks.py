@@ -48,7 +48,7 @@ def _edits(item: Item, tree: Tree) -> list[Edit]:
 
 def _api_version_task(items: Sequence[Item], calls: Sequence[RemoteCall], tree: Tree) -> Task:
     planned = [(item, _edits(item, tree)) for item in items if item.urgent]
-    planned += _riding_along([item for item in items if not item.urgent], planned, tree)
+    planned += _info_included([item for item in items if not item.urgent], planned, tree)
     edits, blockers = [], []
     for edit in (edit for _, own in planned for edit in own):
         if edit.replacements or not edit.location.via:
@@ -74,14 +74,14 @@ def _api_version_task(items: Sequence[Item], calls: Sequence[RemoteCall], tree: 
     )
 
 
-def _riding_along(
+def _info_included(
     info: Sequence[Item], urgent: Sequence[tuple[Item, list[Edit]]], tree: Tree
 ) -> list[tuple[Item, list[Edit]]]:
     """Return the info findings that the task's edits end, or that share a deadline and are safe."""
     planned = {each for _, edits in urgent for edit in edits for each in edit.replacements}
     versions = {item.part.api_version for item, _ in urgent}
     deadlines = {item.part.retires_on for item, _ in urgent} - {None}
-    riding, left = [], set()
+    included, left = [], set()
     for item in info:
         same_deadline = item.part.retires_on in deadlines
         edits = _edits(item, tree) if same_deadline or item.part.api_version in versions else []
@@ -90,7 +90,7 @@ def _riding_along(
             or (edit.replacements and planned.issuperset(edit.replacements))
             for edit in edits
         ):
-            riding.append((item, edits))
+            included.append((item, edits))
         else:
             left.add(item.finding.id)
-    return [(item, edits) for item, edits in riding if item.finding.id not in left]
+    return [(item, edits) for item, edits in included if item.finding.id not in left]

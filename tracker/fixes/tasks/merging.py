@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from tracker.fixes.tasks.shared_declarations import agreed
+from tracker.fixes.tasks.shared_declarations import with_shared_edits
 from tracker.model.arm import namespace_of
 from tracker.model.findings import SEVERITIES, Finding, id_of, urgency
 from tracker.model.releases import release_order
@@ -61,7 +61,7 @@ def manual_edits(found: Finding) -> list[Edit]:
     return [Edit(at, "manual", found.fix.summary) for at in places]
 
 
-def settled(tasks: Iterable[Task], findings: Sequence[Finding]) -> tuple[Task, ...]:
+def final_tasks(tasks: Iterable[Task], findings: Sequence[Finding]) -> tuple[Task, ...]:
     """Return the tasks in order of urgency, with each error and warning in exactly one.
 
     Those that share an id are merged. A task whose errors and warnings are all gone is dropped.
@@ -77,7 +77,7 @@ def settled(tasks: Iterable[Task], findings: Sequence[Finding]) -> tuple[Task, .
         if found.severity != "info":
             edits = (replace(e, location=e.location.via or e.location) for e in manual_edits(found))
             kept.append(new_task(found.root, *change_and_title(found), found.tool, [found], edits))
-    tasks = agreed(list(_merged(kept)))
+    tasks = with_shared_edits(list(_merged(kept)))
     return tuple(sorted((_completed(task, by_id) for task in tasks), key=_urgency))
 
 

@@ -15,7 +15,7 @@ API_VERSIONS = "api versions"
 """The change that the task of a root's API versions makes."""
 
 
-def agreed(tasks: Sequence[Task]) -> Iterator[Task]:
+def with_shared_edits(tasks: Sequence[Task]) -> Iterator[Task]:
     """Give every root the most careful of the edits that are planned for a declaration."""
     own = {task.id for task in tasks if task.id == id_of(task.root, f"task {API_VERSIONS}")}
     planned: dict[object, list[tuple[str, Edit]]] = defaultdict(list)
@@ -24,12 +24,12 @@ def agreed(tasks: Sequence[Task]) -> Iterator[Task]:
             planned[edit.location.key()[:3]].append((task.root, edit))
     for task in tasks:
         if task.id in own:
-            edits = (_agreed(e, task.root, planned[e.location.key()[:3]]) for e in task.edits)
+            edits = (_most_careful(e, task.root, planned[e.location.key()[:3]]) for e in task.edits)
             task = replace(task, edits=tuple(edits))
         yield task
 
 
-def _agreed(edit: Edit, root: str, planned: list[tuple[str, Edit]]) -> Edit:
+def _most_careful(edit: Edit, root: str, planned: list[tuple[str, Edit]]) -> Edit:
     for other_root, other in planned:
         if other_root == root or edit.safety == "manual":
             continue

@@ -68,7 +68,7 @@ def steps_ending(
     if type(step) is Move:
         return [step, *inside]
     if isinstance(step, Delete) and step.only is not None:
-        return inside if upgrade.outlive_their_block(inside) else [by_hand(step, step.otherwise)]
+        return inside if upgrade.block_can_go(inside) else [by_hand(step, step.otherwise)]
     return [step]
 
 

@@ -81,8 +81,8 @@ def _causes(
 ) -> Iterator[tuple[Location, Incompatibility | BehaviourChange]]:
     for found in scope.incompatibilities(subject):
         # A fault that the code may never be given, and that no upgrade brings, is nobody's task.
-        moot = not found.certain and found.fails_on.overlaps(subject.pinned_release)
-        if found.fails_on.overlaps(release) and has_steps(subject, found) and not moot:
+        not_new = not found.certain and found.fails_on.overlaps(subject.pinned_release)
+        if found.fails_on.overlaps(release) and has_steps(subject, found) and not not_new:
             yield from ((place, found) for place in found.locations)
     for change in advised_changes(subject, release, scope.view):
         if change.kind == "default":

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.fixes.terraform.conversions import conversions_between, is_collection, typed
-from tracker.fixes.terraform.derived import takes
 from tracker.fixes.terraform.entries import Entry
-from tracker.fixes.terraform.recorded import conversions_in
+from tracker.fixes.terraform.entry_steps import conversions_in
+from tracker.fixes.terraform.removed_arguments import takes
 from tracker.fixes.terraform.steps import Manual, Move, Revalue, Step, ToAttribute, ToBlocks
 from tracker.model.base import as_text
 from tracker.model.resources import Argument

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
-from tracker.fixes.terraform.derived import NO_SUCCESSOR
 from tracker.fixes.terraform.entries import Entry
+from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR
 from tracker.fixes.terraform.steps import Manual, Retype, Step
 
 

@@ -181,7 +181,7 @@ class Retype(Step, frozen=True, kw_only=True):
         return "unsafe" if self.path.startswith("data.") and len(self.to) == 1 else "manual"
 
 
-def spelt(value: Content) -> str:
+def hcl_literal(value: Content) -> str:
     """Return a constant as Terraform code has it."""
     return json.dumps(value, ensure_ascii=False)
 

@@ -8,10 +8,10 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView, cached
 from tracker.fixes.terraform.conversions import typed
-from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal, members_of, takes
 from tracker.fixes.terraform.entries import WHOLE_RESOURCE, Entry, entries_of
+from tracker.fixes.terraform.entry_steps import conversions_in, removal_step
 from tracker.fixes.terraform.kept_arguments import REPLACES, KeptArgument
-from tracker.fixes.terraform.recorded import conversions_in, removal_step
+from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR, Removal, members_of, takes
 from tracker.fixes.terraform.resource_types import resource_step
 from tracker.fixes.terraform.steps import (
     Delete,
@@ -96,7 +96,7 @@ class Upgrade:
                 return Set(path=path, value=entry.set, doubt=entry.unsafe)
             if entry.manual and not (entry.values or entry.delete):
                 return Manual(path=path, action=f"set {path}", doubt=entry.manual)
-        for old, move in self._forerunners(path):
+        for old, move in self._predecessors(path):
             if new and (default := _unset_value(old)) is not None:
                 value = converted(typed(default, old), move.conversions)
                 if isinstance(value, list) or not self.refuses(path, as_text(value)):
@@ -174,7 +174,7 @@ class Upgrade:
         return kept.of_type(given) if kept else Manual(path=path, doubt=NO_SUCCESSOR)
 
     @staticmethod
-    def outlive_their_block(members: Collection[Step]) -> bool:
+    def block_can_go(members: Collection[Step]) -> bool:
         """Whether a removed block can go, given its members' steps. Else being there did something."""
         needless = [isinstance(each, Delete) and each.only is None for each in members]
         return any(isinstance(each, Move) for each in members) or (bool(needless) and all(needless))
@@ -232,7 +232,7 @@ class Upgrade:
             if self._has(path, entry.release) and release.overlaps(self._earlier | self.target):
                 yield entry
 
-    def _forerunners(self, path: str) -> Iterator[tuple[Argument, Move]]:
+    def _predecessors(self, path: str) -> Iterator[tuple[Argument, Move]]:
         """Yield the optional arguments that became this one, beginning with its own former self."""
         optional = self._earlier - self.timeline.required.get(path, ReleaseSet())
         if own := self.timeline.schema(path, optional):

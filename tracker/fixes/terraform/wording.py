@@ -20,7 +20,7 @@ from tracker.fixes.terraform.steps import (
     ToBlocks,
     ToId,
     ToImage,
-    spelt,
+    hcl_literal,
 )
 
 _MOST_STEPS = 12
@@ -95,10 +95,10 @@ def _action(step: Step) -> str:
         case Extract():
             return f"move {step.path} to {step.resource}, a resource of its own"
         case Set(value=dict() as members):
-            inner = ", ".join(f"{name} = {spelt(value)}" for name, value in members.items())
+            inner = ", ".join(f"{name} = {hcl_literal(value)}" for name, value in members.items())
             return f"add {step.path} {{ {inner} }}"
         case Set():
-            return f"set {step.path} = {spelt(step.value)}"
+            return f"set {step.path} = {hcl_literal(step.value)}"
         case Revalue():
             return _revalue(step)
         case Retype():
@@ -125,7 +125,9 @@ def _remark(conversion: Conversion) -> str:
         resource, _, attribute = conversion.text.rpartition(".")
         return f"with the {attribute} of the {resource}"
     if conversion.kind == "map":
-        return ", ".join(f"{spelt(new)} for {spelt(old)}" for old, new in conversion.pairs)
+        return ", ".join(
+            f"{hcl_literal(new)} for {hcl_literal(old)}" for old, new in conversion.pairs
+        )
     return _CONVERSIONS[conversion.kind]
 
 
@@ -134,4 +136,4 @@ def _revalue(step: Revalue) -> str:
         return f'delete {step.path} = "{step.old}", which is now said by leaving it out'
     if step.new == step.old:
         return f'spell the value of {step.path} "{step.new}"'
-    return f'replace {step.path} = "{step.old}" with {spelt(step.new)}'
+    return f'replace {step.path} = "{step.old}" with {hcl_literal(step.new)}'

@@ -7,8 +7,8 @@ from tracker.fixes.terraform.hcl.bodies import Item
 from tracker.fixes.terraform.hcl.drafts import Draft
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable, shifted
 from tracker.fixes.terraform.hcl.ids import IdWriter
-from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, doubted
-from tracker.fixes.terraform.hcl.values import converted_text, lifted, or_else
+from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, add_doubt
+from tracker.fixes.terraform.hcl.values import converted_text, or_else, outside_dynamic_block
 from tracker.fixes.terraform.steps import (
     Delete,
     Move,
@@ -16,7 +16,7 @@ from tracker.fixes.terraform.steps import (
     Revalue,
     ToId,
     converted,
-    spelt,
+    hcl_literal,
 )
 from tracker.model.base import as_text
 
@@ -34,8 +34,8 @@ def move_argument(site: Site, frame: Frame, item: Item, step: Move, draft: Draft
         return
     nullable = partial(site.may_be_null, item=item, frame=frame)
     if fallback := site.upgrade.in_place_of_null(step):
-        text = or_else(value, spelt(fallback.value), nullable)
-        doubted(draft, fallback.doubt if text != value.text else "")
+        text = or_else(value, hcl_literal(fallback.value), nullable)
+        add_doubt(draft, fallback.doubt if text != value.text else "")
         value = Expr.parse(text)
     elif to.blocks and _needs_for_its_block(site, step.to) and nullable(value):
         to.only_if = f"{shifted(value.operand, item.indent, '')} != null"
@@ -63,7 +63,7 @@ def write_default(site: Site, frame: Frame, step: Move, draft: Draft) -> None:
     is_kept = new and not isinstance(value, list) and as_text(value) == new.default
     draft.steps.append(step)
     if not is_kept and to.key not in site.filled and (to.blocks or not to.body.get(to.name)):
-        text = _outside_its_blocks(Expr.parse(spelt(value)), to).text
+        text = _outside_its_blocks(Expr.parse(hcl_literal(value)), to).text
         site.add(draft, to, step.to, f"{to.name} = {text}", block=False)
 
 
@@ -73,7 +73,7 @@ def _outside_its_blocks(value: Expr, to: Destination) -> Expr:
         if left.condition:
             value = Expr.parse(f"{left.condition.operand} ? {value.operand} : null")
         if left.item and left.item.is_dynamic:
-            value = lifted(left.item, value)
+            value = outside_dynamic_block(left.item, value)
     return value
 
 
@@ -97,13 +97,13 @@ def _new_value(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -
         if each.kind == "read" and not value.text.endswith("." + each.text.rpartition(".")[2]):
             if step.path == step.to:
                 raise Unwritable(f"the value must be what {each.text} gives")
-            doubted(draft, f"the value must be what {each.text} gives")
+            add_doubt(draft, f"the value must be what {each.text} gives")
     settings = site.evidence.settings_at(item.location)
     known = [each for setting in settings for each in setting.values]
     unknown = not settings or any(setting.unknown for setting in settings)
     for drop in step.drops if value.constant is None and not value.is_null else ():
-        if drop in map(as_text, known) or (unknown and not value.is_made_here):
-            value = Expr.parse(f"{value.operand} == {spelt(drop)} ? null : {value.operand}")
+        if drop in map(as_text, known) or (unknown and not value.is_never_null):
+            value = Expr.parse(f"{value.operand} == {hcl_literal(drop)} ? null : {value.operand}")
     results = (
         converted(each, step.conversions) for each in known if as_text(each) not in step.drops
     )
@@ -114,7 +114,7 @@ def _new_value(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -
             if not (listed and isinstance(other, Revalue) and other.new and value.constant):
                 raise Unwritable(f"{step.to} does not take its value")
             draft.steps.append(other)
-            return Expr.parse(spelt(other.new))
+            return Expr.parse(hcl_literal(other.new))
     return value
 
 
@@ -126,8 +126,10 @@ def _merge(site: Site, frame: Frame, item: Item, value: Expr, other: Item, draft
     if other.value.is_null:
         draft.set_value(other, value.text)
     elif site.module.may_be_null(other.value) or site.may_be_null(item.value, item, frame):
-        doubted(draft, f"{other.name} is set too, and now wins wherever it is not null")
-        draft.set_value(other, or_else(other.value, value.text, lambda each: not each.is_made_here))
+        add_doubt(draft, f"{other.name} is set too, and now wins wherever it is not null")
+        draft.set_value(
+            other, or_else(other.value, value.text, lambda each: not each.is_never_null)
+        )
     else:
         raise Unwritable(f"{other.name} is set too, to another value")
 
@@ -137,10 +139,10 @@ def delete_argument(site: Site, item: Item, step: Delete, draft: Draft) -> None:
         settings = site.evidence.settings_at(item.location)
         values = {as_text(value) for each in settings for value in each.values}
         known = settings or site.evidence.seen_null(step.path)
-        idle = known and values <= {*step.only} and not any(each.unknown for each in settings)
-        if item.value.is_made_here or not idle:
+        no_effect = known and values <= {*step.only} and not any(each.unknown for each in settings)
+        if item.value.is_never_null or not no_effect:
             raise Unwritable(step.otherwise)
-        doubted(draft, "its value does nothing today, but is an input that then has no effect")
+        add_doubt(draft, "its value does nothing today, but is an input that then has no effect")
     draft.cuts.append(item)
 
 
@@ -159,7 +161,7 @@ def prefix_value(site: Site, frame: Frame, item: Item, step: Prefix, draft: Draf
     other, old = frame.body.get(step.to.rpartition(".")[2]), site.upgrade.old_schema(step.to)
     if other is None and not (old and old.default):
         raise Unwritable(f"{step.to} is not set")
-    default = spelt(old.default) if old and old.default else ""
+    default = hcl_literal(old.default) if old and old.default else ""
     base = other.value if other else Expr.parse(default)
     if default:
         base = Expr.parse(or_else(base, default, site.module.may_be_null))
@@ -191,7 +193,7 @@ def write_id(site: Site, frame: Frame, step: ToId, draft: Draft) -> None:
         return
     writer = IdWriter(step, body, site.declaration, site.module)
     value = writer.text()
-    doubted(draft, writer.doubt)
+    add_doubt(draft, writer.doubt)
     draft.splices += writer.splices
     draft.cuts += (part for part in parts if part is not name)
     if other:

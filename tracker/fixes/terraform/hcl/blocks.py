@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from functools import partial
 
-from tracker.fixes.terraform.derived import members_of
 from tracker.fixes.terraform.hcl.bodies import Item
 from tracker.fixes.terraform.hcl.drafts import Addition, Draft, block_text
 from tracker.fixes.terraform.hcl.expressions import (
@@ -13,13 +12,14 @@ from tracker.fixes.terraform.hcl.expressions import (
     comments_in,
     shifted,
 )
-from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, doubted
+from tracker.fixes.terraform.hcl.site import Destination, Frame, Site, add_doubt
 from tracker.fixes.terraform.hcl.values import (
     converted_text,
     for_each_element,
     or_else,
     uses_iterator,
 )
+from tracker.fixes.terraform.removed_arguments import members_of
 from tracker.fixes.terraform.steps import Move, Switch, ToAttribute, ToBlocks
 
 
@@ -79,9 +79,9 @@ def to_blocks(site: Site, frame: Frame, item: Item, step: ToBlocks, draft: Draft
     schema, unit = site.upgrade.schema(step.to), frame.body.unit
     if value.is_null or value.items == []:
         if value.items == [] and schema and schema.computed:
-            doubted(draft, "without blocks, what Azure has is no longer removed")
+            add_doubt(draft, "without blocks, what Azure has is no longer removed")
         return
-    if value.is_term and value.is_made_here and value.bare.text[0] not in "[{":
+    if value.is_term and value.is_never_null and value.bare.text[0] not in "[{":
         raise Unwritable("its value is no list")
     members = members_of(site.upgrade.timeline, step.to, site.upgrade.target)
     if not step.member and any(each.block for each in members):

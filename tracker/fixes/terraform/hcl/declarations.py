@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 
 from tracker.catalog.attribute_successors import entries_for
-from tracker.fixes.terraform.derived import members_of
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, Splice, block_text
 from tracker.fixes.terraform.hcl.expressions import Unwritable
 from tracker.fixes.terraform.hcl.site import Frame, Site
 from tracker.fixes.terraform.hcl.values import uses_iterator
+from tracker.fixes.terraform.removed_arguments import members_of
 from tracker.fixes.terraform.steps import Extract, Retype
 from tracker.readers.terraform.arguments import META_ARGUMENTS
 

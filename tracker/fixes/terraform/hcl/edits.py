@@ -12,7 +12,7 @@ from tracker.fixes.terraform.evidence import Evidence, Spot, spot
 from tracker.fixes.terraform.hcl.declarations import state_move
 from tracker.fixes.terraform.hcl.drafts import Draft, Splice
 from tracker.fixes.terraform.hcl.expressions import Unwritable
-from tracker.fixes.terraform.hcl.modules import ModuleCode, is_json
+from tracker.fixes.terraform.hcl.modules import ModuleText, is_json
 from tracker.fixes.terraform.hcl.rewriter import Rewriter
 from tracker.fixes.terraform.hcl.site import Site
 from tracker.fixes.terraform.steps import Move, Retype, Step
@@ -26,7 +26,7 @@ from tracker.readers.tree import Tree
 
 def edits_of(declarations: Iterable[Evidence], tree: Tree) -> Iterator[Edit]:
     files = Files(tree)
-    module_in = cache(lambda folder: ModuleCode(files, folder))
+    module_in = cache(lambda folder: ModuleText(files, folder))
     for evidence in declarations:
         path = tree.path(evidence.location.file)
         try:
@@ -37,7 +37,7 @@ def edits_of(declarations: Iterable[Evidence], tree: Tree) -> Iterator[Edit]:
             yield from _by_hand(evidence, set(), "part of its module could not be read")
 
 
-def _rewritten(evidence: Evidence, module: ModuleCode, path: Path) -> list[Edit]:
+def _rewritten(evidence: Evidence, module: ModuleText, path: Path) -> list[Edit]:
     if evidence.location.via:
         raise Unwritable("it is in a downloaded module")
     parts = module.declaration_at(path, evidence.location)

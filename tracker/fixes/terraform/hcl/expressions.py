@@ -65,7 +65,7 @@ class Expr:
         return self.is_term and self._tokens[0].type == "variable_expr"
 
     @property
-    def is_made_here(self) -> bool:
+    def is_never_null(self) -> bool:
         """Whether it is a literal, a template, a loop or an operator's result, so never `null`."""
         bare = self.bare
         if not bare.is_term:
@@ -90,7 +90,7 @@ class Expr:
     def in_template(self) -> str:
         """Its text as a part of a quoted string."""
         text = self.bare.text
-        if self.is_term and self.is_made_here and text.startswith('"'):
+        if self.is_term and self.is_never_null and text.startswith('"'):
             return text[1:-1]
         return "${" + (self.operand if "\n" in text else text) + "}"
 

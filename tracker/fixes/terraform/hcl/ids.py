@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tracker.fixes.terraform.hcl.bodies import Body
 from tracker.fixes.terraform.hcl.drafts import Splice, block_text
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
-from tracker.fixes.terraform.hcl.modules import ModuleCode
+from tracker.fixes.terraform.hcl.modules import ModuleText
 from tracker.fixes.terraform.steps import IdPart, ToId
 from tracker.readers.terraform.hcl.syntax import Block
 
@@ -23,7 +23,7 @@ _INDEX = r"(?:\[.*\]|\.\d+|\.\*)?"
 class IdWriter:
     """Finds the id for one declaration. `doubt` and `splices` say what that took."""
 
-    def __init__(self, step: ToId, body: Body, declaration: Block, module: ModuleCode) -> None:
+    def __init__(self, step: ToId, body: Body, declaration: Block, module: ModuleText) -> None:
         self._step, self._body, self._declaration, self._module = step, body, declaration, module
         self.doubt = ""
         self.splices: list[Splice] = []

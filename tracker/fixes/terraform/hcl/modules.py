@@ -20,7 +20,7 @@ _RESOURCE = re.compile(r"(?:data\.)?azurerm_\w+\.[\w-]+")
 _INPUT = re.compile(r"(var|local)\.([\w-]+)((?:\.[\w-]+)*)")
 
 
-class ModuleCode:
+class ModuleText:
     def __init__(self, files: Files, folder: Path) -> None:
         self.files, self.folder = files, folder
 
@@ -73,13 +73,13 @@ class ModuleCode:
             return None
         return Item(name, attribute.place).value
 
-    def called(self, name: str) -> "ModuleCode | None":
+    def called(self, name: str) -> "ModuleText | None":
         """Return the module of a call, if it is one of the team's folders."""
         call = self.declared(f"module.{name}")
         source = (call and call.literal("source")) or ""
         if not source.startswith(("./", "../")):
             return None
-        return ModuleCode(self.files, Path(os.path.normpath(self.folder / source)))
+        return ModuleText(self.files, Path(os.path.normpath(self.folder / source)))
 
     def outputs(self) -> dict[str, Expr]:
         values = {b.labels[0]: self.argument(b, "value") for b in self.module.all("output")}
@@ -105,7 +105,7 @@ class ModuleCode:
     def may_be_null(self, value: Expr, depth: int = 0) -> bool:
         """A variable that the module does not declare as `null` or optional is taken to be set."""
         value = value.bare
-        if value.is_made_here or (value.is_term and _NEVER_NULL.match(value.text)):
+        if value.is_never_null or (value.is_term and _NEVER_NULL.match(value.text)):
             return False
         if choices := (value.branches or [])[1:] or value.arguments("toset", "tolist", "tobool"):
             return any(self.may_be_null(each, depth) for each in choices)

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from functools import partial
 
 from tracker.analysis.incompatibilities import Incompatibility
-from tracker.fixes.terraform.derived import members_of
 from tracker.fixes.terraform.evidence import Spot, spot
-from tracker.fixes.terraform.hcl import arguments, blocks, constants, declarations, images
+from tracker.fixes.terraform.hcl import arguments, blocks, declarations, images, refused_values
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, joined
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
 from tracker.fixes.terraform.hcl.site import Destination, Frame, Site
 from tracker.fixes.terraform.hcl.values import or_else, unless_null
+from tracker.fixes.terraform.removed_arguments import members_of
 from tracker.fixes.terraform.steps import (
     Delete,
     Extract,
@@ -27,7 +27,7 @@ from tracker.fixes.terraform.steps import (
     ToBlocks,
     ToId,
     ToImage,
-    spelt,
+    hcl_literal,
 )
 from tracker.fixes.terraform.wording import by_hand
 from tracker.model.usage import Location
@@ -123,7 +123,7 @@ class Rewriter:
                 blocks.move_block(self._site, frame, item, step, draft)
             elif isinstance(step, Delete):
                 if step.only is not None:
-                    self._dissolve(frame, item, step, draft)
+                    self._remove_block(frame, item, step, draft)
                 draft.cuts.append(item)
             else:
                 raise Unwritable(step.doubt or "it is written as a block")
@@ -139,16 +139,18 @@ class Rewriter:
             return isinstance(inner, Switch) and not inner.default
         return switch.value.constant is False
 
-    def _dissolve(self, frame: Frame, item: Item, step: Delete, draft: Draft) -> None:
+    def _remove_block(self, frame: Frame, item: Item, step: Delete, draft: Draft) -> None:
         """A block goes if its arguments have other places. Else being there was what it did."""
         inner = Frame(item.body, step.path, None, item, frame, draft)
         steps = {each: self._upgrade.of_argument(inner.path(each.name)) for each in item.body.items}
         defaults = self._upgrade.defaults_in(step.path, {each.name for each in steps})
-        if not self._upgrade.outlive_their_block([*steps.values(), *defaults]):
+        if not self._upgrade.block_can_go([*steps.values(), *defaults]):
             raise Unwritable(step.otherwise)
         for switch, each in steps.items():
             if isinstance(each, Switch) and switch.value.constant is None:
-                test = or_else(switch.value, spelt(each.default), self._site.module.may_be_null)
+                test = or_else(
+                    switch.value, hcl_literal(each.default), self._site.module.may_be_null
+                )
                 inner.condition = Expr.parse(test)
         position = len(draft.steps) - 1
         self._walk(inner)
@@ -183,7 +185,7 @@ class Rewriter:
                 case Extract():
                     declarations.extract_block(site, frame, item, step, draft)
                 case Revalue():
-                    constants.change_value(site, item, step, draft)
+                    refused_values.change_value(site, item, step, draft)
                 case Set():
                     self._set(frame, step, draft)
 
@@ -231,7 +233,7 @@ class Rewriter:
     def _set(self, frame: Frame, step: Set, draft: Draft) -> None:
         to = self._site.destination(frame, step.path)
         item = None if to.blocks else to.body.get(to.name)
-        text, other = spelt(step.value), frame.body.get(_leaf(step.when))
+        text, other = hcl_literal(step.value), frame.body.get(_leaf(step.when))
         if other and not other.block:
             nullable = partial(self._site.may_be_null, item=other, frame=frame)
             text = unless_null(other.value, text, nullable)
@@ -242,7 +244,7 @@ class Rewriter:
         elif item.block or isinstance(step.value, dict):
             raise Unwritable("it is not always written")
         else:
-            draft.set_value(item, or_else(item.value, text, lambda each: not each.is_made_here))
+            draft.set_value(item, or_else(item.value, text, lambda each: not each.is_never_null))
 
     def _complete_new_blocks(self) -> None:
         """Give each renamed or created block the arguments that it requires."""

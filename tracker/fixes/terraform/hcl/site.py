@@ -8,8 +8,8 @@ from tracker.fixes.terraform.evidence import Evidence
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Addition, Draft, block_text
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
-from tracker.fixes.terraform.hcl.modules import ModuleCode
-from tracker.fixes.terraform.steps import Content, Move, spelt
+from tracker.fixes.terraform.hcl.modules import ModuleText
+from tracker.fixes.terraform.steps import Content, Move, hcl_literal
 from tracker.readers.terraform.hcl.syntax import Block
 
 
@@ -52,7 +52,7 @@ class Destination:
 
 
 class Site:
-    def __init__(self, evidence: Evidence, module: ModuleCode, declaration: Block) -> None:
+    def __init__(self, evidence: Evidence, module: ModuleText, declaration: Block) -> None:
         self.upgrade, self.evidence, self.module = evidence.upgrade, evidence, module
         self.declaration = declaration
         self.filled: set[tuple[Body, tuple[str, ...]]] = set()
@@ -61,7 +61,7 @@ class Site:
         """The blocks that are renamed or created, each with its path and the edit that does it."""
 
     def may_be_null(self, value: Expr, item: Item, frame: Frame) -> bool:
-        if value.is_made_here:
+        if value.is_never_null:
             return False
         whole = value.text == item.value.text and self.evidence.seen_null(frame.path(item.name))
         return whole or self.module.may_be_null(value)
@@ -108,7 +108,7 @@ class Site:
         return step.to if type(step) is Move else None
 
 
-def doubted(draft: Draft, doubt: str) -> None:
+def add_doubt(draft: Draft, doubt: str) -> None:
     """Give the step that is being written a reason for review."""
     if doubt and not draft.steps[-1].doubt:
         draft.steps[-1] = replace(draft.steps[-1], doubt=doubt)
@@ -117,4 +117,4 @@ def doubted(draft: Draft, doubt: str) -> None:
 def _item_text(name: str, value: Content, unit: str) -> str:
     if isinstance(value, dict):
         return block_text(name, (_item_text(*member, unit) for member in value.items()), unit)
-    return f"{name} = {spelt(value)}"
+    return f"{name} = {hcl_literal(value)}"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tracker.fixes.terraform.hcl.bodies import Item
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable, before_bracket
-from tracker.fixes.terraform.steps import Conversion, spelt
+from tracker.fixes.terraform.steps import Conversion, hcl_literal
 from tracker.model.base import Scalar
 
 MayBeNull = Callable[[Expr], bool]
@@ -24,7 +24,7 @@ def _converted(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str:
         return _reading(value, conversion.text)
     constant = value.constant
     if constant is not None and conversion.kind not in ("first", "join"):
-        return spelt(conversion.of(constant))
+        return hcl_literal(conversion.of(constant))
     choices = value.branches[1:] if value.branches else ()
     if any(each.is_null or each.constant is not None for each in choices):
         return value.with_parts((each, _branch(each, conversion, nullable)) for each in choices)
@@ -67,7 +67,7 @@ def _simplified(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str
 
 
 def _applied(value: Expr, conversion: Conversion) -> str:
-    inner, separator = before_bracket(value.text), spelt(conversion.text)
+    inner, separator = before_bracket(value.text), hcl_literal(conversion.text)
     match conversion.kind:
         case "negate":
             return f"!{value.operand}"
@@ -92,19 +92,19 @@ def _maps_text(conversion: Conversion) -> bool:
 def _mapped(value: Expr, pairs: dict[Scalar, Scalar]) -> str:
     if all(isinstance(old, bool) for old in pairs):
         test = value.operand if value.branches else value.text
-        on, off = (spelt(pairs[key]) if key in pairs else "null" for key in (True, False))
+        on, off = (hcl_literal(pairs[key]) if key in pairs else "null" for key in (True, False))
         return f"{test} ? {on} : {off}"
     if all(isinstance(new, bool) for new in pairs.values()):
         # Older releases took many such values in any letter case.
         true = [str(old).lower() for old, new in pairs.items() if new]
         lower = f"lower({before_bracket(value.text)})"
         if len(true) == 1:
-            return f"{lower} == {spelt(true[0])}"
-        return f"contains({spelt(list(true))}, {lower})"
+            return f"{lower} == {hcl_literal(true[0])}"
+        return f"contains({hcl_literal(list(true))}, {lower})"
     if len(pairs) == 1:
         ((old, new),) = pairs.items()
-        return f"{value.operand} == {spelt(old)} ? {spelt(new)} : {value.operand}"
-    table = ", ".join(f"{spelt(str(old))} = {spelt(new)}" for old, new in pairs.items())
+        return f"{value.operand} == {hcl_literal(old)} ? {hcl_literal(new)} : {value.operand}"
+    table = ", ".join(f"{hcl_literal(str(old))} = {hcl_literal(new)}" for old, new in pairs.items())
     return f"lookup({{ {table} }}, {value.operand}, {value.operand})"
 
 
@@ -172,7 +172,7 @@ def uses_iterator(block: Item, text: str, part: str = "") -> bool:
     return bool(re.search(rf"(?<![\w.\"-]){re.escape(block.iterator + part)}(?![\w-])", text))
 
 
-def lifted(block: Item, value: Expr) -> Expr:
+def outside_dynamic_block(block: Item, value: Expr) -> Expr:
     """Return a value for use outside its dynamic block, which makes one block or none."""
     for_each = block.outer.get("for_each")
     branches = for_each and for_each.value.branches

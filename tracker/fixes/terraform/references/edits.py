@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from tracker.analysis.incompatibilities.references import BrokenReference, Read
 from tracker.analysis.scope import Scope
-from tracker.fixes.terraform.references.lists import whole_item
+from tracker.fixes.terraform.references.list_items import whole_item
 from tracker.fixes.terraform.references.renames import rewrite_of
-from tracker.fixes.terraform.references.retyped import retyped_rewrites
+from tracker.fixes.terraform.references.replaced_data_sources import retyped_rewrites
 from tracker.fixes.terraform.references.rewrite import Rewrite, sentence
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.model.references import Step

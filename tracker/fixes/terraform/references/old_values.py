@@ -8,7 +8,7 @@ from tracker.fixes.terraform.steps import Conversion, Move, ToAttribute, ToBlock
 _GROUP_IN_ID, _TOP_NAME_IN_ID = 4, 8
 
 
-class Around(NamedTuple):
+class Wrapper(NamedTuple):
     """Text to put before and after a reference."""
 
     before: str = ""
@@ -20,7 +20,7 @@ class Around(NamedTuple):
         return bool(self.before + self.after) and self.before != "[" and "==" not in self.after
 
 
-def old_value(step: Move, new_type: str) -> Around | None:
+def old_value(step: Move, new_type: str) -> Wrapper | None:
     """Return None where no expression surely gives it."""
     if isinstance(step, ToId):
         return _name_in_id(step)
@@ -30,45 +30,45 @@ def old_value(step: Move, new_type: str) -> Around | None:
         if step.conversions:
             return None
         doubt = "it is a list, whose order may differ from before"
-        return Around(after=f"[*].{step.member}", doubt=doubt) if step.member else Around()
-    return _undone(step.conversions[0], new_type) if step.conversions else Around()
+        return Wrapper(after=f"[*].{step.member}", doubt=doubt) if step.member else Wrapper()
+    return _undone(step.conversions[0], new_type) if step.conversions else Wrapper()
 
 
-def _undone(conversion: Conversion, new_type: str) -> Around | None:
+def _undone(conversion: Conversion, new_type: str) -> Wrapper | None:
     separator = json.dumps(conversion.text)
     match conversion.kind:
         case "negate":
-            return Around("!")
+            return Wrapper("!")
         case "read":  # Its writers name another attribute, so that it gets the value that it had.
-            return Around()
+            return Wrapper()
         case "list":
-            return Around("one(", ")") if new_type.startswith("set") else Around(after="[0]")
+            return Wrapper("one(", ")") if new_type.startswith("set") else Wrapper(after="[0]")
         case "first":
-            return Around("[", "]", "the list now always has one item")
+            return Wrapper("[", "]", "the list now always has one item")
         case "split":
-            return Around(f"join({separator}, ", ")", "the items may come in another order")
+            return Wrapper(f"join({separator}, ", ")", "the items may come in another order")
         case "join":
-            return Around(f"split({separator}, ", ")", "empty text gives one empty item")
+            return Wrapper(f"split({separator}, ", ")", "empty text gives one empty item")
         case "map":
             on = [new for old, new in conversion.pairs if old is True]
             if len(on) == 1:
                 doubt = "every other value counts as false"
-                return Around("(", f" == {json.dumps(on[0])})", doubt)
+                return Wrapper("(", f" == {json.dumps(on[0])})", doubt)
             by_value = {new: old for old, new in conversion.pairs if isinstance(new, bool)}
             if len(by_value) == len(conversion.pairs) == 2:
-                return Around(
+                return Wrapper(
                     "(", f" ? {json.dumps(by_value[True])} : {json.dumps(by_value[False])})"
                 )
     return None
 
 
-def _name_in_id(step: ToId) -> Around | None:
+def _name_in_id(step: ToId) -> Wrapper | None:
     """Only an ARM id has its names at known places. A Key Vault item's id is a URL."""
     if not step.names[-1].arm_type or step.version:
         return None
     doubt = "the name is taken out of the id, and its letter case may differ"
     if step.path == step.names[-1].path:
-        return Around("basename(", ")", doubt)
+        return Wrapper("basename(", ")", doubt)
     places = {part.path: _TOP_NAME_IN_ID for part in step.names if part.arm_type.count("/") == 1}
     place = (places | {"resource_group_name": _GROUP_IN_ID}).get(step.path)
-    return Around('split("/", ', f")[{place}]", doubt) if place else None
+    return Wrapper('split("/", ', f")[{place}]", doubt) if place else None

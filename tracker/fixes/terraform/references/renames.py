@@ -4,11 +4,11 @@ from itertools import pairwise, takewhile
 
 from tracker.analysis.incompatibilities.reference_paths import failures
 from tracker.analysis.incompatibilities.references import Read
-from tracker.fixes.terraform.derived import NO_SUCCESSOR
-from tracker.fixes.terraform.references.old_values import Around, old_value
+from tracker.fixes.terraform.references.changed_types import convert
+from tracker.fixes.terraform.references.old_values import Wrapper, old_value
 from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, Rewrite, end_of
 from tracker.fixes.terraform.references.successors import ToItems, step_for_missing
-from tracker.fixes.terraform.references.types import convert
+from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR
 from tracker.fixes.terraform.steps import Delete, Extract, Move
 from tracker.fixes.terraform.steps import Step as UpgradeStep
 from tracker.fixes.terraform.upgrade import Upgrade
@@ -76,14 +76,14 @@ class _Rewriter:
             return False
         new = self._timeline.attribute(change.to, self._upgrade.target)
         names_only = self._reference.kind != "read"
-        around = Around() if names_only else old_value(change, new.type if new else "")
+        around = Wrapper() if names_only else old_value(change, new.type if new else "")
         kept, added = self._path_to(change.to)
         replaced = [*self._rewrite.steps[kept:], self._reference.steps[n]]
         self._rewrite.steps[kept:] = added
-        unchanged = around == Around() and [s.name for s in replaced] == [s.name for s in added]
+        unchanged = around == Wrapper() and [s.name for s in replaced] == [s.name for s in added]
         if own and not unchanged:
             self._write(n, change, around, replaced, added, is_own=kept >= self._own_from)
-        return around == Around()
+        return around == Wrapper()
 
     def _path_to(self, path: str) -> tuple[int, list[Step]]:
         """Return how many of the steps so far lead towards a path, and the steps that complete it."""
@@ -100,7 +100,7 @@ class _Rewriter:
         self,
         n: int,
         change: Move,
-        around: Around | None,
+        around: Wrapper | None,
         replaced: list[Step],
         added: list[Step],
         *,
@@ -121,7 +121,7 @@ class _Rewriter:
         followed = n + 1 < len(reference.steps) and reference.steps[n + 1].kind in _WRITTEN
         if (
             not (first and last and is_own)
-            or ((moved or around != Around()) and any(step.quoted for step in replaced))
+            or ((moved or around != Wrapper()) and any(step.quoted for step in replaced))
             or (moved and not self._are_lists(change.to, replaced, added))
             or (around.after.startswith("[*]") and followed)
         ):

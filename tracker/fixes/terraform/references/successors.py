@@ -10,7 +10,7 @@ from tracker.catalog.attribute_successors import (
     attribute_successors,
     entries_for,
 )
-from tracker.fixes.terraform.derived import NO_SUCCESSOR
+from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR
 from tracker.fixes.terraform.steps import Conversion, Delete, Manual, Move, Step, ToBlocks
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.model.base import as_text

@@ -9,17 +9,17 @@ from tracker.readers.literals import plain
 from tracker.readers.source import Place
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.syntax import Call, Constant, Expression, Name, Traversal
-from tracker.readers.terraform.references.holdings import (
+from tracker.readers.terraform.references.recorder import Site, with_alternatives
+from tracker.readers.terraform.references.referents import (
     Container,
-    Holding,
-    Holdings,
+    Referent,
+    Referents,
     all_of,
     one_of,
     shared,
     stepped,
     wrapped,
 )
-from tracker.readers.terraform.references.recorder import Site, with_alternatives
 
 _ALWAYS_TEXT = frozenset(("id", "name", "location", "resource_group_name"))
 """These are passed around everywhere, and where they go changes nothing, so they are not followed."""
@@ -37,7 +37,7 @@ _NO_COLLECTIONS = frozenset(
 class Names(Protocol):
     """A module, as its expressions see it."""
 
-    def named(self, names: Sequence[str]) -> tuple[Holdings, int]:
+    def named(self, names: Sequence[str]) -> tuple[Referents, int]:
         """Return what the first of these names hold, such as `local.a`, and how many they are."""
 
     def template(self, path: Expression) -> tuple[Expression, Place] | None:
@@ -47,10 +47,10 @@ class Names(Protocol):
 class Reader(NamedTuple):
     names: Names | None
     site: Site
-    bound: Mapping[str, Holdings]
+    bound: Mapping[str, Referents]
     """`self`, `each`, and the variables of loops."""
 
-    def read(self, expression: Expression | None) -> Holdings:
+    def read(self, expression: Expression | None) -> Referents:
         match expression:
             case Traversal():
                 return self._traversal(expression)
@@ -75,24 +75,24 @@ class Reader(NamedTuple):
                 return self._for(expression)
         return ()
 
-    def take(self, value: Holdings, step: Step, written: Expression | None = None) -> Holdings:
+    def take(self, value: Referents, step: Step, written: Expression | None = None) -> Referents:
         """Take a step that a function or a loop takes. `written` is the value's expression."""
         results = []
-        for holding in value:
-            if result := stepped(holding, step):
+        for referent in value:
+            if result := stepped(referent, step):
                 place = written.place if isinstance(written, Traversal | Name) else None
-                exact = not holding.inside and step.kind != "name"
-                self.site.record(result, len(holding.steps), self.site.locate(place), exact=exact)
+                exact = not referent.inside and step.kind != "name"
+                self.site.record(result, len(referent.steps), self.site.locate(place), exact=exact)
                 results.append(result)
         return _followed(results)
 
-    def binding(self, names: Mapping[str, Holdings]) -> "Reader":
+    def binding(self, names: Mapping[str, Referents]) -> "Reader":
         return self._replace(bound={**self.bound, **names})
 
     def guarded(self, guard: str) -> "Reader":
         return self._replace(site=self.site._replace(guard=guard))
 
-    def _traversal(self, traversal: Traversal) -> Holdings:
+    def _traversal(self, traversal: Traversal) -> Referents:
         for step in traversal.steps:
             if not isinstance(step, str):
                 self.read(step)
@@ -111,13 +111,13 @@ class Reader(NamedTuple):
         constant = len(list(takewhile(lambda step: step.name, steps)))
         splats = [step.span for step in steps if step.kind == "splat"]
         results = []
-        for holding in value:
-            if result := _along(holding, steps):
-                static = max(constant - len(holding.inside), 0) if direct else 0
+        for referent in value:
+            if result := _along(referent, steps):
+                static = max(constant - len(referent.inside), 0) if direct else 0
                 splat = splats[0] if len(splats) == len(result.inside) == 1 else None
                 self.site.record(
                     result,
-                    len(holding.steps),
+                    len(referent.steps),
                     place,
                     static=static,
                     exact=not result.inside,
@@ -126,12 +126,12 @@ class Reader(NamedTuple):
                 results.append(result)
         return _followed(results)
 
-    def _member(self, key: Expression, value: Expression) -> Holdings:
+    def _member(self, key: Expression, value: Expression) -> Referents:
         self.read(key)
         held = self.read(value)
         return wrapped(held, str(plain(key.value))) if isinstance(key, Constant) else ()
 
-    def _for(self, loop: syntax.For) -> Holdings:
+    def _for(self, loop: syntax.For) -> Referents:
         element = self.take(self.read(loop.collection), Step("each"), loop.collection)
         inner = self.binding(dict.fromkeys(loop.names, ()) | {loop.names[-1]: element})
         inner.read(loop.key)
@@ -140,12 +140,12 @@ class Reader(NamedTuple):
         value = wrapped(value, Container.LIST) if loop.grouped else value
         return wrapped(value, Container.MAP if loop.key else Container.LIST)
 
-    def _converted(self, choices: Sequence[Expression]) -> Holdings:
+    def _converted(self, choices: Sequence[Expression]) -> Referents:
         """Terraform converts these to one type, so an attribute's own type no longer tells."""
         values = [self.read(choice) for choice in choices if not _is_empty(choice)]
         return tuple(each for each in one_of(values) if not each.steps) if all(values) else ()
 
-    def _call(self, call: Call) -> Holdings:
+    def _call(self, call: Call) -> Referents:
         name, arguments = call.function, call.arguments
         if special := _SPECIAL.get(name):
             return special(self, arguments) if arguments else ()
@@ -160,7 +160,7 @@ class Reader(NamedTuple):
                 self.take(value, step, argument)
         return self._result(name, values, arguments)
 
-    def _result(self, name: str, values: list[Holdings], arguments: list[Expression]) -> Holdings:
+    def _result(self, name: str, values: list[Referents], arguments: list[Expression]) -> Referents:
         first = values[0]
         if name in _UNCHANGED:
             return first
@@ -174,7 +174,7 @@ class Reader(NamedTuple):
             return tuple(each for each in all_of(given) if each.inside[:1] == (around,))
         return ()
 
-    def attempts(self, arguments: list[Expression], guard: str = "try") -> Holdings:
+    def attempts(self, arguments: list[Expression], guard: str = "try") -> Referents:
         """`try`, whose last argument has nothing to fall back on."""
         sites = [self.site._replace(found=[], guard=guard) for _ in arguments[:-1]]
         sites.append(self.site._replace(found=[]))
@@ -186,11 +186,11 @@ class Reader(NamedTuple):
         self.site.found.extend(with_alternatives(site.found for site in sites))
         return one_of(values)
 
-    def can(self, arguments: list[Expression]) -> Holdings:
+    def can(self, arguments: list[Expression]) -> Referents:
         self.guarded("can").read(arguments[0])
         return ()
 
-    def lookup(self, arguments: list[Expression]) -> Holdings:
+    def lookup(self, arguments: list[Expression]) -> Referents:
         value, *rest = [self.read(argument) for argument in arguments]
         key = plain(arguments[1].value) if rest and isinstance(arguments[1], Constant) else None
         if not value or not isinstance(key, str):
@@ -201,7 +201,7 @@ class Reader(NamedTuple):
         found = self.guarded("lookup").take(value, step, arguments[0])
         return found if _is_empty(arguments[2]) else shared(found)
 
-    def templatefile(self, arguments: list[Expression]) -> Holdings:
+    def templatefile(self, arguments: list[Expression]) -> Referents:
         given = [self.read(argument) for argument in arguments][-1]
         if given and self.names and (file := self.names.template(arguments[0])):
             names = {name for each in given for name in each.inside[:1] if isinstance(name, str)}
@@ -210,7 +210,7 @@ class Reader(NamedTuple):
         return ()
 
 
-_SPECIAL: dict[str, Callable[[Reader, list[Expression]], Holdings]] = {
+_SPECIAL: dict[str, Callable[[Reader, list[Expression]], Referents]] = {
     "try": Reader.attempts,
     "can": Reader.can,
     "lookup": Reader.lookup,
@@ -218,20 +218,20 @@ _SPECIAL: dict[str, Callable[[Reader, list[Expression]], Holdings]] = {
 }
 
 
-def _along(holding: Holding, steps: Sequence[Step]) -> Holding | None:
+def _along(referent: Referent, steps: Sequence[Step]) -> Referent | None:
     """The steps after a splat apply to each element, and give a list."""
     for step in steps:
-        result = stepped(holding, step)
+        result = stepped(referent, step)
         if result is None:
             return None
-        holding = result
+        referent = result
     lists = [Container.LIST for step in steps if step.kind == "splat"]
-    return holding._replace(inside=(*lists, *holding.inside)) if lists else holding
+    return referent._replace(inside=(*lists, *referent.inside)) if lists else referent
 
 
-def _followed(holdings: Sequence[Holding]) -> Holdings:
+def _followed(referents: Sequence[Referent]) -> Referents:
     return tuple(
-        each for each in holdings if not each.steps or each.steps[-1].name not in _ALWAYS_TEXT
+        each for each in referents if not each.steps or each.steps[-1].name not in _ALWAYS_TEXT
     )
 
 

@@ -4,7 +4,7 @@ from tracker.model.references import Step
 from tracker.readers.literals import plain
 from tracker.readers.terraform.hcl.syntax import Call, Constant, Expression, Name, ObjectOf
 from tracker.readers.terraform.references.expressions import Reader
-from tracker.readers.terraform.references.holdings import Holdings
+from tracker.readers.terraform.references.referents import Referents
 
 
 def keeps_value(kind: Expression | None) -> bool:
@@ -12,7 +12,7 @@ def keeps_value(kind: Expression | None) -> bool:
     return kind is None or (isinstance(kind, Name) and kind.name == "any")
 
 
-def read_by_type(value: Holdings, kind: Expression | None, reader: Reader) -> None:
+def read_by_type(value: Referents, kind: Expression | None, reader: Reader) -> None:
     """Record what the conversion reads: an object type takes each of its attributes by name."""
     match kind if value else None:
         case Name("string" | "number" | "bool"):
@@ -25,7 +25,7 @@ def read_by_type(value: Holdings, kind: Expression | None, reader: Reader) -> No
                     _member(value, Step("name", str(plain(key.value))), inner, reader)
 
 
-def _member(value: Holdings, step: Step, kind: Expression, reader: Reader) -> None:
+def _member(value: Referents, step: Step, kind: Expression, reader: Reader) -> None:
     match kind:
         case Call("optional", [inner, *_]):
             read_by_type(reader.guarded("optional").take(value, step), inner, reader)

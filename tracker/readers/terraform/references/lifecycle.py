@@ -9,11 +9,11 @@ from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.native import parse_template
 from tracker.readers.terraform.hcl.syntax import Attribute, Constant, Expression, Name, Traversal
 from tracker.readers.terraform.references.expressions import Reader
-from tracker.readers.terraform.references.holdings import Holdings
 from tracker.readers.terraform.references.recorder import Site
+from tracker.readers.terraform.references.referents import Referents
 
 
-def read_ignored(attribute: Attribute, site: Site, resource: Holdings) -> None:
+def read_ignored(attribute: Attribute, site: Site, resource: Referents) -> None:
     site = site._replace(kind="ignore_changes")
     for entry in _entries(attribute):
         name = entry.base if isinstance(entry, Traversal) else entry
@@ -23,8 +23,8 @@ def read_ignored(attribute: Attribute, site: Site, resource: Holdings) -> None:
         first = place.source.span(place.start, place.start + len(name.name)) if place else None
         rest = site.steps(entry, place) if isinstance(entry, Traversal) else []
         steps = (Step("name", name.name, first), *rest)
-        for holding in resource:
-            site.record(holding._replace(steps=steps), 0, place, static=len(steps), exact=True)
+        for referent in resource:
+            site.record(referent._replace(steps=steps), 0, place, static=len(steps), exact=True)
 
 
 def read_triggers(attribute: Attribute, reader: Reader) -> None:

@@ -13,19 +13,19 @@ from tracker.readers.terraform.hcl.evaluate import evaluate
 from tracker.readers.terraform.hcl.syntax import Attribute, Block, Constant, Expression
 from tracker.readers.terraform.instance import Instance
 from tracker.readers.terraform.module import CALL_KINDS, Module, resource_name, written_name
-from tracker.readers.terraform.references import holdings
+from tracker.readers.terraform.references import referents
 from tracker.readers.terraform.references.expressions import Reader
-from tracker.readers.terraform.references.holdings import Holding, Holdings, shared, wrapped
 from tracker.readers.terraform.references.inputs import keeps_value, read_by_type
 from tracker.readers.terraform.references.lifecycle import read_ignored, read_triggers
 from tracker.readers.terraform.references.recorder import Found, Site
+from tracker.readers.terraform.references.referents import Referent, Referents, shared, wrapped
 
 # An attribute is converted only if its text shows that it may read something besides an `id`.
 _READS = re.compile(r"azurerm_\w++(?!\.[\w-]++(?:\[[^\]]*\])?\.id(?![\w-]))|\bself\b")
 _NAMED = re.compile(r"(local|var|module)\s*\.\s*([\w-]+)(?:\.([\w-]+))?")
 _NOT_EXPRESSIONS = frozenset(("depends_on", "provider", "providers"))
 _MOST_HELD = 10_000
-_Bound = Mapping[str, Holdings]
+_Bound = Mapping[str, Referents]
 
 
 def find_references(
@@ -57,15 +57,15 @@ class _ModuleReader:
         search: _Search,
         instance: Instance,
         call: Location | None,
-        inputs: Callable[[str], Holdings],
+        inputs: Callable[[str], Referents],
     ) -> None:
         self._search = search
         self._instance = instance
         self._module = instance.module
         self._call = call
         self._inputs = inputs
-        self._values: dict[int, Holdings] = {}
-        self._named: dict[tuple[str, ...], Holdings] = {}
+        self._values: dict[int, Referents] = {}
+        self._named: dict[tuple[str, ...], Referents] = {}
         self._children: dict[int, _ModuleReader | None] = {}
 
     def read_all(self) -> None:
@@ -84,7 +84,7 @@ class _ModuleReader:
             except (BadFile, RecursionError) as error:
                 self._instance.scope.limits.refuse(attribute.place, error)
 
-    def named(self, names: Sequence[str]) -> tuple[Holdings, int]:
+    def named(self, names: Sequence[str]) -> tuple[Referents, int]:
         count = 3 if names[0] in ("data", "ephemeral") else 2
         key = tuple(names[:count])
         if key not in self._named:
@@ -95,7 +95,7 @@ class _ModuleReader:
     def template(self, path: Expression) -> tuple[Expression, Place] | None:
         return self._instance.deployment.functions.template(evaluate(path, self._instance.scope))
 
-    def _held_by(self, *key: str) -> Holdings:
+    def _held_by(self, *key: str) -> Referents:
         if key[0] == "var":
             return self._inputs(key[1])
         if key[0] == "local":
@@ -107,15 +107,15 @@ class _ModuleReader:
         child = self._child(block) if block.kind == "module" else None
         value = child._outputs() if child else self._itself(block)
         if "for_each" in block.attributes:
-            return wrapped(value, holdings.Container.MAP)
-        return wrapped(value, holdings.Container.LIST) if "count" in block.attributes else value
+            return wrapped(value, referents.Container.MAP)
+        return wrapped(value, referents.Container.LIST) if "count" in block.attributes else value
 
-    def _itself(self, block: Block) -> Holdings:
+    def _itself(self, block: Block) -> Referents:
         if block.kind in ("resource", "data", "ephemeral") and block.labels[0][:8] == "azurerm_":
-            return (Holding(resource_name(block), self._instance.prefix + _address(block)),)
+            return (Referent(resource_name(block), self._instance.prefix + _address(block)),)
         return ()
 
-    def _outputs(self) -> Holdings:
+    def _outputs(self) -> Referents:
         values = (
             wrapped(
                 self._value(block.attributes.get("value"), _address(block), {}), block.labels[0]
@@ -146,7 +146,7 @@ class _ModuleReader:
                 self._search.modules.append(child)
         return self._children[id(call)]
 
-    def _input(self, call: Block, module: Module, name: str) -> Holdings:
+    def _input(self, call: Block, module: Module, name: str) -> Referents:
         if name not in call.attributes or not keeps_value(_type_of(module, name)):
             return ()
         return shared(self._value(call.attributes[name], _address(call), self._bound(call)))
@@ -162,14 +162,14 @@ class _ModuleReader:
         itself = self._itself(block)
         return ({"each": each} if each else {}) | ({"self": itself} if itself else {})
 
-    def _iterator(self, block: Block, address: str, bound: _Bound) -> Holdings:
+    def _iterator(self, block: Block, address: str, bound: _Bound) -> Referents:
         attribute = block.attributes.get("for_each")
         if attribute and (collection := self._value(attribute, address, bound)):
             reader = self._reader(attribute, address, bound)
             return wrapped(reader.take(collection, Step("each"), attribute.expression), "value")
         return ()
 
-    def _block(self, block: Block, address: str, bound: _Bound, resource: Holdings) -> None:
+    def _block(self, block: Block, address: str, bound: _Bound, resource: Referents) -> None:
         for name, attribute in block.attributes.items():
             if isinstance(attribute.content, Constant) or name in _NOT_EXPRESSIONS:
                 continue
@@ -188,7 +188,7 @@ class _ModuleReader:
             if (block.kind, child.kind) != ("check", "data"):  # That is among the declarations.
                 self._block(child, address, inner, resource)
 
-    def _value(self, attribute: Attribute | None, address: str, bound: _Bound) -> Holdings:
+    def _value(self, attribute: Attribute | None, address: str, bound: _Bound) -> Referents:
         if attribute is None:
             return ()
         key = id(attribute)
@@ -216,8 +216,8 @@ class _ModuleReader:
         return Reader(self, Site(attribute.place, address, self._call, self._search.found), bound)
 
 
-def _is_member(holding: Holding) -> bool:
-    return bool(holding.inside) and isinstance(holding.inside[0], str)
+def _is_member(referent: Referent) -> bool:
+    return bool(referent.inside) and isinstance(referent.inside[0], str)
 
 
 def _address(block: Block) -> str:

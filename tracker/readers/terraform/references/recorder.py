@@ -12,7 +12,7 @@ from tracker.model.usage import Location
 from tracker.readers.literals import origin_of, plain
 from tracker.readers.source import Place
 from tracker.readers.terraform.hcl.syntax import Constant, Expression, Splat, Traversal
-from tracker.readers.terraform.references.holdings import Holding
+from tracker.readers.terraform.references.referents import Referent
 
 Found = list[tuple[str, AttributeReference]]
 """References, each after the address of the declaration that it reads."""
@@ -31,7 +31,7 @@ class Site(NamedTuple):
 
     def record(
         self,
-        holding: Holding,
+        referent: Referent,
         inherited: int,
         place: Place | None = None,
         *,
@@ -40,7 +40,7 @@ class Site(NamedTuple):
         splat: Span | None = None,
     ) -> None:
         """Record the steps after the first `inherited`. Every resource has an `id`."""
-        if len(holding.steps) == inherited or holding.steps[0].name == "id":
+        if len(referent.steps) == inherited or referent.steps[0].name == "id":
             return
         location = (place or self.place).location(self.address)
         if not self.place.source.owned:
@@ -48,16 +48,16 @@ class Site(NamedTuple):
         exact = exact and place is not None and location.span is not None
         reference = AttributeReference(
             location,
-            holding.steps,
+            referent.steps,
             self.kind,
             inherited,
             static,
             self.guard,
             exact=exact,
             splat=splat,
-            shared=holding.shared,
+            shared=referent.shared,
         )
-        self.found.append((holding.address, reference))
+        self.found.append((referent.address, reference))
 
     def locate(self, place: Place | None) -> Place | None:
         """Return where the file has some text, which may have been parsed out of a string."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, Splice
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
-from tracker.fixes.terraform.hcl.modules import ModuleCode, is_json
+from tracker.fixes.terraform.hcl.modules import ModuleText, is_json
 from tracker.fixes.terraform.hcl.site import Site
-from tracker.fixes.terraform.steps import Revalue, spelt
+from tracker.fixes.terraform.steps import Revalue, hcl_literal
 from tracker.model.base import as_text
 from tracker.model.spans import Span
 from tracker.readers.terraform.hcl.syntax import Block
@@ -21,7 +21,7 @@ def change_value(site: Site, item: Item, step: Revalue, draft: Draft) -> None:
     if step.new is None and _matches(item.value, step):
         draft.cuts.append(item)
         return
-    new = "null" if step.new is None else spelt(step.new)
+    new = "null" if step.new is None else hcl_literal(step.new)
     here = [each for each in _constants(item.value) if _matches(each, step)]
     if here and step.new is None and item.value.items:
         raise Unwritable("the value is one of a list")
@@ -71,7 +71,7 @@ def _is_inside(span: Span, item: Item) -> bool:
     )
 
 
-def _at_origin(module: ModuleCode, value: Expr, span: Span, new: str) -> Splice:
+def _at_origin(module: ModuleText, value: Expr, span: Span, new: str) -> Splice:
     """Raises Unwritable unless the literal reaches nothing but this argument."""
     path = module.files.tree.path(span.file)
     source, file = module.files.source(path), module.files.parsed(path)
@@ -83,7 +83,7 @@ def _at_origin(module: ModuleCode, value: Expr, span: Span, new: str) -> Splice:
         raise Unwritable(f"the value is written in {span.file}")
     holder = next(_holders(file, start), None)
     inputs = [m for each in _constants(value) if (m := _INPUT.fullmatch(each.bare.text))]
-    there = module if path.parent == module.folder else ModuleCode(module.files, path.parent)
+    there = module if path.parent == module.folder else ModuleText(module.files, path.parent)
     for match in inputs if holder else ():
         assert holder
         if module.uses(match[0]) == 1 and _leads_to(holder, there, match[0], module):
@@ -104,7 +104,7 @@ def _holders(file: Block, offset: int) -> Iterator[tuple[str, str]]:
                     yield block.kind.removesuffix("s"), item.name
 
 
-def _leads_to(holder: tuple[str, str], there: ModuleCode, used: str, module: ModuleCode) -> bool:
+def _leads_to(holder: tuple[str, str], there: ModuleText, used: str, module: ModuleText) -> bool:
     """Whether an input is the one that the argument uses, or is only passed on to that one."""
     kind, name = holder
     if kind == "module":

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from tracker.catalog.tool_releases import ReleaseSet
-from tracker.fixes.terraform.derived import NO_SUCCESSOR, Removal
 from tracker.fixes.terraform.entries import Entry
+from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR, Removal
 from tracker.fixes.terraform.steps import (
     Conversion,
     Delete,

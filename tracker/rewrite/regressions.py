@@ -20,13 +20,13 @@ _WHY_IT_STAYS = {
 }
 
 
-class _Harm(NamedTuple):
+class _Regression(NamedTuple):
     file: str
     what: str
     """It continues "With the edits, "."""
 
 
-def stop_harmful(
+def stop_regressions(
     attempt: Attempt,
     editable: Editable,
     on_disk: Mapping[str, Root],
@@ -34,7 +34,7 @@ def stop_harmful(
     *,
     outside: bool = False,
 ) -> None:
-    """Stop the tasks whose edits harm a root: its own if it has any, and else those of other roots.
+    """Stop the tasks whose edits make a root worse: its own if it has any, and else other roots'.
 
     With `outside`, the roots are not among those that the user asked for.
     """
@@ -46,25 +46,25 @@ def stop_harmful(
         untouched = before.files.isdisjoint(attempt.drafts)
         if untouched and all(before.lock_is_behind(work.task) for work in own):
             continue  # It has moved already, and only seems to be on the locked release.
-        harm = next(_harms(before, after, own, attempt), None)
-        if harm is None:
+        regression = next(_regressions(before, after, own, attempt), None)
+        if regression is None:
             continue
         for work in own:
-            attempt.stop(work, Stop("refused", f"With the edits, {harm.what}."))
+            attempt.stop(work, Stop("refused", f"With the edits, {regression.what}."))
         if not own:
             why = (
                 "is outside the paths that were given" if outside else _why_it_stays(before, stops)
             )
-            for work, shared in _culprits(files, editable.path(harm.file), before):
+            for work, shared in _tasks_editing(files, editable.path(regression.file), before):
                 reason = f"It shares {editable.name(shared)} with {name}, which {why}."
-                attempt.stop(work, Stop("refused", f"{reason} For that root, {harm.what}."))
+                attempt.stop(work, Stop("refused", f"{reason} For that root, {regression.what}."))
 
 
-def _culprits(
-    files: Sequence[tuple[Work, set[Path]]], harmed: Path, root: Root
+def _tasks_editing(
+    files: Sequence[tuple[Work, set[Path]]], file: Path, root: Root
 ) -> list[tuple[Work, Path]]:
-    """Return the tasks that edit the harmed file, or else those that edit any file of the root."""
-    direct = [(work, harmed) for work, paths in files if harmed in paths]
+    """Return the tasks that edit the file, or else those that edit any file of the root."""
+    direct = [(work, file) for work, paths in files if file in paths]
     return direct or [(work, min(both)) for work, paths in files if (both := paths & root.files)]
 
 
@@ -73,17 +73,19 @@ def _why_it_stays(root: Root, stops: Mapping[str, Stop]) -> str:
     return _WHY_IT_STAYS.get(next(statuses, ""), "has no such task")
 
 
-def _harms(before: Root, after: Root, own: Sequence[Work], attempt: Attempt) -> Iterator[_Harm]:
+def _regressions(
+    before: Root, after: Root, own: Sequence[Work], attempt: Attempt
+) -> Iterator[_Regression]:
     yield from _unreadable(before, after)
     for file in before.declarations - after.declarations:
-        yield _Harm(file, f"a declaration in {file} would be lost")
+        yield _Regression(file, f"a declaration in {file} would be lost")
     yield from _excluded_releases(before, after, own)
     yield from _other_releases(before, after, own)
     yield from _new_errors(before, after, own)
     yield from _unguarded_versions(before, after, attempt)
 
 
-def _unreadable(before: Root, after: Root) -> Iterator[_Harm]:
+def _unreadable(before: Root, after: Root) -> Iterator[_Regression]:
     def kind(place: Unresolved) -> tuple[str, str]:
         return place.location.file, place.reason
 
@@ -92,10 +94,10 @@ def _unreadable(before: Root, after: Root) -> Iterator[_Harm]:
         if kind(place) in added:
             file = place.location.file
             what = "no longer parse" if place.broken else "no longer be understood"
-            yield _Harm(file, f"{file} would {what} ({place.detail or place.reason})")
+            yield _Regression(file, f"{file} would {what} ({place.detail or place.reason})")
 
 
-def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Harm]:
+def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Regression]:
     """An error is foreseen if the code on disk has its cause, or a manual edit is for its place."""
     moved = {(work.task.root, work.task.tool) for work in own if work.target}
     known = {
@@ -113,7 +115,9 @@ def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Har
         if (found.severity == "error" or refused) and not foreseen:
             at, message = found.locations[0], found.message.removesuffix(".")
             way_out = "" if refused else ". To accept that, waive it"
-            yield _Harm(at.file, f"{at.file}:{at.line} would have a new error: {message}{way_out}")
+            yield _Regression(
+                at.file, f"{at.file}:{at.line} would have a new error: {message}{way_out}"
+            )
 
 
 def _cause(found: Finding) -> object:
@@ -127,7 +131,7 @@ def _cause(found: Finding) -> object:
     return found.id
 
 
-def _excluded_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Harm]:
+def _excluded_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Regression]:
     """A lock file or `--pin` decides the release, so no finding shows a constraint that forbids it."""
     in_use = {(each.path, each.tool): each.release for each in before.releases}
     for unit, required in before.requirements.items():
@@ -139,10 +143,12 @@ def _excluded_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterat
         for each in required.constraints:
             release, at = in_use.get((unit, each.tool)), each.location
             if release and (at.file, each.text) not in unchanged and not each.allows(release):
-                yield _Harm(at.file, f"{at.file}:{at.line} would not allow {each.tool} {release}")
+                yield _Regression(
+                    at.file, f"{at.file}:{at.line} would not allow {each.tool} {release}"
+                )
 
 
-def _other_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Harm]:
+def _other_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Regression]:
     """A root with no lock file follows a shared constraint, without the edits that go with that."""
     moved = {(work.task.root, work.task.tool, work.task.package) for work in own if work.target}
     earlier = {(each.path, each.tool, each.package, each.release) for each in before.releases}
@@ -150,13 +156,13 @@ def _other_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[
         key, required = (each.path, each.tool, each.package), after.requirements.get(each.path)
         is_library = required and required.library
         if not (key in moved or is_library or (*key, each.release) in earlier):
-            yield _Harm(
+            yield _Regression(
                 "",
                 f"{each.package or each.tool} would move to {each.release} without its own edits",
             )
 
 
-def _unguarded_versions(before: Root, after: Root, attempt: Attempt) -> Iterator[_Harm]:
+def _unguarded_versions(before: Root, after: Root, attempt: Attempt) -> Iterator[_Regression]:
     """Declarations can share an API version, which must not change under one whose edits are held."""
     for task in before.tasks:
         work = attempt.work.get(task.id)
@@ -170,4 +176,4 @@ def _unguarded_versions(before: Root, after: Root, attempt: Attempt) -> Iterator
                 left_out = bool(edit.replacements) and not attempt.has_made(edit)
             if left_out:
                 what = f"{address} would get another API version without the edits that go with it"
-                yield _Harm(edit.location.file, what)
+                yield _Regression(edit.location.file, what)

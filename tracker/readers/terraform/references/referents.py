@@ -12,7 +12,7 @@ class Container(Enum):
     MAP = "map"
 
 
-class Holding(NamedTuple):
+class Referent(NamedTuple):
     resource: str
     address: str
     steps: tuple[Step, ...] = ()
@@ -22,32 +22,32 @@ class Holding(NamedTuple):
     """See `AttributeReference.shared`."""
 
 
-Holdings = tuple[Holding, ...]
+Referents = tuple[Referent, ...]
 """All that is known to be in one value. It is empty for nearly every value."""
 
 
-def wrapped(value: Iterable[Holding], around: Container | str) -> Holdings:
+def wrapped(value: Iterable[Referent], around: Container | str) -> Referents:
     return tuple(each._replace(inside=(around, *each.inside)) for each in value)
 
 
-def shared(value: Iterable[Holding]) -> Holdings:
+def shared(value: Iterable[Referent]) -> Referents:
     return tuple(each._replace(shared=True) for each in value)
 
 
-def stepped(holding: Holding, step: Step) -> Holding | None:
+def stepped(referent: Referent, step: Step) -> Referent | None:
     """Return what a step leads to, or None where that is something else or cannot be told."""
-    if not holding.inside:
-        if holding.steps or step.kind == "name":
-            return holding._replace(steps=(*holding.steps, step))
-        return holding if step.kind == "splat" else None
-    around = holding.inside[0]
+    if not referent.inside:
+        if referent.steps or step.kind == "name":
+            return referent._replace(steps=(*referent.steps, step))
+        return referent if step.kind == "splat" else None
+    around = referent.inside[0]
     if step.kind == "splat" and around is not Container.LIST:
-        return holding  # A splat makes a list of one out of anything else.
+        return referent  # A splat makes a list of one out of anything else.
     if isinstance(around, str):
         fits = step.kind == "name" and step.name == around
     else:
         fits = step.kind in _OPENING[around]
-    return holding._replace(inside=holding.inside[1:]) if fits else None
+    return referent._replace(inside=referent.inside[1:]) if fits else None
 
 
 _OPENING: dict[Container, tuple[StepKind, ...]] = {
@@ -56,18 +56,18 @@ _OPENING: dict[Container, tuple[StepKind, ...]] = {
 }
 
 
-def one_of(values: Sequence[Holdings]) -> Holdings:
+def one_of(values: Sequence[Referents]) -> Referents:
     """Return what is in a value that may be any of these."""
     joined = tuple(dict.fromkeys(each for value in values for each in value))
     return joined if _alike(values) else shared(joined)
 
 
-def all_of(values: Sequence[Holdings]) -> Holdings:
+def all_of(values: Sequence[Referents]) -> Referents:
     """Return what each element of a collection holds. Unless they are alike, that cannot be told."""
     return one_of(values) if _alike(values) else ()
 
 
-def _alike(values: Sequence[Holdings]) -> bool:
+def _alike(values: Sequence[Referents]) -> bool:
     shapes = {
         frozenset((each.resource, each.inside, *(s.name for s in each.steps)) for each in value)
         for value in values

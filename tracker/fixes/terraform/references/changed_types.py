@@ -2,7 +2,7 @@
 
 from tracker.analysis.incompatibilities.reference_paths import Failure
 from tracker.analysis.incompatibilities.references import Read
-from tracker.fixes.terraform.references.old_values import Around, old_value
+from tracker.fixes.terraform.references.old_values import Wrapper, old_value
 from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, Rewrite, end_of, start_of
 from tracker.fixes.terraform.references.successors import step_for_type
 from tracker.fixes.terraform.steps import Move
@@ -36,9 +36,9 @@ def convert(rewrite: Rewrite, failure: Failure, read: Read, upgrade: Upgrade) ->
         rewrite.give_up(NOT_PLAIN)
 
 
-def _old_type(failure: Failure, step: Step, usage: Usage, upgrade: Upgrade) -> Around | None:
+def _old_type(failure: Failure, step: Step, usage: Usage, upgrade: Upgrade) -> Wrapper | None:
     if failure.type.startswith("set") and step.kind in ("index", "as-list"):
-        return Around("tolist(", ")", "" if _has_one_item(usage, failure.path) else _SET_ORDER)
+        return Wrapper("tolist(", ")", "" if _has_one_item(usage, failure.path) else _SET_ORDER)
     change = step_for_type(upgrade, failure.path)
     return old_value(change, failure.type) if type(change) is Move and change.conversions else None
 

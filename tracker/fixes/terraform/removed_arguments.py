@@ -56,7 +56,9 @@ class Removal:
             return self._to_successor(candidates)
         if old.name == _GROUP and (new := next(self._ids_for_names(), None)):
             return self._to_id(new)
-        return Delete(path=old.name, only=self._idle_values(), otherwise=self._elsewhere())
+        return Delete(
+            path=old.name, only=self._values_without_effect(), otherwise=self._elsewhere()
+        )
 
     def move_to(self, new: Argument, *, sure: bool) -> Step:
         """With `sure`, the two are known to be one setting."""
@@ -129,14 +131,14 @@ class Removal:
             doubt="" if shared_properties(*pair) else doubt,
         )
 
-    def _names_given_up(self) -> Iterator[str]:
+    def _removed_names(self) -> Iterator[str]:
         for name, listing in self.timeline.listings.items():
             gone = self.timeline.releases.everything.after(listing).only_first()
             if name.endswith("_name") and gone == self.release:
                 yield name
 
     def _ids_for_names(self) -> Iterator[Argument]:
-        for name in (each for old in self._names_given_up() for each in self._successors.of(old)):
+        for name in (each for old in self._removed_names() for each in self._successors.of(old)):
             new = self.timeline.schema(name, self.release)
             if new and name.endswith("_id") and "." not in name:
                 yield new
@@ -145,7 +147,7 @@ class Removal:
         """The names that go with this one are those that the same release gives up for the id."""
         parts = [
             name
-            for name in self._names_given_up()
+            for name in self._removed_names()
             if new.name in self._successors.of(name) or (name == _GROUP and "." not in new.name)
         ]
         names = [name for name in parts if name != _GROUP]
@@ -182,7 +184,7 @@ class Removal:
         names = (each.name for each in found if each.present.overlaps(self.release))
         return min((name for name in names if "." not in name), key=len, default=None)
 
-    def _idle_values(self) -> tuple[str, ...]:
+    def _values_without_effect(self) -> tuple[str, ...]:
         """Return the values that do what leaving it out does."""
         old = self.old
         if old.default is not None:

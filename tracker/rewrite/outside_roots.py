@@ -14,7 +14,7 @@ from tracker.rewrite.roots import Roots
 
 
 @dataclass
-class Sharers:
+class OutsideRoots:
     """They are looked for in all that a scan may read: the repository, or else the working directory.
 
     Excluded roots and those of other teams are among them.
@@ -28,7 +28,7 @@ class Sharers:
     path_of: Callable[[str], Path]
     _judged: set[str] = field(default_factory=set)
 
-    def of(self, edited: Set[Path]) -> Roots | None:
+    def reading(self, edited: Set[Path]) -> Roots | None:
         """Return roots among which are all that read one of the files, or None if none does."""
         if not (edited and self._roots):
             return None
