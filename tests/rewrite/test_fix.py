@@ -95,6 +95,14 @@ def test_with_a_baseline_only_new_tasks_are_done(project, tmp_path):
     assert statuses(tracker.fix(as_of=DAY, baseline=baseline)) == {"new.bicep": "done"}
 
 
+def test_a_baseline_does_not_hide_the_upgrade_that_is_asked_for(project, upgrade, tmp_path):
+    project({"main.tf": ROUTES + requires()})
+    report = tracker.check(as_of=DAY, upgrade_to={"azurerm": "4.74.0"})
+    baseline = tmp_path / "baseline.json"
+    baseline.write_text(json.dumps(report_document(report)))
+    assert statuses(upgrade(baseline=baseline)) == {".": "done"}
+
+
 def test_a_manual_edit_leaves_the_task_partly_done(project, upgrade):
     project({"main.tf": ROUTES + GONE + requires()})
     result = upgrade()

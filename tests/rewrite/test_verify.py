@@ -88,6 +88,13 @@ def test_the_target_is_validated_on_a_copy_and_its_lock_file_kept(
     assert not any("init -upgrade" in step for step in task.follow_ups)
 
 
+def test_comments_in_a_lock_file_are_not_taken_for_its_version(project, upgrade, install):
+    project(ROOT | {f"a/{LOCK}": lock().replace("{", '{\n  # version = "4.74.0" }', 1)})
+    install("terraform")
+    assert statuses(upgrade(verify=True)) == {"a": "done"}
+    assert Path("a", LOCK).read_text() == lock("4.74.0") + "# checksums\n"
+
+
 def test_nothing_is_run_unasked(project, upgrade, install):
     project(ROOT)
     made = install("terraform")

@@ -129,11 +129,13 @@ def _with_version_in_code(
         arm_type = versions.name
         if view.newer_than_catalog(arm_type, version):
             reason = "the API version is newer than the catalog; run `aztrack sync`"
-            yield Unresolved(usage.location, reason, f"{arm_type}@{version}")
+            yield Unresolved(usage.location, reason, f"{arm_type}@{version}", only_version=True)
     elif "/" in arm_type:
         yield Note(f"{arm_type} is not in the catalog, so only its API version was checked.")
     if not API_VERSION.fullmatch(version) and not (versions and versions.lists(version)):
-        yield Unresolved(usage.location, "the API version is not a date", arm_type)
+        yield Unresolved(
+            usage.location, "the API version is not a date", arm_type, only_version=True
+        )
         return
     call = Call(arm_type, version, side=usage.side, own=True)
     declaration = Declaration(usage, map_properties(usage, arm_type, view))
@@ -216,7 +218,7 @@ def _without_release(usage: Usage, view: CatalogView, pins: Pins) -> Iterator[_S
         yield Note(f"The release of {name} is unknown, so its fields were not checked; {advice}.")
     else:
         reason = f"the API version depends on the release of {name}; {advice}"
-        yield Unresolved(usage.location, reason)
+        yield Unresolved(usage.location, reason, only_version=True)
     if timeline:
         declaration = Declaration(usage, map_in_release(usage, timeline, NO_RELEASES, view))
         yield Subject(

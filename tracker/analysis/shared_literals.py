@@ -28,7 +28,7 @@ class SharedLiterals:
 
     def versions_at(self, place: Location) -> set[str | None]:
         """Return the API versions that a declaration has, in all the calls of its module."""
-        return self._versions[place.key()[:3]]
+        return self._versions[place.position]
 
     def sharing_version(self, declared: Declared) -> list[Declared]:
         """Return the declarations whose API version cannot be changed apart from this one's."""
@@ -57,7 +57,7 @@ class SharedLiterals:
     def _versions(self) -> dict[tuple[str, int, int], set[str | None]]:
         found = defaultdict(set)
         for usage, _ in (each for subject in self._subjects for each in subject.declarations):
-            found[usage.location.key()[:3]].add(usage.api_version)
+            found[usage.location.position].add(usage.api_version)
         return found
 
     @cached_property

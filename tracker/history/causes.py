@@ -21,7 +21,6 @@ from tracker.model.releases import Pin, release_order
 from tracker.model.retirements import FeatureRetirement
 from tracker.model.rulebook import rule_named
 
-_REFUSALS = ("upgrade-breaks", "argument-unavailable")
 CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
 SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
 _WITHDRAWN = not_reported("its notice was withdrawn, disabled or taken out of the catalog")
@@ -182,7 +181,7 @@ def _is_about_form(finding: Finding, subject: Subject) -> bool:
     """Whether it is about a type, a combination or the like, so that the argument may stay."""
     name = finding.argument or ""
     plain = _has_cause(finding, subject, name, f"{name}={finding.value}")
-    return finding.rule in _REFUSALS and not (plain or finding.removed_in)
+    return rule_named(finding.rule).refusal and not (plain or finding.removed_in)
 
 
 def _of_form(finding: Finding, declaration: Declaration, subject: Subject) -> Outcome:

@@ -27,9 +27,6 @@ from tracker.model.teams import WATCH_LIST
 from tracker.model.usage import Location, Unresolved
 from tracker.model.waivers import FormerName, place_name
 
-# An upgrade that is made without the edit turns the first into the second.
-_REFUSALS = ("upgrade-breaks", "argument-unavailable")
-
 
 def follow_moves(
     state: TeamState,
@@ -102,7 +99,7 @@ def _cause(finding: Finding) -> object:
     """Return what is wrong, in terms that hold for a stored finding and in another tool too."""
     rule = rule_named(finding.rule)
     arm_type = (finding.arm_type or finding.resource).lower()
-    if finding.rule in _REFUSALS:
+    if rule.refusal:  # An upgrade that is made without the edit changes only the rule.
         return finding.tool, finding.resource.lower(), finding.argument, finding.value
     if rule.about_api_version:
         return rule.family or finding.rule, arm_type, finding.api_version

@@ -12,6 +12,8 @@ on: it does, or may.
 optional: it is off only because an input was left at its default.
 off: a written value or `null` switches it off, but Terraform validates it all the same.
 """
+Position = tuple[str, int, int]
+"""A file, a line and a column."""
 
 
 @total_ordering
@@ -28,6 +30,15 @@ class Location(ComparedByKey, frozen=True, gc=False):
     """In a downloaded module, the team's own line: the input that carries the value, or the call."""
     activation: Activation = "on"
     """Among the locations of a finding, whether the code here takes effect."""
+
+    @classmethod
+    def of(cls, span: Span, address: str = "") -> "Location":
+        return cls(span.file, span.line, span.column, address, span)
+
+    @property
+    def position(self) -> Position:
+        """The place without its address, which differs for each call of a module."""
+        return self.file, self.line, self.column
 
     @property
     def optional(self) -> bool:

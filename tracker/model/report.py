@@ -150,6 +150,14 @@ class Report(Value, frozen=True):
     """Every error and warning in `findings` belongs to one. The most urgent come first."""
 
     @property
+    def new_tasks(self) -> list[Task]:
+        """The tasks, without those whose findings are all in the baseline."""
+        known = {found.id for found in self.findings if found.baseline == "unchanged"}
+        return [
+            each for each in self.tasks if each.requested or not known.issuperset(each.findings)
+        ]
+
+    @property
     def coverage(self) -> Coverage:
         waived = sum(item.unresolved is not None for item in self.waived)
         return self.read.with_places(self.unresolved, waived)

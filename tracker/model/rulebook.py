@@ -16,6 +16,10 @@ class Rule(NamedTuple):
     """For the rules that report an announced retirement, whether its date has passed."""
     effect: Effect = "stops"
     """That of its findings, unless a notice gives another."""
+    about_release: bool = False
+    """Its findings are ended by the edits for a release of the tool, whichever release that is."""
+    refusal: bool = False
+    """Its findings say that a release does not accept the code."""
 
 
 RULEBOOK = {
@@ -94,17 +98,22 @@ RULEBOOK = {
         "The pinned release refuses something in use, or requires something that is not set.",
         "The tool refuses the code as it stands.",
         "Make the edit, or move to the release, that the fix names.",
+        about_release=True,
+        refusal=True,
     ),
     "upgrade-breaks": Rule(
         "A newer release refuses something in use, or requires something that is not set.",
         "The upgrade, often forced by a retirement, fails until the code is changed.",
         "Make the edit that the fix names, before or with the upgrade.",
+        about_release=True,
+        refusal=True,
     ),
     "upgrade-changes": Rule(
         "The release of --upgrade-to accepts the code, and does something else with it.",
         "A changed default passes validation, and then changes or replaces the resource.",
         "Write the old default out, and check that the plan replaces nothing.",
         effect="upgraded",
+        about_release=True,
     ),
     "stranded": Rule(
         "The API version is ending, and every way off it drops something in use.",

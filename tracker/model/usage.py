@@ -173,6 +173,8 @@ class Unresolved(Value, frozen=True):
     """The file could not be read or parsed, so the job is incomplete (exit 3)."""
     module: tuple[str, str] | None = None
     """For a remote Terraform module, its source without credentials and its version, as written."""
+    only_version: bool = False
+    """Only a type or an API version is unknown, so the place hides no other declaration."""
 
     @property
     def explanation(self) -> str:

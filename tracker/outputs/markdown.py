@@ -9,7 +9,7 @@ from tracker.model.report import Report
 from tracker.model.tasks import Blocker, Task
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import Cause, OwnLine, group_causes, group_unresolved, own_lines
-from tracker.outputs.tasks import blocker_advice, new_tasks, task_details, task_tally
+from tracker.outputs.tasks import blocker_advice, task_details, task_tally
 from tracker.outputs.terminal import safe
 from tracker.outputs.text import catalog_age, tally
 
@@ -54,7 +54,7 @@ def report_markdown(report: Report) -> Iterator[str]:
             break
         yield section
 
-    yield from _tasks(new_tasks(report))
+    yield from _tasks(report.new_tasks)
     if report.unresolved:
         yield "### Not checked\n"
     reasons = group_unresolved(report.unresolved)

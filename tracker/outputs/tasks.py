@@ -5,14 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from tracker.model.phrases import count
-from tracker.model.report import Report
 from tracker.model.tasks import Blocker, State, Task
-
-
-def new_tasks(report: Report) -> list[Task]:
-    """Return the tasks, without those whose findings are all in the baseline."""
-    known = {found.id for found in report.findings if found.baseline == "unchanged"}
-    return [task for task in report.tasks if task.requested or not known.issuperset(task.findings)]
 
 
 def task_tally(tasks: Sequence[Task]) -> str:

@@ -12,7 +12,7 @@ from tracker.model.usage import Unresolved
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.excerpts import excerpt
 from tracker.outputs.grouping import Cause, group_causes, group_unresolved
-from tracker.outputs.tasks import blocker_advice, new_tasks, task_details, task_tally
+from tracker.outputs.tasks import blocker_advice, task_details, task_tally
 from tracker.outputs.terminal import COLOURS, bold, dim, safe, where, where_from, wrap
 
 _FEW = 3
@@ -35,7 +35,7 @@ def report_text(report: Report, text_of: TextOf, *, everything: bool = False) ->
         yield from _cause(group, lines_of, most)
         yield ""
     yield from _recommendations(report, most)
-    yield from _tasks(report.tasks if everything else new_tasks(report), everything)
+    yield from _tasks(report.tasks if everything else report.new_tasks, everything)
     yield from unresolved_text(report.unresolved, everything=everything)
     yield from _waived(report, everything)
     yield from notes_text(report.notes if everything else report.notes[:10], len(report.notes))

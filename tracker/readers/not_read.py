@@ -59,7 +59,7 @@ def rest_calls(tree: Tree, names: Iterable[str], usages: Sequence[Usage]) -> Ite
             for offset, detail in named_versions.named_versions(code):
                 line = code.count("\n", 0, offset)
                 if re.search(sign, lines[line]) and not re.match(_NO_CALL, lines[line]):
-                    yield Unresolved(Location(name, line + 1), REST_CALL, detail)
+                    yield Unresolved(Location(name, line + 1), REST_CALL, detail, only_version=True)
 
 
 def _without_comments(text: str) -> str:

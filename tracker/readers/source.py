@@ -49,6 +49,10 @@ class Source:
         starts = self._line_starts
         return min(starts[min(line, len(starts)) - 1] + column - 1, len(self.text))
 
+    def offsets(self, span: Span) -> tuple[int, int]:
+        """Where a span starts and ends in `text`."""
+        return self.offset(span.line, span.column), self.offset(span.end_line, span.end_column)
+
     def line(self, number: int) -> str:
         starts = self._line_starts
         return self.text[starts[number - 1] : starts[number] - 1] if number < len(starts) else ""
@@ -136,7 +140,7 @@ class Place(Struct, frozen=True, gc=False):
 
     def location(self, address: str = "") -> Location:
         if self.end > self.start and (span := self.source.span(self.start, self.end)):
-            return Location(span.file, span.line, span.column, address, span)
+            return Location.of(span, address)
         return Location(self.source.name, *self.source.position(self.start), address)
 
     def origin(self) -> Origin:

@@ -93,9 +93,8 @@ def _final_attempt(
 def _task_filter(
     report: Report, upgrade_to: Mapping[str, str], baseline: Baseline | None
 ) -> Callable[[Task], bool]:
-    marked = baseline.mark(report).findings if baseline else ()
-    known = {found.id for found in marked if found.baseline == "unchanged"}
-    old = {task.id for task in report.tasks if task.findings and known.issuperset(task.findings)}
+    new = (baseline.mark(report) if baseline else report).new_tasks
+    old = {task.id for task in report.tasks} - {task.id for task in new}
 
     def takes(task: Task) -> bool:
         asked_for = not upgrade_to or (task.tool in upgrade_to and task.requested)

@@ -6,19 +6,16 @@ from msgspec.structs import replace
 
 from tracker.model.fix_result import Status, TaskResult
 from tracker.model.phrases import count, some
+from tracker.model.rulebook import rule_named
 from tracker.model.tasks import Edit, Task
 from tracker.model.usage import REMOTE_MODULE, Unresolved
-from tracker.readers.not_read import REST_CALL
 from tracker.readers.terraform.files import CODE, LOCK_FILE
 from tracker.rewrite.attempt import Attempt
 from tracker.rewrite.drafts import moved_line
 from tracker.rewrite.editable import Editable
 from tracker.rewrite.roots import Root
 from tracker.rewrite.verify import Verifier
-from tracker.rewrite.work import REFUSAL_RULES, Planned, Work, moves
-
-# These places are in files that were read, and hide no other declaration.
-_ONLY_A_VERSION = (REST_CALL, "API version could not", "the API version", "resource type could not")
+from tracker.rewrite.work import Planned, Work, moves
 
 
 class Outcomes:
@@ -90,7 +87,7 @@ class Outcomes:
             yield f"{count(by_hand, 'edit')} must be made by hand."
         ids = {id for each in root.tasks if each.id == task.id for id in each.findings}
         remaining = [found for found in root.findings if found.id in ids]
-        refusals = [found for found in remaining if found.rule in REFUSAL_RULES]
+        refusals = [found for found in remaining if rule_named(found.rule).refusal]
         if not left and (unended := refusals if self._upgrade_only else remaining):
             yield f"It still has a finding: {unended[0].message}"
         if refusals and (work.made or not left):
@@ -127,7 +124,7 @@ class Outcomes:
 
 
 def _unread(root: Root) -> list[Unresolved]:
-    return [place for place in root.unresolved if not place.reason.startswith(_ONLY_A_VERSION)]
+    return [place for place in root.unresolved if not place.only_version]
 
 
 def _is_lock_step(edit: Edit, task: Task, root: Root, *, relocked: bool) -> bool:

@@ -11,7 +11,7 @@ from tracker.model.usage import Unresolved
 from tracker.rewrite.attempt import Attempt
 from tracker.rewrite.editable import Editable
 from tracker.rewrite.roots import Root
-from tracker.rewrite.work import REFUSAL_RULES, Stop, Work
+from tracker.rewrite.work import Stop, Work
 
 _WHY_IT_STAYS = {
     "blocked": "is blocked",
@@ -109,7 +109,7 @@ def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Reg
     left = {edit.location.address for work in own for edit, _ in work.manual} - {""}
     for found in after.findings:
         # Where the pin is assumed, what the release refuses is only a warning.
-        refused = found.rule in REFUSAL_RULES and found.severity != "info"
+        refused = rule_named(found.rule).refusal and found.severity != "info"
         is_old = found.id in known or _cause(found) in known
         foreseen = is_old or any(at.address in left for at in found.locations)
         if (found.severity == "error" or refused) and not foreseen:
@@ -122,7 +122,7 @@ def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Reg
 
 def _cause(found: Finding) -> object:
     """Return what a finding keeps through a move, which can change its rule, its path and its id."""
-    if found.rule in REFUSAL_RULES:
+    if rule_named(found.rule).refusal:
         return found.root, found.resource, found.argument, found.value
     if found.feature:
         return found.root, found.resource, found.feature

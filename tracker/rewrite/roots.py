@@ -10,6 +10,7 @@ from tracker.analysis.pins import RootPins
 from tracker.catalog.view import CatalogView
 from tracker.model.coverage import files_read
 from tracker.model.findings import Finding
+from tracker.model.locations import Position
 from tracker.model.report import Report, RootPin
 from tracker.model.requirements import Requirements
 from tracker.model.tasks import Task
@@ -29,7 +30,7 @@ class Root:
     """With links followed, so that roots which share a file have the same path for it."""
     units: set[str] = field(default_factory=set)
     """The names that its findings and tasks have as their `root`."""
-    places: set[tuple[str, int, int]] = field(default_factory=set)
+    places: set[Position] = field(default_factory=set)
     """Where each declaration starts."""
     api_versions: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By a declaration's address."""
@@ -130,7 +131,7 @@ class Roots:
         for usage in reading.all_usages:
             at = usage.location
             root.units.add(usage.root)
-            root.places.add((at.file, at.line, at.column))
+            root.places.add(at.position)
             if usage.api_version:
                 root.api_versions[at.address].add(usage.api_version)
             if usage.pin and usage.tool not in pinned:

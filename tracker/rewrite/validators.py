@@ -11,13 +11,17 @@ from typing import NamedTuple
 import msgspec
 
 from tracker.errors import UsageError
+from tracker.fixes.terraform.hcl.bodies import Body
+from tracker.readers.base import BadFile
+from tracker.readers.source import Source
 from tracker.readers.terraform.files import LOCK_FILE
-from tracker.readers.terraform.pins import tool_of
+from tracker.readers.terraform.hcl.native import parse
+from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.pins import lock_entries
 from tracker.support.text import BinaryFile, decode
 
 _MOST_SECONDS = 1800
 _MOST_CHARACTERS = 400
-_LOCK_ENTRY = re.compile(r'(?ms)^provider\s+"([^"]+)"\s*\{.*?\bversion\s*=\s*"([^"]*)".*?\}')
 _USER_AND_QUERY = re.compile(r"(?<=://)[^/\s]*@|(?<=\S)\?\S+=\S+")
 _BICEP_ERROR = re.compile(r"(?m)^(?:ERROR: )?(.+?)\((\d+),\d+\) ?: Error ([\w-]+)")
 
@@ -103,17 +107,13 @@ def validate_terraform(
     lock = folder / LOCK_FILE
     # Where there is no entry yet, only a first `init` can tell the provider's address.
     for _ in range(2):
-        if _other_releases(lock, releases):
-            lock.write_text(
-                _LOCK_ENTRY.sub(lambda entry: _locked(entry, releases), _text(lock)), "utf-8"
-            )
+        _lock_to(releases, lock)
         if failure := program.run(folder, "init", "-backend=false", "-input=false", "-no-color")[1]:
             return failure
         if not _other_releases(lock, releases):
             break
-    locked = {(tool_of(address), version) for address, version in _LOCK_ENTRY.findall(_text(lock))}
     for tool, release in releases.items():
-        if _other_releases(lock, {tool: release}) or (tool, release) not in locked:
+        if {version for name, version, _ in _entries(lock) if name == tool} != {release}:
             return [Problem(f"{program.name} init did not select {tool} {release}")]
     output, failure = program.run(folder, "validate", "-json", "-no-color")
     try:
@@ -139,27 +139,30 @@ def build_bicep(program: Program, file: Path) -> list[Problem]:
     ] or failure
 
 
-def _other_releases(lock: Path, releases: Mapping[str, str]) -> bool:
-    entries = _LOCK_ENTRY.findall(_text(lock))
-    return any(
-        releases.get(tool_of(address) or "", version) != version for address, version in entries
-    )
-
-
-def _locked(entry: re.Match[str], releases: Mapping[str, str]) -> str:
-    release = releases.get(tool_of(entry[1]) or "", entry[2])
-    return (
-        entry[0]
-        if release == entry[2]
-        else f'provider "{entry[1]}" {{\n  version = "{release}"\n}}'
-    )
-
-
-def _text(file: Path) -> str:
+def _entries(lock: Path) -> list[tuple[str, str, Block]]:
+    """A lock file that cannot be read has none, and `init` then says what is wrong with it."""
     try:
-        return decode(file.read_bytes())
-    except (OSError, BinaryFile):
-        return ""
+        return list(lock_entries(parse(Source(decode(lock.read_bytes())))))
+    except (OSError, BinaryFile, BadFile):
+        return []
+
+
+def _other_releases(lock: Path, releases: Mapping[str, str]) -> list[tuple[Block, str]]:
+    """Return the entries that name another release, each with the release that is wanted."""
+    return [
+        (block, releases[tool])
+        for tool, version, block in _entries(lock)
+        if releases.get(tool, version) != version
+    ]
+
+
+def _lock_to(releases: Mapping[str, str], lock: Path) -> None:
+    if others := _other_releases(lock, releases):
+        text = others[0][0].place.source.text
+        for block, release in reversed(others):
+            body = Body(block)
+            text = f'{text[: body.start]}\n  version = "{release}"\n{text[body.end :]}'
+        lock.write_text(text, "utf-8")
 
 
 def _gist(output: str) -> str:

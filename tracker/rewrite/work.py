@@ -6,9 +6,6 @@ from typing import NamedTuple
 from tracker.model.fix_result import Status
 from tracker.model.tasks import Edit, Task
 
-REFUSAL_RULES = ("upgrade-breaks", "argument-unavailable")
-"""The rules whose findings say that a release does not accept the code."""
-
 
 class Stop(NamedTuple):
     """Why a task gets no edit at all."""

@@ -10,6 +10,7 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.model.findings import SEVERITIES, Finding, at_least, id_of
 from tracker.model.releases import release_order
+from tracker.model.rulebook import rule_named
 from tracker.model.usage import Activation, marked, merged_places
 from tracker.rules.api_versions import judge_api_versions
 from tracker.rules.argument_unavailable import judge_argument_unavailable
@@ -70,7 +71,7 @@ def judge(scope: Scope) -> list[Finding]:
 def _limited(found: Finding, subject: Subject) -> Finding:
     """Lower the severity where the code may never take effect, or only changes what exists."""
     usage = subject.declarations[0].usage if subject.declarations else None
-    if usage is None or found.rule in ("upgrade-breaks", "argument-unavailable"):
+    if usage is None or rule_named(found.rule).refusal:
         return replace(found, optional=subject.activation == "optional")
     if usage.remediation and found.rule.startswith("feature-"):
         remark = "It is in a policy's remediation template, which changes existing resources."

@@ -21,12 +21,12 @@ _ABOUT_THE_VALUE = ("value", "case", "id", "invalid")
 
 def refused_in_modules(tool: PinnedTool) -> Iterator[tuple[Subject, Incompatibility, Location]]:
     """Yield what some release refuses in downloaded code, but not a value that the team passes in."""
-    calls = {call.location.key()[:3] for call in _calls(tool)}
+    calls = {call.location.position for call in _calls(tool)}
     for subject, each in tool.incompatibilities():
         if not each.certain or (isinstance(each, BrokenReference) and each.guard):
             continue
         for at in each.locations:
-            if at.via and (each.kind not in _ABOUT_THE_VALUE or at.via.key()[:3] in calls):
+            if at.via and (each.kind not in _ABOUT_THE_VALUE or at.via.position in calls):
                 yield subject, each, at
 
 
@@ -97,7 +97,7 @@ def calls_leading_to(at: Location, calls: Sequence[RemoteCall]) -> list[RemoteCa
     folder, name = posixpath.dirname(at.file), via.address.rpartition(".")[2]
     reaching = [call for call in calls if folder in call.folders]
     for matching in (
-        [call for call in calls if call.location.key()[:3] == via.key()[:3]],
+        [call for call in calls if call.location.position == via.position],
         [call for call in reaching if call.location.address == via.address],
         [call for call in reaching if call.location.address.rpartition(".")[2] == name],
         reaching,

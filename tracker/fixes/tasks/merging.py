@@ -118,7 +118,7 @@ def _completed(task: Task, by_id: Mapping[str, Finding]) -> Task:
     edits: dict[object, Edit] = {}
     for edit in task.edits:
         edits.setdefault(
-            (edit.location.key()[:3], edit.summary, edit.replacements, edit.snippet), edit
+            (edit.location.position, edit.summary, edit.replacements, edit.snippet), edit
         )
     return replace(
         task,

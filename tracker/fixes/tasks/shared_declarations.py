@@ -21,10 +21,10 @@ def with_shared_edits(tasks: Sequence[Task]) -> Iterator[Task]:
     planned: dict[object, list[tuple[str, Edit]]] = defaultdict(list)
     for task in (each for each in tasks if each.id in own):
         for edit in task.edits:
-            planned[edit.location.key()[:3]].append((task.root, edit))
+            planned[edit.location.position].append((task.root, edit))
     for task in tasks:
         if task.id in own:
-            edits = (_most_careful(e, task.root, planned[e.location.key()[:3]]) for e in task.edits)
+            edits = (_most_careful(e, task.root, planned[e.location.position]) for e in task.edits)
             task = replace(task, edits=tuple(edits))
         yield task
 

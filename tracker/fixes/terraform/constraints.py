@@ -97,8 +97,7 @@ def _replacements(constraint: Constraint, text: str, tree: Tree) -> tuple[Replac
             source = tree.source(tree.path(span.file))
         except BadFile:
             return ()
-        start = source.offset(span.line, span.column)
-        end = source.offset(span.end_line, span.end_column)
+        start, end = source.offsets(span)
         written = source.text[start:end]
         if written.startswith('"') and written.endswith('"'):
             replacements.append(Replacement(span.file, start + 1, end - 1, text))

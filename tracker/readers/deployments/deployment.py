@@ -255,7 +255,9 @@ class Deployment:
             )
             self.usages.add_call(frame, arm_type, declared.version, sent, skipped, parent)
         elif not declared.implied:
-            self.usages.add_unresolved(frame, "resource type could not be worked out")
+            self.usages.add_unresolved(
+                frame, "resource type could not be worked out", only_version=True
+            )
         if declared.existing or not (is_deployment or declared.implied or stored_in):
             return
         nested = Nested(cache(lambda scope: member(body(scope), "properties")), frame, self.context)

@@ -33,9 +33,13 @@ class Usages:
         for usages in by_place.values():
             yield from _merged(usages) if len(usages) > 1 else usages
 
-    def add_unresolved(self, frame: Frame, reason: str, detail: str = "") -> None:
+    def add_unresolved(
+        self, frame: Frame, reason: str, detail: str = "", *, only_version: bool = False
+    ) -> None:
         self._context.spend(1)
-        self._context.problems.append(Unresolved(frame.location, reason, detail))
+        self._context.problems.append(
+            Unresolved(frame.location, reason, detail, only_version=only_version)
+        )
 
     def add_call(
         self,
@@ -60,7 +64,9 @@ class Usages:
                 all_settings = _with_optional(settings, more)
         for api_version, as_written in all_versions.items():
             if api_version is None:
-                self.add_unresolved(frame, "API version could not be worked out", arm_type)
+                self.add_unresolved(
+                    frame, "API version could not be worked out", arm_type, only_version=True
+                )
                 continue
             usage = Usage(
                 frame.usual.template.tool,

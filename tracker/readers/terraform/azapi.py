@@ -47,9 +47,9 @@ def targets(type_argument: Value) -> Iterator[Target | Missing]:
         arm_type, _, version = text.partition("@") if isinstance(text, str) else ("", "", "")
         arm_type, version = arm_type.strip(), version.strip().lower()
         if not _ARM_TYPE.fullmatch(arm_type):
-            yield Missing("resource type could not be worked out")
+            yield Missing("resource type could not be worked out", only_version=True)
         elif not _API_VERSION.fullmatch(version):
-            yield Missing("API version could not be worked out", arm_type)
+            yield Missing("API version could not be worked out", arm_type, only_version=True)
         else:
             yield Target(arm_type, version, option)
 

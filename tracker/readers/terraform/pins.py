@@ -1,6 +1,7 @@
 """Which providers are Azure's, and which releases of them the files allow."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
@@ -9,6 +10,7 @@ from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.literals import origin_of
 from tracker.readers.terraform.files import LOCK_FILE, Files
+from tracker.readers.terraform.hcl.syntax import Block
 
 PROVIDERS = ("azurerm", "azapi")
 # `hashicorp` is what Terraform assumes where no source is given, and `-` what 0.12 left behind.
@@ -42,6 +44,13 @@ def bounds_of(constraint: str) -> list[Bound] | None:
     return bounds
 
 
+def lock_entries(file: Block) -> Iterator[tuple[str, str, Block]]:
+    """Yield the tool, the version as it is written and the block of each of Azure's providers."""
+    for provider in file.children("provider"):
+        if tool := tool_of("".join(provider.labels)):
+            yield tool, (provider.literal("version") or "").strip(), provider
+
+
 def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, Pin], list[Unresolved]]:
     """The pin of each tool, and the errors in the file."""
     if LOCK_FILE not in files.names(folder):
@@ -50,13 +59,11 @@ def read_lock_file(files: Files, folder: Path) -> tuple[dict[str, Pin], list[Unr
     if isinstance(file, BadFile):
         return {}, [files.tree.broken(folder / LOCK_FILE, file)]
     releases, errors = {}, []
-    for provider in file.children("provider"):
-        tool = tool_of("".join(provider.labels))
-        release = (provider.literal("version") or "").strip()
-        if tool and RELEASE.fullmatch(release):
+    for tool, release, provider in lock_entries(file):
+        if RELEASE.fullmatch(release):
             origin = origin_of(provider.constant("version"))
             releases[tool] = Pin(release.removeprefix("v"), origins=(origin,))
-        elif tool:
+        else:
             error = provider.place.error(f"the version of {tool} is not a release number")
             errors.append(files.tree.broken(folder / LOCK_FILE, error))
     return releases, errors

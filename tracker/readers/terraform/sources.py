@@ -25,9 +25,12 @@ class Missing(NamedTuple):
     reason: str
     detail: str = ""
     module: tuple[str, str] | None = None
+    only_version: bool = False
 
     def at(self, location: Location) -> Unresolved:
-        return Unresolved(location, self.reason, self.detail, module=self.module)
+        return Unresolved(
+            location, self.reason, self.detail, module=self.module, only_version=self.only_version
+        )
 
 
 UNKNOWN_SOURCE = Missing("module source could not be worked out")

@@ -164,7 +164,5 @@ def _through(location: Location, origins: Sequence[Origin], call: Location) -> L
     for origin in origins:
         if origin.editable and origin.spans:
             span = origin.spans[0]
-            return replace(
-                location, via=Location(span.file, span.line, span.column, call.address, span)
-            )
+            return replace(location, via=Location.of(span, call.address))
     return replace(location, via=call)

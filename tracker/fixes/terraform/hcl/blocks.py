@@ -30,8 +30,7 @@ def move_block(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -
     taken = to.key in site.filled or (not to.blocks and to.body.get(to.name) not in (None, item))
     if taken and schema and schema.max_items == 1 and not item.is_dynamic:
         raise Unwritable(f"there can be only one {step.to}")
-    if any(left.condition or (left.item and left.item.is_dynamic) for left in to.leaves):
-        raise Unwritable("it is inside a block that is not always written")
+    _require_always_written(to)
     if item in draft.cuts:
         return
     draft.rename(item, to.name)
@@ -145,6 +144,10 @@ def to_attribute(site: Site, frame: Frame, item: Item, step: ToAttribute, draft:
 
 def _plain_destination(site: Site, frame: Frame, step: Move) -> Destination:
     to = site.destination(frame, step.to)
+    _require_always_written(to)
+    return to
+
+
+def _require_always_written(to: Destination) -> None:
     if any(left.condition or (left.item and left.item.is_dynamic) for left in to.leaves):
         raise Unwritable("it is inside a block that is not always written")
-    return to

@@ -42,8 +42,8 @@ def retype_data_source(site: Site, step: Retype, draft: Draft) -> None:
 
 def state_move(address: str, new_type: str) -> str:
     """Return the blocks that make Terraform forget a resource, and import it as another type."""
-    *modules, _, label = re.sub(r"\[[^\]]*\]", "", address).split(".")
     old = re.sub(r"\[[^\]]*\]", "", address)
+    *modules, _, label = old.split(".")
     return (
         f"removed {{\n  from = {old}\n\n  lifecycle {{\n    destroy = false\n  }}\n}}\n\n"
         f"import {{\n  to = {'.'.join([*modules, new_type, label])}\n"

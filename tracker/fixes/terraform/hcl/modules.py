@@ -9,7 +9,7 @@ from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.expressions import Expr
 from tracker.model.usage import Location
 from tracker.readers.terraform.files import Files
-from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.hcl.syntax import Attribute, Block
 from tracker.readers.terraform.module import Module, is_override
 
 _NEVER_NULL = re.compile(
@@ -56,10 +56,7 @@ class ModuleText:
 
     def argument(self, block: Block | None, name: str) -> Expr | None:
         """Return the value of a declaration's argument, unless that is written in JSON."""
-        attribute = block and block.attributes.get(name)
-        if attribute is None or is_json(attribute.place.source.path):
-            return None
-        return Item(name, attribute.place).value
+        return _value(name, block.attributes.get(name) if block else None)
 
     def declared(self, address: str) -> Block | None:
         """Return the block of `azurerm_x.y`, `data.azurerm_x.y` or `variable.y`."""
@@ -68,10 +65,7 @@ class ModuleText:
         return declarations.get(key) or declarations.get(("resource", *key))
 
     def local(self, name: str) -> Expr | None:
-        attribute = self.module.locals.get(name)
-        if attribute is None or is_json(attribute.place.source.path):
-            return None
-        return Item(name, attribute.place).value
+        return _value(name, self.module.locals.get(name))
 
     def called(self, name: str) -> "ModuleText | None":
         """Return the module of a call, if it is one of the team's folders."""
@@ -132,6 +126,12 @@ class ModuleText:
             if isinstance(file, Block) and file.blocks:
                 return Body(file.blocks[-1])
         return None
+
+
+def _value(name: str, attribute: Attribute | None) -> Expr | None:
+    if attribute is None or is_json(attribute.place.source.path):
+        return None
+    return Item(name, attribute.place).value
 
 
 def is_json(path: Path) -> bool:

@@ -66,19 +66,14 @@ def _constants(value: Expr) -> Iterator[Expr]:
 
 def _is_inside(span: Span, item: Item) -> bool:
     source = item.place.source
-    return (
-        span.file == source.name and item.start <= source.offset(span.line, span.column) < item.end
-    )
+    return span.file == source.name and item.start <= source.offsets(span)[0] < item.end
 
 
 def _at_origin(module: ModuleText, value: Expr, span: Span, new: str) -> Splice:
     """Raises Unwritable unless the literal reaches nothing but this argument."""
     path = module.files.tree.path(span.file)
     source, file = module.files.source(path), module.files.parsed(path)
-    start, end = (
-        source.offset(span.line, span.column),
-        source.offset(span.end_line, span.end_column),
-    )
+    start, end = source.offsets(span)
     if is_json(path) or not isinstance(file, Block) or file.place.source is not source:
         raise Unwritable(f"the value is written in {span.file}")
     holder = next(_holders(file, start), None)
