@@ -27,7 +27,7 @@ def test_every_type_path_version_and_value_is_in_the_catalog(bundled, name):
     for path in changes.needless:
         assert versions.having(path), path
         assert not versions.having(path).overlaps(newest), path
-    for required in changes.required:
-        assert versions.having(required.property).overlaps(versions.only(required.since)), required
+    for each in (*changes.required, *changes.secrets):
+        assert versions.having(each.property).overlaps(versions.only(each.since)), each
     if changes.successor:
         assert view.arm_type(changes.successor).newer_than(newest.first.name)

@@ -27,6 +27,13 @@ class RequiredProperty(Value, frozen=True, forbid_unknown_fields=True):
     since: str
 
 
+class SecretProperty(Value, frozen=True, forbid_unknown_fields=True):
+    """A property that can still be set, but that only `listSecrets` returns from some version on."""
+
+    property: str
+    since: str
+
+
 class ChangedDefault(Value, frozen=True, forbid_unknown_fields=True):
     """A property that means something else, from some API version on, where it is left out."""
 
@@ -58,6 +65,7 @@ class TypeChanges(Value, frozen=True, forbid_unknown_fields=True):
     """Properties that are read-only or ignored, and that newer versions lack."""
     required: tuple[RequiredProperty, ...] = ()
     defaults: tuple[ChangedDefault, ...] = ()
+    secrets: tuple[SecretProperty, ...] = ()
     successor: str | None = None
     """The type that takes its place in newer versions."""
     discontinued: bool = False

@@ -19,7 +19,7 @@ from tracker.model.retirements import Condition
 from tracker.model.usage import Location
 
 # These send only a part of a resource that exists already.
-_PARTIAL = ("azapi_update_resource", "azapi_resource_action")
+PARTIAL = ("azapi_update_resource", "azapi_resource_action")
 _SWITCH_NAMES = {"true": "Enabled", "false": "Disabled"}
 
 
@@ -134,7 +134,7 @@ def _kept_defaults(
     needed_in = versions.since(default.since) & versions.having(path)
     for declaration in subject.declarations:
         usage = declaration.usage
-        if usage.reference or usage.resource in _PARTIAL or usage.naming == "arguments":
+        if usage.reference or usage.resource in PARTIAL or usage.naming == "arguments":
             continue
         conditions = conditions_of(subject, declaration, versions.name, scope)
         given = {sets.path for mapped in declaration.settings for sets in mapped.properties}

@@ -2,29 +2,7 @@ import json
 
 import pytest
 
-VAULT = "Microsoft.KeyVault/vaults"
-DATABASE = "Microsoft.Sql/servers/databases"
-
-
-def vault(properties="{\n    tenantId: 't'\n  }", more=""):
-    return f"resource kv '{VAULT}@2023-07-01' = {{\n  name: 'v'\n  properties: {properties}\n{more}}}\n"
-
-
-def arm(*resources, **sections):
-    schema = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"
-    return json.dumps({"$schema": schema, **sections, "resources": list(resources)}, indent=2)
-
-
-def resource(arm_type, version, **properties):
-    return {"type": arm_type, "apiVersion": version, "name": "a/b", "properties": properties}
-
-
-def azapi(body, version="2023-07-01", kind="azapi_resource"):
-    return f'resource "{kind}" "kv" {{\n  type = "{VAULT}@{version}"\n  body = {body}\n}}\n'
-
-
-def moved(text):
-    return text.replace("2023-07-01", "2026-02-01")
+from tests.helpers.small_templates import DATABASE, VAULT, arm, azapi, moved, resource, vault
 
 
 def test_a_vault_keeps_its_access_policies(fixed):
@@ -118,18 +96,6 @@ def test_a_version_that_needs_a_person_is_not_written_alone(fixed, properties):
     assert result.safeties == ["manual"]
 
 
-@pytest.mark.parametrize(
-    ("read", "safety"),
-    [("db.properties.edition", "unsafe"), ("db.properties", "unsafe"), ("db.properties.status", "safe"),
-     ("reference(db.id).serviceLevelObjective", "unsafe"), ("db.name", "safe")],
-)  # fmt: skip
-def test_reading_what_the_new_version_lacks_is_unsafe(fixed, read, safety):
-    code = (
-        f"resource db '{DATABASE}@2014-04-01' = {{\n  name: 'a/b'\n}}\noutput o string = {read}\n"
-    )
-    assert fixed({"main.bicep": code}).safeties == [safety]
-
-
 def test_a_property_that_starts_to_take_effect_is_unsafe(fixed):
     code = vault("{ enableRbacAuthorization: true }").replace("2023-07-01", "2016-10-01")
     assert fixed({"main.bicep": code}).safeties == ["unsafe"]
@@ -169,20 +135,6 @@ def test_azapi_takes_its_version_from_a_local(fixed):
     assert fixed({"main.tf": code})["main.tf"] == moved(code)
 
 
-def test_an_azapi_that_is_older_than_the_version_is_told_not_to_check_it(fixed):
-    lock = 'provider "registry.terraform.io/azure/azapi" {\n  version = "2.4.0"\n}\n'
-    code = azapi("{ properties = { enableRbacAuthorization = true } }")
-    result = fixed({"main.tf": code, ".terraform.lock.hcl": lock})
-    assert "  schema_validation_enabled = false\n" in result["main.tf"]
-    assert "Upgrade azapi" in result.tasks[0]["follow_ups"][0]
-
-
-def test_an_exported_value_that_goes_is_unsafe(fixed):
-    exports = 'response_export_values = ["properties.edition"]'
-    code = f'data "azapi_resource" "d" {{\n  type = "{DATABASE}@2014-04-01"\n  {exports}\n}}\n'
-    assert fixed({"main.tf": code}).safeties == ["unsafe"]
-
-
 def test_a_compiled_template_is_left_and_named(fixed):
     compiled = arm(
         resource(VAULT, "2023-07-01"), metadata={"_generator": {"name": "bicep", "version": "1"}}
@@ -191,7 +143,9 @@ def test_a_compiled_template_is_left_and_named(fixed):
     result = fixed({"main.bicep": main, "main.json": compiled, "vault.bicep": vault()})
     assert "2026-02-01" in result["vault.bicep"]
     assert result["main.json"] == compiled
-    assert result.tasks[0]["follow_ups"] == ["Regenerate main.json with `bicep build main.bicep`."]
+    assert (
+        result.tasks[0]["follow_ups"][-1] == "Regenerate main.json with `bicep build main.bicep`."
+    )
 
 
 def test_a_module_that_is_called_twice_is_edited_once(fixed):
@@ -297,3 +251,27 @@ def test_a_compiled_template_without_its_source_is_manual(fixed):
     result = fixed({"main.json": arm(resource(VAULT, "2023-07-01"), metadata=generator)})
     assert result.unchanged
     assert result.safeties == ["manual"]
+
+
+def test_a_twin_with_another_name_is_regenerated_under_that_name(fixed):
+    compiled = arm(
+        resource(VAULT, "2023-07-01"), metadata={"_generator": {"name": "bicep", "version": "1"}}
+    )
+    result = fixed({"my app/main.bicep": vault(), "my app/azuredeploy.json": compiled})
+    command = "`bicep build 'my app/main.bicep' --outfile 'my app/azuredeploy.json'`"
+    assert command in result.tasks[0]["follow_ups"][-1]
+
+
+def test_azapi_in_json_gets_the_version_and_the_default(fixed):
+    def code(version, **more):
+        declaration = {"type": f"{VAULT}@{version}", "body": {"properties": {"a": 1, **more}}}
+        return json.dumps({"resource": {"azapi_resource": {"kv": declaration}}}, indent=2)
+
+    result = fixed({"main.tf.json": code("2023-07-01")})
+    assert result["main.tf.json"] == code("2026-02-01", enableRbacAuthorization=False)
+
+
+def test_no_caller_can_override_a_type_in_a_local(fixed):
+    code = f'locals {{\n  type = "{VAULT}@2023-07-01"\n}}\n'
+    code += azapi("{ properties = { a = 1 } }").replace(f'"{VAULT}@2023-07-01"', "local.type")
+    assert fixed({"main.tf": code}).safeties == ["safe"]

@@ -14,7 +14,9 @@ from tracker.catalog.arm_listing import unlisted
 from tracker.fixes.candidates import version_candidates
 from tracker.fixes.property_edits import describe_edits, needed_edits
 from tracker.fixes.templates.azapi_schema import schema_changes
-from tracker.fixes.templates.bodies import Body, Changes
+from tracker.fixes.templates.bodies import Body
+from tracker.fixes.templates.changes import Changes
+from tracker.fixes.templates.differences import Differences
 from tracker.fixes.templates.files import NeedsPerson
 from tracker.fixes.templates.follow_ups import stale_templates
 from tracker.fixes.templates.version_literals import (
@@ -121,7 +123,8 @@ class _Move:
             for edit in version_candidates(each, each.calls[0], scope).edits
         ]
         if usage.owned and usage.tool in _WITH_BODIES:
-            body = Body([declaration for _, declaration in alike], versions, target, scope, tree)
+            differences = Differences(versions, usage.api_version or "", target)
+            body = Body([declaration for _, declaration in alike], differences, scope, tree)
             changes = body.changes(list(dict.fromkeys(edits)))
             if changes.replacements and may_be_overridden(usage, tree):
                 changes.doubts.append("a caller may still ask for the old version")

@@ -1,12 +1,18 @@
-"""azapi checks each resource against the API versions that were out when it was released."""
+"""azapi knows only the API versions that were out when it was released.
+
+It refuses another in an `azapi_resource`, unless its validation is switched off. Without a schema
+it also applies no `default_tags` or `default_location`, and has no default `output`.
+"""
 
 from datetime import timedelta
 
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.versions import Version
-from tracker.fixes.templates.bodies import Changes
+from tracker.fixes.templates.changes import Changes
 from tracker.fixes.templates.files import NeedsPerson, file_named
+from tracker.fixes.templates.reads import reads_default_output
+from tracker.fixes.templates.rewriting import Rewrite
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
 
@@ -19,27 +25,37 @@ def schema_changes(
     subject: Subject, usage: Usage, version: Version, scope: Scope, tree: Tree
 ) -> Changes:
     """Return what lets the pinned azapi accept a version. Raises NeedsPerson."""
-    if usage.resource != "azapi_resource" or subject.pin is None:
+    if usage.tool != "azapi" or subject.pin is None:
         return Changes()
-    release = scope.view.releases("azapi").only(subject.pin.asked or subject.pin.release).first
-    if release is None or release.released_on > version.out_on + _LAG:
+    releases = scope.view.releases("azapi")
+    pinned = releases.only(subject.pin.asked or subject.pin.release).first
+    if pinned is None or pinned.released_on > version.out_on + _LAG:
         return Changes()
     file = file_named(usage.location.file, tree)
     body = file.body(usage.location)
     switch = body and body.get(_SWITCH)
-    if switch and file.value_of(switch) == "false":
+    is_validated = usage.resource == "azapi_resource" and not usage.reference
+    is_validated &= not (switch and file.value_of(switch) == "false")
+    needs_output = reads_default_output(usage, file, tree)
+    if not (is_validated or needs_output):
         return Changes()
-    name = f"azapi {release.version}"
-    if release.released_on >= version.out_on:
-        return Changes(follow_ups=[f"Upgrade azapi if {name} refuses {version.name} as unknown."])
-    written = body and body.get("type")
-    if switch or not written or written.holder.syntax != "hcl":
-        raise NeedsPerson(f"{name} is older than that version and refuses it, so upgrade azapi too")
-    line_start = file.text.rfind("\n", 0, written.start) + 1
-    line_end = file.text.index("\n", written.end) + 1
-    line = f"{file.text[line_start : written.start]}{_SWITCH} = false\n"
+    name = f"azapi {pinned.version}"
+    later = (each for each in releases.known if each.released_on > version.out_on + _LAG)
+    upgrade = next((f"azapi to {each.version}" for each in later), "azapi")
+    if pinned.released_on >= version.out_on:
+        return Changes(doubts=[f"{name} may not know that version, and if so, upgrade {upgrade}"])
+    if needs_output:
+        raise NeedsPerson(f"{name} gives no output for that version, so upgrade {upgrade} first")
+    if switch or body is None or body.syntax != "hcl":
+        raise NeedsPerson(f"{name} refuses that version as unknown, so upgrade {upgrade} first")
+    rewrite = Rewrite(file)
+    rewrite.add(body, [_SWITCH], "false")
     return Changes(
-        [file.replacing(line_end, line_end, line)],
+        rewrite.replacements(),
+        doubts=[
+            "azapi then checks nothing in the body, and adds no default_tags or default_location, "
+            f"which you avoid if you upgrade {upgrade} first"
+        ],
         remarks=[f"Set {_SWITCH} to false, since {name} is older than that version."],
-        follow_ups=[f"Upgrade azapi to a release that has {version.name}, then remove {_SWITCH}."],
+        follow_ups=[f"Upgrade {upgrade} for {version.name}, then remove {_SWITCH}."],
     )

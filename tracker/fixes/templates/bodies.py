@@ -1,23 +1,22 @@
 """The changes that one declaration's body needs in another API version."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from tracker.analysis.mapped_settings import MappedSetting
-from tracker.analysis.moved_properties import moves_of
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration
 from tracker.analysis.wording import listed
-from tracker.catalog.type_changes import type_changes
-from tracker.catalog.versions import TypeVersions, VersionSet
-from tracker.fixes.property_edits import PropertyEdit, needed_edits
+from tracker.catalog.type_changes import ChangedDefault
+from tracker.fixes.property_edits import PARTIAL, PropertyEdit, needed_edits
+from tracker.fixes.templates.changes import Changes
+from tracker.fixes.templates.differences import Differences
 from tracker.fixes.templates.files import NeedsPerson, file_named
 from tracker.fixes.templates.literals import is_written_in, value_replacements
+from tracker.fixes.templates.nulls import may_be_null
 from tracker.fixes.templates.objects import Member, ObjectText
-from tracker.fixes.templates.reads import read_paths
+from tracker.fixes.templates.reads import list_calls, reads_of
 from tracker.fixes.templates.rewriting import Rewrite, literal
-from tracker.model.arm import ancestors, outermost
-from tracker.model.tasks import Replacement
+from tracker.model.arm import ancestors
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree
 
@@ -25,32 +24,11 @@ from tracker.readers.tree import Tree
 _NOT_SENT = frozenset(("name", "type", "apiversion", "parent", "scope", "dependson", "resources"))
 
 
-@dataclass
-class Changes:
-    replacements: list[Replacement] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    """Clauses that say why Azure may not get the same resource."""
-    remarks: list[str] = field(default_factory=list)
-    """Sentences on further changes."""
-    follow_ups: list[str] = field(default_factory=list)
-
-    def extend(self, more: "Changes") -> None:
-        self.replacements += more.replacements
-        self.doubts += more.doubts
-        self.remarks += more.remarks
-        self.follow_ups += more.follow_ups
-
-
 class Body:
-    """One declaration on its way from its API version to `target`. Methods raise NeedsPerson."""
+    """One declaration on its way from its API version to another. Methods raise NeedsPerson."""
 
     def __init__(
-        self,
-        declarations: list[Declaration],
-        versions: TypeVersions,
-        target: VersionSet,
-        scope: Scope,
-        tree: Tree,
+        self, declarations: list[Declaration], differences: Differences, scope: Scope, tree: Tree
     ) -> None:
         """`declarations` are what each call of its module, and its optional inputs, make of it."""
         self._usage = declarations[0].usage
@@ -58,14 +36,11 @@ class Body:
         self._places = {each.usage.location for each in declarations}
         self._places |= {mapped.setting.location for mapped in self._settings}
         self._complete = all(each.usage.complete for each in declarations)
-        self._versions, self._target = versions, target
-        self._current = versions.only(self._usage.api_version or "")
-        self._scope, self._tree = scope, tree
+        self._differences, self._scope, self._tree = differences, scope, tree
         self._file = file_named(self._usage.location.file, tree)
         self._rewrite = Rewrite(self._file)
         self._changes = Changes()
         self._kept: set[str] = set()
-        self._reshaped = {each.property for each in type_changes(versions.name).moved}
         self._roots = [] if self._usage.reference else self._objects()
         self._members: dict[str, list[Member]] = {}
         for path, member in (each for root in self._roots for each in root.walk()):
@@ -80,7 +55,7 @@ class Body:
             for each in edits
             if each.location in self._places
         }
-        own = needed_edits(once.values(), self._target)
+        own = needed_edits(once.values(), self._differences.target)
         renamed: dict[str, str] = {}
         for edit in sorted(own, key=lambda each: (each.kind == "keep", each.path.count("."))):
             if edit.kind == "set":
@@ -94,9 +69,20 @@ class Body:
             else:
                 self._delete(edit)
         self._refuse_leftovers()
+        for default in self._differences.recorded.defaults:
+            if self._differences.crosses(default.since) and self._usage.resource not in PARTIAL:
+                self._check_always_set(default)
         self._changes.replacements += self._rewrite.replacements()
-        self._changes.doubts += self._doubts()
+        self._add_doubts()
         return self._changes
+
+    def _add_doubts(self) -> None:
+        usage, doubts = self._usage, self._changes.doubts
+        hidden = not (self._complete or self._settings or usage.reference)
+        doubts += self._differences.doubts_on_settings(self._settings, hidden=hidden)
+        doubts += self._differences.doubts_on_reads(reads_of(usage, self._file, self._tree))
+        if calls := list_calls(usage, self._file):
+            doubts.append(f"the catalog does not say what {listed(calls)} returns there")
 
     def _objects(self) -> list[ObjectText]:
         body = self._file.body(self._usage.location)
@@ -194,6 +180,40 @@ class Body:
                 self._rewrite.add(holder, names, literal(value, holder.syntax))
         if edit.default.check:
             self._changes.doubts.append(edit.default.check)
+        if self._is_updated(edit.path):
+            self._changes.doubts.append(f"an azapi_update_resource sets {edit.path} too")
+        self._changes.follow_ups.append(
+            f"Before you deploy, check that nobody has changed {edit.path} outside the code, "
+            f"since it is now set to {value}."
+        )
+
+    def _is_updated(self, path: str) -> bool:
+        return any(
+            mapped.name == path
+            for subject in self._scope.whole_root or self._scope.subjects
+            if subject.resource == "azapi_update_resource"
+            and subject.calls[0].arm_type.lower() == self._differences.versions.name.lower()
+            for mapped in subject.written()
+        )
+
+    def _check_always_set(self, default: ChangedDefault) -> None:
+        """The new default also applies wherever other inputs leave the property out."""
+        path, members = default.property, self._members.get(default.property.lower(), [])
+        effect = f"and then {default.subject} gets {default.becomes}"
+        if any(may_be_null(member, self._file, self._tree) for member in members):
+            raise NeedsPerson(f"{path} can be null, {effect}")
+        is_set = any(mapped.name == path for mapped in self._settings)
+        if is_set and all(map(self._is_conditional, members)):
+            self._changes.doubts.append(f"other inputs may leave out {path}, {effect}")
+
+    def _is_conditional(self, member: Member) -> bool:
+        """Return whether a member may be in a branch of a conditional."""
+        holder = member.holder
+        while holder.owner:
+            if "?" in self._file.text[holder.owner.value_start : holder.start]:
+                return True
+            holder = holder.owner.holder
+        return False
 
     def _is_whole_body(self) -> bool:
         owner = self._roots[0].owner if self._roots else None
@@ -206,56 +226,12 @@ class Body:
         That covers members which are null in this root, and which another may give a value.
         """
         for path in sorted(self._members, key=len, reverse=True):
-            spelled = self._versions.spelling(path)
-            for member in self._members[path] if spelled and self._is_lost(spelled) else ():
+            spelled = self._differences.versions.spelling(path)
+            for member in (
+                self._members[path] if spelled and self._differences.is_lost(spelled) else ()
+            ):
                 if self._rewrite.is_changed(member):
                     continue
                 if not (member.value and self._rewrite.is_emptied(member.value)):
                     raise NeedsPerson(f"that version has no {spelled}")
                 self._rewrite.remove(member)
-
-    def _is_lost(self, path: str) -> bool:
-        having = self._versions.having(path)
-        return having.overlaps(self._current) and not having.overlaps(self._target)
-
-    def _doubts(self) -> Iterator[str]:
-        versions, target = self._versions, self._target
-        if not self._current:
-            yield f"the catalog does not describe {self._usage.api_version}"
-            return
-        names = {mapped.name for mapped in self._settings}
-        ignored = [
-            name
-            for name in sorted(names)
-            if (having := versions.having(name)).overlaps(target)
-            and not having.overlaps(self._current)
-        ]
-        if ignored:
-            yield f"{listed(outermost(ignored, str))} may start to take effect"
-        changed = [
-            path
-            for path in versions.properties_in(self._current)
-            if self._is_lost(path) or self._takes_other_values(path)
-        ]
-        if not changed:
-            return
-        unknown = {mapped.name for mapped in self._settings if mapped.setting.unknown}
-        everything = not self._complete and not names and not self._usage.reference
-        if hidden := [p for p in changed if everything or not unknown.isdisjoint(ancestors(p))]:
-            yield f"a value that is not known may set {listed(outermost(hidden, str), 3)}"
-        reads = {path.lower() for path in read_paths(self._usage, self._file, self._tree)}
-        reads |= {parent for path in reads for parent in ancestors(path) if self._is_leaf(parent)}
-        read = [p for p in changed if not reads.isdisjoint(("", p.lower(), *ancestors(p.lower())))]
-        if read:
-            yield f"the code may read {listed(outermost(read, str), 3)}, which changes or goes"
-
-    def _is_leaf(self, path: str) -> bool:
-        """Return whether the catalog lists nothing beneath a property, as with a read-only one."""
-        spelled = self._versions.spelling(path)
-        return bool(spelled and self._versions.is_opaque(spelled, self._current))
-
-    def _takes_other_values(self, path: str) -> bool:
-        return path in self._reshaped and any(
-            move.versions.overlaps(self._target) and not move.versions.overlaps(self._current)
-            for move in moves_of(self._versions, path)
-        )

@@ -41,7 +41,15 @@ class File:
         return self.source.offset(at.line, at.column)
 
     def body(self, declaration: Location) -> ObjectText | None:
-        return self.objects.body_at(self.start(declaration))
+        """In a template, a declaration starts at one of its members, and in `.tf.json` at its label."""
+        start = self.start(declaration)
+        if member := self.objects.members.get(start):
+            return (
+                member.value
+                if self.name.removesuffix(".json").endswith(_TERRAFORM)
+                else member.holder
+            )
+        return self.objects.bodies.get(start)
 
     def value_of(self, member: Member) -> str:
         return self.text[member.value_start : member.end]

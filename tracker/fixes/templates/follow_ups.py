@@ -1,5 +1,6 @@
 """The generated files that an edit leaves out of date."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 
 from tracker.model.tasks import Replacement
@@ -19,4 +20,7 @@ def stale_templates(replacements: Iterable[Replacement], tree: Tree) -> Iterator
     for source, twins in sorted(layout.twins.items()):
         if not edited.isdisjoint({source, *reachable([source], layout.includes)}):
             for twin in twins:
-                yield f"Regenerate {tree.name(twin)} with `bicep build {tree.name(source)}`."
+                command = ["bicep", "build", tree.name(source)]
+                if twin != source.with_suffix(".json"):
+                    command += ["--outfile", tree.name(twin)]
+                yield f"Regenerate {tree.name(twin)} with `{shlex.join(command)}`."

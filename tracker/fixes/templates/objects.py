@@ -80,10 +80,6 @@ class Objects:
             elif suffix in (".tf", ".tofu", ".tfvars", ".hcl"):
                 self._read_hcl()
 
-    def body_at(self, start: int) -> ObjectText | None:
-        """Return a declaration's body. In JSON a declaration starts at one of its members."""
-        return self.members[start].holder if start in self.members else self.bodies.get(start)
-
     def _object(self, syntax: Syntax, start: int, end: int, owner: Member | None) -> ObjectText:
         made = ObjectText(syntax, start, end, owner)
         if owner:

@@ -15,8 +15,13 @@ from tracker.readers.tree import Tree
 Extent = tuple[str, int, int]
 """A file's name, and a start and an end in it."""
 
+# An interpolation may hold strings in the same quotes.
+_STRING = r"Q(?:\$\{(?:[^{}Q\n]|Q[^Q\n]*+Q)*+\}|[^Q\\\n]|\\.)*+Q"
 _TEXT_OR_COMMENT = re.compile(
-    r"""'''.*?'''|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|(?://|\#)[^\n]*+|/\*.*?\*/""", re.DOTALL
+    "|".join(
+        ["'''.*?'''", *(_STRING.replace("Q", q) for q in "'\""), r"(?://|#)[^\n]*+|/\*.*?\*/"]
+    ),
+    re.DOTALL,
 )
 _HOLDS_CODE = re.compile(r"""["'].*\$\{|"\[""", re.DOTALL)
 _BINDING = re.compile(
@@ -51,7 +56,7 @@ def refuse_other_uses(span: Span, new: str, known: Iterable[Extent], tree: Tree)
     files = {
         f.name: f for name in sorted(names) for f in files_in_scope(file_named(name, tree), tree)
     }
-    code = {file: _without_prose(file.text) for file in files.values()}
+    code = {file: without_prose(file.text) for file in files.values()}
     pending, seen = [_bound_name(home, _literal_start(home.text, start))], set()
     while pending:
         name = pending.pop()
@@ -87,7 +92,9 @@ def _is_inside(place: tuple[str, int], extents: Iterable[Extent]) -> bool:
     return any(place[0] == file and start <= place[1] < end for file, start, end in extents)
 
 
-def _without_prose(text: str) -> str:
+def without_prose(text: str) -> str:
+    """Blank out comments, and strings that hold no expression. Offsets stay the same."""
+
     def blank(found: re.Match[str]) -> str:
         return found[0] if _HOLDS_CODE.match(found[0]) else " " * len(found[0])
 

@@ -1,58 +1,112 @@
-"""The properties that code reads from a deployed resource, which a new API version may lack."""
+"""What code reads from a deployed resource, which a new API version may not return."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tracker.fixes.templates.files import File, files_in_scope
+from tracker.fixes.templates.other_uses import without_prose
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
 
 _STEPS = r"""((?:!?\.\??\w+|!?\[[^\[\]\n]*\]|\.\*)*)"""
 _STEP = re.compile(r"""\.\??([A-Za-z_]\w*)|\[\??["'](\w+)["']\]""")
 _AFTER_CALL = re.compile(_STEPS)
+_EXPORTS = "response_export_values"
 _EXPORTED = re.compile(r"\b(?:properties|sku|identity)(?:\.\w+|\[[^\[\]\n]*\])+")
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?:#|//).*")
+_LIST_CALL = r"(list\w*)\s*\("
 
 
-def read_paths(usage: Usage, file: File, tree: Tree) -> Iterator[str]:
-    """Yield the dotted paths that may be read. An empty one stands for the whole resource."""
-    header = file.text[file.start(usage.location) :].partition("\n")[0]
+class Read(NamedTuple):
+    path: str
+    """Dotted. An empty one stands for the whole resource."""
+    is_sure: bool = True
+    """False where it may be read from another resource, or the code allows for its absence."""
+
+
+def reads_of(usage: Usage, file: File, tree: Tree) -> Iterator[Read]:
     if usage.tool == "azapi":
-        yield from _in_terraform(usage, header, file, tree)
+        body = file.body(usage.location)
+        for name in (_EXPORTS, "replace_triggers_refs"):
+            if body and (exports := body.get(name)):
+                paths = _EXPORTED.findall(file.value_of(exports))
+                yield from (Read(_path(f".{each}"), is_sure=False) for each in paths)
+        yield from (_read(steps) for steps in _after(usage, "output|body", file, tree))
         return
-    if symbol := re.match(r"resource\s+(\w+)", header):
-        name = rf"(?<![\w.'/-]){symbol[1]}\b"
-        for found in re.finditer(name + _STEPS, file.text):
-            if path := _path(found[1]):
-                yield path
-        if re.search(rf"(?m)^(?:output|var) [^=\n]*= *{name} *$", file.text):
-            yield ""
-    yield from _referenced(file.text, usage.arm_type or "")
+    code = without_prose(file.text)
+    if symbol := _symbol(usage, file):
+        for found in re.finditer(symbol + _STEPS, code):
+            if (read := _read(file.text[found.start(1) : found.end()])).path:
+                yield read
+        if re.search(rf"(?m)^(?:output|var) [^=\n]*= *{symbol} *$", code):
+            yield Read("")
+    yield from _referenced(file.text, code, usage.arm_type or "")
 
 
-def _in_terraform(usage: Usage, header: str, file: File, tree: Tree) -> Iterator[str]:
+def list_calls(usage: Usage, file: File) -> list[str]:
+    """Return the `list…` functions that are called at a usage's API version."""
+    if usage.tool == "azapi":
+        body = file.body(usage.location)
+        action = body and body.get("action")
+        return re.findall(r'^"(list\w*)"$', file.value_of(action)) if action else []
+    if symbol := _symbol(usage, file):
+        dot = rf"{symbol}(?:\[[^\n]*?\])?!?\."
+        pattern = rf"{dot}{_LIST_CALL}\s*\)|\b{_LIST_CALL}[^\n]*?{dot}apiVersion\b"
+        return [method or call for method, call in re.findall(pattern, without_prose(file.text))]
+    if not (usage.reference and usage.location.span):
+        return []
+    start, end = file.extent(usage.location.span)
+    member = file.objects.members.get(start)
+    return re.findall(rf"(?i)\b{_LIST_CALL}", file.text[start : member.end if member else end + 1])
+
+
+def reads_default_output(usage: Usage, file: File, tree: Tree) -> bool:
+    """Return whether the code reads an azapi resource's `output`, and leaves its content to azapi."""
     body = file.body(usage.location)
-    for name in ("response_export_values", "replace_triggers_refs"):
-        if body and (exports := body.get(name)):
-            yield from (_path(f".{each}") for each in _EXPORTED.findall(file.value_of(exports)))
-    address = r"\.".join(re.findall(r"[\w-]+", header)[1:3])
-    pattern = rf"\b{address}(?:\[[^\n]*?\]|\.\*)?\.(?:output|body)\b\)?{_STEPS}"
-    for each in files_in_scope(file, tree):
-        yield from (_path(steps) for steps in re.findall(pattern, each.text))
+    return not (body and body.get(_EXPORTS)) and bool(_after(usage, "output", file, tree))
 
 
-def _referenced(text: str, arm_type: str) -> Iterator[str]:
+def _header(usage: Usage, file: File) -> str:
+    return file.source.line(usage.location.line)[usage.location.column - 1 :]
+
+
+def _symbol(usage: Usage, file: File) -> str | None:
+    """Return a pattern for the name of a resource in Bicep."""
+    found = re.match(r"resource\s+(\w+)", _header(usage, file))
+    return rf"(?<![\w.'/-]){found[1]}\b" if found else None
+
+
+def _after(usage: Usage, attributes: str, file: File, tree: Tree) -> list[str]:
+    """Return what follows each reference to some attributes of an azapi resource."""
+    kind, *labels = re.findall(r"[\w-]+", _header(usage, file)) or [""]
+    address = (r"data\." if kind == "data" else r"(?<![\w.])") + r"\.".join(labels[:2])
+    pattern = rf"{address}(?:\[[^\n]*?\]|\.\*)?\.(?:{attributes})\b\)?{_STEPS}"
+    return [
+        steps
+        for each in (files_in_scope(file, tree) if labels else ())
+        for steps in re.findall(pattern, _COMMENT_LINE.sub("", each.text))
+    ]
+
+
+def _referenced(text: str, code: str, arm_type: str) -> Iterator[Read]:
     """Yield what is read from each `reference(…)` that does not name another type."""
-    for call in re.finditer(r"(?i)\breference\s*\(", text):
+    for call in re.finditer(r"(?i)\breference\s*\(", code):
         depth, end = 1, call.end()
-        while depth and end < len(text):
-            depth += (text[end] == "(") - (text[end] == ")")
+        while depth and end < len(code):
+            depth += (code[end] == "(") - (code[end] == ")")
             end += 1
         arguments = text[call.end() : end].lower()
         if "'microsoft." in arguments and arm_type.lower().partition("/")[0] not in arguments:
             continue
         steps = _AFTER_CALL.match(text, end)
-        path = _path(steps[1]) if steps else ""
-        yield path if "'full'" in arguments else f"properties.{path}".rstrip(".")
+        path, is_sure = _read(steps[1] if steps else "")
+        path = path if "'full'" in arguments else f"properties.{path}".rstrip(".")
+        yield Read(path, is_sure and f"'{arm_type.lower()}'" in arguments)
+
+
+def _read(steps: str) -> Read:
+    return Read(_path(steps), "?" not in steps)
 
 
 def _path(steps: str) -> str:

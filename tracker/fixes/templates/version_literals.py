@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from tracker.fixes.templates.bodies import Changes
+from tracker.fixes.templates.changes import Changes
 from tracker.fixes.templates.files import File, NeedsPerson, editable_spans, file_named
 from tracker.fixes.templates.objects import Member
 from tracker.fixes.templates.other_uses import extents_of, refuse_other_uses
@@ -14,6 +14,7 @@ from tracker.readers.arm.detect import is_compiled
 from tracker.readers.tree import Tree
 
 _TYPE_AND_VERSION = re.compile(r'"[\w./-]+@(.+)"')
+_LOCAL = re.compile(r"local\.[\w.-]+")
 _CONSTANT = re.compile(r"""\d{4}-[\w.-]+|\$\{local\.[\w.-]+\}|\[variables\('\w+'\)[\w.]*\]""")
 
 
@@ -57,7 +58,8 @@ def write_at_declarations(usages: Sequence[Usage], version: str, tree: Tree) -> 
 
 def may_be_overridden(usage: Usage, tree: Tree) -> bool:
     """Return whether a declaration's version may come from a parameter or an input."""
-    if _version_member(usage, tree) is None:
+    member = _version_member(usage, tree)
+    if member is None or _LOCAL.fullmatch(file_named(usage.location.file, tree).value_of(member)):
         return False
     try:
         start, end = _version_text(usage, tree)
