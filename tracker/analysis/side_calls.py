@@ -1,6 +1,7 @@
 """Whether a declaration makes a side call, such as a storage account looking up a key vault."""
 
 import re
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -24,7 +25,10 @@ def is_made(call: Call, declaration: Declaration, subject: Subject) -> bool | No
         return True
     if subject.timeline is None:
         return False  # The reader saw that no deployment depends on the version.
-    arguments = [name for name in subject.timeline.schemas if _refers_to(name, call.arm_type)]
+    if namespace_of(call.arm_type) == "microsoft.resources":
+        return None  # `resource_id` can be anything's.
+    is_id = _id_names(call.arm_type).search
+    arguments = [name for name in subject.timeline.schemas if is_id(name.lower().replace("_", ""))]
     if not arguments:
         return None
     if any(
@@ -35,10 +39,9 @@ def is_made(call: Call, declaration: Declaration, subject: Subject) -> bool | No
     return None if may_be_set or not declaration.usage.complete else False
 
 
-def _refers_to(argument: str, arm_type: str) -> bool:
-    """Return whether an argument is named as an id of the type is: `key_vault_key_id` for a vault."""
-    if namespace_of(arm_type) == "microsoft.resources":
-        return False  # `resource_id` can be anything's.
+@cache
+def _id_names(arm_type: str) -> re.Pattern[str]:
+    """Match an argument's name, without underscores, that an id of the type has: `keyvaultkeyid`."""
     kind = re.sub(r"(?<=ss)es$|s$", "", re.sub(r"ies$", "y", arm_type.lower().rpartition("/")[2]))
     names = "|".join(map(re.escape, (kind, *_OTHER_NAMES.get(kind, ()))))
-    return bool(re.search(rf"(?:{names})\w*(?:ids?|ur[il])$", argument.lower().replace("_", "")))
+    return re.compile(rf"(?:{names})\w*(?:ids?|ur[il])$")

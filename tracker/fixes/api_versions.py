@@ -18,7 +18,6 @@ from tracker.fixes.caveats import caveat
 from tracker.fixes.other_resources import resources_instead
 from tracker.fixes.property_edits import describe_edits, describe_moves
 from tracker.fixes.shared_versions import shared_version
-from tracker.fixes.terraform.advice import edit_phrase
 from tracker.fixes.version_choice import best_version, listing_remark
 from tracker.model.findings import Fix
 from tracker.model.resources import Call
@@ -224,6 +223,8 @@ def labels(requirements: Iterable[Requirement[S]]) -> str:
 
 def _edits_needed(subject: Subject, release: ReleaseSet, scope: Scope) -> str:
     """Return sentences, each with a leading space, on what a release breaks here and in the root."""
+    from tracker.fixes.terraform.advice import edit_phrase  # Slow to import; Bicep never needs it.
+
     edits = [
         edit_phrase(subject, each, release, scope.view)
         for each in scope.incompatibilities(subject)

@@ -1,9 +1,10 @@
-"""The edits that a task takes, gathered from each language's own module."""
+"""The edits that a task takes, gathered from each language's own module.
+
+Each module is imported when it is needed, so that a check pays only for the languages that it meets.
+"""
 
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
-from tracker.fixes.terraform.edits import body_edits
-from tracker.fixes.terraform.references.edits import reference_edits
 from tracker.model.findings import Finding
 from tracker.model.tasks import Edit
 from tracker.readers.tree import Tree
@@ -18,22 +19,21 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
         from tracker.fixes.templates.releases import package_edits
 
         return package_edits(scope, target, tree)
-    edits: list[Edit] = []
-    edits += body_edits(scope, target, tree)
-    # These come last, so that an edit which deletes or moves the same text wins.
-    edits += reference_edits(scope, target, tree)
-    return edits
+    from tracker.fixes.terraform.edits import body_edits
+    from tracker.fixes.terraform.references.edits import reference_edits
+
+    # References come last, so that an edit which deletes or moves the same text wins.
+    return body_edits(scope, target, tree) + reference_edits(scope, target, tree)
 
 
 def finding_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:
     """Return the edits that end a finding which needs no other release, if any are known."""
-    edits: list[Edit] = []
     if finding.feature:
         from tracker.fixes.templates.successors import successor_edits
 
-        edits += successor_edits(finding, subject, scope, tree)
-    elif finding.rule != "stranded" and finding.fix.api_version:
+        return successor_edits(finding, subject, scope, tree)
+    if finding.rule != "stranded" and finding.fix.api_version:
         from tracker.fixes.templates.api_versions import api_version_edits
 
-        edits += api_version_edits(finding, subject, scope, tree)
-    return edits
+        return api_version_edits(finding, subject, scope, tree)
+    return []

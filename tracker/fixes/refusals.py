@@ -8,13 +8,15 @@ from tracker.analysis.refusals import Refusal
 from tracker.analysis.wording import release_name
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
-from tracker.fixes.terraform.advice import has_steps, refusal_advice
-from tracker.fixes.terraform.references.advice import reference_fix
-from tracker.fixes.terraform.steps import Move
 from tracker.model.findings import Fix
 
 
 def refusal_fix(refusal: Refusal, view: CatalogView) -> Fix:
+    # Code that no release refuses never needs azurerm's upgrade steps, which are slow to import.
+    from tracker.fixes.terraform.advice import has_steps, refusal_advice
+    from tracker.fixes.terraform.references.advice import reference_fix
+    from tracker.fixes.terraform.steps import Move
+
     if isinstance(refusal.incompatibility, BrokenReference):
         return reference_fix(refusal, refusal.incompatibility, view)
     found = refusal.incompatibility
