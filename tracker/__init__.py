@@ -15,13 +15,13 @@ __all__ = ["TrackerError", "UsageError", "__version__", "check", "fix"]
 released_names.install()
 
 if TYPE_CHECKING:
-    from tracker.api import check, fix
+    from tracker.library import check, fix
 else:
 
     def __getattr__(name: str) -> object:
         """Import `check` and `fix` on first use, so that importing `tracker` stays cheap."""
         if name not in ("check", "fix"):
             raise AttributeError(f"module 'tracker' has no attribute {name!r}")
-        from tracker import api
+        from tracker import library
 
-        return getattr(api, name)
+        return getattr(library, name)
