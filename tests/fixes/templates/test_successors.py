@@ -106,6 +106,35 @@ def test_an_image_changes_as_a_whole(fixed, version, is_written):
     assert fixed({"main.bicep": old}, "--unsafe")["main.bicep"] == new
 
 
+@pytest.mark.parametrize(
+    "image",
+    [
+        "MicrosoftSQLServer:SQL2017-WS2016:Standard",
+        "microsoft-dsvm:ubuntu-hpc:2004",
+        "Canonical:0001-com-ubuntu-pro-xenial-fips:pro-fips-16_04",
+        "Canonical:0001-com-ubuntu-confidential-vm-focal:20_04-lts-cvm",
+        "RedHat:RHEL-SAP-HA:7.7",
+    ],
+)
+def test_a_plain_image_does_not_replace_a_special_one(fixed, image):
+    parts = "publisher: '{}', offer: '{}', sku: '{}'".format(*image.split(":"))
+    profile = f"storageProfile: {{ imageReference: {{ {parts}, version: 'latest' }} }}"
+    body = f"name: 'v'\n  properties: {{ {profile} }}"
+    code = f"resource v 'Microsoft.Compute/virtualMachines@2024-07-01' = {{\n  {body}\n}}\n"
+
+    assert fixed({"main.bicep": code}, "--unsafe")["main.bicep"] == code
+
+
+def test_a_batch_pools_image_does_not_change_without_its_node_agent(fixed):
+    image = "publisher: 'Canonical', offer: 'UbuntuServer', sku: '18.04-LTS', version: 'latest'"
+    machine = f"imageReference: {{ {image} }}, nodeAgentSkuId: 'batch.node.ubuntu 18.04'"
+    deployment = f"deploymentConfiguration: {{ virtualMachineConfiguration: {{ {machine} }} }}"
+    body = f"name: 'a/p'\n  properties: {{ {deployment} }}"
+    code = f"resource p 'Microsoft.Batch/batchAccounts/pools@2024-07-01' = {{\n  {body}\n}}\n"
+
+    assert fixed({"main.bicep": code}, "--unsafe")["main.bicep"] == code
+
+
 def test_a_model_gets_the_name_and_version_that_the_advice_gives(fixed):
     model = "{ format: 'OpenAI', name: 'gpt-4o', version: '2024-05-13' }"
     code = (

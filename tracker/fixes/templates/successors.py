@@ -1,5 +1,6 @@
 """The edits that put a retiring value's one successor in its place. They are never safe."""
 
+import re
 from collections.abc import Iterator
 
 from tracker.analysis.feature_conditions import FeatureMatch, match_features
@@ -20,6 +21,11 @@ from tracker.model.tasks import Edit, Replacement
 from tracker.model.usage import Location, go_together
 from tracker.readers.tree import Tree
 
+_SPECIAL_IMAGE = re.compile(
+    r"sqlserver|visualstudio|dsvm|hpc|sap|-ha\b|fips|confidential|cvm|byos|smalldisk|containers",
+    re.IGNORECASE,
+)
+"""An image with software, a licence or a disk that the plain one of its system lacks."""
 _Change = tuple[Sent, str, str]
 """A value in the code, as it is written and as it is to be written."""
 
@@ -152,6 +158,10 @@ def _changes(match: FeatureMatch, subject: Subject, scope: Scope) -> Iterator[_C
         wanted = list(_beside(hit, values, parts))
         if "arm64" in (hit.value or "").lower():
             raise NeedsPerson("the image that is named is not for Arm processors")
+        if _SPECIAL_IMAGE.search(hit.value or ""):
+            raise NeedsPerson("the image that is named is a plain one, and this is not")
+        if match.arm_type.lower().startswith("microsoft.batch/"):
+            raise NeedsPerson("the pool's node agent must change with the image")
         if values.inside("properties.storageProfile.osDisk.vhd"):
             raise NeedsPerson("that image needs managed disks")
         version = values.of(f"{hit.path.rpartition('.')[0]}.version")
