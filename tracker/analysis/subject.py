@@ -122,6 +122,13 @@ class Subject:
             return self.timeline.releases.newer_than(self.pin.asked or self.pin.release)
         return NO_RELEASES
 
+    def crosses(self, version: str, target: ReleaseSet) -> bool:
+        """Whether a release is after the pinned one, and not after `target`."""
+        if not (self.timeline and self.pinned_release and target):
+            return False
+        release = self.timeline.releases.only(version)
+        return bool(release.after(self.pinned_release)) and not release.after(target)
+
     @property
     def main_call(self) -> Call | None:
         """The call to the resource's own type, or else the first call that is not a side call."""

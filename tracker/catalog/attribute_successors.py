@@ -1,4 +1,4 @@
-"""Finding the attribute to read in place of an exported one that a release removes."""
+"""Finding the attribute to read in place of one that a release removes, or gives another value."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,10 +9,12 @@ import rtoml
 
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.view import CatalogView, cached
-from tracker.model.base import Value
+from tracker.model.base import Value, as_text
+from tracker.model.references import AttributeReference
+from tracker.model.usage import Usage
 from tracker.support.paths import DATA
 
-ANY_VALUE, LEFT_OUT = "*", ""
+_ANY_VALUE, _LEFT_OUT = "*", ""
 
 
 class AttributeEntry(Value, frozen=True, forbid_unknown_fields=True):
@@ -21,7 +23,9 @@ class AttributeEntry(Value, frozen=True, forbid_unknown_fields=True):
     resources: tuple[str, ...]
     path: str
     where: dict[str, tuple[str, ...]] = {}
-    read_by: str = ""
+    read_by: tuple[str, ...] = ()
+    release: str = ""
+    becomes: str = ""
     to: str = ""
     of: str = ""
     member: str = ""
@@ -29,6 +33,22 @@ class AttributeEntry(Value, frozen=True, forbid_unknown_fields=True):
     separator: str = ""
     unsafe: str = ""
     manual: str = ""
+
+    def applies(self, usage: Usage, reference: AttributeReference) -> bool:
+        """Whether it is about a reference to this declaration."""
+        if self.read_by and {*self.read_by}.isdisjoint(reference.location.address.split(".")):
+            return False
+        for path, wanted in self.where.items():
+            settings = [each for each in usage.settings if each.path == path]
+            values = {as_text(value) for each in settings for value in each.values}
+            if not settings:
+                holds = _LEFT_OUT in wanted
+            else:
+                known = values.issubset(wanted) and not any(each.unknown for each in settings)
+                holds = _ANY_VALUE in wanted or known
+            if not holds:
+                return False
+        return True
 
 
 class AttributeSuccessor(NamedTuple):
@@ -44,9 +64,14 @@ def attribute_entries() -> list[AttributeEntry]:
 
 
 def entries_for(resource: str, path: str) -> list[AttributeEntry]:
-    return [
-        each for each in attribute_entries() if each.path == path and resource in each.resources
-    ]
+    """Return the entries about an attribute that is removed, or gets another type."""
+    own = (each for each in attribute_entries() if resource in each.resources)
+    return [each for each in own if each.path == path and not each.release]
+
+
+def value_entries(resource: str) -> list[AttributeEntry]:
+    """Return the entries about a resource's attributes that get another value."""
+    return [each for each in attribute_entries() if each.release and resource in each.resources]
 
 
 @cached

@@ -23,7 +23,8 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
     from tracker.fixes.terraform.references.edits import reference_edits
 
     # References come last, so that an edit which deletes or moves the same text wins.
-    return body_edits(scope, target, tree) + reference_edits(scope, target, tree)
+    bodies = body_edits(scope, target, tree)
+    return bodies + reference_edits(scope, target, tree, bodies)
 
 
 def finding_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:

@@ -66,6 +66,10 @@ def argument_faults(view, timeline, path, entry, earlier, later):
     for part in filter(None, (*entry.id, *entry.context, entry.version, *image)):
         if not timeline.schema(part, earlier) or timeline.schema(part, release):
             yield f"the release does not remove {part}"
+    if entry.check and ("." in path or not (old and old.computed and new and not new.computed)):
+        yield "it is no top-level argument that the release stops computing"
+    if entry.migrated_in and not timeline.releases.only(entry.migrated_in).after(release):
+        yield f"{entry.migrated_in} is not a later release"
     if entry.when and not timeline.schema(entry.when, release):
         yield f"the release lacks {entry.when}"
     if entry.to:
@@ -132,7 +136,7 @@ def test_no_entry_repeats_what_the_catalog_shows(view):
         others = entries | {path: [each for each in entries[path] if each != entry]}
         release = timeline.releases.only(entry.release)
         with_it, without = (Upgrade(view, timeline, release, each) for each in (entries, others))
-        if answers(with_it, path) == answers(without, path):
+        if answers(with_it, path) == answers(without, path) and not entry.check:
             repeats.append(f"{timeline.name} {path}")
 
     assert repeats == []

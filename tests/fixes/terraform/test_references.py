@@ -313,9 +313,16 @@ def test_the_data_agrees_with_the_catalog(real, entry):
         timeline = real.resource("azurerm", resource)
         having = timeline.having_attribute(entry.path)
         newest = timeline.releases.known.only_last()
-        assert having, resource
+        assert having or entry.path == "id", resource
         assert all(timeline.listing(argument) for argument in entry.where), resource
-        assert not entry.read_by or real.resource("azurerm", entry.read_by)
+        for reader in entry.read_by:
+            assert real.resource("azurerm", reader) or real.resource("azurerm", f"data.{reader}")
+        if entry.release:
+            release = timeline.releases.only(entry.release)
+            assert bool(entry.becomes) == bool(entry.to or entry.manual)
+            for name in {entry.path, entry.to} - {"", "id"}:
+                assert timeline.having_attribute(name).overlaps(release), (resource, name)
+            continue
         if entry.separator:
             assert timeline.attribute(entry.path, having.only_first()).type == "string"
             assert timeline.attribute(entry.path, newest).type.endswith("(string)")

@@ -15,7 +15,7 @@ from tracker.catalog.view import CatalogView
 from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.usage import Location
 
-__all__ = ["BehaviourChange", "behaviour_changes", "every_behaviour_change"]
+__all__ = ["BehaviourChange", "behaviour_changes", "every_behaviour_change", "places_without"]
 
 # The provider checks this when it is configured, so its schema does not show it.
 _SUBSCRIPTION_NEEDED = ("4.0.0", "4.34.0")
@@ -38,7 +38,9 @@ def behaviour_changes(
     found = []
     for change, unless_set in _about_unset(timeline, pinned, target, view):
         parent = change.old_name.rpartition(".")[0]
-        places = (at for each in subject.declarations for at in _without(each, parent, unless_set))
+        places = (
+            at for each in subject.declarations for at in places_without(each, parent, unless_set)
+        )
         if locations := list(dict.fromkeys(places)):
             found.append(replace(change, locations=locations))
         elif timeline.name == PROVIDER_BLOCK and change.name.startswith("features."):
@@ -71,7 +73,7 @@ def _about_unset(
             yield _SUBSCRIPTION, {_SUBSCRIPTION.name}
 
 
-def _without(declaration: Declaration, parent: str, names: Set[str]) -> Iterator[Location]:
+def places_without(declaration: Declaration, parent: str, names: Set[str]) -> Iterator[Location]:
     """Yield each block of this path, or the declaration, in which none of the arguments is set."""
     usage, settings = declaration
     for block in blocks_of(usage):
@@ -92,7 +94,7 @@ def _in_unwritten_feature(
     subject: Subject, change: BehaviourChange, names: Set[str]
 ) -> Iterator[BehaviourChange]:
     """A feature's defaults hold whether or not its block is written."""
-    places = [at for each in subject.declarations for at in _without(each, "features", names)]
+    places = [at for each in subject.declarations for at in places_without(each, "features", names)]
     if places:
         yield replace(change, kind="feature", locations=places)
 

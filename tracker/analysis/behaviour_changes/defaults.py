@@ -56,9 +56,12 @@ def _predecessors(
 def _when_added(
     timeline: ResourceTimeline, name: str, old: ReleaseSet, new: ReleaseSet
 ) -> list[Argument]:
-    """Return a later argument as it first was: its default then was what older releases did."""
+    """Return a later argument as it first was: its default then was what older releases did.
+
+    One that was computed then was Azure's choice in older releases too.
+    """
     first = timeline.schema(name, timeline.listing(name).after(old).before(new).only_first())
-    return [first] if first and first.default is not None else []
+    return [first] if first and (first.default is not None or first.computed) else []
 
 
 def _change(

@@ -97,8 +97,9 @@ def _without_an_edit(
 
 
 def _is_to_check(item: Item) -> bool:
-    """Of the changes in behaviour, only a changed default asks for an edit."""
-    return item.part.rule == "upgrade-changes" and not item.part.cause.endswith(":default")
+    """Of the changes in behaviour, only a changed default or value asks for an edit."""
+    has_edit = item.part.cause.endswith((":default", ":value"))
+    return item.part.rule == "upgrade-changes" and not has_edit
 
 
 def _needs_an_edit(item: Item, release: ReleaseSet) -> bool:

@@ -29,7 +29,8 @@ def edit_phrase(
         return reference_phrase(found, upgrade_to(view, subject.timeline, release))
     if not subject.timeline or not has_steps(subject, found):
         return found.edit_for(release)
-    steps = steps_ending(found, upgrade_to(view, subject.timeline, release), _settings(subject))
+    upgrade = upgrade_to(view, subject.timeline, release, subject.pinned_release)
+    steps = steps_ending(found, upgrade, _settings(subject))
     manual = [step.doubt for step in steps if step.safety == "manual"]
     return actions(steps) + (f" by hand ({manual[0]})" if manual else "")
 
@@ -37,7 +38,7 @@ def edit_phrase(
 def refusal_advice(refusal: Refusal, view: CatalogView) -> tuple[str, list[Step]]:
     """Return the sentences that say how to end a refusal, and the steps that they describe."""
     subject, release = refusal.subject, refusal.release
-    upgrade = upgrade_to(view, refusal.timeline, release)
+    upgrade = upgrade_to(view, refusal.timeline, release, subject.pinned_release)
     steps = steps_ending(refusal.incompatibility, upgrade, _settings(subject))
     if release == subject.pinned_release:
         return sentence(steps), steps
@@ -92,10 +93,17 @@ def _always(settings: Sequence[Setting], path: str, values: tuple[str, ...]) -> 
     )
 
 
+def _moves_in_place(step: Move, pinned: Upgrade) -> bool:
+    """Setting or clearing an argument that forces replacement is harmless only if it is computed."""
+    both = [pinned.schema(step.path), pinned.schema(step.to)]
+    replaces = any(each and each.forces_replacement and not each.computed for each in both)
+    return both[1] is not None and not replaces
+
+
 def _works_on(step: Step, pinned: Upgrade) -> bool:
     match step:
         case Move():
-            return step.to != step.path and pinned.schema(step.to) is not None
+            return step.to != step.path and _moves_in_place(step, pinned)
         case Set():
             return pinned.schema(step.path) is not None
         case Revalue():

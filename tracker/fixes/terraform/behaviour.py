@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from tracker.analysis.behaviour_changes import BehaviourChange, behaviour_changes
+from tracker.analysis.behaviour_changes import BehaviourChange, behaviour_changes, places_without
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.entries import entries_of
+from tracker.fixes.terraform.references.values import value_changes
 from tracker.fixes.terraform.steps import Set
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.fixes.terraform.wording import sentence
@@ -23,6 +24,7 @@ def advised_changes(
     seen = {change.name for change in changes}
     changes += (each for each in _no_longer_implied(subject, target) if each.name not in seen)
     upgrade = upgrade_to(view, subject.timeline, target)
+    changes += (*_no_longer_kept(subject, target), *value_changes(subject, target))
     advised = (_advised(change, subject, upgrade) for change in changes)
     return [change for change in advised if change and change.locations]
 
@@ -47,16 +49,13 @@ def _written(settings: Iterable[MappedSetting]) -> set[str]:
 def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:
     """Yield the arguments that used to follow from another one, which no schema shows."""
     timeline, pinned = subject.timeline, subject.pinned_release
-    if timeline is None or not pinned or not target or subject.activation == "off":
+    if timeline is None or subject.activation == "off":
         return
-    crossed = timeline.releases.everything.after(pinned) - timeline.releases.everything.after(
-        target
-    )
     for name, entries in entries_of(timeline.name).items():
         for entry in entries if "." not in name else ():
             was = timeline.schema(name, pinned)
             implied = entry.when and (was is None or was.computed)
-            if implied and crossed.overlaps(timeline.releases.only(entry.release)):
+            if implied and subject.crosses(entry.release, target):
                 places = [
                     usage.location
                     for usage, settings in subject.declarations
@@ -65,3 +64,21 @@ def _no_longer_implied(subject: Subject, target: ReleaseSet) -> Iterator[Behavio
                 if places and timeline.schema(name, target):
                     effect = f"no longer takes {name} from {entry.when}"
                     yield BehaviourChange("default", name, effect, "", places, old_name=name)
+
+
+def _no_longer_kept(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:
+    """Yield the arguments that a plan may now reset, to values that the code does not show."""
+    if subject.timeline is None or subject.activation == "off":
+        return
+    for name, entries in entries_of(subject.timeline.name).items():
+        for entry in entries:
+            if entry.check and subject.crosses(entry.release, target):
+                places = (places_without(each, "", {name}) for each in subject.declarations)
+                yield BehaviourChange(
+                    "reset",
+                    name,
+                    f"no longer keeps the {name} that Azure has where it is left out, {entry.check}",
+                    f"If the plan shows a change to {name}, set it to the value that it has now.",
+                    list(dict.fromkeys(at for each in places for at in each)),
+                    old_name=name,
+                )

@@ -38,6 +38,8 @@ class Entry(Value, frozen=True, forbid_unknown_fields=True):
     delete: bool | tuple[str, ...] = False
     set: Content | None = None
     when: str = ""
+    check: str = ""
+    migrated_in: str = ""
     unsafe: str = ""
     manual: str = ""
 

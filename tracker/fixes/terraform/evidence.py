@@ -56,7 +56,8 @@ def declarations_to_change(scope: Scope, target: str) -> list[Evidence]:
         if subject.tool != "azurerm" or subject.timeline is None:
             continue
         release = subject.timeline.releases.only(target)
-        upgrade, own = upgrade_to(scope.view, subject.timeline, release), defaultdict(list)
+        upgrade = upgrade_to(scope.view, subject.timeline, release, subject.pinned_release)
+        own = defaultdict(list)
         for usage, _ in subject.declarations:
             at = usage.location
             evidence = found.setdefault((spot(at), at.via), Evidence(upgrade, at))

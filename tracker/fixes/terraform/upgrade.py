@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+from msgspec.structs import replace
+
 from tracker.analysis.behaviour_changes import BehaviourChange
 from tracker.analysis.incompatibilities import Incompatibility
 from tracker.catalog.timelines import ResourceTimeline
-from tracker.catalog.tool_releases import ReleaseSet
+from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView, cached
 from tracker.fixes.terraform.conversions import typed
 from tracker.fixes.terraform.entries import WHOLE_RESOURCE, Entry, entries_of
@@ -23,12 +25,19 @@ from tracker.fixes.terraform.steps import (
     converted,
 )
 from tracker.model.base import as_text
+from tracker.model.releases import release_order
 from tracker.model.resources import Argument
 
 
 @cached
-def upgrade_to(view: CatalogView, timeline: ResourceTimeline, target: ReleaseSet) -> "Upgrade":
-    return Upgrade(view, timeline, target, entries_of(timeline.name))
+def upgrade_to(
+    view: CatalogView,
+    timeline: ResourceTimeline,
+    target: ReleaseSet,
+    pinned: ReleaseSet = NO_RELEASES,
+) -> "Upgrade":
+    """`pinned` is the release that the code is on, which decides whether a deletion is safe."""
+    return Upgrade(view, timeline, target, entries_of(timeline.name), pinned)
 
 
 class Upgrade:
@@ -40,9 +49,10 @@ class Upgrade:
         timeline: ResourceTimeline,
         target: ReleaseSet,
         entries: dict[str, list[Entry]],
+        pinned: ReleaseSet = NO_RELEASES,
     ) -> None:
         self.view, self.timeline, self.target = view, timeline, target
-        self._entries = entries
+        self._entries, self._pinned = entries, pinned
         self._earlier = timeline.releases.everything.before(target)
         self._arguments: dict[str, Step] = {}
 
@@ -85,7 +95,7 @@ class Upgrade:
             step = self._first_step(path)
             if isinstance(step, Move) and self.lacks(step.to):
                 step = chained(step, self.of_argument(step.to))
-            self._arguments[path] = step
+            self._arguments[path] = replace(step, doubt=step.doubt or self._doubt_about(step))
         return self._arguments[path]
 
     def of_required(self, path: str) -> Step:
@@ -142,7 +152,11 @@ class Upgrade:
         new, path = self.schema(change.name), change.name
         if self.is_without_effect(change):
             return None
-        entries = (each for each in self._kept_entries(path) if each.set is not None or each.when)
+        entries = (
+            each
+            for each in self._kept_entries(path)
+            if each.set is not None or each.when or (each.manual and change.keep is None)
+        )
         entry = next(entries, Entry(""))
         if entry.manual:
             return Manual(path=path, action=f"set {path}", doubt=entry.manual)
@@ -214,6 +228,21 @@ class Upgrade:
                 if applies and (step := removal_step(entry, removal, since)):
                     return step
         return removal.step(self._block_in(path.rpartition(".")[0], removal.release), since)
+
+    def _doubt_about(self, step: Step) -> str:
+        """Return why a step that is safe between other releases is not between these two."""
+        for entry in self._entries.get(step.path, ()):
+            if entry.migrated_in and release_order(entry.migrated_in) > release_order(
+                self.target.first_version or entry.migrated_in
+            ):
+                return f"only {entry.migrated_in} and later can read this resource's old state"
+        was, last = self.timeline.schema(step.path, self._pinned), self.old_schema(step.path)
+        deleted = isinstance(step, Delete) and step.only is None
+        if deleted and was and was.bindings and last and not last.bindings:
+            return (
+                f"{self._pinned.first_version} still sends it to Azure, and later releases do not"
+            )
+        return ""
 
     def _block_in(self, path: str, release: ReleaseSet) -> str | None:
         """Return a block's path in a release, or None if nothing there stands for it."""

@@ -1,5 +1,6 @@
 """The steps that apply to one argument."""
 
+import re
 from functools import partial
 
 from tracker.fixes.terraform.conversions import typed
@@ -90,10 +91,21 @@ def place_argument(
         site.add(draft, to, path, draft.take(item, changes), block=False)
 
 
+def _require_exported(site: Site, text: str, attribute: str) -> None:
+    """A data source may lack an attribute that its resource has."""
+    upgrade = site.upgrade
+    for name in re.findall(rf"\b(data\.\w+)\.[\w-]+(?:\[[^\]]*\])?\.{attribute}\b", text):
+        source = upgrade.view.resource(upgrade.timeline.tool, name)
+        if source and source.lacking_attribute(attribute).overlaps(upgrade.target):
+            raise Unwritable(f"it takes the {attribute}, which {name} does not export")
+
+
 def _new_value(site: Site, frame: Frame, item: Item, step: Move, draft: Draft) -> Expr:
     nullable = partial(site.may_be_null, item=item, frame=frame)
     value = converted_text(item.value, step.conversions, nullable)
     for each in step.conversions:
+        if each.kind == "read":
+            _require_exported(site, value.text, each.text.rpartition(".")[2])
         if each.kind == "read" and not value.text.endswith("." + each.text.rpartition(".")[2]):
             if step.path == step.to:
                 raise Unwritable(f"the value must be what {each.text} gives")
@@ -193,6 +205,8 @@ def write_id(site: Site, frame: Frame, step: ToId, draft: Draft) -> None:
         return
     writer = IdWriter(step, body, site.declaration, site.module)
     value = writer.text()
+    if step.attribute not in ("", "id"):
+        _require_exported(site, value, step.attribute)
     add_doubt(draft, writer.doubt)
     draft.splices += writer.splices
     draft.cuts += (part for part in parts if part is not name)

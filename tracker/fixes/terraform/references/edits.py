@@ -1,24 +1,46 @@
 """Turning the rewrites of a root's references into edits of its files."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from tracker.analysis.behaviour_changes.values import changed_values
 from tracker.analysis.incompatibilities.references import BrokenReference, Read
 from tracker.analysis.scope import Scope
 from tracker.fixes.terraform.references.list_items import whole_item
 from tracker.fixes.terraform.references.renames import rewrite_of
 from tracker.fixes.terraform.references.replaced_data_sources import retyped_rewrites
 from tracker.fixes.terraform.references.rewrite import Rewrite, sentence
+from tracker.fixes.terraform.references.values import keeping_value
 from tracker.fixes.terraform.upgrade import upgrade_to
 from tracker.model.references import Step
 from tracker.model.tasks import Edit, Replacement
 from tracker.readers.tree import Tree
 
 
-def reference_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
-    return [
-        _edit(read, rewrite, tree) for read, rewrite in _rewrites(scope, target) if rewrite.actions
-    ]
+def reference_edits(
+    scope: Scope, target: str, tree: Tree, others: Sequence[Edit] = ()
+) -> list[Edit]:
+    """Return those that none of the `others` makes already, as part of an argument's new value."""
+    rewrites = ((read, rewrite) for read, rewrite in _rewrites(scope, target) if rewrite.actions)
+    edits = (_edit(read, rewrite, tree) for read, rewrite in rewrites)
+    return [edit for edit in edits if not _is_made_by(others, edit, tree)]
+
+
+def _is_made_by(others: Sequence[Edit], edit: Edit, tree: Tree) -> bool:
+    span = edit.location.span
+    if span is None or len(edit.replacements) != 1:
+        return False
+    (own,) = edit.replacements
+    source = tree.source(tree.path(own.file))
+    start = source.offset(span.line, span.column)
+    rewritten = source.text[start : own.start] + own.text
+    return bool(own.text) and any(
+        each.file == own.file
+        and each.start <= start < own.end <= each.end
+        and rewritten in each.text
+        for other in others
+        for each in other.replacements
+    )
 
 
 def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
@@ -28,6 +50,8 @@ def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
         release = subject.timeline.releases.only(target)
         if release and not subject.timeline.present.overlaps(release):
             yield from retyped_rewrites(subject, upgrade_to(scope.view, subject.timeline, release))
+        for changed in changed_values(subject, release):
+            yield Read(changed.usage, changed.reference), keeping_value(changed)
         reads = {
             read.reference: read
             for each in scope.incompatibilities(subject)

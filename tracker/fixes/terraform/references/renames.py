@@ -6,7 +6,7 @@ from tracker.analysis.incompatibilities.reference_paths import failures
 from tracker.analysis.incompatibilities.references import Read
 from tracker.fixes.terraform.references.changed_types import convert
 from tracker.fixes.terraform.references.old_values import Wrapper, old_value
-from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, Rewrite, end_of
+from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, SHARED, Rewrite, end_of
 from tracker.fixes.terraform.references.successors import ToItems, step_for_missing
 from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR
 from tracker.fixes.terraform.steps import Delete, Extract, Move
@@ -14,7 +14,6 @@ from tracker.fixes.terraform.steps import Step as UpgradeStep
 from tracker.fixes.terraform.upgrade import Upgrade
 from tracker.model.references import Step, path_of
 
-_SHARED = "the same expression may also read something else"
 _WRITTEN = ("name", "index", "splat")
 
 
@@ -42,7 +41,7 @@ class _Rewriter:
                 if failure.type and is_own and failure.releases.overlaps(self._upgrade.target):
                     convert(rewrite, failure, self._read, self._upgrade)
         if self._reference.shared and rewrite.pieces:
-            rewrite.doubts.append(_SHARED)
+            rewrite.doubts.append(SHARED)
         return rewrite
 
     def _follow_renames(self) -> bool:

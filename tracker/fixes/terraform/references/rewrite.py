@@ -8,6 +8,7 @@ from tracker.model.spans import Span
 from tracker.model.tasks import Safety
 
 NOT_PLAIN = "the way in which it is written cannot be rewritten for certain"
+SHARED = "the same expression may also read something else"
 
 
 class Piece(NamedTuple):

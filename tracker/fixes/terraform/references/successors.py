@@ -4,8 +4,6 @@ from msgspec.structs import replace
 
 from tracker.analysis.incompatibilities.references import Read
 from tracker.catalog.attribute_successors import (
-    ANY_VALUE,
-    LEFT_OUT,
     AttributeEntry,
     attribute_successors,
     entries_for,
@@ -13,7 +11,6 @@ from tracker.catalog.attribute_successors import (
 from tracker.fixes.terraform.removed_arguments import NO_SUCCESSOR
 from tracker.fixes.terraform.steps import Conversion, Delete, Manual, Move, Step, ToBlocks
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
-from tracker.model.base import as_text
 from tracker.model.resources import Argument
 
 _BY_NAME = "the successor is inferred from its name"
@@ -34,7 +31,7 @@ def step_for_missing(upgrade: Upgrade, path: str, read: Read) -> Step:
     if not had_it:
         first = timeline.having_attribute(path).first_version
         return Manual(path=path, doubt=f"only {first} and later have it")
-    entries = [each for each in entries_for(timeline.name, path) if _applies(each, read)]
+    entries = [each for each in entries_for(timeline.name, path) if each.applies(*read)]
     if step := _recorded(upgrade, path, entries):
         return step
     if timeline.listing(path).overlaps(had_it.only_last()):
@@ -55,23 +52,6 @@ def step_for_type(upgrade: Upgrade, path: str) -> Step:
     if upgrade.schema(path):
         return upgrade.of_type(path, "")
     return Manual(path=path, doubt=NO_SUCCESSOR)
-
-
-def _applies(entry: AttributeEntry, read: Read) -> bool:
-    usage, reference = read
-    if entry.read_by and entry.read_by not in reference.location.address.split("."):
-        return False
-    for path, wanted in entry.where.items():
-        settings = [each for each in usage.settings if each.path == path]
-        values = {as_text(value) for each in settings for value in each.values}
-        if not settings:
-            holds = LEFT_OUT in wanted
-        else:
-            known = values.issubset(wanted) and not any(each.unknown for each in settings)
-            holds = ANY_VALUE in wanted or known
-        if not holds:
-            return False
-    return True
 
 
 def _recorded(upgrade: Upgrade, path: str, entries: list[AttributeEntry]) -> Step | None:

@@ -17,11 +17,13 @@ from tracker.readers.terraform.references import referents
 from tracker.readers.terraform.references.expressions import Reader
 from tracker.readers.terraform.references.inputs import keeps_value, read_by_type
 from tracker.readers.terraform.references.lifecycle import read_ignored, read_triggers
-from tracker.readers.terraform.references.recorder import Found, Site
+from tracker.readers.terraform.references.recorder import CHANGING_IDS, Found, Site
 from tracker.readers.terraform.references.referents import Referent, Referents, shared, wrapped
 
-# An attribute is converted only if its text shows that it may read something besides an `id`.
-_READS = re.compile(r"azurerm_\w++(?!\.[\w-]++(?:\[[^\]]*\])?\.id(?![\w-]))|\bself\b")
+# An attribute is converted only if its text shows that it may read something besides a lasting `id`.
+_READS = re.compile(
+    rf"{CHANGING_IDS}|azurerm_\w++(?!\.[\w-]++(?:\[[^\]]*\])?\.id(?![\w-]))|\bself\b"
+)
 _NAMED = re.compile(r"(local|var|module)\s*\.\s*([\w-]+)(?:\.([\w-]+))?")
 _NOT_EXPRESSIONS = frozenset(("depends_on", "provider", "providers"))
 _MOST_HELD = 10_000

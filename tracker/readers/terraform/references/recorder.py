@@ -16,6 +16,8 @@ from tracker.readers.terraform.references.referents import Referent
 
 Found = list[tuple[str, AttributeReference]]
 """References, each after the address of the declaration that it reads."""
+CHANGING_IDS = r"azurerm_storage_(?:container|queue|share|table)\b"
+"""A pattern for the only resources whose `id` matters, since a release changes its form."""
 
 
 class Site(NamedTuple):
@@ -39,8 +41,10 @@ class Site(NamedTuple):
         exact: bool = False,
         splat: Span | None = None,
     ) -> None:
-        """Record the steps after the first `inherited`. Every resource has an `id`."""
-        if len(referent.steps) == inherited or referent.steps[0].name == "id":
+        """Record the steps after the first `inherited`."""
+        if len(referent.steps) == inherited:
+            return
+        if referent.steps[0].name == "id" and not re.search(CHANGING_IDS, referent.address):
             return
         location = (place or self.place).location(self.address)
         if not self.place.source.owned:
