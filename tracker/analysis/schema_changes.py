@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tracker.analysis.terraform_types import convertible, type_of
+from tracker.analysis.terraform_types import convertible, described, type_of
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.model.arm import outermost
@@ -11,7 +11,6 @@ from tracker.model.query_results import Break
 from tracker.model.resources import Argument, Attribute, Limits
 
 _Found = Iterator[tuple[BreakKind, str]]
-_SYNTAX = {"block": "a block", "attribute": "an attribute"}
 
 
 def schema_changes(timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet) -> Iterator[Break]:
@@ -49,7 +48,7 @@ def _read_differently(was: Argument | Attribute, now: Argument | Attribute) -> _
 def _other_form(was: Argument, now: Argument) -> _Found:
     before, after = (each.syntax if each.block else "attribute" for each in (was, now))
     if after not in (before, "either"):
-        yield "syntax", f"write {now.name} as {_SYNTAX[after]}"
+        yield "syntax", f"write {now.name} as {described(after)}"
     elif not convertible(type_of(was), type_of(now)) or (was.type == "bool" and now.values):
         yield "type", f"give {now.name} {type_of(now)} in place of {type_of(was)}"
     elif now.max_items and not 0 < was.max_items <= now.max_items:

@@ -37,6 +37,6 @@ def convertible(given: str, wanted: str) -> bool:
 
 
 def described(kind: str) -> str:
-    """Return `a string`, `a list` or `a set(string)`."""
+    """Return `a string`, `an object`, `an attribute` or `a set(string)`."""
     name = kind.replace("(any)", "")
-    return f"an {name}" if name.startswith("o") else f"a {name}"
+    return f"an {name}" if name.startswith(("object", "attribute")) else f"a {name}"

@@ -1,6 +1,6 @@
 """Phrases that several rules share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -26,6 +26,10 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def one_of(values: Sequence[str], most: int = 6) -> str:
+    return f"one of {', '.join(values[:most])}{', …' if len(values) > most else ''}"
 
 
 def resource_name(subject: Subject) -> str:

@@ -1,7 +1,6 @@
 """Joining the places at which releases refuse the same thing, and weighing how sure each is."""
 
 from collections import defaultdict
-from dataclasses import replace
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
@@ -19,8 +18,6 @@ inputs: a plan shows it, with the values that the variables are known to have.
 possible: it depends on a condition that cannot be decided.
 """
 _RECENT = timedelta(days=365)
-# No edit keeps what the code does.
-_LOSING: tuple[BreakKind, ...] = ("invalid",)
 
 
 def evidence_in(
@@ -42,12 +39,14 @@ class Fault(NamedTuple):
     others: tuple[str, ...] = ()
     given: str = ""
     wanted: str = ""
+    no_edit: bool = False
+    """No edit keeps what the code does."""
 
 
 class Collector:
     def __init__(self, subject: Subject, timeline: ResourceTimeline) -> None:
         self.pinned = subject.pinned_release
-        self._timeline, self._floats = timeline, subject.assumed
+        self._timeline, self._assumed = timeline, subject.assumed
         self._is_deployed = any(usage.deployed for usage, _ in subject.declarations)
         self._releases: dict[tuple[Fault, Location, Evidence], ReleaseSet] = {}
 
@@ -72,7 +71,7 @@ class Collector:
         last, pinned = (having - refusing).before(self.pinned).last, self.pinned.first
         if evidence == "possible" or not (last and pinned):
             return False
-        return self._floats or pinned.released_on - last.released_on <= _RECENT
+        return self._assumed or pinned.released_on - last.released_on <= _RECENT
 
     def found(self) -> list[Incompatibility]:
         any_wording: dict[tuple[str, str, Location], ReleaseSet] = defaultdict(ReleaseSet)
@@ -86,11 +85,7 @@ class Collector:
             # What an older release took is kept, so that an upgrade that is under way still edits it.
             if certain or (evidence == "inputs" and (having - refusing).before(self.pinned)):
                 places[fault, releases, certain][at] = None
-        found = (
-            Incompatibility(locations=list(at), fails_on=releases, certain=certain, **f._asdict())
-            for (f, releases, certain), at in places.items()
-        )
-        return [self._with_loss(each) for each in found]
+        return [self._incompatibility(*key, list(at)) for key, at in places.items()]
 
     def _could_take(self, fault: Fault) -> ReleaseSet:
         """Return the releases that have the argument or, where it is unset, the block around it."""
@@ -98,8 +93,15 @@ class Collector:
         path = fault.name.rpartition(".")[0] if is_unset else fault.name
         return self._timeline.listing(path) if path else self._timeline.present
 
-    def _with_loss(self, found: Incompatibility) -> Incompatibility:
-        is_lost = found.kind in _LOSING or found.wanted.startswith("at most")
-        if is_lost and not found.fails_on.overlaps(self.pinned):
-            return replace(found, lost_on=found.fails_on)
-        return found
+    def _incompatibility(
+        self, fault: Fault, fails_on: ReleaseSet, certain: bool, locations: list[Location]
+    ) -> Incompatibility:
+        details = fault._asdict()
+        is_lost = details.pop("no_edit") and not fails_on.overlaps(self.pinned)
+        return Incompatibility(
+            locations=locations,
+            fails_on=fails_on,
+            lost_on=fails_on if is_lost else NO_RELEASES,
+            certain=certain,
+            **details,
+        )

@@ -24,19 +24,19 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
         if entry.presence != "set":
             continue
         for schema, during in timeline.schemas.get(name, ()):
-            for other, constant in _those(block, schema.conflicts_with, "set"):
+            for other, constant in _with_presence(block, schema.conflicts_with, "set"):
                 if other != name and (
                     name < other or not _is_mutual(timeline, name, other, during)
                 ):
                     evidence = evidence_in(block, constant=constant and entry.constant)
                     collector.add(_conflict(name, other), entry.location, during, evidence)
-            for other, constant in _those(block, schema.required_with, "unset"):
+            for other, constant in _with_presence(block, schema.required_with, "unset"):
                 evidence = collector.evidence_of_unset(block, constant=constant)
                 if evidence == "code" and not entry.constant:
                     evidence = "inputs"
                 collector.add(_needing(name, other), entry.location, during, evidence)
     for group, releases in _one_of(timeline).get(block.path, {}).items():
-        if releases and len(unset := _those(block, group, "unset")) == len(group):
+        if releases and len(unset := _with_presence(block, group, "unset")) == len(group):
             problem = f"requires one of {', '.join(group)}, and none is set"
             fault = Fault("one-of", group[0], problem, others=group[1:])
             evidence = collector.evidence_of_unset(block, constant=all(each for _, each in unset))
@@ -54,12 +54,12 @@ def _add_newly_needed(
         return
     for schema, during in timeline.schemas[name]:
         needed = (other for other in schema.required_with if other not in pinned.required_with)
-        for other, constant in _those(block, needed, "unset"):
+        for other, constant in _with_presence(block, needed, "unset"):
             if constant:
                 collector.add(_needing(name, other), at, during, "possible")
 
 
-def _those(block: Block, paths: Iterable[str], presence: str) -> list[tuple[str, bool]]:
+def _with_presence(block: Block, paths: Iterable[str], presence: str) -> list[tuple[str, bool]]:
     """Return the paths that are set, or unset, each with whether that needs no variable."""
     found = ((path, *block.presence(path)) for path in paths)
     return [(path, constant) for path, actual, constant in found if actual == presence]

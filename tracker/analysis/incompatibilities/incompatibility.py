@@ -87,14 +87,12 @@ class Incompatibility:
             return f"set {self.name}, which becomes required"
         if self.problem and self.kind not in ("reference", "ignore-changes"):
             return f"change {self.name}, as that release {self.problem}"
-        if self.kind == "case":
-            return f'spell the value of {self.name} "{self.value}"'
         if successor := self.successor_in(release):
             return f"replace {self.label} with {successor}"
         if moves := self.moves_for(release):
             return moves
         if self.safe_to_delete:
             return f"delete {self.safe_to_delete}, which loses nothing"
-        if self.kind not in ("resource", "argument", "value") and self.problem:
+        if self.problem:
             return f"change {self.label}, since that release {self.problem}"
         return f"do without {self.label}"

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tracker.analysis.terraform_types import type_of
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.model.references import Step
-from tracker.model.resources import Argument, Attribute
 
 _BLOCK = "object"
 _SCALARS = ("string", "number", "bool")
@@ -23,12 +23,6 @@ class Failure(NamedTuple):
     type: str
     """That type. It is empty for an attribute that is missing."""
     releases: ReleaseSet
-
-
-def type_read(schema: Argument | Attribute) -> str:
-    """Return the type that a reference gets, with `object` for one block."""
-    nested = schema.block and schema.type in ("list", "set")
-    return f"{schema.type}({_BLOCK})" if nested else schema.type
 
 
 def failures(
@@ -51,7 +45,7 @@ def failures(
                     failed.append(Failure(position, inner, "", lacking))
                 for schema, during in timeline.attributes.get(inner, ()):
                     if during.overlaps(releases):
-                        following[inner, type_read(schema)] |= during & releases
+                        following[inner, type_of(schema)] |= during & releases
             elif (result := _after(kind, step)) is None:
                 failed.append(Failure(position, path, kind, releases))
             else:

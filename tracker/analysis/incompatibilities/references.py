@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility, Successor
 from tracker.analysis.incompatibilities.reference_paths import Failure, failures
 from tracker.analysis.subject import Subject
+from tracker.analysis.terraform_types import described
 from tracker.catalog.attribute_successors import attribute_successors
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
@@ -74,7 +75,7 @@ def broken_references(
             steps = tuple((step.kind, step.name) for step in reference.steps)
             for failure in _failures(view, timeline, steps, out):
                 guard = reference.guard if failure.position >= reference.static else ""
-                failing = failure.releases - _excused(reference, failure, subject, timeline)
+                failing = failure.releases - _tolerated_on(reference, failure, subject, timeline)
                 if failing.overlaps(releases):
                     outer = failure.type.partition("(")[0]
                     key = _Key(failure.path, outer, reference.kind == "ignore_changes", guard)
@@ -103,7 +104,7 @@ def _failures(
     return list(failures(timeline, [Step(*step) for step in steps], out))
 
 
-def _excused(
+def _tolerated_on(
     reference: AttributeReference, failure: Failure, subject: Subject, timeline: ResourceTimeline
 ) -> ReleaseSet:
     """Return the releases on which code that allows for a failure does what it was written to do."""
@@ -150,12 +151,8 @@ def _successors(timeline: ResourceTimeline, path: str, view: CatalogView) -> Ite
 def _problem(key: _Key, step: StepKind) -> str:
     if key.type:
         use = "ignore_changes names a part of it" if key.ignored else _USES[step]
-        problem = f"makes {key.path} {_a(key.type)}, and {use}"
+        problem = f"makes {key.path} {described(key.type)}, and {use}"
     else:
         reader = "ignore_changes lists" if key.ignored else "the code refers to"
         problem = f"does not have {key.path}, which {reader}"
     return f"{problem}, {_GUARDS[key.guard]}" if key.guard else problem
-
-
-def _a(kind: str) -> str:
-    return "an object" if kind == "object" else f"a {kind}"

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tracker.analysis.incompatibilities.incompatibility import Incompatibility, Successor
-from tracker.analysis.mapped_settings import MappedSetting, locations_of
+from tracker.analysis.mapped_settings import ArmProperty, MappedSetting, locations_of
 from tracker.analysis.properties import properties_set_by
 from tracker.analysis.subject import Subject
+from tracker.analysis.wording import one_of
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import ancestors
 from tracker.model.resources import Argument
-
-_MOST_VALUES_SHOWN = 6
 
 
 def missing_resource(
@@ -97,16 +96,19 @@ def _value_remark(timeline: ResourceTimeline, old: Argument | None, successor: s
     if old is None or new is None:
         return ""
     if new.values and set(map(str.lower, old.values)).isdisjoint(map(str.lower, new.values)):
-        more = ", …" if len(new.values) > _MOST_VALUES_SHOWN else ""
-        return f" (one of {', '.join(new.values[:_MOST_VALUES_SHOWN])}{more})"
+        return f" ({one_of(new.values)})"
     return " (with the opposite value)" if are_opposites(old, new) else ""
+
+
+def shared_properties(old: Argument, new: Argument) -> list[tuple[ArmProperty, ArmProperty]]:
+    return [
+        (a, b) for a in properties_set_by(old) for b in properties_set_by(new) if a.path == b.path
+    ]
 
 
 def are_opposites(old: Argument, new: Argument) -> bool:
     """Return whether `true` for one means `false` for the other, by what they send or else by name."""
-    shared = [
-        (a, b) for a in properties_set_by(old) for b in properties_set_by(new) if a.path == b.path
-    ]
+    shared = shared_properties(old, new)
     if any(a.translation or b.translation for a, b in shared):
         return any(a.value_for("true") == b.value_for("false") for a, b in shared)
     one_disables = ("disable" in old.name) != ("disable" in new.name)

@@ -9,10 +9,10 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.bodies import Entry
+from tracker.model.phrases import count
 from tracker.model.resources import Argument
 
 _ANY = "any"
-_SYNTAX = {"block": "a block", "attribute": "an attribute"}
 
 
 def add_wrong_forms(
@@ -62,24 +62,24 @@ def _wrong_syntax(entry: Entry, schema: Argument) -> Fault | None:
     wanted = schema.syntax if schema.block else "attribute"
     if entry.syntax == wanted or "either" in (entry.syntax, wanted):
         return None
-    problem = f"takes {schema.name} as {_SYNTAX[wanted]}, and not as {_SYNTAX[entry.syntax]}"
+    problem = f"takes {schema.name} as {described(wanted)}, and not as {described(entry.syntax)}"
     return Fault("syntax", schema.name, problem, given=entry.syntax, wanted=wanted)
 
 
 def _wrong_count(entry: Entry, schema: Argument) -> Fault | None:
     if entry.items is None or entry.presence != "set" or schema.type.startswith("map"):
         return None
-    if 0 < schema.max_items < entry.items:
+    if too_many := 0 < schema.max_items < entry.items:
         wanted = f"at most {schema.max_items}"
     elif entry.items < schema.min_items:
         wanted = f"at least {schema.min_items}"
     else:
         return None
-    things = "blocks" if entry.bodies else "items"
-    problem = f"is given {entry.items} {things} for {schema.name}, and takes {wanted}"
-    if entry.items == 1:
-        problem = problem.replace(things, things[:-1], 1)
-    return Fault("count", schema.name, problem, given=str(entry.items), wanted=wanted)
+    given = count(entry.items, "block" if entry.bodies else "item")
+    problem = f"is given {given} for {schema.name}, and takes {wanted}"
+    return Fault(
+        "count", schema.name, problem, given=str(entry.items), wanted=wanted, no_edit=too_many
+    )
 
 
 def _types_given(

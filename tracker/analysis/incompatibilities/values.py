@@ -136,7 +136,9 @@ def _failed_check(schema: Argument, text: str) -> Fault | None:
     if arm_type and arm_type.lower() != schema.id_of.lower():
         return _wrong_id(schema, arm_type)
     if wanted := schema.limits and _unmet(schema.limits, text):
-        return Fault("invalid", name, f"takes only {wanted} for {name}", wanted=wanted)
+        return Fault(
+            "invalid", name, f"takes only {wanted} for {name}", wanted=wanted, no_edit=True
+        )
     return None
 
 

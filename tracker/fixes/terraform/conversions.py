@@ -2,9 +2,7 @@
 
 import re
 
-from tracker.analysis.incompatibilities.removed import are_opposites
-from tracker.analysis.mapped_settings import ArmProperty
-from tracker.analysis.properties import properties_set_by
+from tracker.analysis.incompatibilities.removed import are_opposites, shared_properties
 from tracker.fixes.terraform.steps import Conversion
 from tracker.model.base import Scalar
 from tracker.model.resources import Argument
@@ -27,12 +25,6 @@ def typed(text: str, schema: Argument) -> Scalar:
     if schema.type == "number" and text:
         return float(text) if "." in text else int(text)
     return text
-
-
-def shared_properties(old: Argument, new: Argument) -> list[tuple[ArmProperty, ArmProperty]]:
-    return [
-        (a, b) for a in properties_set_by(old) for b in properties_set_by(new) if a.path == b.path
-    ]
 
 
 def conversions_between(old: Argument, new: Argument) -> Derived | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from tracker.analysis.incompatibilities.removed import shared_properties
+from tracker.analysis.wording import one_of
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.conversions import (
     conversions_between,
     is_collection,
-    shared_properties,
 )
 from tracker.fixes.terraform.steps import (
     Delete,
@@ -24,7 +25,6 @@ from tracker.fixes.terraform.steps import (
 from tracker.model.resources import Argument
 
 NO_SUCCESSOR = "the catalog knows nothing that takes its place"
-_MOST_VALUES_SHOWN = 6
 _GROUP = "resource_group_name"
 
 
@@ -207,6 +207,5 @@ def members_of(timeline: ResourceTimeline, block: str, release: ReleaseSet) -> l
 def takes(schema: Argument) -> str:
     """Return what an argument takes, as in `one of A, B` or `a block`."""
     if schema.values:
-        more = ", …" if len(schema.values) > _MOST_VALUES_SHOWN else ""
-        return f"one of {', '.join(schema.values[:_MOST_VALUES_SHOWN])}{more}"
+        return one_of(schema.values)
     return "a block" if schema.block else f"a {schema.type or 'different value'}"

@@ -12,25 +12,25 @@ class Constants:
         self._attributes = module.locals
         self._locals: dict[str, bool] = {}
 
-    def include(self, expression: Expression | str | None, bound: Set[str]) -> bool:
+    def is_constant(self, expression: Expression | str | None, bound: Set[str]) -> bool:
         """`bound` holds the names that loops bind to constants."""
         match expression:
             case Name(name):
                 return name in bound
             case Traversal(Name("local"), [str(name), *steps]):
-                return self._local(name) and all(self.include(step, bound) for step in steps)
+                return self._local(name) and all(self.is_constant(step, bound) for step in steps)
             case syntax.For(names, collection, value, key, condition):
                 inner = {*bound, *names}
-                return self.include(collection, bound) and all(
-                    self.include(part, inner) for part in (value, key, condition)
+                return self.is_constant(collection, bound) and all(
+                    self.is_constant(part, inner) for part in (value, key, condition)
                 )
-        return all(self.include(part, bound) for part in _parts(expression))
+        return all(self.is_constant(part, bound) for part in _parts(expression))
 
     def _local(self, name: str) -> bool:
         if name not in self._locals:
             self._locals[name] = False  # For one that refers to itself.
             if attribute := self._attributes.get(name):
-                self._locals[name] = self.include(attribute.expression, frozenset())
+                self._locals[name] = self.is_constant(attribute.expression, frozenset())
         return self._locals[name]
 
 

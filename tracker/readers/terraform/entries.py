@@ -66,7 +66,7 @@ class Expressions:
             try:
                 self._found[key] = Static(
                     self._types.of(attribute.expression, loops.types),
-                    self._constants.include(attribute.expression, loops.constants),
+                    self._constants.is_constant(attribute.expression, loops.constants),
                 )
             except RecursionError:  # Evaluating it reports the limit.
                 self._found[key] = Static(ANY, False)
