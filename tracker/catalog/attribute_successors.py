@@ -18,7 +18,7 @@ _ANY_VALUE, _LEFT_OUT = "*", ""
 
 
 class AttributeEntry(Value, frozen=True, forbid_unknown_fields=True):
-    """An entry of `azurerm-attributes.toml`. docs/fix.md says what each field means."""
+    """An entry of `azurerm-attributes.toml`. docs/upgrade-data.md says what each field means."""
 
     resources: tuple[str, ...]
     path: str

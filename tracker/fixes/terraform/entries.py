@@ -1,4 +1,4 @@
-"""The facts about azurerm's upgrades that its schemas do not show. docs/fix.md has the format."""
+"""The facts about azurerm's upgrades that its schemas do not show. See docs/upgrade-data.md."""
 
 import re
 from collections import defaultdict
