@@ -9,6 +9,7 @@ from tracker.analysis.wording import release_name
 from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.findings import Fix
+from tracker.model.phrases import as_sentence
 
 
 def refusal_fix(refusal: Refusal, view: CatalogView) -> Fix:
@@ -23,7 +24,7 @@ def refusal_fix(refusal: Refusal, view: CatalogView) -> Fix:
     about_form = found.kind not in ("resource", "argument", "value", "required")
     if not has_steps(refusal.subject, found):
         phrase = found.edit_for(refusal.release)
-        return Fix(f"{phrase[0].upper()}{phrase[1:]}.") if about_form else _from_successors(refusal)
+        return Fix(as_sentence(phrase)) if about_form else _from_successors(refusal)
     summary, steps = refusal_advice(refusal, view)
     if about_form:
         return Fix(summary)

@@ -8,7 +8,6 @@ from tracker.fixes.tasks.blockers import at_own_line, calls_leading_to
 from tracker.fixes.tasks.merging import change_and_title, manual_edits, new_task
 from tracker.fixes.tasks.root import Item
 from tracker.fixes.tasks.shared_declarations import API_VERSIONS
-from tracker.fixes.tasks.targets import ABOUT_A_RELEASE
 from tracker.model.findings import urgency
 from tracker.model.phrases import count
 from tracker.model.requirements import RemoteCall
@@ -41,7 +40,7 @@ def _changes_a_version(item: Item) -> bool:
 
 
 def _edits(item: Item, tree: Tree) -> list[Edit]:
-    if item.part.rule in ABOUT_A_RELEASE:
+    if item.rule.about_release:
         return manual_edits(item.part)
     return finding_edits(item.part, item.subject, item.scope, tree) or manual_edits(item.part)
 

@@ -8,7 +8,7 @@ from tracker.fixes.edits import release_edits
 from tracker.fixes.tasks.blockers import at_own_line, blockers_and_edits, unread_edits
 from tracker.fixes.tasks.merging import manual_edits, new_task
 from tracker.fixes.tasks.root import Item, PinnedTool, release_of
-from tracker.fixes.tasks.targets import ABOUT_A_RELEASE, Choice
+from tracker.fixes.tasks.targets import Choice
 from tracker.fixes.terraform.constraint_text import next_major
 from tracker.fixes.terraform.constraints import ConstraintPlan, Range, constraint_edits
 from tracker.model.findings import Finding
@@ -105,7 +105,7 @@ def _is_to_check(item: Item) -> bool:
 def _needs_an_edit(item: Item, release: ReleaseSet) -> bool:
     """What only the pinned release refuses is ended by the move itself."""
     if item.part.rule != "argument-unavailable":
-        return item.part.rule in ABOUT_A_RELEASE
+        return item.rule.about_release
     name = item.part.argument or item.part.resource
     refused = item.scope.incompatibilities(item.subject)
     return any(each.name == name and each.fails_on.overlaps(release) for each in refused)

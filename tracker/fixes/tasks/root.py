@@ -11,6 +11,7 @@ from tracker.catalog.tool_releases import ToolReleases
 from tracker.model.findings import Finding
 from tracker.model.releases import release_order
 from tracker.model.requirements import Requirements
+from tracker.model.rulebook import Rule, rule_named
 
 
 class Item(NamedTuple):
@@ -22,6 +23,10 @@ class Item(NamedTuple):
     """As the rule made it for this subject."""
     subject: Subject
     scope: Scope
+
+    @property
+    def rule(self) -> Rule:
+        return rule_named(self.part.rule)
 
     @property
     def urgent(self) -> bool:

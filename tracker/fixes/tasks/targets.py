@@ -11,10 +11,7 @@ from tracker.fixes.tasks.root import Item, PinnedTool
 from tracker.model.arm import ancestors
 from tracker.model.findings import urgency
 from tracker.model.releases import Bound, release_order
-from tracker.model.rulebook import rule_named
 
-ABOUT_A_RELEASE = ("argument-unavailable", "upgrade-breaks", "upgrade-changes")
-"""The rules whose findings are ended by edits for a release, whichever that is."""
 _MISSING = ("resource", "argument", "value", "reference")
 
 
@@ -26,7 +23,7 @@ class Choice(NamedTuple):
 def choose(tool: PinnedTool, items: Sequence[Item]) -> Choice | None:
     """Return the move that the root needs, if any. `items` are the tool's open findings."""
     urgent = sorted((item for item in items if item.urgent), key=lambda item: urgency(item.finding))
-    refusals = [item for item in urgent if item.part.rule in ABOUT_A_RELEASE]
+    refusals = [item for item in urgent if item.rule.about_release]
     if tool.asked:
         target = tool.asked if _needs_asked(tool, tool.asked, bool(refusals)) else None
     else:
@@ -112,7 +109,7 @@ def _allowed(bounds: Iterable[Bound], releases: ToolReleases) -> ReleaseSet:
 def _candidates(item: Item) -> Candidates[ReleaseSet] | None:
     """Return the releases that leave a finding's API version, if the release decides that."""
     part, subject = item.part, item.subject
-    if not (subject.timeline and rule_named(part.rule).about_api_version):
+    if not (subject.timeline and item.rule.about_api_version):
         return None
     for flagged in flagged_calls(subject, item.scope):
         if (flagged.call.arm_type, flagged.call.api_version) == (part.arm_type, part.api_version):
@@ -136,7 +133,7 @@ def _ruled_out(item: Item) -> ReleaseSet:
 
 def _is_ended(item: Item, target: str, release: ReleaseSet) -> bool:
     part = item.part
-    if part.rule not in ABOUT_A_RELEASE:
+    if not item.rule.about_release:
         ending = _candidates(item)
         return bool(ending and ending.all.overlaps(release))
     if item.urgent:

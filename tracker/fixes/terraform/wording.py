@@ -22,6 +22,7 @@ from tracker.fixes.terraform.steps import (
     ToImage,
     hcl_literal,
 )
+from tracker.model.phrases import as_sentence
 
 _MOST_STEPS = 12
 _CONVERSIONS = {
@@ -45,7 +46,7 @@ def sentence(steps: Iterable[Step], opening: str = "") -> str:
     text = opening + actions(steps) + " by hand" * manual
     if doubts:
         text += (": " if manual else "; review it, since ") + "; ".join(doubts)
-    return f"{text[:1].upper()}{text[1:]}."
+    return as_sentence(text)
 
 
 def by_hand(step: Step, reason: str) -> Manual:

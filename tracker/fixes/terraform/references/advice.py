@@ -5,9 +5,9 @@ from tracker.analysis.refusals import Refusal
 from tracker.analysis.wording import release_name
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.references.renames import rewrite_of
-from tracker.fixes.terraform.references.rewrite import sentence
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.model.findings import Fix
+from tracker.model.phrases import as_sentence
 
 _MOST_SENTENCES = 3
 
@@ -26,7 +26,7 @@ def reference_fix(refusal: Refusal, broken: BrokenReference, view: CatalogView) 
     when = "" if pinned else f"when you upgrade to {release.first_version}, "
     successor = next((each.successor for each in rewrites if each.successor), None)
     return Fix(
-        " ".join(map(sentence, [when + first_summary, *others])),
+        " ".join(map(as_sentence, [when + first_summary, *others])),
         release=None if pinned or all(each.manual for each in rewrites) else release.first_version,
         argument=successor,
     )

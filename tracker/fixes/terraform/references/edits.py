@@ -9,9 +9,10 @@ from tracker.analysis.scope import Scope
 from tracker.fixes.terraform.references.list_items import whole_item
 from tracker.fixes.terraform.references.renames import rewrite_of
 from tracker.fixes.terraform.references.replaced_data_sources import retyped_rewrites
-from tracker.fixes.terraform.references.rewrite import Rewrite, sentence
+from tracker.fixes.terraform.references.rewrite import Rewrite
 from tracker.fixes.terraform.references.values import keeping_value
 from tracker.fixes.terraform.upgrade import upgrade_to
+from tracker.model.phrases import as_sentence
 from tracker.model.references import Step
 from tracker.model.tasks import Edit, Replacement
 from tracker.readers.tree import Tree
@@ -83,7 +84,7 @@ def _names(steps: list[Step] | tuple[Step, ...]) -> tuple[str, ...]:
 
 
 def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
-    location, summary = read.reference.location, sentence(rewrite.summary)
+    location, summary = read.reference.location, as_sentence(rewrite.summary)
     span = location.span
     if rewrite.manual or location.via or span is None:
         return Edit(location, "manual", summary)
@@ -91,11 +92,7 @@ def _edit(read: Read, rewrite: Rewrite, tree: Tree) -> Edit:
     if source.read_only:
         return Edit(location, "manual", summary)
     if rewrite.drop:
-        start, end = (
-            source.offset(span.line, span.column),
-            source.offset(span.end_line, span.end_column),
-        )
-        changes = [(*gone, "") for gone in whole_item(source.text, start, end)]
+        changes = [(*gone, "") for gone in whole_item(source.text, *source.offsets(span))]
     else:
         changes = [
             _without_double_negation(source.text, source.offset(*start), source.offset(*end), text)

@@ -67,10 +67,6 @@ class Rewrite:
         self.pieces += (Piece(at, at, text) for at, text in texts.items() if text)
 
 
-def sentence(summary: str) -> str:
-    return f"{summary[0].upper()}{summary[1:]}."
-
-
 def start_of(span: Span) -> tuple[int, int]:
     return span.line, span.column
 

@@ -7,7 +7,8 @@ from tracker.analysis.behaviour_changes import BehaviourChange
 from tracker.analysis.behaviour_changes.values import ChangedValue, changed_values
 from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import ReleaseSet
-from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, SHARED, Rewrite, sentence
+from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, SHARED, Rewrite
+from tracker.model.phrases import as_sentence
 
 
 def value_changes(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:
@@ -21,7 +22,7 @@ def value_changes(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourCha
             "value",
             path,
             f"makes {path} {found[0].entry.becomes}",
-            " ".join(sentence(f"with the upgrade, {each}") for each in summaries),
+            " ".join(as_sentence(f"with the upgrade, {each}") for each in summaries),
             list(dict.fromkeys(each.reference.location for each in found)),
             old_name=path,
         )
