@@ -34,11 +34,14 @@ reference: the code reads an attribute that the release lacks, or in a way that 
 ignore-changes: the same holds for an entry of `ignore_changes`.
 """
 
-BehaviourKind = Literal["default", "feature", "replacement", "environment", "reset", "value"]
+BehaviourKind = Literal[
+    "default", "feature", "replacement", "environment", "reset", "switch", "value"
+]
 """default: an argument that is left out gets another value.
 feature: the same, in a block of the provider's `features` that is itself left out.
 replacement: a change to an argument in use now replaces the resource.
 environment: an argument that is left out must now come from an environment variable.
 reset: an argument that is left out no longer keeps the value that the resource has.
+switch: a block that was off without its `enabled` is now on.
 value: an attribute that the code reads holds another value.
 """

@@ -207,3 +207,37 @@ def test_a_default_that_stood_for_no_value_is_not_written_within_a_major_release
     report = check(block("cosmosdb_cassandra_table", 'name = "a"'), old="3.21.0", new="3.117.1")
 
     assert changed(report) == []
+
+
+def test_a_second_run_does_not_take_an_id_that_the_first_wrote_for_a_url(upgrade):
+    code = stored("storage_container", 'storage_account_name = "other"')
+
+    first = upgrade(code + output("azurerm_storage_container.a.resource_manager_id"))
+    second = upgrade(first.text)
+
+    assert "value = azurerm_storage_container.a.id" in first.text
+    assert second.text == first.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "old", "new"),
+    [
+        ("site_recovery_protection_container_mapping", "automatic_update", "4.81.0", "5.2.0"),
+        ("container_registry", "encryption", "3.117.1", "4.74.0"),
+    ],
+)
+@pytest.mark.parametrize("switch", ["", "enabled = true"])
+def test_a_block_that_was_off_by_default_and_is_now_on_is_reported(
+    check, kind, name, old, new, switch
+):
+    report = check(block(kind, 'name = "abcde"', f"{name} {{", switch, "}"), old=old, new=new)
+
+    assert (name in changed(report)) == (not switch)
+
+
+def test_an_interfaces_addresses_move_with_a_word_on_the_name_that_they_need(upgrade):
+    pools = "network_interface {", "  recovery_load_balancer_backend_address_pool_ids = var.x", "}"
+
+    result = upgrade(ACCOUNT + block("site_recovery_replicated_vm", *pools))
+
+    assert about(result, "the block's name") == ["unsafe"]

@@ -10,7 +10,7 @@ from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.fixes.terraform.entries import entries_of
 from tracker.fixes.terraform.references.values import value_changes
-from tracker.fixes.terraform.steps import Set
+from tracker.fixes.terraform.steps import Set, Switch
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
 from tracker.fixes.terraform.wording import sentence
 
@@ -25,6 +25,7 @@ def advised_changes(
     changes += (each for each in _no_longer_implied(subject, target) if each.name not in seen)
     upgrade = upgrade_to(view, subject.timeline, target)
     changes += (*_no_longer_kept(subject, target), *value_changes(subject, target))
+    changes += _switched_on(subject, upgrade)
     advised = (_advised(change, subject, upgrade) for change in changes)
     return [change for change in advised if change and change.locations]
 
@@ -82,3 +83,24 @@ def _no_longer_kept(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourC
                     list(dict.fromkeys(at for each in places for at in each)),
                     old_name=name,
                 )
+
+
+def _switched_on(subject: Subject, upgrade: Upgrade) -> Iterator[BehaviourChange]:
+    """Yield the blocks that were off unless `enabled` said otherwise, and are now on if written."""
+    timeline = upgrade.timeline
+    for path in timeline.schemas if subject.activation != "off" else ():
+        block, _, leaf = path.rpartition(".")
+        if leaf != "enabled" or not (block and upgrade.lacks(path) and upgrade.schema(block)):
+            continue
+        step = upgrade.of_argument(path)
+        was_off = isinstance(step, Switch) and not step.default
+        if was_off and timeline.schema(path, subject.pinned_release):
+            places = (places_without(each, block, {leaf}) for each in subject.declarations)
+            yield BehaviourChange(
+                "switch",
+                block,
+                f"turns {block} on wherever the block is written, and it was off without enabled",
+                "With the upgrade, delete the block unless it is meant to be on.",
+                list(dict.fromkeys(at for each in places for at in each)),
+                old_name=block,
+            )

@@ -46,6 +46,7 @@ def state_move(address: str, new_type: str) -> str:
     *modules, _, label = old.split(".")
     return (
         f"removed {{\n  from = {old}\n\n  lifecycle {{\n    destroy = false\n  }}\n}}\n\n"
+        "# With count or for_each, each instance needs its own, with its index or key.\n"
         f"import {{\n  to = {'.'.join([*modules, new_type, label])}\n"
         f'  id = "<the id that `terraform state show {old}` prints>"\n}}\n'
     )

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from tracker.analysis.behaviour_changes.values import changed_values
+from tracker.analysis.behaviour_changes.values import ChangedValue, changed_values
 from tracker.analysis.incompatibilities.references import BrokenReference, Read
 from tracker.analysis.scope import Scope
 from tracker.fixes.terraform.references.list_items import whole_item
@@ -22,7 +22,9 @@ def reference_edits(
     scope: Scope, target: str, tree: Tree, others: Sequence[Edit] = ()
 ) -> list[Edit]:
     """Return those that none of the `others` makes already, as part of an argument's new value."""
-    rewrites = ((read, rewrite) for read, rewrite in _rewrites(scope, target) if rewrite.actions)
+    rewrites = (
+        (read, rewrite) for read, rewrite in _rewrites(scope, target, others) if rewrite.actions
+    )
     edits = (_edit(read, rewrite, tree) for read, rewrite in rewrites)
     return [edit for edit in edits if not _is_made_by(others, edit, tree)]
 
@@ -44,7 +46,7 @@ def _is_made_by(others: Sequence[Edit], edit: Edit, tree: Tree) -> bool:
     )
 
 
-def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
+def _rewrites(scope: Scope, target: str, others: Sequence[Edit]) -> Iterator[tuple[Read, Rewrite]]:
     for subject in scope.subjects:
         if subject.tool != "azurerm" or subject.timeline is None:
             continue
@@ -52,7 +54,12 @@ def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
         if release and not subject.timeline.present.overlaps(release):
             yield from retyped_rewrites(subject, upgrade_to(scope.view, subject.timeline, release))
         for changed in changed_values(subject, release):
-            yield Read(changed.usage, changed.reference), keeping_value(changed)
+            rewrite = keeping_value(changed)
+            if not rewrite.manual and (path := _left_as_it_is(changed, others)):
+                rewrite.give_up(
+                    f"do it together with {path}, where it is meant to give the old value"
+                )
+            yield Read(changed.usage, changed.reference), rewrite
         reads = {
             read.reference: read
             for each in scope.incompatibilities(subject)
@@ -73,6 +80,16 @@ def _rewrites(scope: Scope, target: str) -> Iterator[tuple[Read, Rewrite]]:
                     rewrite.drop = True
                 entries.add(_names(rewrite.steps))
             yield read, rewrite
+
+
+def _left_as_it_is(changed: ChangedValue, others: Sequence[Edit]) -> str:
+    """Return the argument that marks the old value, if a person must replace it.
+
+    While it is there, a second run could not tell a reference that the first one wrote from an old one.
+    """
+    by_hand = {edit.location.position for edit in others if edit.safety == "manual"}
+    marks = (each for each in changed.usage.settings if each.path in changed.entry.where)
+    return next((each.path for each in marks if each.location.position in by_hand), "")
 
 
 def _ignored(read: Read) -> set[tuple[str, ...]]:
