@@ -95,7 +95,7 @@ def _switched_on(subject: Subject, upgrade: Upgrade) -> Iterator[BehaviourChange
         step = upgrade.of_argument(path)
         was_off = isinstance(step, Switch) and not step.default
         if was_off and timeline.schema(path, subject.pinned_release):
-            places = (places_without(each, block, {leaf}) for each in subject.declarations)
+            places = (places_without(each, block, {path}) for each in subject.declarations)
             yield BehaviourChange(
                 "switch",
                 block,
