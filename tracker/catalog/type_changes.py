@@ -9,6 +9,9 @@ import rtoml
 from tracker.model.base import Value
 from tracker.support.paths import DATA
 
+A_NUMBER = "a number"
+"""As `takes`, it is the same number that was given as a string, so `fix` can convert it."""
+
 
 class MovedProperty(Value, frozen=True, forbid_unknown_fields=True):
     property: str

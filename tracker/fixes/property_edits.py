@@ -11,7 +11,7 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, Subject
 from tracker.analysis.tool_words import in_tool_words, tool_name
 from tracker.analysis.wording import listed
-from tracker.catalog.type_changes import ChangedDefault, type_changes
+from tracker.catalog.type_changes import A_NUMBER, ChangedDefault, type_changes
 from tracker.catalog.versions import TypeVersions, VersionSet
 from tracker.model.arm import ancestors, outermost, version_order
 from tracker.model.resources import Call
@@ -151,9 +151,13 @@ def _edits_of(used: PropertyInUse, versions: TypeVersions) -> Iterator[PropertyE
             yield PropertyEdit("delete-ignored", path, location, lacking)
         elif used.off:
             yield PropertyEdit("delete-off", path, location, lacking)
+    setting = used.mapped.setting
+    is_number = not setting.unknown and all(isinstance(each, int) for each in setting.values)
     for move in used.moves:
+        if move.to == path and move.takes == A_NUMBER and is_number:
+            continue
         values = tuple(_renamed_values(used, move, versions))
-        unread = move.values if used.mapped.setting.unknown else ()
+        unread = move.values if setting.unknown else ()
         if move.to != path or move.takes or values or unread:
             yield PropertyEdit(
                 "change", path, location, move.versions, move.to, unread or values, move.takes,

@@ -275,3 +275,34 @@ def test_no_caller_can_override_a_type_in_a_local(fixed):
     code = f'locals {{\n  type = "{VAULT}@2023-07-01"\n}}\n'
     code += azapi("{ properties = { a = 1 } }").replace(f'"{VAULT}@2023-07-01"', "local.type")
     assert fixed({"main.tf": code}).safeties == ["safe"]
+
+
+def sized(tool, value, version):
+    if tool == "arm":
+        database = resource(DATABASE, version, maxSizeBytes=value)
+        return {"main.json": arm(database, parameters={"size": {"type": "string"}})}
+    if tool == "azapi":
+        code = azapi(f"{{ properties = {{ maxSizeBytes = {value} }} }}", version)
+        return {"main.tf": 'variable "size" {}\n' + code.replace(VAULT, DATABASE)}
+    body = f"name: 'a/b'\n  properties: {{ maxSizeBytes: {value} }}"
+    return {
+        "main.bicep": f"param size string\nresource db '{DATABASE}@{version}' = {{\n  {body}\n}}\n"
+    }
+
+
+@pytest.mark.parametrize(
+    ("tool", "before", "after"),
+    [
+        ("arm", "1024", 1024),
+        ("arm", 1024, 1024),
+        ("arm", "[parameters('size')]", "[int(parameters('size'))]"),
+        ("bicep", "'1024'", "1024"),
+        ("bicep", "size", "int(size)"),
+        ("azapi", '"1024"', "1024"),
+        ("azapi", "var.size", "tonumber(var.size)"),
+    ],
+)
+def test_a_string_that_becomes_a_number_is_converted(fixed, tool, before, after):
+    result = fixed(sized(tool, before, "2014-04-01"))
+    assert result.files == sized(tool, after, result.report["findings"][0]["fix"]["api_version"])
+    assert ("it takes a number" in result.summaries) == (before != after)

@@ -6,7 +6,7 @@ from tracker.analysis.mapped_settings import MappedSetting
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration
 from tracker.analysis.wording import listed
-from tracker.catalog.type_changes import ChangedDefault
+from tracker.catalog.type_changes import A_NUMBER, ChangedDefault
 from tracker.fixes.property_edits import PARTIAL, PropertyEdit, needed_edits
 from tracker.fixes.templates.changes import Changes
 from tracker.fixes.templates.differences import Differences
@@ -15,7 +15,7 @@ from tracker.fixes.templates.literals import is_written_in, value_replacements
 from tracker.fixes.templates.nulls import may_be_null
 from tracker.fixes.templates.objects import Member, ObjectText
 from tracker.fixes.templates.reads import list_calls, reads_of
-from tracker.fixes.templates.rewriting import Rewrite, literal
+from tracker.fixes.templates.rewriting import Rewrite, as_number, literal
 from tracker.model.arm import ancestors
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree
@@ -60,7 +60,7 @@ class Body:
         for edit in sorted(own, key=lambda each: (each.kind == "keep", each.path.count("."))):
             if edit.kind == "set":
                 raise NeedsPerson(f"{edit.path} needs a value")
-            if edit.takes:
+            if edit.takes not in ("", A_NUMBER):
                 raise NeedsPerson(f"the value of {edit.path} has to be converted")
             if edit.kind == "keep":
                 self._keep_default(edit)
@@ -106,6 +106,8 @@ class Body:
     def _change(self, edit: PropertyEdit, renamed: dict[str, str]) -> None:
         if edit.values:
             self._change_values(edit)
+        if edit.takes:
+            self._make_number(edit)
         if edit.guess:
             self._changes.doubts.append(f"the new place of {edit.path} is a guess")
         if edit.to == edit.path:
@@ -125,6 +127,13 @@ class Body:
         self._rewrite.move(member, holder, new[shared:])
         if holder is member.holder and len(new) == shared + 1:
             renamed[edit.to] = edit.path
+
+    def _make_number(self, edit: PropertyEdit) -> None:
+        member = self._member(edit)
+        number = as_number(self._file.value_of(member), member.holder.syntax, self._usage.tool)
+        if number is None or may_be_null(member, self._file, self._tree):
+            raise NeedsPerson(f"the value of {edit.path} has to be converted")
+        self._rewrite.set_value(member, number)
 
     def _change_values(self, edit: PropertyEdit) -> None:
         for mapped in self._settings_of(edit):

@@ -25,6 +25,16 @@ def literal(value: str, syntax: Syntax) -> str:
     return f"'{value}'" if syntax == "bicep" else json.dumps(value)
 
 
+def as_number(code: str, syntax: Syntax, tool: str) -> str | None:
+    """Return code that gives a string's number, or None where no function can be called."""
+    if found := re.fullmatch(r"""(['"]?)(0|[1-9]\d*)\1""", code):
+        return found[2]
+    if syntax != "json":
+        return f"{'int' if syntax == 'bicep' else 'tonumber'}({code})"
+    found = re.fullmatch(r'"\[(?!\[)(.*)\]"', code, re.DOTALL) if tool == "arm" else None
+    return f'"[int({found[1]})]"' if found else None
+
+
 class Rewrite:
     """Collects changes to one file's objects, since commas and new objects depend on all of them."""
 
