@@ -1,6 +1,7 @@
 """What `fix --unsafe` makes of templates and programs: python -m benchmarks.template_fixes DAY CHECKOUT…
 
-Each checkout is copied. Upgrades of azurerm are not counted.
+Each checkout is copied. Upgrades of azurerm are not counted. With `bicep` on PATH, each edited
+Bicep file is built and its formatting checked, before and after. No module is restored.
 """
 
 import json
@@ -30,32 +31,63 @@ def urgent(report: Any) -> set[str]:
     return {each["id"] for each in report["findings"] if each["severity"] != "info"}
 
 
+def bicep(*command: str | Path) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(["bicep", *command, "--stdout"], capture_output=True, check=False)
+
+
+def builds(file: Path) -> bool:
+    return bicep("build", "--no-restore", file).returncode == 0
+
+
+def is_formatted(file: Path) -> bool:
+    return bicep("format", file).stdout == file.read_bytes()
+
+
+def still_passes(names: list[Path], checkout: Path, copy: Path) -> bool:
+    """Print how many of the edited Bicep files that passed each check before still do."""
+    is_sound = True
+    for what, passes in (("build", builds), ("are formatted", is_formatted)):
+        before = [name for name in names if passes(checkout / name)]
+        after = [name for name in before if passes(copy / name)]
+        print(
+            f"  of {len(names)} edited Bicep files, {len(before)} {what} before and {len(after)} after"
+        )
+        is_sound &= before == after
+    return is_sound
+
+
+def measure(day: str, checkout: Path, copy: Path) -> bool:
+    shutil.copytree(checkout, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    original, before = contents(copy), aztrack(copy, day, "check")
+    aztrack(copy, day, "fix", "--unsafe")
+    fixed, after = contents(copy), aztrack(copy, day, "check")
+    aztrack(copy, day, "fix", "--unsafe")
+    changed_again = contents(copy) != fixed
+    changed = [file.relative_to(copy) for file in original if fixed[file] != original[file]]
+    edits = {
+        (edit["file"], edit["line"], edit["summary"]): edit["safety"]
+        for task in before["tasks"]
+        if not (task["tool"] == "azurerm" and task["to"])
+        for edit in task["edits"]
+    }
+    unresolved = len(after["unresolved"]) - len(before["unresolved"])
+    print(
+        f"{checkout.name}: edits {dict(sorted(Counter(edits.values()).items()))}, "
+        f"{len(changed)} files changed, "
+        f"{len(urgent(before) - urgent(after))} of {len(urgent(before))} errors and warnings "
+        f"gone, {len(urgent(after) - urgent(before))} new, {unresolved} more unresolved, "
+        f"a second run changes {'something' if changed_again else 'nothing'}"
+    )
+    in_bicep = [name for name in changed if name.suffix == ".bicep" and shutil.which("bicep")]
+    compiles = not in_bicep or still_passes(in_bicep, checkout, copy)
+    return compiles and unresolved <= 0 and not changed_again
+
+
 def main(day: str, *checkouts: str) -> int:
     is_sound = True
     for checkout in map(Path, checkouts):
         with TemporaryDirectory() as scratch:
-            copy = Path(scratch, checkout.name)
-            shutil.copytree(checkout, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
-            original, before = contents(copy), aztrack(copy, day, "check")
-            aztrack(copy, day, "fix", "--unsafe")
-            fixed, after = contents(copy), aztrack(copy, day, "check")
-            aztrack(copy, day, "fix", "--unsafe")
-            changed_again = contents(copy) != fixed
-        edits = {
-            (edit["file"], edit["line"], edit["summary"]): edit["safety"]
-            for task in before["tasks"]
-            if not (task["tool"] == "azurerm" and task["to"])
-            for edit in task["edits"]
-        }
-        unresolved = len(after["unresolved"]) - len(before["unresolved"])
-        print(
-            f"{checkout.name}: edits {dict(sorted(Counter(edits.values()).items()))}, "
-            f"{sum(fixed[file] != original[file] for file in original)} files changed, "
-            f"{len(urgent(before) - urgent(after))} of {len(urgent(before))} errors and warnings "
-            f"gone, {len(urgent(after) - urgent(before))} new, {unresolved} more unresolved, "
-            f"a second run changes {'something' if changed_again else 'nothing'}"
-        )
-        is_sound &= unresolved <= 0 and not changed_again
+            is_sound &= measure(day, checkout, Path(scratch, checkout.name))
     return int(not is_sound)
 
 
