@@ -165,6 +165,12 @@ class Attempt:
         on_disk = self._roots.on_disk[root.name]
         if broken := sorted({place.location.file for place in on_disk.unresolved if place.broken}):
             return Stop("refused", f"The root has a file that cannot be read: {some(broken, 3)}.")
+        required = on_disk.requirements.get(task.root)
+        unread = sorted({part.location.file for part in required.unread}) if required else []
+        rest = [file for file in unread if self._editable.is_beside_paths(file)]
+        if moving and rest:
+            reason = f"Only part of the root was given, without {some(rest, 3)}. Give its folder."
+            return Stop("refused", reason)
         if not (moving and held):
             return None
         # Half a move can validate and yet behave differently, as without an old default written out.

@@ -106,9 +106,10 @@ class Outcomes:
             yield f"Some of the root could not be read, so more may be needed: {some(said, 2)}."
         folder = self._editable.path(work.task.root)
         own = (path for path in root.files if path.parent == folder and path.name.endswith(CODE))
-        if skipped := sorted(
-            self._editable.name(p) for p in own if not self._editable.is_scanned(p)
-        ):
+        # What Terragrunt generates was read from its block, and need not be on disk.
+        generated = (required := root.requirements.get(work.task.root)) and required.terragrunt
+        skipped = sorted(self._editable.name(p) for p in own if not self._editable.is_scanned(p))
+        if skipped and not generated:
             yield f"Some of the root was left out, so more may be needed: {some(skipped, 3)}."
 
     def _placed(self, edits: Iterable[Planned]) -> tuple[Edit, ...]:
