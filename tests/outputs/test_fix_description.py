@@ -1,8 +1,13 @@
+from datetime import date
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tracker.outputs.fix_description import prose
+from tracker.model.fix_result import FixResult, TaskResult
+from tracker.model.tasks import Blocker, Task
+from tracker.model.usage import Location
+from tracker.outputs.fix_description import describe_fix, prose
 
 
 def test_prose_needs_no_backslash():
@@ -18,3 +23,30 @@ def test_prose_gives_only_text_and_code(text):
     [line] = MarkdownIt().enable("strikethrough").parseInline(prose(text))
     assert {token.type for token in line.children} <= {"text", "code_inline"}
     assert not any(" @" in token.content for token in line.children if token.type == "text")
+
+
+def blocker_lines(*blockers, everything=False):
+    task = Task(id="a", title="Go", root=".", tool="azurerm", severity="error", blockers=blockers)
+    result = FixResult(date(2026, 1, 1), (TaskResult(task, "blocked", ("It is blocked.",)),), ())
+    text = "\n".join(describe_fix(result, everything=everything))
+    return [line for line in text.splitlines() if line.startswith("- (blocker)")]
+
+
+def test_blockers_from_one_repository_with_one_remedy_are_one_line():
+    sources = {
+        "git::https://example.com/kit.git//net?ref=v1": {"none_works": True},
+        "example.com/kit//vault?ref=v2": {"none_works": True},
+        "example.com/kit//queue?ref=v2": {"unblocked_by": "v3"},
+        "example.com/kit-two?ref=v2": {"none_works": True},
+    }
+    blockers = [
+        Blocker(Location("main.tf", line), source, "It is old.", "~> 3.0", **remedy)
+        for line, (source, remedy) in enumerate(sources.items(), 1)
+    ]
+    assert blocker_lines(*blockers) == [
+        "- (blocker) `example.com/kit`, in 2 calls, which `--all` lists. They allow only `~> 3.0`. "
+        "No later version of it will do.",
+        "- (blocker) `example.com/kit//queue?ref=v2`: It is old. Its version `v3` works.",
+        "- (blocker) `example.com/kit-two?ref=v2`: It is old.",
+    ]
+    assert len(blocker_lines(*blockers, everything=True)) == 4

@@ -53,6 +53,8 @@ class Blocker(Value, frozen=True):
     """The lowest version of the module that works, where that could be found."""
     version: str = ""
     """The call's `version`, as it is written."""
+    none_works: bool = False
+    """True if every later version of the module was read, and none will do."""
 
     @property
     def name(self) -> str:

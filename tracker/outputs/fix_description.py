@@ -28,6 +28,7 @@ _STATUSES: dict[Status, str] = {
 _PIECE = re.compile(r'`[^`]+`|"[^"`]*"|[^\s(,.;:](?:[^\s`]*[^\s`),.;:])?')
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])[_@]|_(?![^\W_])")
 _RELOCK = re.compile(r"Run `\w+ init -upgrade`")
+_AROUND_REPOSITORY = re.compile(r"^(?:git::)?(?:\w+://)?|(?:\.git)?(?://.*|\?.*)?$")
 _FEW = 3
 _MOST_LINES = 40
 # GitHub refuses a description of more than 65,536 characters.
@@ -152,13 +153,12 @@ class _Description:
         yield from ("", *items) if items else ()
 
     def _blockers(self, blockers: Iterable[Blocker]) -> Iterator[str]:
-        for (summary, module, version), alike in _grouped(
-            blockers, lambda each: (each.summary, each.name, each.unblocked_by)
-        ):
-            text = prose(summary) if module in summary else f"{code(module)}: {prose(summary)}"
-            if version and version not in summary:
-                text += f" Its version {code(version)} works."
-            yield f"- (blocker) {text}\n  {self._places(each.location for each in alike)}"
+        for _, related in _grouped(blockers, _remedy):
+            kinds = [alike for _, alike in _grouped(related, lambda b: (b.name, b.summary))]
+            together = len(kinds) > 1 and not self._everything
+            for alike in [related] if together else kinds:
+                text = _of_one_repository(alike) if together else _of_one_module(alike[0])
+                yield f"- (blocker) {text}\n  {self._places(each.location for each in alike)}"
 
     def _follow_ups(self) -> Iterator[str]:
         steps = [(text, each) for each in self._result.tasks for text in each.follow_ups]
@@ -200,6 +200,33 @@ class _Description:
         if self._everything or len(listed) <= most + 1:
             return listed
         return [*listed[:most], f"- `--all` shows {len(listed) - most} more."]
+
+
+def _remedy(blocker: Blocker) -> tuple[str, str | None, bool]:
+    return _repository(blocker), blocker.unblocked_by, blocker.none_works
+
+
+def _repository(blocker: Blocker) -> str:
+    return _AROUND_REPOSITORY.sub("", blocker.module)
+
+
+def _of_one_module(blocker: Blocker) -> str:
+    summary, version = blocker.summary, blocker.unblocked_by
+    text = prose(summary) if blocker.name in summary else f"{code(blocker.name)}: {prose(summary)}"
+    is_said = not version or version in summary
+    return text if is_said else f"{text} Its version {code(version or '')} works."
+
+
+def _of_one_repository(blockers: Sequence[Blocker]) -> str:
+    first, calls = blockers[0], len({each.location.position for each in blockers})
+    text = f"{code(_repository(first))}, in {count(calls, 'call')}, which `--all` lists."
+    if allowed := list(dict.fromkeys(code(b.constraint) for b in blockers if b.constraint)):
+        who = "They allow" if all(each.constraint for each in blockers) else "Some allow"
+        text += f" {who} only {' or '.join(allowed[:_FEW])}"
+        text += ", among other ranges." if len(allowed) > _FEW else "."
+    if first.unblocked_by:
+        return f"{text} Its version {code(first.unblocked_by)} works."
+    return f"{text} No later version of it will do." if first.none_works else text
 
 
 def _change(result: TaskResult) -> str:

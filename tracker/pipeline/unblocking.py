@@ -49,7 +49,8 @@ def with_unblocking_versions(
         target = task.to_version
         answer = lowest(blocker.module, blocker.version, task.tool, target) if target else None
         if answer and answer.none_works:
-            return replace(blocker, summary=f"{blocker.summary} No later version of it will do.")
+            summary = f"{blocker.summary} No later version of it will do."
+            return replace(blocker, summary=summary, none_works=True)
         return replace(blocker, unblocked_by=answer.version if answer else None)
 
     return tuple(
