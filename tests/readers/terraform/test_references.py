@@ -302,7 +302,8 @@ def test_values_that_multiply_are_refused_and_the_rest_is_read(read_files):
     ]
 
 
-def test_a_long_chain_of_locals_that_holds_no_resource_is_no_error(read_files):
-    chain = "".join(f"l{n} = local.l{n + 1}\n" for n in range(100))
-    _, unresolved, _ = read_files({"main.tf": f"{RESOURCES}locals {{\n{chain}l100 = 1\n}}\n"})
-    assert not unresolved
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_long_chain_of_locals_is_followed_to_its_end(references, order):
+    chain = [f"l{n} = local.l{n + 1}\n" for n in range(2000)]
+    code = f"locals {{\n{''.join(chain[::order])}l2000 = azurerm_press.one\n}}\n"
+    assert list(references(code + output("local.l0.speed"))) == ["one: speed"]

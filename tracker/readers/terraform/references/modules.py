@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tracker.model.references import AttributeReference, Step
@@ -101,6 +101,8 @@ class _ModuleReader:
         if key[0] == "var":
             return self._inputs(key[1])
         if key[0] == "local":
+            for name in self._unread_locals(key[1]):
+                self.named(("local", name))
             return self._value(self._module.locals.get(key[1]), ".".join(key), {})
         declarations = self._module.declarations
         block = declarations.get(("resource", *key)) or declarations.get(key)
@@ -111,6 +113,24 @@ class _ModuleReader:
         if "for_each" in block.attributes:
             return wrapped(value, referents.Container.MAP)
         return wrapped(value, referents.Container.LIST) if "count" in block.attributes else value
+
+    def _unread_locals(self, name: str) -> list[str]:
+        """Return the locals that one is made from, each after its own, so no chain nests calls."""
+        order: list[str] = []
+        seen, path = {name}, [(name, self._locals_in(name))]
+        while path:
+            unread = (n for n in path[-1][1] if n not in seen and ("local", n) not in self._named)
+            if inner := next(unread, None):
+                seen.add(inner)
+                path.append((inner, self._locals_in(inner)))
+            else:
+                order.append(path.pop()[0])
+        return order[:-1]
+
+    def _locals_in(self, name: str) -> Iterator[str]:
+        attribute = self._module.locals.get(name)
+        named = _NAMED.findall(attribute.place.text) if attribute else ()
+        return (inner for kind, inner, _ in named if kind == "local")
 
     def _itself(self, block: Block) -> Referents:
         if block.kind in ("resource", "data", "ephemeral") and block.labels[0][:8] == "azurerm_":
