@@ -174,6 +174,12 @@ def test_a_fragment_is_not_told_all_that_it_lacks(world):
     assert rules(world.terraform("4.0.0")) == []
 
 
+def test_a_root_that_is_deployed_holds_no_fragment(world):
+    world.azurerm(dict.fromkeys(("3.0.0", "4.0.0"), press(V, text("name", required=True))))
+    report = world.terraform("4.0.0", "", 'terraform {\nbackend "local" {}\n}')
+    assert rules(report) == ["argument-unavailable"]
+
+
 def test_a_null_from_a_variable_fails_an_argument_that_becomes_required(world):
     assert breaks(world, [text("a")], [text("a", required=True)], "a = var.nothing")
 

@@ -47,7 +47,7 @@ class Collector:
     def __init__(self, subject: Subject, timeline: ResourceTimeline) -> None:
         self.pinned = subject.pinned_release
         self._timeline, self._assumed = timeline, subject.assumed
-        self._is_deployed = any(usage.deployed for usage, _ in subject.declarations)
+        self.is_deployed = any(usage.deployed for usage, _ in subject.declarations)
         self._releases: dict[tuple[Fault, Location, Evidence], ReleaseSet] = {}
 
     def add(self, fault: Fault, at: Location, releases: ReleaseSet, evidence: Evidence) -> None:
@@ -56,7 +56,7 @@ class Collector:
 
     def evidence_of_unset(self, block: Block, *, constant: bool) -> Evidence:
         """In a library, a variable that is left `null` waits for a caller's value."""
-        if constant or self._is_deployed:
+        if constant or self.is_deployed:
             return evidence_in(block, constant=constant)
         return "possible"
 

@@ -40,7 +40,7 @@ def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: 
             problem = f"requires one of {', '.join(group)}, and none is set"
             fault = Fault("one-of", group[0], problem, others=group[1:])
             evidence = collector.evidence_of_unset(block, constant=all(each for _, each in unset))
-            if is_fragment(block, timeline, collector.pinned):
+            if is_fragment(block, timeline, collector):
                 evidence = "possible"
             collector.add(fault, block.body.location, releases, evidence)
 

@@ -20,7 +20,7 @@ def add_unset_in_block(block: Block, timeline: ResourceTimeline, collector: Coll
         if entry is None and block.body.complete:
             if not block.made:
                 releases -= _checked_by_provider(timeline, block.path)
-            fragment = releases.overlaps(pinned) and is_fragment(block, timeline, pinned)
+            fragment = releases.overlaps(pinned) and is_fragment(block, timeline, collector)
             evidence: Evidence = "inputs" if fragment else "code"
             collector.add(Fault("required", name), block.body.location, releases, evidence)
         elif entry and entry.presence == "unset" and block.made:
@@ -28,13 +28,16 @@ def add_unset_in_block(block: Block, timeline: ResourceTimeline, collector: Coll
             collector.add(Fault("required", name), block.body.location, releases, evidence)
 
 
-def is_fragment(block: Block, timeline: ResourceTimeline, pinned: ReleaseSet) -> bool:
-    """Return whether a declaration lacks half or more of its required arguments.
+def is_fragment(block: Block, timeline: ResourceTimeline, collector: Collector) -> bool:
+    """Return whether a declaration is not deployed, and lacks half or more of what it requires.
 
     That is a sketch or a template, and listing all that it lacks would help nobody.
     """
+    if collector.is_deployed:
+        return False
     if block.outer:
-        return is_fragment(block.outer, timeline, pinned)
+        return is_fragment(block.outer, timeline, collector)
+    pinned = collector.pinned
     required = [name for name, during in _required(timeline).get("", ()) if during.overlaps(pinned)]
     missing = sum(block.body.entry(name) is None for name in required)
     return missing > 0 and 2 * missing >= len(required)
