@@ -11,6 +11,7 @@ import json
 import re
 import shutil
 import subprocess
+from collections import Counter
 from itertools import product
 from pathlib import Path
 
@@ -64,6 +65,20 @@ def assert_files(wanted_by_name, case, inputs):
             assert [each for each in wanted.get("lacks", ()) if re.search(each, text)] == []
 
 
+def assert_tasks(document, inputs):
+    """Each error and warning is in exactly one task, which points at lines that exist."""
+    tasks = document["tasks"]
+    urgent = [each["id"] for each in document["findings"] if each["severity"] != "info"]
+    taken = Counter(id for task in tasks for id in task["findings"])
+    assert {id: taken[id] for id in urgent} == dict.fromkeys(urgent, 1)
+    assert len({task["id"] for task in tasks}) == len(tasks)
+    for task in tasks:
+        places = task["edits"] + task["blockers"]
+        assert places, task["title"]
+        for at in places:
+            assert 0 < at["line"] <= len((inputs / at["file"]).read_bytes().splitlines()), at
+
+
 @pytest.mark.parametrize(("case", "number"), CHECKS)
 def test_case(aztrack, tmp_path, case, number):
     inputs = shutil.copytree(case, tmp_path / "case", ignore=lambda *_: ["expect.json"])
@@ -99,3 +114,5 @@ def test_case(aztrack, tmp_path, case, number):
     assert all(matching(pattern, rows + unresolved) for pattern in check.get("visible", ()))
     assert {"unresolved", "visible"} & check.keys() or "hits" in document or unresolved == []
     assert all(matching(pattern, task_rows(document)) for pattern in check.get("tasks", ()))
+    if "tasks" in document:
+        assert_tasks(document, inputs)
