@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Fact)
+_FIRST_PARSER_OF_SCHEMAS = 5
 
 
 def cached(
@@ -77,6 +78,14 @@ class CatalogView:
     @cached_property
     def sources(self) -> dict[str, SourceState]:
         return self._store.states()
+
+    def lacks_schemas(self, tool: str) -> bool:
+        """Whether a tool's facts are from an older aztrack, which read no types or attributes.
+
+        They outlast an upgrade of aztrack if they hold releases that the bundled catalog lacks.
+        """
+        state = self.sources.get(tool) if tool == "azurerm" else None
+        return state is not None and 0 < state.parser < _FIRST_PARSER_OF_SCHEMAS
 
     def facts(self, kind: type[F], key: str | None = None) -> list[F]:
         """Return stored facts, whatever their dates, for a look-up that is kept in its own module."""

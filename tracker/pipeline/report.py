@@ -184,7 +184,12 @@ def _steps(
     for subjects in groups.values():
         if counts:
             counts.add_declarations(subjects)
-        root = subjects[0].root
+        root, tool = subjects[0].root, subjects[0].tool
+        if view.lacks_schemas(tool):
+            yield Note(
+                f"An older aztrack synced the catalog, so {tool}'s types, attributes, defaults and "
+                "provider block are not judged, and `fix` moves no root. Run `aztrack sync`."
+            )
         yield Scope(
             view,
             subjects,

@@ -33,7 +33,7 @@ def behaviour_changes(
 ) -> list[BehaviourChange]:
     """Return what differs for a subject between its pinned release and `target`, a set of one."""
     timeline, pinned = subject.timeline, subject.pinned_release
-    if not timeline or subject.activation == "off" or not _has_both(timeline, pinned, target):
+    if not (timeline and subject.activation != "off" and _knows(timeline, pinned, target, view)):
         return []
     found = []
     for change, unless_set in _about_unset(timeline, pinned, target, view):
@@ -52,15 +52,16 @@ def every_behaviour_change(
     timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet, view: CatalogView
 ) -> list[BehaviourChange]:
     """Return what differs between two releases for any code that uses the resource."""
-    if not _has_both(timeline, old, new):
+    if not _knows(timeline, old, new, view):
         return []
     replacing = (newly_replacing(timeline, name, old, new) for name in timeline.schemas)
     unset = (change for change, _ in _about_unset(timeline, old, new, view))
     return [*unset, *filter(None, replacing)]
 
 
-def _has_both(timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet) -> bool:
-    return old != new and timeline.present.overlaps(old) and timeline.present.overlaps(new)
+def _knows(timeline: ResourceTimeline, old: ReleaseSet, new: ReleaseSet, view: CatalogView) -> bool:
+    has_both = old != new and timeline.present.overlaps(old) and timeline.present.overlaps(new)
+    return has_both and not view.lacks_schemas(timeline.tool)
 
 
 def _about_unset(

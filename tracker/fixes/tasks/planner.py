@@ -33,10 +33,12 @@ def plan(
     for tool in _tools(root, scopes, requirements, asked, view):
         own = [item for item in items if any(item.scope is scope for scope in tool.scopes)]
         if choice := choose(tool, own):
-            from tracker.fixes.tasks.release_task import release_task  # It imports the HCL parser.
+            # It imports the HCL parser.
+            from tracker.fixes.tasks.release_task import after_a_sync, release_task
 
             ended.update(item.finding.id for item in choice.ends)
-            yield release_task(tool, choice, tree)
+            task = release_task(tool, choice, tree)
+            yield after_a_sync(task) if view.lacks_schemas(tool.tool) else task
     left = [item for item in items if item.finding.id not in ended]
     yield from finding_tasks(left, requirements.calls if requirements else (), tree)
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.fixes.edits import release_edits
 from tracker.fixes.tasks.blockers import at_own_line, blockers_and_edits, unread_edits
@@ -62,6 +64,16 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
         blockers=tuple(blockers),
         follow_ups=tuple(filter(None, follow_ups)),
     )
+
+
+def after_a_sync(task: Task) -> Task:
+    """Without the arguments' types, an edit could be wrong and a break be missed."""
+    summary = (
+        "Run `aztrack sync`, and then `fix` again. An older aztrack synced the catalog, which does "
+        f"not hold all that {task.tool} {task.to_version} refuses."
+    )
+    first = [Edit(edit.location, "manual", summary) for edit in task.edits[:1]]
+    return replace(task, edits=tuple(first), follow_ups=())
 
 
 def _title(tool: PinnedTool, target: str) -> str:
