@@ -39,7 +39,8 @@ elif (here / "invalid").exists():
     place = {"filename": "../module/main.tf", "start": {"line": 5}}
     problem = {"severity": "error", "summary": "Wrong type", "detail": "secret", "range": place}
     if words[0] == "validate":
-        print(json.dumps({"diagnostics": [problem]}))
+        refusal = problem | {"summary": "expected name to be short, got secret", "detail": ""}
+        print(json.dumps({"diagnostics": [problem, refusal]}))
     sys.exit(f"{here}/main.bicep(4,3) : Error BCP036: 'secret' is wrong")
 """
 ROOT = {

@@ -46,7 +46,13 @@ class _Range(msgspec.Struct):
 class _Diagnostic(msgspec.Struct):
     severity: str
     summary: str
+    detail: str = ""
     range: _Range | None = None
+
+    @property
+    def title(self) -> str:
+        """A provider's validator gives no detail, and quotes the value in its summary."""
+        return self.summary if self.detail else "The provider refuses a value"
 
 
 class _Validation(msgspec.Struct):
@@ -121,9 +127,9 @@ def validate_terraform(
     except msgspec.DecodeError:
         return failure
     errors = [
-        Problem(each.summary, folder / at.filename, at.start.line)
+        Problem(each.title, folder / at.filename, at.start.line)
         if (at := each.range)
-        else Problem(each.summary)
+        else Problem(each.title)
         for each in diagnostics
         if each.severity == "error"
     ]
