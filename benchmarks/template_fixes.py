@@ -44,16 +44,16 @@ def is_formatted(file: Path) -> bool:
 
 
 def still_passes(names: list[Path], checkout: Path, copy: Path) -> bool:
-    """Print how many of the edited Bicep files that passed each check before still do."""
-    is_sound = True
-    for what, passes in (("build", builds), ("are formatted", is_formatted)):
-        before = [name for name in names if passes(checkout / name)]
-        after = [name for name in before if passes(copy / name)]
-        print(
-            f"  of {len(names)} edited Bicep files, {len(before)} {what} before and {len(after)} after"
-        )
-        is_sound &= before == after
-    return is_sound
+    """Print how many of the files that built before still do, and the same for their formatting."""
+    built = [name for name in names if builds(checkout / name)]
+    formatted = [name for name in built if is_formatted(checkout / name)]
+    broken = [str(name) for name in built if not builds(copy / name)]
+    unformatted = [str(name) for name in formatted if not is_formatted(copy / name)]
+    print(
+        f"  {len(names)} are Bicep: {len(built)} built before, and {broken or 'none'} no longer do; "
+        f"{len(formatted)} of those were formatted, and {unformatted or 'none'} no longer are"
+    )
+    return not broken and not unformatted
 
 
 def measure(day: str, checkout: Path, copy: Path) -> bool:
