@@ -306,3 +306,19 @@ def test_a_string_that_becomes_a_number_is_converted(fixed, tool, before, after)
     result = fixed(sized(tool, before, "2014-04-01"))
     assert result.files == sized(tool, after, result.report["findings"][0]["fix"]["api_version"])
     assert ("it takes a number" in result.summaries) == (before != after)
+
+
+@pytest.mark.parametrize("properties", ["given", "{ ...given }", "union({}, given)"])
+def test_a_root_with_no_task_may_pass_what_the_new_version_lacks(fixed, properties):
+    call = "module m '../m.bicep' = %s{\n  name: 'm'\n  params: { given: { %s } }\n}\n"
+    body = f"name: 'a/b'\n  properties: {properties}"
+    result = fixed(
+        {
+            "m.bicep": f"param given object\nresource db '{DATABASE}@2014-04-01' = {{\n  {body}\n}}\n",
+            "a/main.bicep": call % ("", "collation: 'x'"),
+            "b/main.bicep": "param on bool = false\n" + call % ("if (on) ", "edition: 'Basic'"),
+            "b/main.bicepparam": "using 'main.bicep'\n",
+        }
+    )
+    assert result.unchanged
+    assert "a value from elsewhere may set" in result.summaries

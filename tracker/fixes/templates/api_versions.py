@@ -18,7 +18,6 @@ from tracker.fixes.templates.bodies import Body
 from tracker.fixes.templates.changes import Changes
 from tracker.fixes.templates.differences import Differences
 from tracker.fixes.templates.files import NeedsPerson
-from tracker.fixes.templates.follow_ups import stale_templates
 from tracker.fixes.templates.version_literals import (
     change_literal,
     may_be_overridden,
@@ -26,6 +25,7 @@ from tracker.fixes.templates.version_literals import (
 )
 from tracker.model.arm import version_order
 from tracker.model.findings import Finding
+from tracker.model.locations import Position
 from tracker.model.tasks import Edit
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
@@ -71,7 +71,8 @@ class _Move:
         for place in sorted(own):
             alike = [each for each in group if _place(each) == place]
             if any(_place(each) == place for each in refusing):
-                yield self._manual(alike, "that version lacks something that an input can set")
+                reason = NeedsPerson("that version lacks something that an input can set")
+                yield reason.edit(alike[0][1].usage.location, self._summary(alike))
                 continue
             apart = self._edit(alike, shared=False)
             is_alone = len(alike) == len(group)
@@ -85,6 +86,7 @@ class _Move:
 
     def _edit(self, moving: list[Declared], *, shared: bool) -> Edit:
         usages = [declaration.usage for _, declaration in moving]
+        at = usages[0].location
         by_place: dict[object, list[Declared]] = defaultdict(list)
         for each in moving:
             by_place[_place(each), each[0].calls[0].arm_type].append(each)
@@ -96,20 +98,8 @@ class _Move:
             for alike in by_place.values():
                 changes.extend(self._of_declaration(alike))
         except NeedsPerson as reason:
-            return self._manual(moving, str(reason))
-        summary = " ".join([self._summary(moving), *dict.fromkeys(changes.remarks)])
-        if changes.doubts:
-            summary += f" Review it: {'; '.join(dict.fromkeys(changes.doubts))}."
-        replacements = tuple(sorted(set(changes.replacements), key=lambda r: (r.file, r.start)))
-        follow_ups = (*changes.follow_ups, *stale_templates(replacements, self._tree))
-        at = usages[0].location
-        return Edit(
-            at.via or at,
-            "unsafe" if changes.doubts else "safe",
-            summary,
-            replacements,
-            follow_ups=tuple(dict.fromkeys(follow_ups)),
-        )
+            return reason.edit(at, self._summary(moving))
+        return changes.edit(at.via or at, self._summary(moving), self._tree)
 
     def _of_declaration(self, alike: list[Declared]) -> Changes:
         scope, tree, (subject, (usage, _)) = self._scope, self._tree, alike[0]
@@ -148,10 +138,6 @@ class _Move:
     def _has_other_versions(self, usage: Usage) -> bool:
         return len(self._scope.literals.versions_at(usage.location)) > 1
 
-    def _manual(self, moving: Sequence[Declared], reason: str) -> Edit:
-        summary = f"{self._summary(moving)} It cannot be written for you: {reason}."
-        return Edit(moving[0][1].usage.location, "manual", summary)
-
     def _summary(self, moving: Sequence[Declared]) -> str:
         types = listed((subject.calls[0].arm_type for subject, _ in moving), 3)
         old, steps = moving[0][1].usage.api_version, []
@@ -172,6 +158,6 @@ class _Move:
         return f"Change {types} from {old} to {self._version}.{''.join(dict.fromkeys(steps))}"
 
 
-def _place(declared: Declared) -> tuple[str, int, int]:
+def _place(declared: Declared) -> Position:
     """A module's declaration is at one place, however often the module is called."""
-    return declared[1].usage.location.key()[:3]
+    return declared[1].usage.location.position

@@ -1,5 +1,6 @@
 """The changes that one declaration's body needs in another API version."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tracker.analysis.mapped_settings import MappedSetting
@@ -51,7 +52,7 @@ class Body:
         """Make those of a subject's edits that are about this declaration."""
         # Each call of a module has the same edit under an address of its own.
         once = {
-            replace(each, location=Location(*each.location.key()[:3])): each
+            replace(each, location=Location(*each.location.position)): each
             for each in edits
             if each.location in self._places
         }
@@ -78,11 +79,20 @@ class Body:
 
     def _add_doubts(self) -> None:
         usage, doubts = self._usage, self._changes.doubts
-        hidden = not (self._complete or self._settings or usage.reference)
-        doubts += self._differences.doubts_on_settings(self._settings, hidden=hidden)
+        doubts += self._differences.doubts_on_settings(self._settings, set(self._not_written_out()))
         doubts += self._differences.doubts_on_reads(reads_of(usage, self._file, self._tree))
         if calls := list_calls(usage, self._file):
             doubts.append(f"the catalog does not say what {listed(calls)} returns there")
+
+    def _not_written_out(self) -> Iterator[str]:
+        if not self._usage.reference and not self._roots and (self._settings or not self._complete):
+            yield ""
+        for path, members in self._members.items():
+            for member in members:
+                if not member.name:  # A spread, or a computed name.
+                    yield path.removesuffix(".")
+                elif self._file.text[member.value_start] not in "{[":
+                    yield path
 
     def _objects(self) -> list[ObjectText]:
         body = self._file.body(self._usage.location)
@@ -99,9 +109,8 @@ class Body:
         raise NeedsPerson(f"{edit.path} is not written in the declaration itself")
 
     def _settings_of(self, edit: PropertyEdit) -> list[MappedSetting]:
-        place = edit.location.key()[:3]
         named = (mapped for mapped in self._settings if mapped.name == edit.path)
-        return [mapped for mapped in named if mapped.setting.location.key()[:3] == place]
+        return [each for each in named if each.setting.location.position == edit.location.position]
 
     def _change(self, edit: PropertyEdit, renamed: dict[str, str]) -> None:
         if edit.values:

@@ -1,8 +1,11 @@
-"""What an edit of an API version writes, and what it has to say about that."""
+"""What an edit writes, and what it has to say about that."""
 
 from dataclasses import dataclass, field
 
-from tracker.model.tasks import Replacement
+from tracker.fixes.templates.follow_ups import stale_templates
+from tracker.model.tasks import Edit, Replacement, Safety
+from tracker.model.usage import Location
+from tracker.readers.tree import Tree
 
 
 @dataclass
@@ -19,3 +22,13 @@ class Changes:
         self.doubts += more.doubts
         self.remarks += more.remarks
         self.follow_ups += more.follow_ups
+
+    def edit(self, at: Location, summary: str, tree: Tree) -> Edit:
+        """It is safe unless there is a doubt."""
+        summary = " ".join([summary, *dict.fromkeys(self.remarks)])
+        if self.doubts:
+            summary += f" Review it: {'; '.join(dict.fromkeys(self.doubts))}."
+        replacements = tuple(sorted(set(self.replacements), key=lambda r: (r.file, r.start)))
+        follow_ups = dict.fromkeys((*self.follow_ups, *stale_templates(replacements, tree)))
+        safety: Safety = "unsafe" if self.doubts else "safe"
+        return Edit(at, safety, summary, replacements, follow_ups=tuple(follow_ups))

@@ -1,6 +1,6 @@
 """How two API versions of a type differ, and what that means for code whose body is not edited."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from tracker.analysis.mapped_settings import MappedSetting
@@ -31,9 +31,12 @@ class Differences:
         return having.overlaps(self.current) and not having.overlaps(self.target)
 
     def doubts_on_settings(
-        self, settings: Sequence[MappedSetting], *, hidden: bool
+        self, settings: Sequence[MappedSetting], elsewhere: Collection[str]
     ) -> Iterator[str]:
-        """With `hidden`, the whole body is not known."""
+        """`elsewhere` are the lower-case paths whose values the declaration does not write out.
+
+        An empty one stands for the whole body. Another caller or parameter file can give other values.
+        """
         if not self.current:
             yield f"the catalog does not describe {self._old}"
             return
@@ -45,9 +48,11 @@ class Differences:
         ]
         if ignored:
             yield f"{listed(outermost(ignored, str))} may start to take effect"
-        unknown = {mapped.name for mapped in settings if mapped.setting.unknown}
-        if paths := [p for p in self._changed if hidden or not unknown.isdisjoint(ancestors(p))]:
-            yield f"a value that is not known may set {listed(outermost(paths, str), 3)}"
+        hidden = {*elsewhere, *(each.name.lower() for each in settings if each.setting.unknown)}
+        if paths := [
+            p for p in self._changed if not hidden.isdisjoint(("", *ancestors(p.lower())))
+        ]:
+            yield f"a value from elsewhere may set {listed(outermost(paths, str), 3)}"
 
     def doubts_on_reads(self, reads: Iterable[Read]) -> Iterator[str]:
         """Raises NeedsPerson if the code surely reads what the target does not return."""

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from tracker.fixes.templates.objects import Member, Objects, ObjectText
 from tracker.model.spans import Origin, Span
-from tracker.model.tasks import Replacement
+from tracker.model.tasks import Edit, Replacement
 from tracker.model.usage import Location
 from tracker.readers.base import BadFile
 from tracker.readers.source import Source
@@ -22,6 +22,10 @@ _READ_ONLY = {
 class NeedsPerson(Exception):
     """An edit cannot be written for certain. Its text is a clause that says why."""
 
+    def edit(self, at: Location, summary: str, follow_ups: tuple[str, ...] = ()) -> Edit:
+        summary = f"{summary} It cannot be written for you: {self}."
+        return Edit(at, "manual", summary, follow_ups=follow_ups)
+
 
 class File:
     def __init__(self, source: Source) -> None:
@@ -32,10 +36,6 @@ class File:
     @cached_property
     def objects(self) -> Objects:
         return Objects(self.source)
-
-    def extent(self, span: Span) -> tuple[int, int]:
-        offset = self.source.offset
-        return offset(span.line, span.column), offset(span.end_line, span.end_column)
 
     def start(self, at: Location) -> int:
         return self.source.offset(at.line, at.column)
@@ -87,7 +87,3 @@ def editable_spans(origin: Origin | None) -> tuple[Span, ...]:
     if origin is None or not origin.editable or not origin.spans:
         raise NeedsPerson(_READ_ONLY[(origin and origin.read_only) or "computed"])
     return origin.spans
-
-
-def span_location(span: Span, address: str = "") -> Location:
-    return Location(span.file, span.line, span.column, address, span)

@@ -49,7 +49,7 @@ def _holds(outer: Span, inner: Span) -> bool:
 
 def _replacement(span: Span, old: str, new: str, tree: Tree) -> Replacement:
     file = file_named(span.file, tree)
-    start, end = file.extent(span)
+    start, end = file.source.offsets(span)
     text = file.text[start:end]
     if text[1:-1] == old and text[0] == text[-1] and text[0] in "'\"`":
         if new in ("true", "false") and old not in ("true", "false"):

@@ -42,14 +42,14 @@ def extents_of(at: Location, tree: Tree) -> Iterator[Extent]:
             if file.text.startswith("module", start) and start <= file.start(at.via) < body.end:
                 yield file.name, start, body.end
     elif at.span:
-        yield at.span.file, *file_named(at.span.file, tree).extent(at.span)
+        yield at.span.file, *file_named(at.span.file, tree).source.offsets(at.span)
 
 
 def refuse_other_uses(span: Span, new: str, known: Iterable[Extent], tree: Tree) -> None:
     """Raise NeedsPerson unless the literal is read only inside `known`, and may become `new`."""
     known = list(known)
     home = file_named(span.file, tree)
-    start = home.extent(span)[0]
+    start = home.source.offsets(span)[0]
     if _is_inside((home.name, start), known):
         return
     names = {home.name, *(name for name, _, _ in known)}

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from tracker.analysis.scope import Scope
-from tracker.fixes.templates.files import NeedsPerson, file_named, span_location
+from tracker.fixes.templates.changes import Changes
+from tracker.fixes.templates.files import NeedsPerson, file_named
 from tracker.model.releases import Pin, release_order
 from tracker.model.spans import Span
-from tracker.model.tasks import Edit, Safety
+from tracker.model.tasks import Edit
+from tracker.model.usage import Location
 from tracker.readers.tree import Tree
 
 _NUMBER = r"\d+(?:\.\d+)*(?:-?[a-zA-Z][\w.]*)?"
@@ -42,8 +44,7 @@ def pin_edits(scope: Scope, target: str, doubt: str, tree: Tree) -> Iterator[Edi
         try:
             edits += _edit(span, target, summary, doubt, follow_ups, tree)
         except NeedsPerson as reason:
-            manual = f"{summary} It cannot be written for you: {reason}."
-            edits.append(Edit(span_location(span), "manual", manual, follow_ups=follow_ups))
+            edits.append(reason.edit(Location.of(span), summary, follow_ups))
     yield from edits
     if not edits and first.pin and first.pin.release != target:
         why = "No manifest needs a change" if spans else "No manifest gives a version to change"
@@ -60,7 +61,7 @@ def _edit(
     span: Span, target: str, summary: str, doubt: str, follow_ups: tuple[str, ...], tree: Tree
 ) -> Iterator[Edit]:
     file = file_named(span.file, tree)
-    start, end = file.extent(span)
+    start, end = file.source.offsets(span)
     old = file.text[start:end]
     new = moved_range(old, target, _parser(file.name))
     if new == old:
@@ -72,10 +73,9 @@ def _edit(
     line = file.source.line(span.end_line) + file.source.line(span.end_line + 1)
     if "--hash" in line:
         raise NeedsPerson("the file has hashes, so compile it again")
-    safety: Safety = "unsafe" if doubt else "safe"
-    summary += f" Review it: {doubt}." if doubt else ""
-    replacement = file.replacing(start, end, new)
-    yield Edit(span_location(span), safety, summary, (replacement,), follow_ups=follow_ups)
+    changes = Changes([file.replacing(start, end, new)], follow_ups=list(follow_ups))
+    changes.doubts += [doubt] if doubt else []
+    yield changes.edit(Location.of(span), summary, tree)
 
 
 def _parser(file: str) -> Callable[[str], Pin | None]:

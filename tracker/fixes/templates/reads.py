@@ -56,7 +56,7 @@ def list_calls(usage: Usage, file: File) -> list[str]:
         return [method or call for method, call in re.findall(pattern, without_prose(file.text))]
     if not (usage.reference and usage.location.span):
         return []
-    start, end = file.extent(usage.location.span)
+    start, end = file.source.offsets(usage.location.span)
     member = file.objects.members.get(start)
     return re.findall(rf"(?i)\b{_LIST_CALL}", file.text[start : member.end if member else end + 1])
 

@@ -42,8 +42,7 @@ def successor_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree
             changes = list(_changes(match, subject, scope))
             edits.append(_edit(match, changes, finding, scope, tree))
         except NeedsPerson as reason:
-            summary = f"{finding.fix.summary} It cannot be written for you: {reason}."
-            edits.append(Edit(match.location, "manual", summary))
+            edits.append(reason.edit(match.location, finding.fix.summary))
     covered = {at for match in matches for at in (match.location, match.location.via)}
     rest = (at for at in finding.locations if matches and at not in covered)
     edits += (Edit(at, "manual", finding.fix.summary) for at in rest)

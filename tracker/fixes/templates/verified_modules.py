@@ -9,10 +9,11 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import listed
 from tracker.catalog.tool_releases import ReleaseSet
+from tracker.fixes.templates.changes import Changes
 from tracker.fixes.templates.files import NeedsPerson, editable_spans, file_named
-from tracker.fixes.templates.follow_ups import stale_templates
 from tracker.fixes.templates.literals import is_written_in
 from tracker.fixes.templates.rewriting import Rewrite
+from tracker.model.locations import Position
 from tracker.model.tasks import Edit, Replacement
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
@@ -22,10 +23,10 @@ _DOUBT = "a module's new version can have other defaults, types, outputs and chi
 
 def verified_module_edits(scope: Scope, target: str, tree: Tree) -> Iterator[Edit]:
     """Yield one edit for each call: its version, together with its parameters."""
-    calls: dict[tuple[str, int, int], list[tuple[Subject, Usage]]] = {}
+    calls: dict[Position, list[tuple[Subject, Usage]]] = {}
     for subject in scope.subjects:
         for usage, _ in subject.declarations:
-            calls.setdefault(usage.location.key()[:3], []).append((subject, usage))
+            calls.setdefault(usage.location.position, []).append((subject, usage))
     release = scope.view.releases("avm", scope.subjects[0].package).only(target)
     for alike in calls.values() if release else ():
         usages = [usage for _, usage in alike]
@@ -56,13 +57,9 @@ def verified_module_edits(scope: Scope, target: str, tree: Tree) -> Iterator[Edi
         try:
             replacements = _replacements(alike[0][0], usages, breaks, release, tree)
         except NeedsPerson as reason:
-            yield Edit(
-                usage.location, "manual", f"{summary} It cannot be written for you: {reason}."
-            )
-            continue
-        follow_ups = tuple(stale_templates(replacements, tree))
-        summary += f" Review it: {_DOUBT}."
-        yield Edit(usage.location, "unsafe", summary, tuple(replacements), follow_ups=follow_ups)
+            yield reason.edit(usage.location, summary)
+        else:
+            yield Changes(replacements, [_DOUBT]).edit(usage.location, summary, tree)
 
 
 def refusals(subject: Subject, release: ReleaseSet, scope: Scope) -> list[Incompatibility]:
@@ -99,7 +96,7 @@ def _replacements(
         else:
             raise NeedsPerson(f"{each.label} needs a decision")
     found = rewrite.replacements()
-    start, end = file.extent(span)
+    start, end = file.source.offsets(span)
     return found if file.text[start:end] == target else [file.replacing(start, end, target), *found]
 
 

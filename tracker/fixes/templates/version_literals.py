@@ -27,7 +27,7 @@ def change_literal(usages: Sequence[Usage], version: str, tree: Tree) -> Changes
     changes = Changes()
     for span in dict.fromkeys(s for each in usages for s in editable_spans(each.version_origin)):
         file = file_named(span.file, tree)
-        start, end = file.extent(span)
+        start, end = file.source.offsets(span)
         if file.text[start:end].lower() != usages[0].api_version:
             raise NeedsPerson("the version is not written as a plain literal")
         refuse_other_uses(span, version, known, tree)
@@ -47,7 +47,7 @@ def write_at_declarations(usages: Sequence[Usage], version: str, tree: Tree) -> 
             raise NeedsPerson("the file is generated, so change what it is made from")
         if usage.location.span and file.start(usage.location) in file.objects.children:
             changes.replacements.append(
-                _in_header(file, *file.extent(usage.location.span), version)
+                _in_header(file, *file.source.offsets(usage.location.span), version)
             )
             continue
         changes.replacements.append(file.replacing(*_version_text(usage, tree), version))
