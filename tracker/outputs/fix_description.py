@@ -169,6 +169,7 @@ class _Description:
         for text, alike in _grouped(steps, lambda step: step[0]):
             tasks = [each for _, each in alike]
             named = all(f"{each.task.root}/" in text or each.task.root == "." for each in tasks)
+            named |= text.startswith("Regenerate ")  # It names its file, whichever roots need that.
             yield f"- {prose(text)}" + ("" if named else f"\n  In {self._roots(tasks)}")
 
     def _verifications(self) -> Iterator[str]:

@@ -259,7 +259,7 @@ def test_a_twin_with_another_name_is_regenerated_under_that_name(fixed):
     )
     result = fixed({"my app/main.bicep": vault(), "my app/azuredeploy.json": compiled})
     command = "`bicep build 'my app/main.bicep' --outfile 'my app/azuredeploy.json'`"
-    assert command in result.tasks[0]["follow_ups"][-1]
+    assert f"{command}.\n\n" in result.result.stdout
 
 
 def test_azapi_in_json_gets_the_version_and_the_default(fixed):
