@@ -4,8 +4,9 @@ It runs `fix --unsafe --upgrade-to azurerm=RELEASE` on a copy, and then the real
 in each root that is done or partly done. PROVIDERS lists plugin folders, separated by colons, and
 AZTRACK_GIT_MIRROR the modules' repositories. Nothing is downloaded.
 
-The constraints on azurerm stay as `fix` left them. Those on other providers are dropped, so that any
-build at hand will do. A root that needs a provider with no build gets no verdict.
+The constraints on azurerm stay as `fix` left them. Those on other providers and on Terraform itself
+are dropped, so that any build at hand will do. A root that needs a provider with no build gets no
+verdict.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from benchmarks.mirrored_modules import MirroredModules
 from tracker.model.fix_result import TaskResult
 
 _OTHER_VERSION = re.compile(r'(\b(?!azurerm)\w+\s*=\s*\{\s*source[^}]*?)version\s*=\s*"[^"]*"')
+_ABOUT_TERRAFORM = re.compile(r"^\s*(required_version|experiments)\s*=.*$", re.MULTILINE)
 _NOT_AT_HAND = re.compile(r"available versions for provider (\S+?):")
 
 
@@ -45,8 +47,8 @@ def verdict(root: Path, work: Path, modules: MirroredModules) -> tuple[str, list
     except subprocess.CalledProcessError:
         return "no verdict", ["the mirror lacks a module"]
     for file in work.rglob("*.tf"):
-        if "required_providers" in (text := file.read_text()):
-            file.write_text(_OTHER_VERSION.sub(r"\1", text))
+        if "required_" in (text := file.read_text()):
+            file.write_text(_ABOUT_TERRAFORM.sub("", _OTHER_VERSION.sub(r"\1", text)))
     (root / ".terraform.lock.hcl").unlink(missing_ok=True)
     plugins = (f"-plugin-dir={folder}" for folder in os.environ["PROVIDERS"].split(":"))
     init = terraform(root, "init", "-backend=false", *plugins)
