@@ -63,6 +63,30 @@ def test_a_harmful_edit_is_refused_with_all_of_its_root(
     assert reason in reasons(result, ".")
 
 
+def test_a_retirement_that_a_new_arguments_default_only_shows_stops_no_upgrade(project, upgrade):
+    cluster = """resource "azurerm_kubernetes_cluster" "a" {
+  name                = "a"
+  location            = "westeurope"
+  resource_group_name = "rg"
+  dns_prefix          = "a"
+  default_node_pool {
+    name    = "a"
+    vm_size = "Standard_D2s_v5"
+  }
+  identity {
+    type = "SystemAssigned"
+  }
+  web_app_routing {
+    dns_zone_ids = []
+  }
+}
+"""
+    project({"main.tf": cluster + requires("3.117.1")})
+
+    assert statuses(upgrade()) == {".": "done"}
+    assert any("NGINX" in found.message for found in tracker.check(as_of=DAY).findings)
+
+
 def test_edits_that_never_end_are_refused(project, upgrade, plan_too):
     before = on_disk(project({"main.tf": ROUTES + GONE + requires()}))
     plan_too("routes", "routes-")

@@ -89,6 +89,8 @@ class Finding(Value, frozen=True, kw_only=True):
     """Newer word that gives another date than `retires_on`."""
     unreleased: str | None = None
     """The release that it is about, where that is not out yet. It is not printed or stored."""
+    default_since: str | None = None
+    """Where a provider's default is the cause, the first release with that argument. Nor is this."""
 
 
 def id_of(root: str, cause: str) -> str:

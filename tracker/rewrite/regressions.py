@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.model.findings import Finding
+from tracker.model.releases import release_order
 from tracker.model.rulebook import rule_named
 from tracker.model.usage import Unresolved
 from tracker.rewrite.attempt import Attempt
@@ -110,7 +111,7 @@ def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Reg
     for found in after.findings:
         # Where the pin is assumed, what the release refuses is only a warning.
         refused = rule_named(found.rule).refusal and found.severity != "info"
-        is_old = found.id in known or _cause(found) in known
+        is_old = found.id in known or _cause(found) in known or _only_newly_seen(found, own)
         foreseen = is_old or any(at.address in left for at in found.locations)
         if (found.severity == "error" or refused) and not foreseen:
             at, message = found.locations[0], found.message.removesuffix(".")
@@ -118,6 +119,16 @@ def _new_errors(before: Root, after: Root, own: Sequence[Work]) -> Iterator[_Reg
             yield _Regression(
                 at.file, f"{at.file}:{at.line} would have a new error: {message}{way_out}"
             )
+
+
+def _only_newly_seen(found: Finding, own: Sequence[Work]) -> bool:
+    """A new argument's default is what older releases did too, where nothing showed it."""
+    since = found.default_since
+    return since is not None and any(
+        (task.root, task.tool) == (found.root, found.tool)
+        and release_order(task.from_version or since) < release_order(since)
+        for task in (work.task for work in own)
+    )
 
 
 def _cause(found: Finding) -> object:

@@ -69,6 +69,7 @@ def _finding(
         (match.location for match in matches),
         announced.evidence,
         argument=match.hit.mapped.argument if match.hit else None,
+        default_since=_default_since(match, subject),
         value=match.value,
         feature=feature.name,
         arm_type=match.arm_type,
@@ -76,6 +77,12 @@ def _finding(
         property=(match.hit.path or None) if match.hit else None,
         **announced.fields,
     )
+
+
+def _default_since(match: FeatureMatch, subject: Subject) -> str | None:
+    if not (match.hit and match.by_provider_default and subject.timeline):
+        return None
+    return subject.timeline.listing(match.hit.mapped.name).first_version
 
 
 def _severity(
