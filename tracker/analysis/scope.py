@@ -1,19 +1,22 @@
 """What a rule is given besides its subject: the catalog, the options and the rest of the root."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
 from tracker.analysis.incompatibilities import Incompatibility, find_incompatibilities
 from tracker.analysis.relatives import Relatives
 from tracker.analysis.shared_literals import SharedLiterals
-from tracker.analysis.subject import Subject
+from tracker.analysis.subject import ResolvedPin, Subject
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.findings import Severity, Thresholds
+from tracker.model.releases import release_order
 from tracker.model.requirements import Requirements
 from tracker.model.resources import PROVIDER_BLOCK
+
+_LOST = ("resource", "argument")
 
 
 @dataclass
@@ -58,6 +61,35 @@ class Scope:
             )
             self._incompatibilities[subject] = find_incompatibilities(subject, releases, self.view)
         return self._incompatibilities[subject]
+
+    def before_upgrade(self, subject: Subject, target: ReleaseSet) -> Subject:
+        """Return a subject as pinned to the release whose defaults its resources have now.
+
+        An assumed release says nothing of them if it refuses the code, or is above the target.
+        """
+        if not (subject.assumed and subject.pin and subject.timeline):
+            return subject
+        last = subject.timeline.releases.only(self._last_working or subject.pin.release)
+        release = (target if last.after(target) else last).first_version or subject.pin.release
+        if release == subject.pin.release:
+            return subject
+        return replace(subject, pin=ResolvedPin(release, assumed=True))
+
+    @cached_property
+    def _last_working(self) -> str | None:
+        """The last allowed release that has all that the code uses and the pinned one has lost."""
+        ends = []
+        for subject in self.subjects:
+            timeline, pinned = subject.timeline, subject.pinned_release
+            for each in self.incompatibilities(subject):
+                if timeline and each.kind in _LOST and each.fails_on.overlaps(pinned):
+                    is_whole = each.kind == "resource"
+                    having = timeline.present if is_whole else timeline.listing(each.name)
+                    if not having.after(pinned) and (last := having.last):
+                        ends.append(last.version)
+        constraints = self.requirements.own(self.subjects[0].tool) if self.requirements else []
+        allowed = (end for end in ends if all(each.allows(end) for each in constraints))
+        return min(allowed, key=release_order, default=None)
 
     def upgrade_target(self, subject: Subject) -> ReleaseSet:
         """Return the release that `--upgrade-to` names for the subject's tool, or an empty set."""

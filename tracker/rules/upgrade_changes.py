@@ -16,7 +16,7 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
     if release is None or subject.timeline is None:
         return
     name = release_name(subject, release.version)
-    for change in advised_changes(subject, target, scope.view):
+    for change in advised_changes(scope.before_upgrade(subject, target), target, scope.view):
         if not change.concerns(each.resource for each in scope.subjects):
             continue
         yield finding(
