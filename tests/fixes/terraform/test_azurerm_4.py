@@ -60,8 +60,7 @@ def words(text):
         (
             "subnet",
             "private_endpoint_network_policies_enabled = var.maybe",
-            "private_endpoint_network_policies = "
-            'var.maybe == null ? "Enabled" : (var.maybe ? "Enabled" : "Disabled")',
+            'private_endpoint_network_policies = coalesce(var.maybe, true) ? "Enabled" : "Disabled"',
         ),
         (
             "container_registry",
@@ -83,7 +82,8 @@ def words(text):
         (
             "linux_web_app",
             "site_config {;health_check_path = var.path;}",
-            "site_config {;health_check_path = var.path;health_check_eviction_time_in_min = 10;}",
+            "site_config {;health_check_path = var.path;"
+            "health_check_eviction_time_in_min = var.path == null ? null : 10;}",
         ),
         (
             "linux_web_app",

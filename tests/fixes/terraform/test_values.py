@@ -107,3 +107,42 @@ def test_a_fallback_is_added_only_where_a_value_can_be_null(before, fallback, af
 )
 def test_a_value_is_null_where_the_one_that_it_goes_with_is(before, after):
     assert unless_null(Expr.parse(before), "10", nullable) == after
+
+
+@pytest.mark.parametrize(
+    ("conversions", "before", "after"),
+    [
+        ((RENAME_TWO, LIST), "var.a", '[lookup({ "A" = "X", "B" = "Y" }, var.a, var.a)]'),
+        (
+            (TO_CHOICE, SPLIT),
+            "var.maybe",
+            'var.maybe == null ? null : (var.maybe ? ["On"] : ["Off"])',
+        ),
+        (
+            (RENAME_TWO, LIST),
+            "var.maybe",
+            'var.maybe == null ? null : [lookup({ "A" = "X", "B" = "Y" }, var.maybe, var.maybe)]',
+        ),
+        (
+            (FIRST, NEGATE),
+            "var.maybe",
+            "try(tolist(var.maybe)[0], null) == null ? null : !try(tolist(var.maybe)[0], null)",
+        ),
+    ],
+)
+def test_a_chain_of_conversions_guards_null_once(conversions, before, after):
+    assert converted_text(Expr.parse(before), conversions, nullable).text == after
+
+
+@pytest.mark.parametrize(
+    ("fallback", "after"),
+    [
+        ('"On"', 'coalesce(var.maybe, true) ? "On" : "Off"'),
+        ('"Off"', 'coalesce(var.maybe, false) ? "On" : "Off"'),
+        ('"Other"', 'var.maybe == null ? "Other" : (var.maybe ? "On" : "Off")'),
+    ],
+)
+def test_a_switch_with_a_fallback_is_tested_once(fallback, after):
+    choice = converted_text(Expr.parse("var.maybe"), (TO_CHOICE,), nullable)
+
+    assert or_else(choice, fallback, lambda each: not each.is_never_null) == after

@@ -13,4 +13,6 @@ def body_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
         return []
     from tracker.fixes.terraform.hcl.edits import edits_of  # Most checks never need the rewriter.
 
-    return sorted(dict.fromkeys(edits_of(declarations, tree)), key=lambda edit: edit.location)
+    library = bool(scope.requirements and scope.requirements.library)
+    edits = edits_of(declarations, tree, library=library)
+    return sorted(dict.fromkeys(edits), key=lambda edit: edit.location)

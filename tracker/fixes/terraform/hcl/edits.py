@@ -24,9 +24,9 @@ from tracker.readers.terraform.files import Files
 from tracker.readers.tree import Tree
 
 
-def edits_of(declarations: Iterable[Evidence], tree: Tree) -> Iterator[Edit]:
+def edits_of(declarations: Iterable[Evidence], tree: Tree, *, library: bool) -> Iterator[Edit]:
     files = Files(tree)
-    module_in = cache(lambda folder: ModuleText(files, folder))
+    module_in = cache(lambda folder: ModuleText(files, folder, library=library))
     for evidence in declarations:
         path = tree.path(evidence.location.file)
         try:

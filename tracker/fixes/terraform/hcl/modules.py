@@ -21,8 +21,9 @@ _INPUT = re.compile(r"(var|local)\.([\w-]+)((?:\.[\w-]+)*)")
 
 
 class ModuleText:
-    def __init__(self, files: Files, folder: Path) -> None:
-        self.files, self.folder = files, folder
+    def __init__(self, files: Files, folder: Path, *, library: bool = False) -> None:
+        """`library` says that the root's callers are not known."""
+        self.files, self.folder, self._library = files, folder, library
 
     @cached_property
     def module(self) -> Module:
@@ -97,7 +98,11 @@ class ModuleText:
         return kind
 
     def may_be_null(self, value: Expr, depth: int = 0) -> bool:
-        """A variable that the module does not declare as `null` or optional is taken to be set."""
+        """A variable is taken to be set unless it is declared as `null` or optional.
+
+        In a library any default makes it optional: callers pass `null` to mean that they do not
+        care, and Terraform keeps that `null` unless the variable has `nullable = false`.
+        """
         value = value.bare
         if value.is_never_null or (value.is_term and _NEVER_NULL.match(value.text)):
             return False
@@ -116,7 +121,17 @@ class ModuleText:
         variable = self.declared(f"variable.{match[2]}")
         default = self.argument(variable, "default")
         in_json = variable is not None and "default" in variable.attributes and default is None
-        return in_json or bool(default and default.is_null)
+        if self.refuses_null(value):
+            return False
+        return in_json or bool(default and (default.is_null or self._library))
+
+    def refuses_null(self, value: Expr) -> bool:
+        """Whether it is a variable with `nullable = false`."""
+        match = _INPUT.fullmatch(value.bare.text)
+        is_variable = match and match[1] == "var" and not match[3]
+        variable = self.declared(f"variable.{match[2]}") if match and is_variable else None
+        nullable = self.argument(variable, "nullable")
+        return nullable is not None and nullable.constant is False
 
     def last_body(self) -> Body | None:
         """Return the last block of the file that takes new declarations: `main.tf`, or the first."""

@@ -1,5 +1,6 @@
 """One declaration that is being rewritten: what is known of it, and where each change goes."""
 
+import re
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -61,10 +62,25 @@ class Site:
         """The blocks that are renamed or created, each with its path and the edit that does it."""
 
     def may_be_null(self, value: Expr, item: Item, frame: Frame) -> bool:
-        if value.is_never_null:
+        """Whether an argument's value, or a branch of it, can be `null`."""
+        if value.is_never_null or self.module.refuses_null(value):
             return False
-        whole = value.text == item.value.text and self.evidence.seen_null(frame.path(item.name))
-        return whole or self.module.may_be_null(value)
+        choices = (item.value.branches or ())[1:]
+        is_choice = not any(each.is_null for each in choices) and any(
+            each.text == value.text for each in choices
+        )
+        is_given = is_choice or value.text == item.value.text
+        in_doubt = is_given and (
+            self.evidence.seen_null(frame.path(item.name)) or self._is_passed_unknown(value, item)
+        )
+        return in_doubt or self.module.may_be_null(value)
+
+    def _is_passed_unknown(self, value: Expr, item: Item) -> bool:
+        """Whether it is a module's variable, for which some call's value could not be worked out."""
+        is_called = self.evidence.location.address.startswith("module.")
+        is_variable = re.fullmatch(r"var\.[\w-]+", value.bare.text) is not None
+        settings = self.evidence.settings_at(item.location)
+        return is_called and is_variable and any(each.unknown for each in settings)
 
     def destination(self, frame: Frame, path: str) -> Destination:
         """Return where something that is now in `frame` must go to have a path."""

@@ -12,9 +12,19 @@ MayBeNull = Callable[[Expr], bool]
 
 
 def converted_text(value: Expr, conversions: tuple[Conversion, ...], nullable: MayBeNull) -> Expr:
+    unsure = nullable
     for conversion in conversions:
-        value = Expr.parse(_converted(value, conversion, nullable))
+        hides_null = conversion.kind in ("read", "first") or (
+            _keeps_null(conversion) and unsure(value)
+        )
+        value = Expr.parse(_converted(value, conversion, unsure))
+        unsure = nullable if hides_null else _shows_null
     return value
+
+
+def _shows_null(value: Expr) -> bool:
+    """A guarded result is `null` only in the branches that say so."""
+    return value.is_null or any(map(_shows_null, (value.branches or ())[1:]))
 
 
 def _converted(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str:
@@ -31,8 +41,7 @@ def _converted(value: Expr, conversion: Conversion, nullable: MayBeNull) -> str:
     if (direct := _simplified(value, conversion, nullable)) is not None:
         return direct
     text = _applied(value, conversion)
-    keeps_null = conversion.kind == "first" or (conversion.kind == "map" and _maps_text(conversion))
-    if (keeps_null and len(conversion.pairs) < 2) or not nullable(value):
+    if _keeps_null(conversion) or not nullable(value):
         return text
     return f"{value.operand} == null ? null : {_grouped(text)}"
 
@@ -85,8 +94,11 @@ def _applied(value: Expr, conversion: Conversion) -> str:
     return _mapped(value, dict(conversion.pairs))
 
 
-def _maps_text(conversion: Conversion) -> bool:
-    return all(isinstance(side, str) for pair in conversion.pairs for side in pair)
+def _keeps_null(conversion: Conversion) -> bool:
+    """Whether its expression gives `null` for `null`, and so needs no guard."""
+    if conversion.kind == "map" and len(conversion.pairs) == 1:
+        return all(isinstance(side, str) for side in conversion.pairs[0])
+    return conversion.kind == "first"
 
 
 def _mapped(value: Expr, pairs: dict[Scalar, Scalar]) -> str:
@@ -118,14 +130,30 @@ def or_else(value: Expr, fallback: str, nullable: MayBeNull) -> str:
     """Return an expression that is `fallback` where the value is `null`."""
     if value.is_null:
         return fallback
-    if not nullable(value):
-        return value.text
     choices = value.branches[1:] if value.branches else ()
+    if not nullable(value) or (choices and all(each.is_never_null for each in choices)):
+        return value.text
+    if switch := _switch_with_default(value, fallback):
+        return switch
     if any(each.is_null for each in choices):
         return value.with_parts((c, _grouped(or_else(c, fallback, nullable))) for c in choices)
     if fallback in ("true", "false"):
         return f"coalesce({value.text}, {fallback})"
     return f"{value.operand} != null ? {value.operand} : {_grouped(fallback)}"
+
+
+def _switch_with_default(value: Expr, fallback: str) -> str | None:
+    """Turn `x == null ? null : (x ? a : b)`, where `null` is to be `a` or `b`, into one test."""
+    if not value.branches or not (inner := value.branches[2].branches):
+        return None
+    (guard, unset, _), (test, on, off) = value.branches, inner
+    if not unset.is_null or guard.text != f"{test.operand} == null" or "\n" in test.text:
+        return None
+    if fallback not in (on.text, off.text) or on.constant is None or off.constant is None:
+        return None
+    return (
+        f"coalesce({test.bare.text}, {hcl_literal(fallback == on.text)}) ? {on.text} : {off.text}"
+    )
 
 
 def unless_null(value: Expr, text: str, nullable: MayBeNull) -> str:
@@ -176,11 +204,21 @@ def outside_dynamic_block(block: Item, value: Expr) -> Expr:
     """Return a value for use outside its dynamic block, which makes one block or none."""
     for_each = block.outer.get("for_each")
     branches = for_each and for_each.value.branches
-    if branches and not uses_iterator(block, value.text):
+    if branches:
         test, *choices = branches
         sizes = [None if each.items is None else len(each.items) for each in choices]
-        if sizes in ([1, 0], [0, 1]):
-            then, otherwise = (value.operand if size else "null" for size in sizes)
+        elements = [element for each in choices for element in each.items or ()]
+        if sizes in ([1, 0], [0, 1]) and (own := _for_element(block, value, elements[0])):
+            then, otherwise = (own.operand if size else "null" for size in sizes)
             text = f"{test.text} ? {then} : {otherwise}"
             return Expr.parse(f"({text})" if "\n" in test.text else text)
     return Expr.parse(f"one({for_each_element(block, value.text)})")
+
+
+def _for_element(block: Item, value: Expr, element: Expr) -> Expr | None:
+    """Return a value with a dynamic block's only element in place of its iterator, if that is plain."""
+    text = value.text
+    if element.is_reference and not re.search(r"\*|\n", element.text):
+        iterator = rf"(?<![\w.\"-]){re.escape(block.iterator)}\.value(?![\w-])"
+        text = re.sub(iterator, lambda _: element.text, text)
+    return None if uses_iterator(block, text) else Expr.parse(text)
