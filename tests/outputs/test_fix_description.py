@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tracker.model.fix_result import FixResult, TaskResult
-from tracker.model.tasks import Blocker, Task
+from tracker.model.tasks import Blocker, LockUpdate, Task
 from tracker.model.usage import Location
-from tracker.outputs.fix_description import describe_fix, prose
+from tracker.outputs.fix_description import describe_fix
+from tracker.outputs.markdown_text import prose
 
 
 def test_prose_needs_no_backslash():
@@ -50,3 +51,24 @@ def test_blockers_from_one_repository_with_one_remedy_are_one_line():
         "- (blocker) `example.com/kit-two?ref=v2`: It is old.",
     ]
     assert len(blocker_lines(*blockers, everything=True)) == 4
+
+
+def test_roots_that_make_one_move_share_a_title_and_the_step_for_their_lock_files():
+    def done(root, start):
+        lock = LockUpdate("terraform init -upgrade", f"Update the lock file of {root}.")
+        task = Task(
+            id=root,
+            title=f"Upgrade from {start} to 4",
+            general_title="Upgrade to 4",
+            root=root,
+            tool="azurerm",
+            severity="error",
+            lock_update=lock,
+        )
+        return TaskResult(task, "done", follow_ups=(lock.follow_up,))
+
+    lines = list(describe_fix(FixResult(date(2026, 1, 1), (done("a", 2), done("b", 3)))))
+    assert [line for line in lines if line.startswith("- ")] == [
+        "- Upgrade to 4: `a`, `b`",
+        "- Run `terraform init -upgrade` and commit the lock file.\n  In `a`, `b`",
+    ]

@@ -61,6 +61,14 @@ class Blocker(Value, frozen=True):
         return f"{self.module} {self.version}".strip()
 
 
+class LockUpdate(Value, frozen=True):
+    """Terraform's lock file names another release than a task's target."""
+
+    command: str
+    follow_up: str
+    """The sentence that asks for it."""
+
+
 class Task(Value, frozen=True, kw_only=True):
     id: str
     title: str
@@ -79,6 +87,9 @@ class Task(Value, frozen=True, kw_only=True):
     blockers: tuple[Blocker, ...] = ()
     follow_ups: tuple[str, ...] = ()
     """What to do once the edits are made, such as regenerating a lock file."""
+    lock_update: LockUpdate | None = None
+    general_title: str = ""
+    """The title without the release that the root starts from. Empty if it has no target."""
     requested: bool = False
     """True for the upgrade that `--upgrade-to` asks for, which needs no finding."""
 

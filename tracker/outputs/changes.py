@@ -8,7 +8,8 @@ from tracker.model.resources import Change
 from tracker.outputs import markdown
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import own_lines
-from tracker.outputs.markdown import blocker_markdown, code, escape, link
+from tracker.outputs.markdown import blocker_markdown
+from tracker.outputs.markdown_text import code, escape, link
 from tracker.outputs.terminal import bold, dim, where, wrap
 from tracker.outputs.text import blockers_text, unresolved_text
 

@@ -11,8 +11,7 @@ from tracker.model.tasks import Blocker, Edit
 from tracker.model.usage import Location
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import group_unresolved
-from tracker.outputs.markdown import code
-from tracker.outputs.terminal import safe
+from tracker.outputs.markdown_text import code, fenced, prose
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
@@ -25,9 +24,6 @@ _STATUSES: dict[Status, str] = {
     "blocked": "blocked",
     "refused": "refused",
 }
-_PIECE = re.compile(r'`[^`]+`|"[^"`]*"|[^\s(,.;:](?:[^\s`]*[^\s`),.;:])?')
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])[_@]|_(?![^\W_])")
-_RELOCK = re.compile(r"Run `\w+ init -upgrade`")
 _AROUND_REPOSITORY = re.compile(r"^(?:git::)?(?:\w+://)?|(?:\.git)?(?://.*|\?.*)?$")
 _FEW = 3
 _MOST_LINES = 40
@@ -38,19 +34,6 @@ _ROOM_FOR_LEFT = 30_000
 def describe_fix(result: FixResult, *, everything: bool = False) -> Iterator[str]:
     """Yield lines. With `everything`, no list is cut short."""
     return _Description(result, everything).lines()
-
-
-def prose(text: str) -> str:
-    """Put each word or quotation that could be markup in a code span, which reads better than escapes."""
-
-    def shown(piece: re.Match[str]) -> str:
-        is_span = (
-            len(piece[0]) > 2 and piece[0].count("`") == 2 and piece[0][0] == piece[0][-1] == "`"
-        )
-        return piece[0] if is_span else code(piece[0]) if _MARKUP.search(piece[0]) else piece[0]
-
-    # Spans that touch would be read as one with a longer fence.
-    return _PIECE.sub(shown, safe(text)).replace("``", "` `")
 
 
 class _Description:
@@ -108,7 +91,7 @@ class _Description:
             lead = f"({safety}) " if label else ""
             places = self._places(edit.location for edit in alike)
             snippets = list(dict.fromkeys(edit.snippet for edit in alike if edit.snippet))
-            blocks = "".join(map(_fenced, snippets if self._everything else snippets[:_FEW]))
+            blocks = "".join(map(fenced, snippets if self._everything else snippets[:_FEW]))
             more = 0 if self._everything else len(snippets) - _FEW
             rest = f"\n\n  `--all` shows {count(more, 'more snippet')}." if more > 0 else ""
             yield f"- {lead}{prose(summary)}\n  {places}{blocks}{rest}"
@@ -162,10 +145,14 @@ class _Description:
 
     def _follow_ups(self) -> Iterator[str]:
         steps = [(text, each) for each in self._result.tasks for text in each.follow_ups]
-        locks = [(found[0], each) for text, each in steps if (found := _RELOCK.search(text))]
+        locks = {
+            (text, each.task.id): f"Run `{lock.command}` and commit the lock file."
+            for text, each in steps
+            if (lock := each.task.lock_update) and text == lock.follow_up
+        }
         if len(locks) > 1:
-            steps = [step for step in steps if not _RELOCK.search(step[0])]
-            steps += ((f"{run} and commit the lock file.", each) for run, each in locks)
+            steps.sort(key=lambda step: (step[0], step[1].task.id) in locks)
+            steps = [(locks.get((text, each.task.id), text), each) for text, each in steps]
         for text, alike in _grouped(steps, lambda step: step[0]):
             tasks = [each for _, each in alike]
             named = all(f"{each.task.root}/" in text or each.task.root == "." for each in tasks)
@@ -212,10 +199,9 @@ def _repository(blocker: Blocker) -> str:
 
 
 def _of_one_module(blocker: Blocker) -> str:
-    summary, version = blocker.summary, blocker.unblocked_by
-    text = prose(summary) if blocker.name in summary else f"{code(blocker.name)}: {prose(summary)}"
-    is_said = not version or version in summary
-    return text if is_said else f"{text} Its version {code(version or '')} works."
+    text = f"{code(blocker.name)}: {prose(blocker.summary)}"
+    version = blocker.unblocked_by
+    return f"{text} Its version {code(version)} works." if version else text
 
 
 def _of_one_repository(blockers: Sequence[Blocker]) -> str:
@@ -231,9 +217,7 @@ def _of_one_repository(blockers: Sequence[Blocker]) -> str:
 
 
 def _change(result: TaskResult) -> str:
-    """Return the title without the release that the root starts from, so that more roots share it."""
-    task = result.task
-    return task.title.replace(f" from {task.from_version} to ", " to ")
+    return result.task.general_title or result.task.title
 
 
 def _title(alike: Sequence[TaskResult]) -> str:
@@ -252,10 +236,3 @@ def _grouped(items: Iterable[T], key: Callable[[T], K]) -> list[tuple[K, list[T]
     for item in items:
         groups[key(item)].append(item)
     return list(groups.items())
-
-
-def _fenced(snippet: str) -> str:
-    """Return a code block for a list item, with a fence that nothing in it can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", snippet))])
-    lines = (fence, *map(safe, snippet.strip("\n").split("\n")), fence)
-    return "\n\n" + "\n".join(f"  {line}".rstrip() for line in lines)

@@ -1,16 +1,14 @@
 """The Markdown summary of a report, for a pull request."""
 
-import re
 from collections.abc import Iterator, Sequence
-from urllib.parse import quote
 
 from tracker.model.phrases import count, some
 from tracker.model.report import Report
 from tracker.model.tasks import Blocker, Task
 from tracker.outputs.coverage import coverage_line
 from tracker.outputs.grouping import Cause, OwnLine, group_causes, group_unresolved, own_lines
+from tracker.outputs.markdown_text import code, escape, link
 from tracker.outputs.tasks import blocker_advice, task_details, task_tally
-from tracker.outputs.terminal import safe
 from tracker.outputs.text import catalog_age, tally
 
 # GitHub refuses a comment of more than 65,536 characters.
@@ -18,22 +16,6 @@ _ROOM_FOR_FINDINGS = 45_000
 _FEW = 5
 _MOST_REASONS = 10
 _MOST_TASKS = 10
-
-
-def escape(text: str) -> str:
-    """Escape text so that it gives no markup or HTML, and mentions no user."""
-    escaped = re.sub(r"[\\`*_\[\]<>|~&#!$]", r"\\\g<0>", safe(text))
-    return re.sub(r"(?<![A-Za-z0-9])@", "@&#8203;", escaped)
-
-
-def code(text: str) -> str:
-    return "`" + safe(text).replace("`", "'") + "`"
-
-
-def link(label: str, url: str) -> str:
-    if not url.startswith(("https://", "http://")):
-        return label
-    return f"[{label}]({quote(url, safe=':/?#&=%+,;@')})"
 
 
 def where(line: OwnLine) -> str:

@@ -44,12 +44,13 @@ class Outcomes:
         if reasons:
             held = (stop.status for stop in work.held.values())
             status = "partial" if made else next(held, "manual")
-        follow_ups = (
-            (*task.follow_ups, *(step.summary for step in steps)) if made or not left else ()
-        )
-        if relocked:
-            follow_ups = tuple(step for step in follow_ups if "init -upgrade" not in step)
-        return TaskResult(task, status, reasons, made, left, follow_ups, verification)
+        follow_ups = list(task.follow_ups) if made or not left else []
+        if lock := task.lock_update:
+            if relocked:
+                follow_ups = [each for each in follow_ups if each != lock.follow_up]
+            elif steps and (made or not left) and lock.follow_up not in follow_ups:
+                follow_ups.append(lock.follow_up)
+        return TaskResult(task, status, reasons, made, left, tuple(follow_ups), verification)
 
     def _left(self, work: Work, root: Root) -> tuple[Edit, ...]:
         """A manual edit stays even if it is not planned again: the target alone may not show the need."""

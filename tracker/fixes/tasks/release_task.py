@@ -16,7 +16,7 @@ from tracker.fixes.terraform.constraints import ConstraintPlan, Range, constrain
 from tracker.model.findings import Finding
 from tracker.model.releases import release_order
 from tracker.model.requirements import Requirements
-from tracker.model.tasks import Edit, Task
+from tracker.model.tasks import Edit, LockUpdate, Task
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree
 
@@ -35,14 +35,16 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
     blockers, edits = blockers_and_edits(tool, target, edits)
 
     follow_ups: list[str | None] = []
+    lock_update = _lock_update(tool, target)
+    lock_step = lock_update.follow_up if lock_update else None
     if required := tool.requirements:
         constraints, advice = _terraform_edits(tool, required, target, edits, tree)
         edits = constraints + edits
         if edits or blockers:
-            follow_ups = [advice, _lock_step(tool, required, target)]
+            follow_ups = [advice, lock_step]
         elif advice:
             edits = [Edit(_first_declaration(tool), "manual", advice)]
-            follow_ups = [_lock_step(tool, required, target)]
+            follow_ups = [lock_step]
         else:
             edits = _when_nothing_is_written(tool, required, target, items)
     else:
@@ -60,6 +62,8 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
         package=tool.package,
         from_version=tool.pinned,
         to_version=target,
+        lock_update=lock_update,
+        general_title=_title(tool, target, general=True),
         requested=bool(tool.asked),
         blockers=tuple(blockers),
         follow_ups=tuple(filter(None, follow_ups)),
@@ -73,15 +77,14 @@ def after_a_sync(task: Task) -> Task:
         f"not hold all that {task.tool} {task.to_version} refuses."
     )
     first = [Edit(edit.location, "manual", summary) for edit in task.edits[:1]]
-    return replace(task, edits=tuple(first), follow_ups=())
+    return replace(task, edits=tuple(first), follow_ups=(), lock_update=None)
 
 
-def _title(tool: PinnedTool, target: str) -> str:
-    if tool.pinned is None:
-        return f"Upgrade {tool.name} to {target}"
-    if release_order(tool.pinned) < release_order(target):
-        return f"Upgrade {tool.name} from {tool.pinned} to {target}"
-    return f"Make the code valid for {tool.name} {target}"
+def _title(tool: PinnedTool, target: str, *, general: bool = False) -> str:
+    if tool.pinned and release_order(tool.pinned) >= release_order(target):
+        return f"Make the code valid for {tool.name} {target}"
+    start = f" from {tool.pinned}" if tool.pinned and not general else ""
+    return f"Upgrade {tool.name}{start} to {target}"
 
 
 def _without_an_edit(
@@ -179,24 +182,24 @@ def _unchecked_code(tool: PinnedTool, required: Requirements, target: str) -> It
         yield Edit(at, "manual", summary)
 
 
-def _lock_step(tool: PinnedTool, required: Requirements, target: str) -> str | None:
-    lock = required.lock(tool.tool)
-    if lock is None or lock.release == target:
+def _lock_update(tool: PinnedTool, target: str) -> LockUpdate | None:
+    required = tool.requirements
+    lock = required.lock(tool.tool) if required else None
+    if required is None or lock is None or lock.release == target:
         return None
-    program = "terragrunt" if required.terragrunt else "terraform"
-    return (
-        f"Run `{program} init -upgrade` and commit {lock.location.file}, which names "
-        f"{tool.name} {lock.release}."
-    )
+    command = f"{'terragrunt' if required.terragrunt else 'terraform'} init -upgrade"
+    file = lock.location.file
+    follow_up = f"Run `{command}` and commit {file}, which names {tool.name} {lock.release}."
+    return LockUpdate(command, follow_up)
 
 
 def _when_nothing_is_written(
     tool: PinnedTool, required: Requirements, target: str, items: Sequence[Item]
 ) -> list[Edit]:
     """Return what a person has to do where no file can be edited."""
-    lock, step = required.lock(tool.tool), _lock_step(tool, required, target)
-    if lock and step:
-        summary = f"Only the lock file is behind, since the constraints allow {target}. {step}"
+    lock, update = required.lock(tool.tool), _lock_update(tool, target)
+    if lock and update:
+        summary = f"Only the lock file is behind, since the constraints allow {target}. {update.follow_up}"
         return [Edit(lock.location, "manual", summary)]
     return [at_own_line(edit) for item in items if item.urgent for edit in manual_edits(item.part)]
 
