@@ -18,6 +18,7 @@ from tracker.fixes.property_edits import (
     properties_in_use,
     property_edits,
 )
+from tracker.fixes.terraform.losses import lost_on
 from tracker.model.arm import ancestors, namespace_of, outermost
 from tracker.model.resources import Call
 from tracker.model.usage import Location
@@ -146,9 +147,9 @@ def release_candidates(
             new_calls.append((call, during))
 
     requirements = [
-        Requirement(each.label, each.lost_on, each.locations, each.name)
+        Requirement(each.label, lost, each.locations, each.name)
         for each in scope.incompatibilities(subject)
-        if each.lost_on
+        if (lost := lost_on(each, subject, view))
     ]
     if not _is_ending(flagged.status):
         candidates -= on_unlisted

@@ -241,3 +241,25 @@ def test_an_interfaces_addresses_move_with_a_word_on_the_name_that_they_need(upg
     result = upgrade(ACCOUNT + block("site_recovery_replicated_vm", *pools))
 
     assert about(result, "the block's name") == ["unsafe"]
+
+
+NAMESPACE = block("servicebus_namespace", 'name = "abcdefg"', "zone_redundant = true")
+
+
+def test_a_deletion_that_the_pinned_release_would_act_on_waits_for_the_upgrade(check):
+    report = check(NAMESPACE, old="3.117.1", new="4.74.0")
+
+    (found,) = (
+        each
+        for each in report.findings
+        if each.rule == "upgrade-breaks" and each.argument == "zone_redundant"
+    )
+    assert found.fix.summary.startswith("When you upgrade")
+
+
+def test_what_the_data_can_rewrite_does_not_rule_a_release_out(check):
+    report = check(NAMESPACE, old="3.62.1", new="4.74.0")
+
+    advice = [each.fix.summary for each in report.findings if each.rule == "api-preview"]
+    assert any("delete zone_redundant" in each for each in advice)
+    assert not any("drops something" in each for each in advice)

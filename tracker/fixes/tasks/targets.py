@@ -8,6 +8,7 @@ from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet, ToolReleases
 from tracker.fixes.candidates import Candidates, release_candidates
 from tracker.fixes.tasks.blockers import refused_in_modules
 from tracker.fixes.tasks.root import Item, PinnedTool
+from tracker.fixes.terraform.losses import lost_on
 from tracker.model.arm import ancestors
 from tracker.model.findings import urgency
 from tracker.model.releases import Bound, release_order
@@ -125,7 +126,8 @@ def _ruled_out(item: Item) -> ReleaseSet:
     part = item.part
     name, is_ahead = part.argument or part.resource, part.fix.release and not part.removed_in
     return ReleaseSet.union(
-        each.lost_on | (each.fails_on if is_ahead and each.kind in _MISSING else NO_RELEASES)
+        lost_on(each, item.subject, item.scope.view)
+        | (each.fails_on if is_ahead and each.kind in _MISSING else NO_RELEASES)
         for each in item.scope.incompatibilities(item.subject)
         if name == each.name or name in ancestors(each.name)
     )

@@ -110,5 +110,8 @@ def _works_on(step: Step, pinned: Upgrade) -> bool:
             return step.new is None or not pinned.refuses(step.path, as_text(step.new))
         case Delete():
             schema = pinned.schema(step.path)
-            return schema is not None and not schema.required
+            if schema is None or schema.required:
+                return False
+            # With any value, deleting it would change what the pinned release sends.
+            return step.only is not None or not (schema.bindings or schema.forces_replacement)
     return False
