@@ -98,6 +98,8 @@ def _action(step: Step) -> str:
         case Set(value=dict() as members):
             inner = ", ".join(f"{name} = {hcl_literal(value)}" for name, value in members.items())
             return f"add {step.path} {{ {inner} }}"
+        case Set(doubt=""):
+            return f"set {step.path} = {hcl_literal(step.value)} (what leaving it out used to mean)"
         case Set():
             return f"set {step.path} = {hcl_literal(step.value)}"
         case Revalue():
@@ -136,5 +138,5 @@ def _revalue(step: Revalue) -> str:
     if step.new is None:
         return f'delete {step.path} = "{step.old}", which is now said by leaving it out'
     if step.new == step.old:
-        return f'spell the value of {step.path} "{step.new}"'
+        return f'write {step.path} = "{step.new}" in that letter case'
     return f'replace {step.path} = "{step.old}" with {hcl_literal(step.new)}'
