@@ -23,7 +23,7 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
             subject,
             "upgrade-changes",
             f"{change.name}:{change.kind}",
-            "warning",
+            "info" if change.latent else "warning",
             f"In {resource_name(subject)}, {name} {change.effect}.",
             Fix(change.advice),
             change.locations,

@@ -29,6 +29,8 @@ class BehaviourChange:
     """The default of `name` in the target release."""
     replaces: bool = False
     """True if a change to the value replaces the resource in the target release."""
+    latent: bool = False
+    """True if nothing happens until the value is changed, which the upgrade does not ask for."""
 
     def concerns(self, resources: Iterable[str]) -> bool:
         """Return False for a feature that is not written, and that none of these resources has.

@@ -17,7 +17,9 @@ def newly_replacing(
         return None
     effect = f"replaces the resource when {name} changes, which it did not before"
     advice = f"Check that the plan shows no change to {name} after the upgrade."
-    return BehaviourChange("replacement", name, effect, advice, old_name=name, replaces=True)
+    return BehaviourChange(
+        "replacement", name, effect, advice, old_name=name, replaces=True, latent=True
+    )
 
 
 def replacing_value(

@@ -50,7 +50,9 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
     else:
         edits += _pin_edits(tool, target, edits)
     follow_ups += dict.fromkeys(
-        f"{item.part.message} {item.part.fix.summary}" for item in items if _is_to_check(item)
+        f"{item.part.message} {item.part.fix.summary}"
+        for item in items
+        if item.urgent and _is_to_check(item)
     )
     return new_task(
         tool.root,
