@@ -97,9 +97,27 @@ def test_a_default_is_followed_through_the_releases_that_have_both_names(world, 
     assert [each[2] for each in changes(world, [first], both, [last])] == keep
 
 
+def test_a_default_that_does_not_translate_is_the_one_that_its_successor_began_with(world):
+    old = flag("skip", deprecated=True, successor="mode")
+    first, last = (text("mode", values=("all", "none"), default=each) for each in ("all", "none"))
+    world.azurerm({"2.0.0": press(V, old), "3.0.0": press(V, old, first), "4.0.0": press(V, last)})
+    assert (
+        'set mode = "all"'
+        in only(world.terraform("2.0.0", **UPGRADE), "upgrade-changes").fix.summary
+    )
+    assert "upgrade-changes" not in rules(world.terraform("2.0.0", "skip = true", **UPGRADE))
+
+
 def test_a_state_does_not_show_what_is_left_out(world):
     world.azurerm({n: press(V, text("sku", default=n)) for n in ("3.0.0", "4.0.0")})
     assert rules(world.check(state({"sku": "3.0.0"}), pins={"azurerm": "3.0.0"}, **UPGRADE)) == []
+
+
+def test_an_argument_that_only_starts_to_force_replacement_is_info(world):
+    after = text("kind", forces_replacement=True)
+    world.azurerm({"3.0.0": press(V, text("kind")), "4.0.0": press(V, after)})
+    report = world.terraform("3.0.0", 'kind = "Old"', **UPGRADE)
+    assert only(report, "upgrade-changes").severity == "info"
 
 
 def test_a_value_that_must_change_may_replace_the_resource(world):

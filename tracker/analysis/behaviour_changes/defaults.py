@@ -33,8 +33,11 @@ def changed_defaults(
         now = timeline.schema(name, new)
         if now is None or now.block or now.required or now.computed:
             continue
-        before = predecessors.get(name) or _when_added(timeline, name, old, new)
-        if before and (change := _change(timeline, before, now, old)):
+        before = predecessors.get(name, [])
+        stated = next(_with_known_default(timeline, before, old), None)
+        is_told = before and not (stated and _translated(stated, now) is None)
+        telling = before if is_told else _when_added(timeline, name, old, new)
+        if telling and (change := _change(timeline, telling, now, old)):
             names = {name, *now.conflicts_with, *(each.name for each in before)}
             found.append(ChangedDefault(change, frozenset(names)))
     return found
