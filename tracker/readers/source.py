@@ -33,6 +33,8 @@ class Source:
         """As it is shown to the user."""
         self.path = path
         self.read_only = read_only
+        self.is_whole = True
+        """False in generated text that may have more lines than could be worked out."""
         self._spans: dict[tuple[int, int], Span] = {}
 
     @property

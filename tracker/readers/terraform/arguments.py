@@ -5,7 +5,6 @@ from typing import NamedTuple
 from tracker.model.bodies import Body, Entry, Presence
 from tracker.model.usage import Element, Location
 from tracker.readers.settings import EMPTY_LIST, Settings
-from tracker.readers.source import EmbeddedSource
 from tracker.readers.terraform.entries import Loops, attribute_entry, expressions_of, in_json
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.operations import entries, is_exact
@@ -71,9 +70,8 @@ class Arguments:
             if where.prefix or written_name(child) not in META_ARGUMENTS:
                 by_name.setdefault(written_name(child), []).append(child)
         found += (self._blocks(name, children, where) for name, children in by_name.items())
-        # Terragrunt may fill whole lines into the text that it generates.
-        generated = isinstance(block.place.source, EmbeddedSource)
-        return Body(location, tuple(found), exists, self._module.overrides_read and not generated)
+        complete = self._module.overrides_read and block.place.source.is_whole
+        return Body(location, tuple(found), exists, complete)
 
     def _attribute(self, name: str, attribute: Attribute, where: _Where) -> Entry:
         value = self._value(attribute, where)

@@ -12,6 +12,7 @@ from tracker.fixes.terraform.evidence import Evidence, Spot, spot
 from tracker.fixes.terraform.hcl.declarations import state_move
 from tracker.fixes.terraform.hcl.drafts import Draft, Splice
 from tracker.fixes.terraform.hcl.expressions import Unwritable
+from tracker.fixes.terraform.hcl.generated import generated_provider
 from tracker.fixes.terraform.hcl.modules import ModuleText, is_json
 from tracker.fixes.terraform.hcl.rewriter import Rewriter
 from tracker.fixes.terraform.hcl.site import Site
@@ -40,7 +41,8 @@ def edits_of(declarations: Iterable[Evidence], tree: Tree, *, library: bool) -> 
 def _rewritten(evidence: Evidence, module: ModuleText, path: Path) -> list[Edit]:
     if evidence.location.via:
         raise Unwritable("it is in a downloaded module")
-    parts = module.declaration_at(path, evidence.location)
+    at = evidence.location
+    parts = module.declaration_at(path, at) or generated_provider(module.files, path, at)
     if path in module.paths and (is_json(path) or any(is_json(p.place.source.path) for p in parts)):
         edits = list(_renamed_keys(evidence, module.files))
         handled, reason = {spot(edit.location) for edit in edits}, "it is written in JSON"
@@ -50,7 +52,7 @@ def _rewritten(evidence: Evidence, module: ModuleText, path: Path) -> list[Edit]
         handled = {spot(evidence.location), *rewriter.handled}
         reason = "it is part of a larger expression"
     else:
-        raise Unwritable("it is not in one of a module's own files")
+        raise Unwritable("it is in code that Terragrunt generates")
     return [*edits, *_by_hand(evidence, handled, reason)]
 
 

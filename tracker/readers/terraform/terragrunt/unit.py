@@ -284,6 +284,7 @@ class Config:
 
 
 def _generated_file(name: str, text: Value, contents: Attribute) -> Block | None:
+    is_whole = not isinstance(text, Either)
     if isinstance(text, Either):  # With an undecided `%{ if }`, the longest text has the most code.
         text = max(text.options, key=lambda one: len(str(getattr(one, "text", one))))
     if isinstance(text, Encoded) and isinstance(text.value, Object) and name.endswith(VARIABLES):
@@ -291,12 +292,15 @@ def _generated_file(name: str, text: Value, contents: Attribute) -> Block | None
         values = {k: Attribute(contents.place, Known(field.value)) for k, field in fields}
         return Block("variables", [], contents.place, values)
     if isinstance(text, PartialString):
+        is_whole &= all(map(_fill_holes, _LINE_WITH_HOLE.finditer(text.text)))
         text = _LINE_WITH_HOLE.sub(_fill_holes, text.text)
     if not isinstance(text, str):
         return None
     first_line = contents.heredoc_line() or contents.place.location().line
+    source = EmbeddedSource(plain(text), contents.place.source, first_line)
+    source.is_whole = is_whole
     try:
-        return parse(EmbeddedSource(plain(text), contents.place.source, first_line), name)
+        return parse(source, name)
     except BadFile:
         return None
 
