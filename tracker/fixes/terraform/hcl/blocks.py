@@ -83,7 +83,7 @@ def to_blocks(site: Site, frame: Frame, item: Item, step: ToBlocks, draft: Draft
     if value.is_term and value.is_never_null and value.bare.text[0] not in "[{":
         raise Unwritable("its value is no list")
     members = members_of(site.upgrade.timeline, step.to, site.upgrade.target)
-    if not step.member and any(each.block for each in members):
+    if not step.member and any(each.block and each.syntax != "either" for each in members):
         raise Unwritable(f"{step.to} has blocks of its own")
     elements = value.items or [value] * (value.members is not None)
     contents = [{step.member: each} if step.member else each.members for each in elements]
