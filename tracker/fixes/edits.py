@@ -16,7 +16,7 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
     Terraform's version constraints are not among them: they are planned with the task's blockers.
     """
     if scope.subjects[0].tool not in ("azurerm", "azapi"):
-        from tracker.fixes.templates.releases import package_edits
+        from tracker.fixes.versions_and_values.releases import package_edits
 
         return package_edits(scope, target, tree)
     from tracker.fixes.terraform.edits import body_edits
@@ -30,11 +30,11 @@ def release_edits(scope: Scope, target: str, tree: Tree) -> list[Edit]:
 def finding_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tree) -> list[Edit]:
     """Return the edits that end a finding which needs no other release, if any are known."""
     if finding.feature:
-        from tracker.fixes.templates.successors import successor_edits
+        from tracker.fixes.versions_and_values.successors import successor_edits
 
         return successor_edits(finding, subject, scope, tree)
     if finding.rule != "stranded" and finding.fix.api_version:
-        from tracker.fixes.templates.api_versions import api_version_edits
+        from tracker.fixes.versions_and_values.api_versions import api_version_edits
 
         return api_version_edits(finding, subject, scope, tree)
     return []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tracker.fixes.templates.follow_ups import stale_templates
+from tracker.fixes.versions_and_values.follow_ups import stale_templates
 from tracker.model.tasks import Edit, Replacement, Safety
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree

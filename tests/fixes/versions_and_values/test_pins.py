@@ -1,7 +1,7 @@
 import pytest
 
-from tracker.fixes.templates.files import NeedsPerson
-from tracker.fixes.templates.package_pins import moved_range
+from tracker.fixes.versions_and_values.files import NeedsPerson
+from tracker.fixes.versions_and_values.package_pins import moved_range
 from tracker.readers.packages.ranges import npm_range, nuget_range, python_specifier
 
 PROGRAM = {

@@ -3,7 +3,7 @@
 import re
 
 from tracker.analysis.sent_values import Sent
-from tracker.fixes.templates.files import NeedsPerson
+from tracker.fixes.versions_and_values.files import NeedsPerson
 
 _SPELLING = re.compile(
     r"(?P<stack>[a-z-]+\|)?(?P<sign>[~v]?)(?P<number>\d+(?:\.\d+)*)"

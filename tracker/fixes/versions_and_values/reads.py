@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.fixes.templates.files import File, files_in_scope
-from tracker.fixes.templates.other_uses import without_prose
+from tracker.fixes.versions_and_values.files import File, files_in_scope
+from tracker.fixes.versions_and_values.other_uses import without_prose
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
 

@@ -7,7 +7,7 @@ name, a tag, an output, or code that is switched off. So its name is followed th
 import re
 from collections.abc import Iterable, Iterator
 
-from tracker.fixes.templates.files import File, NeedsPerson, file_named, files_in_scope
+from tracker.fixes.versions_and_values.files import File, NeedsPerson, file_named, files_in_scope
 from tracker.model.spans import Span
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree

@@ -7,9 +7,9 @@ send others, so this goes by how the value and the names in it are declared.
 import re
 from collections.abc import Iterator
 
-from tracker.fixes.templates.files import File, files_in_scope
-from tracker.fixes.templates.objects import Member
-from tracker.fixes.templates.other_uses import without_prose
+from tracker.fixes.versions_and_values.files import File, files_in_scope
+from tracker.fixes.versions_and_values.objects import Member
+from tracker.fixes.versions_and_values.other_uses import without_prose
 from tracker.readers.tree import Tree
 
 # A string is blanked out, so one after `??` leaves nothing.

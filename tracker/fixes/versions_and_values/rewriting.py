@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from tracker.fixes.templates.files import File, NeedsPerson
-from tracker.fixes.templates.objects import Member, ObjectText, Syntax
+from tracker.fixes.versions_and_values.files import File, NeedsPerson
+from tracker.fixes.versions_and_values.objects import Member, ObjectText, Syntax
 from tracker.model.tasks import Replacement
 
 _New: TypeAlias = "dict[str, _New | Member | str]"

@@ -9,14 +9,14 @@ from tracker.analysis.subject import Declaration
 from tracker.analysis.wording import listed
 from tracker.catalog.type_changes import A_NUMBER, ChangedDefault
 from tracker.fixes.property_edits import PARTIAL, PropertyEdit, needed_edits
-from tracker.fixes.templates.changes import Changes
-from tracker.fixes.templates.differences import Differences
-from tracker.fixes.templates.files import NeedsPerson, file_named
-from tracker.fixes.templates.literals import is_written_in, value_replacements
-from tracker.fixes.templates.nulls import may_be_null
-from tracker.fixes.templates.objects import Member, ObjectText
-from tracker.fixes.templates.reads import list_calls, reads_of
-from tracker.fixes.templates.rewriting import Rewrite, as_number, literal
+from tracker.fixes.versions_and_values.changes import Changes
+from tracker.fixes.versions_and_values.differences import Differences
+from tracker.fixes.versions_and_values.files import NeedsPerson, file_named
+from tracker.fixes.versions_and_values.literals import is_written_in, value_replacements
+from tracker.fixes.versions_and_values.nulls import may_be_null
+from tracker.fixes.versions_and_values.objects import Member, ObjectText
+from tracker.fixes.versions_and_values.reads import list_calls, reads_of
+from tracker.fixes.versions_and_values.rewriting import Rewrite, as_number, literal
 from tracker.model.arm import ancestors
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree

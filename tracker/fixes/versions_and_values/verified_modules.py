@@ -9,10 +9,10 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import listed
 from tracker.catalog.tool_releases import ReleaseSet
-from tracker.fixes.templates.changes import Changes
-from tracker.fixes.templates.files import NeedsPerson, editable_spans, file_named
-from tracker.fixes.templates.literals import is_written_in
-from tracker.fixes.templates.rewriting import Rewrite
+from tracker.fixes.versions_and_values.changes import Changes
+from tracker.fixes.versions_and_values.files import NeedsPerson, editable_spans, file_named
+from tracker.fixes.versions_and_values.literals import is_written_in
+from tracker.fixes.versions_and_values.rewriting import Rewrite
 from tracker.model.locations import Position
 from tracker.model.tasks import Edit, Replacement
 from tracker.model.usage import Usage

@@ -3,7 +3,7 @@
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from tracker.fixes.templates.objects import Member, Objects, ObjectText
+from tracker.fixes.versions_and_values.objects import Member, Objects, ObjectText
 from tracker.model.spans import Origin, Span
 from tracker.model.tasks import Edit, Replacement
 from tracker.model.usage import Location

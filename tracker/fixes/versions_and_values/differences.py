@@ -8,8 +8,8 @@ from tracker.analysis.moved_properties import moves_of
 from tracker.analysis.wording import listed
 from tracker.catalog.type_changes import type_changes
 from tracker.catalog.versions import TypeVersions, VersionSet
-from tracker.fixes.templates.files import NeedsPerson
-from tracker.fixes.templates.reads import Read
+from tracker.fixes.versions_and_values.files import NeedsPerson
+from tracker.fixes.versions_and_values.reads import Read
 from tracker.model.arm import ancestors, outermost, version_order
 
 

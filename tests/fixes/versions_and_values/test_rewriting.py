@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tracker.fixes.templates.files import File, NeedsPerson
-from tracker.fixes.templates.rewriting import Rewrite
+from tracker.fixes.versions_and_values.files import File, NeedsPerson
+from tracker.fixes.versions_and_values.rewriting import Rewrite
 from tracker.readers.source import Source
 
 WRAPPERS = {"bicep": "var v = ", "tf": "v = ", "json": ""}

@@ -11,10 +11,10 @@ from tracker.analysis.sent_values import Sent, SentValues
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import listed, pinned_name
 from tracker.catalog.view import CatalogView, cached
-from tracker.fixes.templates.files import NeedsPerson
-from tracker.fixes.templates.follow_ups import stale_templates
-from tracker.fixes.templates.literals import value_replacements
-from tracker.fixes.templates.runtime_spelling import spelled_like
+from tracker.fixes.versions_and_values.files import NeedsPerson
+from tracker.fixes.versions_and_values.follow_ups import stale_templates
+from tracker.fixes.versions_and_values.literals import value_replacements
+from tracker.fixes.versions_and_values.runtime_spelling import spelled_like
 from tracker.model.findings import Finding
 from tracker.model.retirements import RUNTIME_PROPERTIES, FeatureRetirement, Successor
 from tracker.model.tasks import Edit, Replacement

@@ -9,10 +9,10 @@ from datetime import timedelta
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.versions import Version
-from tracker.fixes.templates.changes import Changes
-from tracker.fixes.templates.files import NeedsPerson, file_named
-from tracker.fixes.templates.reads import reads_default_output
-from tracker.fixes.templates.rewriting import Rewrite
+from tracker.fixes.versions_and_values.changes import Changes
+from tracker.fixes.versions_and_values.files import NeedsPerson, file_named
+from tracker.fixes.versions_and_values.reads import reads_default_output
+from tracker.fixes.versions_and_values.rewriting import Rewrite
 from tracker.model.usage import Usage
 from tracker.readers.tree import Tree
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 
 from tracker.analysis.scope import Scope
-from tracker.fixes.templates.files import NeedsPerson, editable_spans, file_named
-from tracker.fixes.templates.other_uses import extents_of, refuse_other_uses
+from tracker.fixes.versions_and_values.files import NeedsPerson, editable_spans, file_named
+from tracker.fixes.versions_and_values.other_uses import extents_of, refuse_other_uses
 from tracker.model.base import as_text
 from tracker.model.spans import COMPUTED, Span
 from tracker.model.tasks import Replacement

@@ -9,8 +9,8 @@ from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.versions import VersionSet
 from tracker.fixes.candidates import version_candidates
 from tracker.fixes.property_edits import describe_edits
-from tracker.fixes.templates.package_pins import pin_edits
-from tracker.fixes.templates.verified_modules import refusals, verified_module_edits
+from tracker.fixes.versions_and_values.package_pins import pin_edits
+from tracker.fixes.versions_and_values.verified_modules import refusals, verified_module_edits
 from tracker.model.releases import release_order
 from tracker.model.tasks import Edit
 from tracker.readers.tree import Tree

@@ -13,12 +13,12 @@ from tracker.analysis.wording import listed
 from tracker.catalog.arm_listing import unlisted
 from tracker.fixes.candidates import version_candidates
 from tracker.fixes.property_edits import describe_edits, needed_edits
-from tracker.fixes.templates.azapi_schema import schema_changes
-from tracker.fixes.templates.bodies import Body
-from tracker.fixes.templates.changes import Changes
-from tracker.fixes.templates.differences import Differences
-from tracker.fixes.templates.files import NeedsPerson
-from tracker.fixes.templates.version_literals import (
+from tracker.fixes.versions_and_values.azapi_schema import schema_changes
+from tracker.fixes.versions_and_values.bodies import Body
+from tracker.fixes.versions_and_values.changes import Changes
+from tracker.fixes.versions_and_values.differences import Differences
+from tracker.fixes.versions_and_values.files import NeedsPerson
+from tracker.fixes.versions_and_values.version_literals import (
     change_literal,
     may_be_overridden,
     write_at_declarations,

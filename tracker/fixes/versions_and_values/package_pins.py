@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from tracker.analysis.scope import Scope
-from tracker.fixes.templates.changes import Changes
-from tracker.fixes.templates.files import NeedsPerson, file_named
+from tracker.fixes.versions_and_values.changes import Changes
+from tracker.fixes.versions_and_values.files import NeedsPerson, file_named
 from tracker.model.releases import Pin, release_order
 from tracker.model.spans import Span
 from tracker.model.tasks import Edit

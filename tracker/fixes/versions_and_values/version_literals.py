@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from tracker.fixes.templates.changes import Changes
-from tracker.fixes.templates.files import File, NeedsPerson, editable_spans, file_named
-from tracker.fixes.templates.objects import Member
-from tracker.fixes.templates.other_uses import extents_of, refuse_other_uses
+from tracker.fixes.versions_and_values.changes import Changes
+from tracker.fixes.versions_and_values.files import File, NeedsPerson, editable_spans, file_named
+from tracker.fixes.versions_and_values.objects import Member
+from tracker.fixes.versions_and_values.other_uses import extents_of, refuse_other_uses
 from tracker.model.spans import COMPUTED
 from tracker.model.tasks import Replacement
 from tracker.model.usage import Location, Usage

@@ -1,1 +1,0 @@
-"""Edits for Bicep, ARM, azapi, verified modules, package pins and retiring values."""
