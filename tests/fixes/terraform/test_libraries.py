@@ -109,6 +109,32 @@ def test_a_module_is_guarded_unless_its_callers_value_is_known(fix, value, passe
     assert f"= {after}\n" in text("m/main.tf")
 
 
+def test_a_module_that_is_switched_off_is_guarded(fix):
+    root = caller("each.value.x").replace("  x ", "  for_each = {}\n  x ")
+
+    _, text = fix({"a/main.tf": root, "m/main.tf": routes("type = bool")})
+
+    assert "= var.x == null ? null : !var.x\n" in text("m/main.tf")
+
+
+def test_a_library_and_its_example_are_done_in_one_run(fix):
+    example = caller("true").replace("../m", "../..")
+    library = routes("type = bool") + requires(">= 3.106.1, < 4.0")
+
+    result, text = fix({"examples/a/main.tf": example, "main.tf": library})
+
+    assert statuses(result) == {".": "done", "examples/a": "done"}
+    assert 'version = ">= 4.74' in text("main.tf")
+
+
+def test_a_library_that_needs_no_edit_needs_no_constraint(fix):
+    group = 'resource "azurerm_resource_group" "a" {\n  name = "a"\n  location = "b"\n}\n'
+
+    result, _ = fix({"a/main.tf": group + PROVIDER + requires("3.117.1"), "m/main.tf": group})
+
+    assert statuses(result) == {"a": "done", "m": "done"}
+
+
 def test_an_argument_stays_while_another_root_gives_it_a_value(fix):
     files = {"a/main.tf": caller("null"), "b/main.tf": caller('"Hello"'), "m/main.tf": POOL}
 
@@ -116,7 +142,7 @@ def test_an_argument_stays_while_another_root_gives_it_a_value(fix):
 
     assert text("m/main.tf") == POOL
     assert statuses(result) == {"a": "partial", "b": "partial"}
-    assert "It is b that needs this" in result.tasks[0].left[0].summary
+    assert "Another root" in result.tasks[0].left[0].summary
 
 
 def test_the_only_element_of_a_dynamic_block_takes_its_iterators_place(fix):

@@ -64,6 +64,12 @@ def nullable(value):
             "var.a",
             "jsonencode({ for name, value in var.a : name => { value = tostring(value) } })",
         ),
+        (
+            PARAMETERS,
+            "var.c ? var.a : var.b",
+            "jsonencode({ for name, value in(var.c ? var.a : var.b) : "
+            "name => { value = tostring(value) } })",
+        ),
         (JOIN, '["a"]', 'join(",", ["a"])'),
         (TO_CHOICE, "false", '"Off"'),
         (TO_CHOICE, "!var.a", '!var.a ? "On" : "Off"'),
@@ -88,6 +94,7 @@ def test_a_conversion_keeps_the_meaning_and_null(conversion, before, after):
         ("null", "false", "false"),
         ("var.a", "false", "var.a"),
         ("var.maybe", "false", "coalesce(var.maybe, false)"),
+        ("var.maybe", "4", "coalesce(var.maybe, 4)"),
         ("var.maybe", "[]", "var.maybe != null ? var.maybe : []"),
         ('var.maybe ? ["a"] : null', "[]", 'var.maybe ? ["a"] : []'),
     ],

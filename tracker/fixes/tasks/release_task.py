@@ -42,6 +42,8 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
         edits = constraints + edits
         if edits or blockers:
             follow_ups = [advice, lock_step]
+        elif advice and required.library and not any(item.urgent for item in items):
+            follow_ups = [advice]  # Its code works as it is, and its callers choose the release.
         elif advice:
             edits = [Edit(_first_declaration(tool), "manual", advice)]
             follow_ups = [lock_step]

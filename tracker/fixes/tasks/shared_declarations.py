@@ -3,6 +3,7 @@
 Each root plans with its own inputs, and the edit that suits one can be wrong for another.
 """
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -47,11 +48,14 @@ def _right_for_all(edit: Edit, root: str, planned: _Planned) -> Edit:
     rewrites = [each for each in edit.replacements if each.start < each.end]
     if not rewrites or any(each.file != edit.location.file for each in rewrites):
         return edit
+    if not edit.location.address:  # A library's constraint is as its own task has it.
+        folder = posixpath.dirname(edit.location.file) or "."
+        return next((e for other, e in planned if other == folder and e.replacements), edit)
     own = {each.summary for other, each in planned if other == root}
     writing = {other for other, each in planned if each.replacements}
     for other_root, other in planned:
         if other_root not in writing and other.summary not in own:
-            summary = f"{other.summary} It is {other_root} that needs this, and shares the code."
+            summary = f"{other.summary} Another root that uses this code needs that."
             return replace(other, location=edit.location, summary=summary)
     rivals = [
         other

@@ -76,11 +76,11 @@ class Site:
         return in_doubt or self.module.may_be_null(value)
 
     def _is_passed_unknown(self, value: Expr, item: Item) -> bool:
-        """Whether it is a module's variable, for which some call's value could not be worked out."""
+        """Whether it is a module's variable, whose value is not known in some call, or in any."""
         is_called = self.evidence.location.address.startswith("module.")
         is_variable = re.fullmatch(r"var\.[\w-]+", value.bare.text) is not None
         settings = self.evidence.settings_at(item.location)
-        return is_called and is_variable and any(each.unknown for each in settings)
+        return is_called and is_variable and (not settings or any(s.unknown for s in settings))
 
     def destination(self, frame: Frame, path: str) -> Destination:
         """Return where something that is now in `frame` must go to have a path."""

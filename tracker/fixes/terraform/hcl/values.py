@@ -89,7 +89,7 @@ def _applied(value: Expr, conversion: Conversion) -> str:
         case "join":
             return f"join({separator}, {inner})"
         case "parameters":
-            items = f"name, value in {value.operand if value.branches else inner}"
+            items = f"name, value {_after('in', value.operand if value.branches else inner)}"
             return f"jsonencode({{ for {items} : name => {{ value = tostring(value) }} }})"
     return _mapped(value, dict(conversion.pairs))
 
@@ -137,7 +137,7 @@ def or_else(value: Expr, fallback: str, nullable: MayBeNull) -> str:
         return switch
     if any(each.is_null for each in choices):
         return value.with_parts((c, _grouped(or_else(c, fallback, nullable))) for c in choices)
-    if fallback in ("true", "false"):
+    if fallback in ("true", "false") or fallback.isdigit():
         return f"coalesce({value.text}, {fallback})"
     return f"{value.operand} != null ? {value.operand} : {_grouped(fallback)}"
 
@@ -190,9 +190,14 @@ def for_each_element(block: Item, text: str, condition: str = "", *, keyed: bool
         return before_bracket(re.sub(rf"{reference}\.value\b", name, expression))
 
     collection = for_each.value.operand if for_each.value.branches else for_each.value.text
-    test = f" if {plain(condition)}" if condition else ""
-    head, result = f"for {key}{name} in {collection} :", f"{plain(text) or name}{test}"
+    test = f" {_after('if', plain(condition))}" if condition else ""
+    head, result = f"for {key}{name} {_after('in', collection)} :", f"{plain(text) or name}{test}"
     return f"{{ {head} {name}_key => {result} }}" if keyed else f"[{head} {result}]"
+
+
+def _after(keyword: str, text: str) -> str:
+    """`terraform fmt` takes a keyword before a parenthesis for a function, and leaves no space."""
+    return keyword + " " * (not text.startswith("(")) + text
 
 
 def uses_iterator(block: Item, text: str, part: str = "") -> bool:
