@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal, get_args
 
 from tracker.model.base import Value
+from tracker.model.breaks import BehaviourKind
 from tracker.model.disputes import Dispute
 from tracker.model.retirements import Effect, Precision
 from tracker.model.usage import Location
@@ -87,6 +88,8 @@ class Finding(Value, frozen=True, kw_only=True):
     """What happens if nothing is done."""
     dispute: Dispute | None = None
     """Newer word that gives another date than `retires_on`."""
+    behaviour: BehaviourKind | None = None
+    """For `upgrade-changes`, the kind of change. It is not printed or stored."""
     unreleased: str | None = None
     """The release that it is about, where that is not out yet. It is not printed or stored."""
     default_since: str | None = None

@@ -38,6 +38,8 @@ class Edit(Value, frozen=True):
     """Code that a person is to add, such as `removed` and `import` blocks."""
     follow_ups: tuple[str, ...] = ()
     """What to do once it is made. They become the task's."""
+    arguments: tuple[str, ...] = ()
+    """In an azurerm declaration, the paths of the arguments that it is about, old and new."""
 
 
 class Blocker(Value, frozen=True):

@@ -29,4 +29,5 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
             change.locations,
             [release.url, subject.timeline.url],
             argument=change.name,
+            behaviour=change.kind,
         )

@@ -95,16 +95,18 @@ def _without_an_edit(
     items: Sequence[Item], release: ReleaseSet, edits: Sequence[Edit]
 ) -> list[Edit]:
     """Return manual edits for the refusals and the changed defaults that got no edit."""
-    planned: dict[str, list[str]] = defaultdict(list)
+    planned: dict[str, list[Edit]] = defaultdict(list)
     for edit in edits:
-        planned[edit.location.file].append(edit.summary)
-        planned[edit.location.address].append(edit.summary)
+        planned[edit.location.file].append(edit)
+        planned[edit.location.address].append(edit)
     planned.pop("", None)
 
     def is_planned(part: Finding, at: Location) -> bool:
         """A refusal that is left shows when the result is judged again. A default would not."""
-        name = (part.argument or "").rpartition(".")[2] if part.rule == "upgrade-changes" else ""
-        return any(name in summary for summary in (*planned[at.file], *planned[at.address]))
+        nearby = (*planned[at.file], *planned[at.address])
+        if part.behaviour == "default" and part.tool == "azurerm":
+            return any(part.argument in edit.arguments for edit in nearby)
+        return bool(nearby)
 
     return [
         edit
@@ -117,8 +119,7 @@ def _without_an_edit(
 
 def _is_to_check(item: Item) -> bool:
     """Of the changes in behaviour, only a changed default or value asks for an edit."""
-    has_edit = item.part.cause.endswith((":default", ":value"))
-    return item.part.rule == "upgrade-changes" and not has_edit
+    return item.part.behaviour not in (None, "default", "value")
 
 
 def _needs_an_edit(item: Item, release: ReleaseSet) -> bool:

@@ -12,14 +12,8 @@ from tracker.catalog.tool_releases import ReleaseSet
 from tracker.fixes.terraform.advice import has_steps
 from tracker.fixes.terraform.behaviour import advised_changes
 from tracker.fixes.terraform.upgrade import Upgrade, upgrade_to
+from tracker.model.locations import Position
 from tracker.model.usage import Location, Setting
-
-Spot = tuple[str, int, int]
-
-
-def spot(location: Location) -> Spot:
-    """Return a place without its address, which differs for each call of a module."""
-    return location.file, location.line, location.column
 
 
 @dataclass
@@ -29,18 +23,22 @@ class Evidence:
     upgrade: Upgrade
     location: Location
     addresses: dict[str, None] = field(default_factory=dict)
-    breaks: dict[Spot, list[Incompatibility]] = field(default_factory=lambda: defaultdict(list))
-    defaults: dict[Spot, list[BehaviourChange]] = field(default_factory=lambda: defaultdict(list))
-    places: dict[Spot, Location] = field(default_factory=dict)
+    breaks: dict[Position, list[Incompatibility]] = field(default_factory=lambda: defaultdict(list))
+    defaults: dict[Position, list[BehaviourChange]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    places: dict[Position, Location] = field(default_factory=dict)
     """Where each of the breaks and defaults is."""
     copies: list[tuple[Setting, ...]] = field(default_factory=list)
     """The settings of each copy that may take effect. A value that is `null` has none."""
 
     def settings_at(self, location: Location) -> list[Setting]:
-        at = spot(location)
-        return [each for copy in self.copies for each in copy if spot(each.location) == at]
+        at = location.position
+        return [each for copy in self.copies for each in copy if each.location.position == at]
 
-    def places_within(self, file: str, start: tuple[int, int], end: tuple[int, int]) -> set[Spot]:
+    def places_within(
+        self, file: str, start: tuple[int, int], end: tuple[int, int]
+    ) -> set[Position]:
         return {at for at in self.places if at[0] == file and start <= at[1:] < end}
 
     def seen_null(self, path: str) -> bool:
@@ -51,7 +49,7 @@ class Evidence:
 
 
 def declarations_to_change(scope: Scope, target: str) -> list[Evidence]:
-    found: dict[tuple[Spot, Location | None], Evidence] = {}
+    found: dict[tuple[Position, Location | None], Evidence] = {}
     for subject in scope.subjects:
         if subject.tool != "azurerm" or subject.timeline is None:
             continue
@@ -60,19 +58,19 @@ def declarations_to_change(scope: Scope, target: str) -> list[Evidence]:
         own = defaultdict(list)
         for usage, _ in subject.declarations:
             at = usage.location
-            evidence = found.setdefault((spot(at), at.via), Evidence(upgrade, at))
+            evidence = found.setdefault((at.position, at.via), Evidence(upgrade, at))
             evidence.addresses[at.address] = None
             own[at.address].append(evidence)
             if usage.activation != "off":
                 evidence.copies.append(usage.settings)
         for place, each in _causes(subject, scope, release):
             evidence = _holder(place, own.get(place.address) or next(iter(own.values())))
-            evidence.places.setdefault(spot(place), place)
+            evidence.places.setdefault(place.position, place)
             if isinstance(each, Incompatibility):
-                breaks = evidence.breaks[spot(place)]
+                breaks = evidence.breaks[place.position]
                 breaks += [each] * all(other.cause != each.cause for other in breaks)
             else:
-                defaults = evidence.defaults[spot(place)]
+                defaults = evidence.defaults[place.position]
                 defaults += [each] * all(other.name != each.name for other in defaults)
     return [evidence for evidence in found.values() if evidence.places]
 

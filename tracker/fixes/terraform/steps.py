@@ -50,12 +50,23 @@ class Step(Value, frozen=True, kw_only=True):
     def safety(self) -> Safety:
         return "unsafe" if self.doubt else "safe"
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The arguments that it is about: `path`, and those that it writes."""
+        return (self.path,)
+
 
 class Manual(Step, frozen=True, kw_only=True):
     """No edit is known to keep what the code does. `doubt` says why, and what to do."""
 
     action: str = ""
     """What is to be done, as a phrase, where more is known than that `path` must change."""
+    writes: tuple[str, ...] = ()
+    """The other arguments that `action` names."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.path, *self.writes
 
     @property
     def safety(self) -> Safety:
@@ -91,6 +102,10 @@ class Move(Step, frozen=True, kw_only=True):
     conversions: tuple[Conversion, ...] = ()
     drops: tuple[str, ...] = ()
     """The values that are now said by leaving the argument out."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.path, self.to
 
 
 class ToBlocks(Move, frozen=True, kw_only=True):

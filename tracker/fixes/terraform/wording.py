@@ -52,7 +52,7 @@ def sentence(steps: Iterable[Step], opening: str = "") -> str:
 def by_hand(step: Step, reason: str) -> Manual:
     """Return a step as one that a person must take."""
     action = "" if isinstance(step, Delete) else _action(step)
-    return Manual(path=step.path, action=action, doubt=reason)
+    return Manual(path=step.path, action=action, writes=step.paths[1:], doubt=reason)
 
 
 def actions(steps: Iterable[Step]) -> str:

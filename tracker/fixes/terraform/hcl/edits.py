@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tracker.fixes.terraform.advice import steps_ending
-from tracker.fixes.terraform.evidence import Evidence, Spot, spot
+from tracker.fixes.terraform.evidence import Evidence
 from tracker.fixes.terraform.hcl.declarations import state_move
 from tracker.fixes.terraform.hcl.drafts import Draft, Splice
 from tracker.fixes.terraform.hcl.expressions import Unwritable
@@ -18,6 +18,7 @@ from tracker.fixes.terraform.hcl.rewriter import Rewriter
 from tracker.fixes.terraform.hcl.site import Site
 from tracker.fixes.terraform.steps import Move, Retype, Step
 from tracker.fixes.terraform.wording import by_hand, sentence
+from tracker.model.locations import Position
 from tracker.model.tasks import SAFETIES, Edit, Replacement
 from tracker.model.usage import Location
 from tracker.readers.base import BadFile
@@ -45,11 +46,11 @@ def _rewritten(evidence: Evidence, module: ModuleText, path: Path) -> list[Edit]
     parts = module.declaration_at(path, at) or generated_provider(module.files, path, at)
     if path in module.paths and (is_json(path) or any(is_json(p.place.source.path) for p in parts)):
         edits = list(_renamed_keys(evidence, module.files))
-        handled, reason = {spot(edit.location) for edit in edits}, "it is written in JSON"
+        handled, reason = {edit.location.position for edit in edits}, "it is written in JSON"
     elif parts:
         rewriter = Rewriter(Site(evidence, module, parts[0]))
         edits = [_edit(draft, evidence, module.files) for draft in rewriter.drafts(parts)]
-        handled = {spot(evidence.location), *rewriter.handled}
+        handled = {evidence.location.position, *rewriter.handled}
         reason = "it is part of a larger expression"
     else:
         raise Unwritable("it is in code that Terragrunt generates")
@@ -72,10 +73,10 @@ def _renamed_keys(evidence: Evidence, files: Files) -> Iterator[Edit]:
         )
         if plain and alone and source.text.startswith(f'"{old}"', start - 1):
             rename = Replacement(source.name, start, start + len(old), new)
-            yield Edit(place, step.safety, sentence([step]), (rename,))
+            yield Edit(place, step.safety, sentence([step]), (rename,), arguments=_paths([step]))
 
 
-def _by_hand(evidence: Evidence, handled: set[Spot], reason: str) -> Iterator[Edit]:
+def _by_hand(evidence: Evidence, handled: set[Position], reason: str) -> Iterator[Edit]:
     upgrade, settings = evidence.upgrade, [each for copy in evidence.copies for each in copy]
     for at, place in evidence.places.items():
         if at in handled:
@@ -98,14 +99,21 @@ def _edit(draft: Draft, evidence: Evidence, files: Files) -> Edit:
         steps = [by_hand(draft.steps[0], "two changes fall on the same text"), *draft.steps[1:]]
         return _manual(location, steps, evidence)
     replacements = tuple(_in_file(splice, files) for splice in splices)
-    return Edit(location, safety, sentence(draft.steps), replacements)
+    return Edit(
+        location, safety, sentence(draft.steps), replacements, arguments=_paths(draft.steps)
+    )
 
 
 def _manual(location: Location, steps: list[Step], evidence: Evidence) -> Edit:
     step, moves = steps[0], []
     if isinstance(step, Retype) and not step.path.startswith("data."):
         moves = [state_move(each, step.to[0]) for each in evidence.addresses if "." in each]
-    return Edit(location, "manual", sentence(steps), snippet="\n".join(dict.fromkeys(moves)))
+    snippet = "\n".join(dict.fromkeys(moves))
+    return Edit(location, "manual", sentence(steps), snippet=snippet, arguments=_paths(steps))
+
+
+def _paths(steps: Iterable[Step]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(path for step in steps for path in step.paths))
 
 
 def _in_file(splice: Splice, files: Files) -> Replacement:

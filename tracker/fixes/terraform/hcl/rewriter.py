@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import partial
 
 from tracker.analysis.incompatibilities import Incompatibility
-from tracker.fixes.terraform.evidence import Spot, spot
 from tracker.fixes.terraform.hcl import arguments, blocks, declarations, images, refused_values
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, joined
@@ -30,6 +29,7 @@ from tracker.fixes.terraform.steps import (
     hcl_literal,
 )
 from tracker.fixes.terraform.wording import by_hand
+from tracker.model.locations import Position
 from tracker.model.usage import Location
 from tracker.readers.terraform.arguments import META_ARGUMENTS
 from tracker.readers.terraform.hcl.syntax import Block
@@ -44,7 +44,7 @@ class Rewriter:
         self._drafts: list[Draft] = []
         self._frames: list[Frame] = []
         self._done: set[tuple[Body, str]] = set()
-        self.handled: set[Spot] = set()
+        self.handled: set[Position] = set()
         """The places that the drafts account for."""
 
     def drafts(self, parts: list[Block]) -> list[Draft]:
@@ -87,7 +87,7 @@ class Rewriter:
         # A block is switched once its other changes are drafted.
         for item in sorted(items, key=lambda item: item.name == "enabled"):
             path = frame.path(item.name)
-            self.handled.add(spot(item.location))
+            self.handled.add(item.location.position)
             if self._upgrade.lacks(path) and (frame.draft or self._upgrade.old_schema(path)):
                 self._removed(frame, item, self._upgrade.of_argument(path))
                 source = item.place.source
@@ -100,7 +100,7 @@ class Rewriter:
                 self._walk(Frame(item.body, path, path, item, frame))
 
     def _breaks(self, location: Location, *, about_block: bool) -> list[Incompatibility]:
-        found = self._site.evidence.breaks.get(spot(location), ())
+        found = self._site.evidence.breaks.get(location.position, ())
         return [each for each in found if (each.kind in ABOUT_A_BLOCK) == about_block]
 
     def _removed(self, frame: Frame, item: Item, step: Step) -> None:
@@ -203,7 +203,7 @@ class Rewriter:
         evidence = self._site.evidence
         location = frame.item.location if frame.item else evidence.location
         needed = [self._upgrade.step_for(each) for each in self._breaks(location, about_block=True)]
-        defaults = map(self._upgrade.of_default, evidence.defaults.get(spot(location), ()))
+        defaults = map(self._upgrade.of_default, evidence.defaults.get(location.position, ()))
         if frame.item and frame.draft and frame.item in frame.draft.cuts:
             return
         for step in (*needed, *filter(None, defaults)):
