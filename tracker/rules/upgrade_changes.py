@@ -6,7 +6,6 @@ from tracker.analysis.findings import finding
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.analysis.wording import release_name, resource_name
-from tracker.fixes.terraform.behaviour import advised_changes
 from tracker.model.findings import Finding, Fix
 
 
@@ -15,6 +14,8 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
     release = target.first
     if release is None or subject.timeline is None:
         return
+    from tracker.fixes.terraform.behaviour import advised_changes  # Slow to import.
+
     name = release_name(subject, release.version)
     for change in advised_changes(scope.before_upgrade(subject, target), target, scope.view):
         if not change.concerns(each.resource for each in scope.subjects):

@@ -4,9 +4,6 @@ from tracker.analysis.incompatibilities import Incompatibility
 from tracker.analysis.subject import Subject
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
-from tracker.fixes.terraform.entries import entries_of
-from tracker.fixes.terraform.steps import Delete, Move
-from tracker.fixes.terraform.upgrade import upgrade_to
 
 
 def lost_on(found: Incompatibility, subject: Subject, view: CatalogView) -> ReleaseSet:
@@ -14,6 +11,11 @@ def lost_on(found: Incompatibility, subject: Subject, view: CatalogView) -> Rele
     timeline = subject.timeline
     if subject.tool != "azurerm" or timeline is None or found.kind != "argument":
         return found.lost_on
+    # Every check imports this module, and few need the upgrade steps.
+    from tracker.fixes.terraform.entries import entries_of
+    from tracker.fixes.terraform.steps import Delete, Move
+    from tracker.fixes.terraform.upgrade import upgrade_to
+
     later = found.lost_on.after(timeline.listing(found.name))
     if not later or found.name not in entries_of(timeline.name):
         return found.lost_on
