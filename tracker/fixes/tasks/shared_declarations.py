@@ -57,20 +57,20 @@ def _right_for_all(edit: Edit, root: str, planned: _Planned) -> Edit:
         if other_root not in writing and other.summary not in own:
             summary = f"{other.summary} Another root that uses this code needs that."
             return replace(other, location=edit.location, summary=summary)
-    rivals = [
+    overlapping = [
         other
         for other_root, other in planned
         if other_root != root
         and any(_overlap(ours, theirs) for ours in rewrites for theirs in other.replacements)
     ]
-    return replace(max([edit, *rivals], key=_care), location=edit.location)
+    return replace(max([edit, *overlapping], key=_length_then_safety), location=edit.location)
 
 
 def _overlap(one: Replacement, other: Replacement) -> bool:
     return one.file == other.file and one.start < other.end and other.start < one.end
 
 
-def _care(edit: Edit) -> tuple[int, int]:
+def _length_then_safety(edit: Edit) -> tuple[int, int]:
     return sum(len(each.text) for each in edit.replacements), SAFETIES.index(edit.safety)
 
 
