@@ -341,3 +341,43 @@ def test_a_value_that_never_stood_for_blocks_is_not_made_into_them(upgrade, valu
     )
 
     assert upgrade(before).text == before
+
+
+@pytest.mark.parametrize(
+    ("other", "safeties"),
+    [("", ["manual"]), ('enabled_log {\n    category = "a"\n  }', ["safe"])],
+)
+def test_a_block_that_is_off_stays_if_the_release_needs_one_of_its_kind(upgrade, other, safeties):
+    result = upgrade(f"""
+resource "azurerm_monitor_diagnostic_setting" "a" {{
+  name               = "a"
+  target_resource_id = var.id
+  storage_account_id = var.id
+  metric {{
+    category = "Capacity"
+    enabled  = false
+  }}
+  {other}
+}}
+variable "id" {{}}
+""")
+
+    assert result.safeties == safeties
+    assert ("Capacity" in result.text) == (not other)
+
+
+def test_advice_names_no_successor_that_the_target_lacks(upgrade):
+    code = """
+resource "azurerm_container_registry" "a" {
+  name                = "a"
+  location            = "westeurope"
+  resource_group_name = "rg"
+  sku                 = "Premium"
+  trust_policy {
+    enabled = true
+  }
+}
+"""
+    summary = " ".join(upgrade(code, old="3.117.1").summaries)
+
+    assert "sign images with Notation" in summary

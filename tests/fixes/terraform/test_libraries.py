@@ -165,3 +165,18 @@ def test_an_assumed_release_above_the_target_gives_no_defaults(fix):
     _, text = fix({"main.tf": STORAGE + PROVIDER + requires(">= 3.0")})
 
     assert text("main.tf").startswith(STORAGE + PROVIDER)
+
+
+def test_a_reference_keeps_the_value_that_it_had_before_the_assumed_release(fix):
+    share = """resource "azurerm_storage_share" "a" {
+  name                 = "a"
+  storage_account_name = azurerm_storage_account.a.name
+  quota                = 5
+}
+output "share" {
+  value = azurerm_storage_share.a.id
+}
+"""
+    _, text = fix({"main.tf": STORAGE + share + requires(">= 3.0")}, "5.2.0")
+
+    assert "value = azurerm_storage_share.a.url" in text("main.tf")

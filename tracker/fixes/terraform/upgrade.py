@@ -95,8 +95,18 @@ class Upgrade:
             step = self._first_step(path)
             if isinstance(step, Move) and self.lacks(step.to):
                 step = chained(step, self.of_argument(step.to))
+            elif isinstance(step, Delete) and step.otherwise:
+                step = replace(step, otherwise=self._after_its_successor(path) or step.otherwise)
             self._arguments[path] = replace(step, doubt=step.doubt or self._doubt_about(step))
         return self._arguments[path]
+
+    def _after_its_successor(self, block: str) -> str:
+        """Return what to do about the argument that replaced a block, if the target lacks that too."""
+        old, names = self.old_schema(block), self.view.argument_successors(self.timeline).of(block)
+        if not (old and old.block and names and all(map(self.lacks, names))):
+            return ""
+        later = self.of_argument(names[0])
+        return later.otherwise if isinstance(later, Delete) else ""
 
     def of_required(self, path: str) -> Step:
         """Return what to write where the target requires an argument that is left out."""

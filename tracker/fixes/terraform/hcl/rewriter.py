@@ -9,6 +9,7 @@ from tracker.fixes.terraform.hcl import arguments, blocks, declarations, images,
 from tracker.fixes.terraform.hcl.bodies import Body, Item
 from tracker.fixes.terraform.hcl.drafts import Draft, joined
 from tracker.fixes.terraform.hcl.expressions import Expr, Unwritable
+from tracker.fixes.terraform.hcl.required_groups import keep_the_last_of_a_group
 from tracker.fixes.terraform.hcl.site import Destination, Frame, Site
 from tracker.fixes.terraform.hcl.values import or_else, unless_null
 from tracker.fixes.terraform.removed_arguments import members_of
@@ -60,6 +61,7 @@ class Rewriter:
             if frame.outer or frame is tops[0]:
                 self._left_out(frame, [frame] if frame.outer else tops)
         self._complete_new_blocks()
+        keep_the_last_of_a_group(self._site, tops[0], self._drafts)
         manual = [d for d in self._drafts if any(step.safety == "manual" for step in d.steps)]
         return manual + joined(draft for draft in self._drafts if draft not in manual)
 
