@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tracker.model.fix_result import FixResult, TaskResult
+from tracker.model.fix_result import FileChange, FixResult, TaskResult
 from tracker.model.tasks import Blocker, LockUpdate, Task
 from tracker.model.usage import Location
 from tracker.outputs.fix_description import describe_fix
@@ -72,3 +72,10 @@ def test_roots_that_make_one_move_share_a_title_and_the_step_for_their_lock_file
         "- Upgrade to 4: `a`, `b`",
         "- Run `terraform init -upgrade` and commit the lock file.\n  In `a`, `b`",
     ]
+
+
+def test_a_new_lock_file_alone_is_not_called_an_edit():
+    task = Task(id="a", title="Go", root=".", tool="azurerm", severity="error")
+    lock = FileChange(".terraform.lock.hcl", b"old", b"new")
+    result = FixResult(date(2026, 1, 1), (TaskResult(task, "done"),), (lock,), written=True)
+    assert "Updated 1 lock file." in describe_fix(result)

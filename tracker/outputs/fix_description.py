@@ -71,6 +71,9 @@ class _Description:
         changed = f"{count(edits, 'edit')} in {count(len(result.files), 'file')}"
         if not result.files:
             summary = "No file is changed."
+        elif not edits:
+            locks = count(len(result.files), "lock file")
+            summary = f"Updated {locks}." if result.written else f"The patch updates {locks}."
         elif result.written:
             summary = f"Made {changed}."
         else:
