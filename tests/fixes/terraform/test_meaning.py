@@ -233,6 +233,10 @@ def test_a_block_that_was_off_by_default_and_is_now_on_is_reported(
     report = check(block(kind, 'name = "abcde"', f"{name} {{", switch, "}"), old=old, new=new)
 
     assert (name in changed(report)) == (not switch)
+    edits = [
+        edit for task in report.tasks for edit in task.edits if "meant to be on" in edit.summary
+    ]
+    assert [edit.safety for edit in edits] == ([] if switch else ["manual"])
 
 
 def test_an_interfaces_addresses_move_with_a_word_on_the_name_that_they_need(upgrade):

@@ -94,7 +94,7 @@ def _title(tool: PinnedTool, target: str, *, general: bool = False) -> str:
 def _without_an_edit(
     items: Sequence[Item], release: ReleaseSet, edits: Sequence[Edit]
 ) -> list[Edit]:
-    """Return manual edits for the refusals and the changed defaults that got no edit."""
+    """Return manual edits for the refusals and the changes in behaviour that got no edit."""
     planned: dict[str, list[Edit]] = defaultdict(list)
     for edit in edits:
         planned[edit.location.file].append(edit)
@@ -106,7 +106,7 @@ def _without_an_edit(
         nearby = (*planned[at.file], *planned[at.address])
         if part.behaviour == "default" and part.tool == "azurerm":
             return any(part.argument in edit.arguments for edit in nearby)
-        return bool(nearby)
+        return bool(nearby) and part.behaviour != "switch"
 
     return [
         edit
@@ -118,8 +118,8 @@ def _without_an_edit(
 
 
 def _is_to_check(item: Item) -> bool:
-    """Of the changes in behaviour, only a changed default or value asks for an edit."""
-    return item.part.behaviour not in (None, "default", "value")
+    """Of the changes in behaviour, only those that are sure to happen ask for an edit."""
+    return item.part.behaviour not in (None, "default", "value", "switch")
 
 
 def _needs_an_edit(item: Item, release: ReleaseSet) -> bool:

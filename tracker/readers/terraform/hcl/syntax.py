@@ -13,7 +13,7 @@ from tracker.readers.values import Value
 
 
 class Expression(Struct):
-    pass
+    """Its repr leaves out where it is written, since conditions are matched by their reprs."""
 
 
 class Constant(Expression):
@@ -31,6 +31,9 @@ class Name(Expression):
     place: Place | None = None
     """Known where the name is the whole expression."""
 
+    def __repr__(self) -> str:
+        return f"Name({self.name!r})"
+
 
 class Splat(Expression):
     """The step `[*]`: the steps after it apply to each element."""
@@ -42,6 +45,9 @@ class Traversal(Expression):
     place: Place | None = None
     written: list[Place] | None = None
     """Where each step is. None where the whole is only names and dots, and `place` tells."""
+
+    def __repr__(self) -> str:
+        return f"Traversal({self.base!r}, {self.steps!r})"
 
     def step_places(self) -> list[Place]:
         """Each with its dot or its brackets."""
