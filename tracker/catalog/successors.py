@@ -29,6 +29,8 @@ class ArgumentSuccessors:
             if change.argument and change.successor:
                 self._renames[_leaf(change.argument)].append((change.argument, change.successor))
         self._found: dict[str, list[str]] = {}
+        # Each argument asks for those of every block around it.
+        self._direct_successors = cache(lambda name: list(self._find_direct(name)))
 
     def of(self, name: str) -> list[str]:
         """Return an argument's successors, best first, and then their own successors."""
@@ -60,7 +62,7 @@ class ArgumentSuccessors:
         renames = self._renames.get(_leaf(name), ())
         return marks + [new for old, new in renames if self._full_path(old, name) == name]
 
-    def _direct_successors(self, name: str) -> Iterator[str]:
+    def _find_direct(self, name: str) -> Iterator[str]:
         yield from filter(None, (self._full_path(new, name) for new in self.named_upstream(name)))
         yield from self._setting_the_same_property(name)
         yield from self._respelt(name)
