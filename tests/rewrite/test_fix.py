@@ -57,8 +57,16 @@ def test_the_lock_file_is_left_and_a_second_run_changes_nothing(project, upgrade
 
 
 def test_a_lock_file_that_nothing_forces_on_is_work_that_is_left(project, upgrade):
-    project({"main.tf": MOVED.replace("bgp_", "# bgp_"), ".terraform.lock.hcl": lock()})
+    code = "terraform {}\n" + MOVED.replace("bgp_", "# bgp_")
+    project({"main.tf": code, ".terraform.lock.hcl": lock()})
     assert statuses(upgrade()) == {".": "manual"}
+
+
+def test_a_root_with_no_constraint_is_done_once_it_has_one(project, upgrade):
+    project({"main.tf": ROUTES, ".terraform.lock.hcl": lock()})
+    assert statuses(upgrade()) == {".": "done"}
+    assert b'version = ">= 4.74.0, < 5.0.0"' in on_disk()["main.tf"]
+    assert not upgrade().files
 
 
 def test_an_error_that_the_root_has_already_does_not_stop_its_upgrade(project, upgrade):

@@ -99,8 +99,8 @@ def test_an_own_module_gets_the_least_change(project, code, before, after):
     assert project.text("m/v.tf") == requires(after)
 
 
-def test_a_root_with_no_constraint_gets_advice_and_no_block(project):
-    task = project.task({"main.tf": PROVIDER + ROUTES, LOCK: lock("3.117.0")}, to="4.74.0")
+def test_a_root_that_only_an_option_pins_gets_advice_and_no_block(project):
+    task = project.task({"main.tf": PROVIDER + ROUTES}, to="4.74.0", pins={"azurerm": "3.117.0"})
     project.apply(task)
     assert "required_providers" not in project.text("main.tf")
     assert '`version = ">= 4.74.0, < 5.0.0"`' in task.follow_ups[0]
@@ -109,7 +109,7 @@ def test_a_root_with_no_constraint_gets_advice_and_no_block(project):
 def test_with_no_constraint_the_lock_file_is_not_all_that_is_behind(project):
     task = project.task({"main.tf": VAULT, LOCK: lock("4.57.0")})
     [edit] = task.edits
-    assert (edit.safety, '">= 4.81.0, < 5.0.0"' in edit.summary) == ("manual", True)
+    assert (edit.safety, '">= 4.81.0, < 5.0.0"' in edit.summary) == ("safe", True)
     assert "init -upgrade" in task.follow_ups[0]
 
 

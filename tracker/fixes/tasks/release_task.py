@@ -13,6 +13,7 @@ from tracker.fixes.tasks.root import Item, PinnedTool, release_of
 from tracker.fixes.tasks.targets import Choice
 from tracker.fixes.terraform.constraint_text import next_major
 from tracker.fixes.terraform.constraints import ConstraintPlan, Range, constraint_edits
+from tracker.fixes.terraform.new_constraint import new_constraint
 from tracker.model.findings import Finding
 from tracker.model.releases import release_order
 from tracker.model.requirements import Requirements
@@ -38,12 +39,15 @@ def release_task(tool: PinnedTool, choice: Choice, tree: Tree) -> Task:
     lock_update = _lock_update(tool, target)
     lock_step = lock_update.follow_up if lock_update else None
     if required := tool.requirements:
-        constraints, advice = _terraform_edits(tool, required, target, edits, tree)
+        constraints, missing = _terraform_edits(tool, required, target, edits, tree)
         edits = constraints + edits
-        if edits or blockers:
+        advice = _constraint_advice(tool, missing) if missing else None
+        # An unedited library works as it is, and its callers choose the release.
+        stays = required.library and not (edits or blockers or any(item.urgent for item in items))
+        if missing and (tool.locked or tool.assumed) and not stays:
+            edits, advice = [_new_constraint(tool, required, missing, tree), *edits], None
+        if edits or blockers or (advice and stays):
             follow_ups = [advice, lock_step]
-        elif advice and required.library and not any(item.urgent for item in items):
-            follow_ups = [advice]  # Its code works as it is, and its callers choose the release.
         elif advice:
             edits = [Edit(_first_declaration(tool), "manual", advice)]
             follow_ups = [lock_step]
@@ -143,11 +147,24 @@ def _terraform_edits(
     edited = {each.file for edit in code for each in edit.replacements}
     ceiling = _ceiling(tool, target, library=required.library)
     wanted = Range(target, moves or bool(edited), ceiling)
-    edits, advice = constraint_edits(required, tool.tool, wanted, edited, tree)
+    edits, missing = constraint_edits(required, tool.tool, wanted, edited, tree)
     if moves:
         edits += unread_edits(tool, target)
         edits += _unchecked_code(tool, required, target)
-    return ConstraintPlan(edits, advice)
+    return ConstraintPlan(edits, missing)
+
+
+def _new_constraint(tool: PinnedTool, required: Requirements, text: str, tree: Tree) -> Edit:
+    """Without one, `init -upgrade` installs the newest release and not the target."""
+    written = None if required.terragrunt else new_constraint(tool.root, tool.tool, text, tree)
+    return written or Edit(_first_declaration(tool), "manual", _constraint_advice(tool, text))
+
+
+def _constraint_advice(tool: PinnedTool, text: str) -> str:
+    return (
+        f'The root has no version constraint for {tool.tool}. Give it `version = "{text}"` in '
+        "required_providers, so that it cannot install a release that refuses the code."
+    )
 
 
 def _ceiling(tool: PinnedTool, target: str, *, library: bool) -> str | None:

@@ -25,8 +25,8 @@ class Range(NamedTuple):
 
 class ConstraintPlan(NamedTuple):
     edits: list[Edit]
-    advice: str | None
-    """What to add, where the root has no constraint that could be edited."""
+    missing: str | None
+    """The constraint that the root needs, where it has none to edit."""
 
 
 def constraint_edits(
@@ -50,22 +50,18 @@ def constraint_edits(
     bounds += (b for each in requirements.remote(tool) if each.allows(target) for b in each.bounds)
     needs_floor = wanted.starts_there and not _starts_at(bounds, target)
     ceiling = wanted.ceiling if wanted.ceiling and not _ends_by(bounds, wanted.ceiling) else None
-    advice = None
+    missing = None
     if main := next((each for each in texts if each.in_root), None):
         texts[main] = starting_at(texts[main], target) if needs_floor else texts[main]
         texts[main] = ending_before(texts[main], ceiling) if ceiling else texts[main]
     elif (needs_floor or ceiling) and not any(each.in_root for each in own):
-        text = starting_at("", target) if wanted.starts_there else ""
-        text = ending_before(text, wanted.ceiling) if wanted.ceiling else text
-        advice = (
-            f'The root has no version constraint for {tool}. Give it `version = "{text}"` in '
-            "required_providers, so that it cannot install a release that refuses the code."
-        )
+        missing = starting_at("", target) if wanted.starts_there else ""
+        missing = ending_before(missing, wanted.ceiling) if wanted.ceiling else missing
 
     edits = [_edit(each, text, tree) for each, text in texts.items() if text != each.text]
     unknown = f"See that this constraint allows {tool} {target}; it could not be worked out."
     edits += (Edit(each.location, "manual", unknown) for each in own if each.text is None)
-    return ConstraintPlan(edits, advice)
+    return ConstraintPlan(edits, missing)
 
 
 def _starts_at(bounds: Iterable[Bound], target: str) -> bool:
