@@ -1,7 +1,7 @@
 """`aztrack changes`: what differs between two releases of a tool, resource by resource."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tracker.analysis.behaviour_changes import (
@@ -62,7 +62,7 @@ def upgrade(
     for subject in subjects:
         if subject.package == package:
             by_resource[subject.resource].append(subject)
-    in_use = None if code is None else by_resource.keys()
+    in_use = None if code is None else subjects
     deltas = [_delta(by_resource[n], in_use, before, after, view) for n in sorted(by_resource)]
     changed = tuple(delta for delta in deltas if delta != ResourceDelta(delta.resource))
     same = (d.resource for d in deltas if d not in changed and d.resource != PROVIDER_BLOCK)
@@ -114,14 +114,14 @@ def _subjects_using_everything(
 
 def _delta(
     subjects: list[Subject],
-    in_use: Collection[str] | None,
+    in_use: Sequence[Subject] | None,
     before: str,
     after: str,
     view: CatalogView,
 ) -> ResourceDelta:
     """Return what changes for one resource, given all the subjects that use it.
 
-    `in_use` names the resources in the code, and is None where the subjects are stand-ins.
+    `in_use` holds all the subjects in the code, and is None where the subjects are stand-ins.
     """
     first = next((subject for subject in subjects if subject.timeline), subjects[0])
     tool, package, resource, timeline = first.tool, first.package, first.resource, first.timeline
@@ -149,8 +149,8 @@ def _delta(
         behaviour = every_behaviour_change(timeline, old, new, view)
     else:
         on = [each for each in declarations if each.usage.activation != "off"]
-        found = advised_changes(replace(merged, declarations=on), new, view)
-        behaviour = [each for each in found if each.concerns(in_use)]
+        found = advised_changes(replace(merged, declarations=on), new, view, in_use)
+        behaviour = [each for each in found if each.concerns(s.resource for s in in_use)]
     return ResourceDelta(
         resource,
         switches,

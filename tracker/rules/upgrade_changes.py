@@ -17,7 +17,9 @@ def judge_upgrade_changes(subject: Subject, scope: Scope) -> Iterator[Finding]:
     from tracker.fixes.terraform.behaviour import advised_changes  # Slow to import.
 
     name = release_name(subject, release.version)
-    for change in advised_changes(scope.before_upgrade(subject, target), target, scope.view):
+    for change in advised_changes(
+        scope.before_upgrade(subject, target), target, scope.view, scope.subjects
+    ):
         if not change.concerns(each.resource for each in scope.subjects):
             continue
         yield finding(

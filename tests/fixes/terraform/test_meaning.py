@@ -209,6 +209,20 @@ def test_a_default_that_stood_for_no_value_is_not_written_within_a_major_release
     assert changed(report) == []
 
 
+def test_an_id_that_is_given_where_only_an_arm_id_will_do_stays(upgrade):
+    given = "storage_container_resource_manager_id = azurerm_storage_container.a.id"
+    policy = block(
+        "storage_container_immutability_policy", given, "immutability_period_in_days = 1"
+    )
+
+    result = upgrade(
+        stored("storage_container") + policy + output("azurerm_storage_container.a.id")
+    )
+
+    assert given in result.text
+    assert "value = azurerm_storage_container.a.url" in result.text
+
+
 def test_a_second_run_does_not_take_an_id_that_the_first_wrote_for_a_url(upgrade):
     code = stored("storage_container", 'storage_account_name = "other"')
 

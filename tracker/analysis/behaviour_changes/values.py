@@ -1,7 +1,7 @@
 """The attributes that keep their name and type in a release, and hold another value."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.analysis.subject import Subject
@@ -20,8 +20,13 @@ class ChangedValue(NamedTuple):
     """False if the same text reads a value that stays, in another call of its module."""
 
 
-def changed_values(subject: Subject, target: ReleaseSet) -> Iterator[ChangedValue]:
-    """Yield the references that give another value once the subject is on `target`."""
+def changed_values(
+    subject: Subject, target: ReleaseSet, readers: Sequence[Subject]
+) -> Iterator[ChangedValue]:
+    """Yield the references that give another value once the subject is on `target`.
+
+    One that is given to an argument of the `readers` that takes only ARM ids is right as it is.
+    """
     if subject.tool != "azurerm" or subject.timeline is None:
         return
     entries = [
@@ -40,4 +45,22 @@ def changed_values(subject: Subject, target: ReleaseSet) -> Iterator[ChangedValu
                 )
     for reads in by_place.values():
         changed = [(usage, ref, entry) for usage, ref, entry in reads if entry and entry.becomes]
-        yield from (ChangedValue(*each, len(changed) == len(reads)) for each in changed)
+        if changed and not _must_be_arm_id(changed[0][1], readers, target):
+            yield from (ChangedValue(*each, len(changed) == len(reads)) for each in changed)
+
+
+def _must_be_arm_id(
+    reference: AttributeReference, readers: Sequence[Subject], target: ReleaseSet
+) -> bool:
+    read = reference.location.span
+    if read is None or path_of(reference.steps) != "id":
+        return False
+    return any(
+        (schema := reader.timeline.schema(mapped.name, target)) and schema.id_of
+        for reader in readers
+        if reader.timeline
+        for mapped in reader.written()
+        if (span := mapped.setting.location.span)
+        and span.file == read.file
+        and span.start_byte <= read.start_byte < span.end_byte
+    )

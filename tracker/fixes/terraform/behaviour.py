@@ -1,6 +1,6 @@
 """What a release does differently with code that it accepts, with the advice that `fix` follows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tracker.analysis.behaviour_changes import BehaviourChange, behaviour_changes, places_without
@@ -16,15 +16,16 @@ from tracker.fixes.terraform.wording import sentence
 
 
 def advised_changes(
-    subject: Subject, target: ReleaseSet, view: CatalogView
+    subject: Subject, target: ReleaseSet, view: CatalogView, root: Sequence[Subject]
 ) -> list[BehaviourChange]:
+    """`root` holds the subjects that may refer to this one."""
     changes = behaviour_changes(subject, target, view)
     if subject.tool != "azurerm" or subject.timeline is None:
         return changes
     seen = {change.name for change in changes}
     changes += (each for each in _no_longer_implied(subject, target) if each.name not in seen)
     upgrade = upgrade_to(view, subject.timeline, target)
-    changes += (*_no_longer_kept(subject, target), *value_changes(subject, target))
+    changes += (*_no_longer_kept(subject, target), *value_changes(subject, target, root))
     changes += _switched_on(subject, upgrade)
     advised = (_advised(change, subject, upgrade) for change in changes)
     return [change for change in advised if change and change.locations]

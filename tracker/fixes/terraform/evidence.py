@@ -83,7 +83,9 @@ def _causes(
         not_new = not found.certain and found.fails_on.overlaps(subject.pinned_release)
         if found.fails_on.overlaps(release) and has_steps(subject, found) and not not_new:
             yield from ((place, found) for place in found.locations)
-    for change in advised_changes(scope.before_upgrade(subject, release), release, scope.view):
+    for change in advised_changes(
+        scope.before_upgrade(subject, release), release, scope.view, scope.subjects
+    ):
         if change.kind == "default":
             yield from ((place, change) for place in change.locations)
 

@@ -53,7 +53,9 @@ def _rewrites(scope: Scope, target: str, others: Sequence[Edit]) -> Iterator[tup
         release = subject.timeline.releases.only(target)
         if release and not subject.timeline.present.overlaps(release):
             yield from retyped_rewrites(subject, upgrade_to(scope.view, subject.timeline, release))
-        for changed in changed_values(scope.before_upgrade(subject, release), release):
+        for changed in changed_values(
+            scope.before_upgrade(subject, release), release, scope.subjects
+        ):
             rewrite = keeping_value(changed)
             if not rewrite.manual and (path := _left_as_it_is(changed, others)):
                 rewrite.give_up(

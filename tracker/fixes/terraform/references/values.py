@@ -1,7 +1,7 @@
 """Keeping the value of a reference whose attribute holds another one in a release."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tracker.analysis.behaviour_changes import BehaviourChange
 from tracker.analysis.behaviour_changes.values import ChangedValue, changed_values
@@ -11,10 +11,12 @@ from tracker.fixes.terraform.references.rewrite import NOT_PLAIN, SHARED, Rewrit
 from tracker.model.phrases import as_sentence
 
 
-def value_changes(subject: Subject, target: ReleaseSet) -> Iterator[BehaviourChange]:
+def value_changes(
+    subject: Subject, target: ReleaseSet, readers: Sequence[Subject]
+) -> Iterator[BehaviourChange]:
     """Yield one change for each attribute, with advice that is worded from its rewrites."""
     by_path = defaultdict(list)
-    for changed in changed_values(subject, target):
+    for changed in changed_values(subject, target, readers):
         by_path[changed.entry.path].append(changed)
     for path, found in by_path.items():
         summaries = dict.fromkeys(keeping_value(each).summary for each in found)
