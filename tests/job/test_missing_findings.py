@@ -37,7 +37,8 @@ def constraint(version):
 
 
 def balancer(sku):
-    return f'resource "azurerm_lb" "a" {{\n  sku = {sku}\n}}\n'
+    required = 'name = "a"\n  location = "uksouth"\n  resource_group_name = "rg"'
+    return f'resource "azurerm_lb" "a" {{\n  sku = {sku}\n  {required}\n}}\n'
 
 
 @pytest.mark.parametrize(
