@@ -22,16 +22,13 @@ def new_constraint(root: str, tool: str, constraint: str, tree: Tree) -> Edit | 
     files = Files(tree)
     parsed = {path: files.parsed(path) for path in files.code(tree.path(root))}
     blocks = {path: file for path, file in parsed.items() if isinstance(file, Block)}
-    plain = [f for p, f in blocks.items() if p.suffix in (".tf", ".tofu") and not is_override(p)]
+    plain = {p: f for p, f in blocks.items() if p.suffix in (".tf", ".tofu") and not is_override(p)}
     # A module can have only one required_providers block.
-    elsewhere = any(
-        "required_providers" in file.place.source.text
-        for file in blocks.values()
-        if not any(file is each for each in plain)
-    )
+    others = (file for path, file in blocks.items() if path not in plain)
+    elsewhere = any("required_providers" in file.place.source.text for file in others)
     if elsewhere or not plain or len(blocks) < len(parsed):
         return None
-    if (insertion := _insertion(plain, tool, constraint)) is None:
+    if (insertion := _insertion(list(plain.values()), tool, constraint)) is None:
         return None
     place, offset, text = insertion
     summary = f'Add the constraint "{constraint}" on {tool}, since the root has none.'
@@ -45,9 +42,8 @@ def _insertion(files: Sequence[Block], tool: str, constraint: str) -> _Insertion
     entry = f'{tool} = {{\n\tsource  = "{_SOURCES[tool]}"\n\t{version}\n}}\n'
     required = _block("required_providers", entry)
     settings = [block for file in files for block in file.children("terraform")]
-    for block in (
-        each for terraform in settings for each in terraform.children("required_providers")
-    ):
+    written = (each for terraform in settings for each in terraform.children("required_providers"))
+    if block := next(written, None):
         for name, attribute in block.attributes.items():
             if name == tool or re.search(rf'(?i)[/"]{tool}"', attribute.place.text):
                 return _into_entry(attribute, version)
