@@ -13,6 +13,7 @@ from tracker.catalog.view import CatalogView
 from tracker.model.arm import API_VERSION
 from tracker.model.releases import Pin
 from tracker.model.resources import PROVIDER_BLOCK, Call
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Note, Unresolved, Usage
 
 _Step = Subject | Unresolved | Note
@@ -81,6 +82,10 @@ def _resolve(
             continue
         if usage.api_version:
             steps = _with_version_in_code(usage, pin, view)
+        elif usage.tool in CLIENT_TOOLS:
+            from tracker.analysis.clients.subjects import client_steps
+
+            steps = client_steps(usage, pins, view)
         elif pin:
             steps = _with_version_from_release(usage, pin, view)
         else:
@@ -90,7 +95,7 @@ def _resolve(
                 if usage.activation != "off" and usage.resource != PROVIDER_BLOCK:
                     yield step
                 continue
-            calls = tuple((c.arm_type.lower(), c.api_version, c.side) for c in step.calls)
+            calls = tuple((c.arm_type.lower(), c.api_version, c.side) for c in step.all_calls)
             key = (
                 (step.root, step.tool, step.resource.lower(), step.pin, calls, step.timeline),
                 (

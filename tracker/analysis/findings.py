@@ -25,7 +25,7 @@ def full_cause(subject: Subject, rule: str, cause: str) -> str:
     """Return `Finding.cause`. Finding ids are hashed from it, so its form must never change."""
     family = rule_named(rule).family or rule
     # One resource, such as azapi_resource, can stand for any type that the code names.
-    named_type = "" if subject.timeline else subject.calls[0].arm_type
+    named_type = "" if subject.timeline or not subject.calls else subject.calls[0].arm_type
     return "\0".join((family, subject.tool, f"{subject.resource} {named_type} {cause}".lower()))
 
 

@@ -70,6 +70,8 @@ class Subject:
     With a timeline the release decides the calls, so `calls` is empty unless there is a `pin`.
     """
     declarations: list[Declaration]
+    client_calls: tuple[Call, ...]
+    """The calls that a CLI or an SDK makes at an API version of its own, which is not known."""
 
     def __init__(
         self,
@@ -83,6 +85,7 @@ class Subject:
         declarations: list[Declaration] | None = None,
         *,
         line: ResourceTimeline | None = None,
+        client_calls: tuple[Call, ...] = (),
     ) -> None:
         self.root = root
         self.tool = tool
@@ -92,6 +95,7 @@ class Subject:
         self.calls = calls
         self.timeline = line or timeline
         self.declarations = [] if declarations is None else declarations
+        self.client_calls = client_calls
 
     @property
     def line(self) -> ResourceTimeline | None:
@@ -130,6 +134,10 @@ class Subject:
         return bool(release.after(self.pinned_release)) and not release.after(target)
 
     @property
+    def all_calls(self) -> tuple[Call, ...]:
+        return self.calls + self.client_calls
+
+    @property
     def main_call(self) -> Call | None:
         """The call to the resource's own type, or else the first call that is not a side call."""
         return min(self.calls, key=lambda call: (not call.own, call.side), default=None)
@@ -139,7 +147,7 @@ class Subject:
         """The ARM types that the resource configures, with its own type first."""
         if self.timeline and not self.pin:
             return [self.timeline.own_type] if self.timeline.own_type else []
-        calls = sorted(self.calls, key=lambda call: not call.own)
+        calls = sorted(self.all_calls, key=lambda call: not call.own)
         return list(dict.fromkeys(call.arm_type for call in calls if not call.side))
 
     @property

@@ -23,6 +23,7 @@ class Call(Value, frozen=True):
     arm_type: str
     """The type. It is only a namespace where the type is not known, and empty where neither is."""
     api_version: str
+    """Empty where a client chooses it, and it is not known."""
     side: bool = False
     """True for a call into another namespace, or an incidental one (telemetry). Its findings are info."""
     own: bool = False

@@ -2,6 +2,10 @@
 
 from tracker.errors import UsageError, did_you_mean
 
+COMMAND_TOOLS = ("az", "az-powershell")
+SDK_TOOLS = tuple(f"azure-sdk-for-{name}" for name in ("go", "python", "net", "js", "java"))
+CLIENT_TOOLS = (*COMMAND_TOOLS, *SDK_TOOLS)
+"""The catalog does not hold their releases. A notice can name the first that is safe."""
 TOOLS = (
     "azurerm",
     "azapi",
@@ -12,7 +16,8 @@ TOOLS = (
     "pulumi-azure",
     "capz",
     "aso",
-    "azure-sdk-for-go",
+    "rest",
+    *CLIENT_TOOLS,
 )
 
 # What a user of each tool can turn to in order to choose the API version themselves.

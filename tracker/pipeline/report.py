@@ -239,7 +239,7 @@ def _inventory(scope: Scope) -> Iterator[InventoryItem]:
         optional = subject.activation == "optional"
         release = subject.pin.release if subject.pin else None
         calls = tuple(
-            sorted(subject.calls, key=lambda call: (not call.own, call.side, call.arm_type))
+            sorted(subject.all_calls, key=lambda call: (not call.own, call.side, call.arm_type))
         )
         for usage, settings in subject.declarations:
             if optional and (usage.location, subject.main_call) in on:

@@ -1,0 +1,1 @@
+"""Requests to Azure Resource Manager that name their own API version."""

@@ -1,0 +1,1 @@
+"""Shell and PowerShell scripts, wherever they are written."""

@@ -1,0 +1,105 @@
+"""Strings that are put together from pieces, each of which remembers where it is written."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, islice, product
+from typing import NamedTuple
+
+from tracker.model.base import as_text
+from tracker.model.spans import Span
+from tracker.readers.literals import Concatenation, Written, plain, written
+from tracker.readers.source import Place, Source
+from tracker.readers.values import HOLE, UNKNOWN, PartialString, Value, either, options
+
+_MOST_ALTERNATIVES = 32
+_LONGEST = 100_000
+
+
+def text_of(value: Value) -> str:
+    """One alternative as text, with `HOLE` for what is unknown. `origin_of` finds its parts."""
+    if isinstance(value, PartialString):
+        return value.text
+    if isinstance(value, str):
+        return value
+    return as_text(plain(value)) if isinstance(value, (int, float)) else HOLE
+
+
+def from_text(text: str) -> Value:
+    """The inverse of `text_of`."""
+    if HOLE not in text:
+        return text
+    return PartialString(text) if text.strip(HOLE) else UNKNOWN
+
+
+def literal(place: Place, text: str | None = None) -> Value:
+    """A constant that is written at a place. Give `text` if it has escapes or quotes there."""
+    return from_text(written(place.text if text is None else text, place))
+
+
+def joined(parts: Iterable[Value]) -> Value:
+    """Join values into a string, or into one for each combination of their alternatives."""
+    combinations = islice(product(*map(options, parts)), _MOST_ALTERNATIVES + 1)
+    found = [_joined([text_of(part) for part in each]) for each in combinations]
+    return either([*found[:-1], UNKNOWN] if len(found) > _MOST_ALTERNATIVES else found)
+
+
+def _joined(texts: Sequence[str]) -> Value:
+    texts = [text for text in texts if text]
+    if sum(map(len, texts)) > _LONGEST:
+        return UNKNOWN
+    if len(texts) == 1:
+        return from_text(texts[0])
+    return from_text(written("".join(texts), Concatenation(tuple(texts))))
+
+
+class Piece(NamedTuple):
+    """Part of a script that is inside another file, and the text of that file which it stands for."""
+
+    text: str
+    """The same as the place's text, or what an escape, a macro or an interpolation there gives."""
+    place: Place
+
+
+class AssembledSource(Source):
+    """A script as its host runs it: without the host's quoting, and with its macros filled in.
+
+    Places in it lead back to the host's file. Inside a value that was filled in, they lead to where
+    that value is written, if that is known.
+    """
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        outer = pieces[0].place.source
+        text = "".join(piece.text for piece in pieces)
+        super().__init__(text, outer.name, outer.path, outer.read_only)
+        self._pieces = [piece for piece in pieces if piece.text] or pieces[:1]
+        self._starts = list(accumulate((len(piece.text) for piece in self._pieces), initial=0))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        piece, within = self._piece_at(offset)
+        place = piece.place
+        return place.source.position(place.start + (within if piece.text == place.text else 0))
+
+    def span(self, start: int, end: int) -> Span | None:
+        first, after = self._piece_at(start)
+        last, through = self._piece_at(max(end - 1, start))
+        if first is last and first.text != first.place.text:
+            return _span_in_value(first.text, after, through + 1)
+        if first.place.source is not last.place.source:
+            return None
+        is_verbatim = last.text == last.place.text
+        return first.place.source.span(
+            first.place.start + (after if first.text == first.place.text else 0),
+            last.place.start + through + 1 if is_verbatim else last.place.end,
+        )
+
+    def _piece_at(self, offset: int) -> tuple[Piece, int]:
+        number = min(bisect_right(self._starts, offset), len(self._pieces)) - 1
+        return self._pieces[number], offset - self._starts[number]
+
+
+def _span_in_value(value: str, start: int, end: int) -> Span | None:
+    places = value.places if isinstance(value, Written) else ()
+    if len(places) != 1 or not isinstance(places[0], Place) or places[0].computed:
+        return None
+    found = places[0].find(value[start:end])
+    return found.source.span(found.start, found.end) if found else None
