@@ -50,6 +50,7 @@ READERS = {
     "pulumi.state:StackReader": (".json",),
     "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
     "go_sdk:GoSdkReader": (".go",),
+    "scripts.reader:ScriptReader": ("",),  # A script needs no suffix.
 }
 _BATCH = 32
 
@@ -85,7 +86,7 @@ def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Readi
 
 def _ignore_notes(tree: Tree) -> Iterator[Reading]:
     """An export or an archive of a repository has its .gitignore and no index."""
-    endings = tuple(chain.from_iterable(READERS.values()))
+    endings = tuple(filter(None, chain.from_iterable(READERS.values())))
     is_folder = os.path.isdir  # It never raises.
     paths = (p for p in tree.maybe_committed if is_folder(p) or p.name.lower().endswith(endings))
     if names := sorted(map(tree.name, paths)):

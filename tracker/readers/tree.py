@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,6 +18,7 @@ from tracker.model.spans import ReadOnly
 from tracker.model.usage import Location, Unresolved
 from tracker.readers.base import MAX_FILE_BYTES, BadFile
 from tracker.readers.ignores import Committed, Ignores, ignores_in, is_ignored, with_slash
+from tracker.readers.mentions import is_binary, mentions_azure
 from tracker.readers.remote_modules import FindModule, ModuleCode, Packages, checkout_of
 from tracker.readers.source import Source
 from tracker.support.text import BinaryFile, DecodedText, decode
@@ -25,6 +27,7 @@ _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache
 _DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
 _IN_REST_CALLS = ("api-version", "-ApiVersion", ".azure.com/v1")
 _OPENING_BYTES = 512
+_FIRST_BYTES = 2**16
 _IN_GIT = f"{os.sep}.git{os.sep}"
 _NO_INDEX = f"{NOT_READ}: files that .gitignore names, because git's index cannot be read"
 
@@ -81,6 +84,9 @@ class Tree:
         self._overlay: Mapping[Path, bytes] = {}
         self._openings: dict[Path, str] = {}
         self._names: dict[Path, str] = {}
+        self._mentions: dict[str, bool] = {}
+        self._regular: set[str] = set()
+        """The listed files that are no links or devices, and so need no check before a read."""
         for path in paths:
             if not (self._base / path).exists():
                 raise UsageError(f"{path} does not exist")
@@ -105,11 +111,30 @@ class Tree:
         """
         tree = copy(self)
         tree._overlay, tree._openings, tree.with_rest_calls = contents, {}, {}
+        tree._mentions = self._mentions | dict.fromkeys(map(str, contents), True)
         return tree
 
     def files(self, *endings: str) -> list[Path]:
         """The files to scan whose names end in one of these, in any letter case."""
         return [Path(file) for file in self._files if file.lower().endswith(endings)]
+
+    def about_azure(self, *endings: str) -> list[Path]:
+        """Like `files`, without those that never mention Azure."""
+        named = (file for file in self._files if file.lower().endswith(endings))
+        return [Path(file) for file in named if self.mentions_azure(file)]
+
+    def mentions_azure(self, file: str | Path) -> bool:
+        """Whether a file may be about Azure. It is read once for all who ask, and not decoded."""
+        file = str(file)
+        if file not in self._mentions:
+            try:
+                content = self._first_bytes(file)
+                if len(content) == _FIRST_BYTES and not is_binary(content):
+                    content = self.content(Path(file))
+                self._mentions[file] = mentions_azure(content)
+            except BadFile:
+                self._mentions[file] = False
+        return self._mentions[file]
 
     def __iter__(self) -> Iterator[str]:
         """Every file to scan, as text, which is quicker than `files`. Links to folders are among them."""
@@ -178,6 +203,13 @@ class Tree:
             if error.errno in (errno.ENOENT, errno.ELOOP):
                 raise BadFile(cause) from None
             raise self._not_opened(path, cause) from None
+
+    def _first_bytes(self, file: str) -> bytes:
+        """`content` takes several times as long, which adds up over an application's files."""
+        if file in self._regular and file not in self._withheld:
+            with suppress(OSError), open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+                return opened.read(_FIRST_BYTES)
+        return self.content(Path(file), _FIRST_BYTES)
 
     def _decoded(self, path: Path) -> DecodedText:
         try:
@@ -262,6 +294,8 @@ class Tree:
             ignored = folder.ignored or is_ignored(probe, ignores)
             if ignored and not self._is_committed(entry.path, folder.committed):
                 continue
+            if entry.is_file(follow_symlinks=False) and _IN_GIT not in entry.path.lower():
+                self._regular.add(entry.path)
             yield (
                 _Folder(entry.path, ignores, folder.committed, ignored) if is_folder else entry.path
             )
