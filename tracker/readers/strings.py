@@ -52,6 +52,33 @@ def _joined(texts: Sequence[str]) -> Value:
     return from_text(written("".join(texts), Concatenation(tuple(texts))))
 
 
+def substring(value: Value, start: int, end: int | None = None) -> Value:
+    """Part of one alternative. It keeps its place, if it is written in one piece."""
+    text = text_of(value)
+    part = text[start:end]
+    if len(part) == len(text) or not isinstance(text, Written):
+        return from_text(text if len(part) == len(text) else part)
+    places: list[Place | Concatenation] = []
+    for place in text.places:
+        if isinstance(place, Concatenation):
+            found = _within(place.parts, start, start + len(part))
+            places += found.places if isinstance(found, Written) else ()
+        elif place.text == text and not place.computed:
+            places.append(Place(place.source, place.start + start, place.start + start + len(part)))
+        else:
+            places.append(place.find(part) or Place(place.source, place.start, place.end, True))
+    return from_text(written(part, *places) if places else part)
+
+
+def _within(parts: Sequence[str], start: int, end: int) -> str:
+    kept = []
+    for part in parts:
+        if start < len(part) and end > 0:
+            kept.append(text_of(substring(part, max(start, 0), end)))
+        start, end = start - len(part), end - len(part)
+    return text_of(_joined(kept))
+
+
 class Piece(NamedTuple):
     """Part of a script that is inside another file, and the text of that file which it stands for."""
 
