@@ -14,6 +14,7 @@ from tracker.model.rulebook import rule_named
 from tracker.model.usage import Activation, marked, merged_places
 from tracker.rules.api_versions import judge_api_versions
 from tracker.rules.argument_unavailable import judge_argument_unavailable
+from tracker.rules.az_commands import judge_az_commands
 from tracker.rules.built_in_policies import judge_built_in_policies
 from tracker.rules.features import judge_features
 from tracker.rules.next_major import judge_next_major
@@ -26,6 +27,7 @@ RULES = (
     judge_preview_only,
     judge_features,
     judge_built_in_policies,
+    judge_az_commands,
     judge_argument_unavailable,
     judge_upgrade_breaks,
     judge_next_major,

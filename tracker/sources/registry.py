@@ -58,6 +58,7 @@ SOURCES = (
     ),
     SourceInfo("pulumi-azure", "pulumi.classic", f"{_GITHUB}/pulumi/pulumi-azure", 90),
     SourceInfo("capz", "capz", f"{_GITHUB}/kubernetes-sigs/cluster-api-provider-azure", 120),
+    SourceInfo("az-reference", "az_reference", f"{_GITHUB}/MicrosoftDocs/azure-docs-cli", 60),
     SourceInfo("avm", "avm", f"{_GITHUB}/Azure/bicep-registry-modules"),
     SourceInfo("azure-sdk-for-go", "go_sdk", f"{_GITHUB}/Azure/azure-sdk", 365),
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from tracker.analysis.clients.az_reference import as_in_reference
 from tracker.analysis.clients.commands import command_use
 from tracker.analysis.clients.packages import package_use
 from tracker.analysis.clients.use import ClientUse
@@ -16,6 +17,8 @@ from tracker.model.usage import Unresolved, Usage
 
 
 def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject | Unresolved]:
+    if usage.tool == "az":
+        usage = as_in_reference(usage, view)
     use = (command_use if usage.tool in COMMAND_TOOLS else package_use)(usage, view)
     if not isinstance(use, ClientUse):
         yield from filter(None, [use])
