@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-import tree_sitter_c_sharp
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from tracker.readers.pulumi import enums
 from tracker.readers.pulumi.csharp_names import FileNames, ProjectNames, split
@@ -23,8 +22,9 @@ from tracker.readers.pulumi.operations import (
 from tracker.readers.pulumi.program import Program
 from tracker.readers.pulumi.references import Installed, SdkReference
 from tracker.readers.pulumi.sdk import SdkName, camel_case
-from tracker.readers.pulumi.syntax import enclosing, field, fields, first_part, parts, text_of
 from tracker.readers.source import Source
+from tracker.readers.syntax.nodes import enclosing, field, fields, first_part, parts, text_of
+from tracker.readers.syntax.parsers import parse_csharp
 from tracker.readers.values import UNKNOWN, Field, Value, either, options
 
 _CREATIONS = frozenset({"object_creation_expression", "implicit_object_creation_expression"})
@@ -59,8 +59,7 @@ class CSharp(Program):
 
     def __init__(self, source: Source, workspace: Workspace, project: ProjectNames) -> None:
         self._names = FileNames(project)
-        parser = Parser(Language(tree_sitter_c_sharp.language()))
-        super().__init__(source, parser.parse(source.text.encode()).root_node, workspace)
+        super().__init__(source, parse_csharp(source.text), workspace)
 
     # Names
 

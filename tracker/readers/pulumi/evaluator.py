@@ -28,8 +28,8 @@ from tracker.readers.pulumi.operations import (
     or_default,
 )
 from tracker.readers.pulumi.references import Declared, Handover, Installed, SdkReference
-from tracker.readers.pulumi.syntax import enclosing, field, first_part, parts, text_of, walk
 from tracker.readers.source import Place, Source
+from tracker.readers.syntax.nodes import enclosing, field, first_part, parts, text_of, walk
 from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.values import UNKNOWN, Case, ResourceId, Value, either, options
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tracker.readers import copies
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
-from tracker.readers.pulumi import copies
 from tracker.readers.pulumi.languages import ENDINGS, MSBUILD, SCRIPTS, UNREAD, YAML
 from tracker.readers.tree import Tree
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-import tree_sitter_go
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from tracker.readers.packages.go_mod import GoMod
 from tracker.readers.pulumi import enums
@@ -34,8 +33,9 @@ from tracker.readers.pulumi.sdk import (
     camel_case,
     local_version,
 )
-from tracker.readers.pulumi.syntax import field, fields, first_part, parts, text_of
 from tracker.readers.source import Source
+from tracker.readers.syntax.nodes import field, fields, first_part, parts, text_of
+from tracker.readers.syntax.parsers import parse_go
 from tracker.readers.values import UNKNOWN, Field, Value, either, options
 
 _SDK = re.compile(r"github\.com/pulumi[/-](?:pulumi-)?azure(-native[\w-]*)?/(.+)")
@@ -74,7 +74,7 @@ class Go(Program):
         self._sdks: dict[str, SdkReference] = {}
         self._dotted: list[SdkReference] = []
         self._other_imports: dict[str, str] = {}
-        root = Parser(Language(tree_sitter_go.language())).parse(source.text.encode()).root_node
+        root = parse_go(source.text)
         super().__init__(source, root, workspace)
 
     def bind(self, node: Node) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from tracker.readers.pulumi import enums, python_parser
+from tracker.readers.pulumi import enums
 from tracker.readers.pulumi.declarations import (
     COMPUTED_CLASS,
     COMPUTED_IMPORT,
@@ -33,8 +33,9 @@ from tracker.readers.pulumi.operations import (
 from tracker.readers.pulumi.program import Branches, Logic, Program
 from tracker.readers.pulumi.references import Installed, SdkReference, sdk_references
 from tracker.readers.pulumi.sdk import sdk_named
-from tracker.readers.pulumi.syntax import enclosing, field, fields, first_part, parts, text_of
 from tracker.readers.source import Source
+from tracker.readers.syntax import python_parser
+from tracker.readers.syntax.nodes import enclosing, field, fields, first_part, parts, text_of
 from tracker.readers.values import (
     UNKNOWN,
     Array,

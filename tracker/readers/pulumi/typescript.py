@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from tracker.readers.pulumi.declarations import (
     COMPUTED_CLASS,
@@ -31,8 +30,9 @@ from tracker.readers.pulumi.operations import (
 from tracker.readers.pulumi.program import Program
 from tracker.readers.pulumi.references import Installed, SdkReference, sdk_references
 from tracker.readers.pulumi.sdk import sdk_named
-from tracker.readers.pulumi.syntax import enclosing, field, fields, first_part, parts, text_of
 from tracker.readers.source import Place, Source
+from tracker.readers.syntax.nodes import enclosing, field, fields, first_part, parts, text_of
+from tracker.readers.syntax.parsers import parse_typescript
 from tracker.readers.values import (
     UNKNOWN,
     Array,
@@ -105,10 +105,7 @@ class TypeScript(Program):
         """Each name's expression, and the keys that lead from its value to what is exported."""
         self._exported_whole: list[Node] = []
         self._exporting: set[str] = set()
-        is_jsx = source.path.suffix in (".jsx", ".tsx")
-        grammars = tree_sitter_typescript
-        grammar = grammars.language_tsx() if is_jsx else grammars.language_typescript()
-        root = Parser(Language(grammar)).parse(source.text.encode()).root_node
+        root = parse_typescript(source.text, jsx=source.path.suffix in (".jsx", ".tsx"))
         super().__init__(source, root, workspace)
 
     # Names

@@ -7,7 +7,7 @@ from contextlib import suppress
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
-from tracker.readers.pulumi.syntax import enclosing, text_of
+from tracker.readers.syntax.nodes import enclosing, text_of
 
 
 def parse(text: str) -> Node:

@@ -1,0 +1,1 @@
+"""Parsing programs with tree-sitter, for every reader of them."""
