@@ -1,0 +1,67 @@
+"""The release of the az CLI that a command installs."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tracker.model.releases import Pin
+from tracker.readers.scripts.commands import Command
+from tracker.readers.scripts.pins.versions import specifier_pin, version_pin
+from tracker.readers.strings import substring, text_of
+from tracker.readers.values import Value, options
+
+_PYTHON = r"pip[\d.]*|pipx|pipenv|python[\d.]*|py|uv|poetry"
+_SYSTEM = (
+    r"apt(?:-get|itude)?|yum|t?dnf|microdnf|zypper|apk|brew|conda|(?:micro)?mamba"
+    r"|choco|winget|scoop|asdf|mise"
+)
+_VERBS = frozenset(("install", "reinstall", "add", "upgrade", "downgrade", "use", "global", "set"))
+_REQUIREMENT = r"(?i)azure[-_]cli(?:\[[\w,]*\])?\s*(?=[=<>~!]|$)"
+# `azure-cli=2.81.0-1~jammy` for apt, `azure-cli-2.81.0-1.el9` for yum, `azure-cli@2.81.0` for mise.
+_PACKAGE = r"(?i)(?:azure-cli|Microsoft\.AzureCLI)(?:$|==?|@|-(?![a-z]))"
+_INSTALLER = r"(?i)/azure-cli[-_](?=.*\.(?:msi|deb|rpm|zip)$)"
+_NEWEST = r"(?i)aka\.ms/InstallAzureCLI"
+
+
+def cli_installs(command: Command) -> Iterator[Pin | None]:
+    """Yield the pin if a command installs the CLI, or None if that is the newest or is not known."""
+    program = re.split(r"[/\\]", command.name)[-1].lower().removesuffix(".exe")
+    words = [word.value for word in command.arguments]
+    texts = list(map(text_of, words))
+    installs = not _VERBS.isdisjoint(texts)
+    if installs and re.fullmatch(_PYTHON, program):
+        yield from (specifier_pin(rest) for _, rest in _after(_REQUIREMENT, words))
+    elif installs and re.fullmatch(_SYSTEM, program):
+        for number, rest in _after(_PACKAGE, words):
+            yield version_pin(rest if text_of(rest) else _version_apart(words, number))
+    elif program == "az":
+        yield from [None] if texts[:1] == ["upgrade"] else ()
+    elif program not in ("echo", "printf", "write-host", "write-output"):
+        for word, text in zip(words, texts, strict=True):
+            if found := re.search(_INSTALLER, text):
+                yield version_pin(substring(word, found.end(), text.rindex(".")))
+            elif re.search(_NEWEST, text):
+                yield None
+
+
+def requirements_files(command: Command) -> Iterator[Value]:
+    """The files that a command gives to `pip install -r`."""
+    words = [word.value for word in command.arguments]
+    if re.fullmatch(_PYTHON, command.name.rpartition("/")[2]):
+        for option, value in zip(words, words[1:], strict=False):
+            if text_of(option) in ("-r", "--requirement"):
+                yield value
+
+
+def _after(pattern: str, words: Sequence[Value]) -> Iterator[tuple[int, Value]]:
+    """The number of each word that starts with a pattern, and the rest of that word."""
+    for number, word in enumerate(words):
+        for each in options(word):
+            if found := re.match(pattern, text_of(each)):
+                yield number, substring(each, found.end())
+
+
+def _version_apart(words: Sequence[Value], package: int) -> Value:
+    """After an option, as for Chocolatey and winget, or after the package, as for asdf."""
+    for number, rest in _after(r"--version(?:=|$)|-v$", words):
+        return rest if text_of(rest) else next(iter(words[number + 1 :]), None)
+    return next(iter(words[package + 1 :]), None)
