@@ -1,1 +1,1 @@
-"""Package manifests, lock files and version ranges of npm, Python, NuGet and Go."""
+"""Package manifests, lock files and version ranges of npm, Python, NuGet, Java and Go."""

@@ -14,8 +14,8 @@ _DIRECTIVE = re.compile(r"^\s*(require|replace)\s*(?:\(([^)]*)\)|(.*))", re.MULT
 
 class GoMod:
     def __init__(self, source: Source | None = None) -> None:
-        self._sources = [source] if source else []
-        text = source.text if source else ""
+        self._source = source or Source("")
+        text = self._source.text
         self._versions: dict[str, str] = {}
         self._replacements: dict[str, list[str]] = {}
         for verb, block, single in _DIRECTIVE.findall(re.sub(r'//.*|"', "", text)):
@@ -37,7 +37,7 @@ class GoMod:
         else:
             version = self._versions.get(module, "")
         pin = exactly(version)
-        return pin and replace(pin, origins=version_origins(self._sources, module, version))
+        return pin and replace(pin, origins=version_origins(self._source, module, version))
 
     def _module(self, package: str) -> str:
         modules = (*self._versions, *self._replacements)

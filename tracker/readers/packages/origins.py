@@ -4,7 +4,8 @@ The parsers of JSON, TOML and XML keep no positions, so the text that they retur
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 
 from tracker.model.spans import COMPUTED, Origin
 from tracker.readers.source import Place, Source
@@ -16,18 +17,34 @@ _NEARBY = r"(?:\[[\w\s,-]*\])?(?:\W|versionoverride|version){0,80}?"
 _FURTHER_DOWN = r'[^\n]*+\n(?:[ \t][^\n{}]*+\n){0,200}?[ \t]*+"?(?:version|resolved)\W{1,8}?'
 
 
-def version_origins(sources: Iterable[Source], name: str, version: str) -> tuple[Origin, ...]:
+def version_origins(source: Source, name: str, version: str) -> tuple[Origin, ...]:
     """Each place where this version text follows the name of a package or of an MSBuild property."""
-    places = [place for source in sources for place in _places(source, name, version)]
-    return tuple(place.origin() for place in places) or (COMPUTED,)
+    found = _matches(source, name, version) if version else ()
+    return tuple(Place(source, *match.span(2)).origin() for match in found) or (COMPUTED,)
 
 
-def _places(source: Source, name: str, version: str) -> Iterator[Place]:
-    text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
-    any_spelling = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", name)))
+def name_places(source: Source, name: str, version: str) -> list[Place]:
+    """Where a package is listed with this version text, or else wherever it is a key or a string."""
+    found = list(_matches(source, name, version)) if version else []
+    alone = rf"""(?:^|["'])[ \t]*+({_any_spelling(name)})"""
+    found = found or list(re.finditer(alone, _without_comments(source), re.I | re.MULTILINE))
+    return [Place(source, *match.span(1)) for match in found] or [Place(source, 0, 0)]
+
+
+def _matches(source: Source, name: str, version: str) -> Iterator[re.Match[str]]:
     pattern = (
-        rf"(?<![\w.-]){any_spelling}(?![\w.-])(?:{_NEARBY}|{_FURTHER_DOWN})"
+        rf"({_any_spelling(name)})(?:{_NEARBY}|{_FURTHER_DOWN})"
         rf"(?!(?<=[\w.])\w)({re.escape(version)})(?![\w.])"
     )
-    for match in re.finditer(pattern, text, re.IGNORECASE) if version else ():
-        yield Place(source, *match.span(1))
+    return re.finditer(pattern, _without_comments(source), re.IGNORECASE)
+
+
+def _any_spelling(name: str) -> str:
+    """What comes before the name is checked after its first word, which is far quicker."""
+    first, *rest = map(re.escape, re.split(r"[-_.]+", name))
+    return "[-_.]+".join([rf"{first}(?<![\w.-]{first})", *rest]) + r"(?![\w.-])"
+
+
+@lru_cache(maxsize=8)
+def _without_comments(source: Source) -> str:
+    return _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)

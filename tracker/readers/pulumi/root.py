@@ -18,12 +18,13 @@ from tracker.model.usage import (
 from tracker.readers.base import BadFile
 from tracker.readers.cuts import CUT_SHORT, recording_cuts
 from tracker.readers.includes import reachable
+from tracker.readers.packages.pins import NPM, NUGET, PYTHON, Ecosystem
 from tracker.readers.pulumi import yaml_program
 from tracker.readers.pulumi.declarations import HANDED_OVER, Declaration, Found, Unfollowed
 from tracker.readers.pulumi.files import ProgramFiles
 from tracker.readers.pulumi.languages import MSBUILD, READ, SCRIPTS, UNREAD, YAML
 from tracker.readers.pulumi.observations import observations_of
-from tracker.readers.pulumi.pins import NPM, NUGET, PYTHON, Ecosystem, Pins
+from tracker.readers.pulumi.pins import Pins
 from tracker.readers.pulumi.unread_text import unread_in
 from tracker.readers.pulumi.workspace import Workspace
 from tracker.readers.tree import Tree
@@ -64,7 +65,7 @@ class Root:
         for file in self._understood:
             if file in self._files.azure and (program := self._workspace.programs.get(file)):
                 yield from unread_in(program, self._versions)
-        yield from self._pins.problems.values()
+        yield from (self._tree.broken(*problem) for problem in self._pins.problems.items())
         for config in self._workspace.configs.values():
             yield from config.problems
         if self._workspace.knows_secret:
@@ -152,19 +153,21 @@ class Root:
             return [declaration.pin]
         is_script = ecosystem is PYTHON and "# /// script" in declaration.place.source.text
         own = self._pins.of_script(file, tool) if is_script else None
-        own = own or self._pins.find(ecosystem, file.parent, tool)
+        own = own or self._pins.of_tool(ecosystem, file.parent, tool)
         if own and own.exact:
             return [own]
         importers = sorted(reachable([file], self._files.importers))
         outside = (f for f in importers if self._files.root_of(f) != self._folder)
-        theirs = dict.fromkeys(self._pins.find(ecosystem, f.parent, tool) for f in outside)
+        theirs = dict.fromkeys(self._pins.of_tool(ecosystem, f.parent, tool) for f in outside)
         fitting = [p for p in theirs if p and (not own or (p.exact and own.allows(p.exact)))]
         return [*fitting] or [own or self._pin_of_projects(ecosystem, tool)]
 
     def _pin_of_projects(self, ecosystem: Ecosystem, tool: str) -> Pin | None:
         """A library with no manifest that nothing imports is assumed to run on a project's release."""
         projects = () if self._folder in self._files.projects else sorted(self._files.projects)
-        among = dict.fromkeys(filter(None, (self._pins.find(ecosystem, f, tool) for f in projects)))
+        among = dict.fromkeys(
+            filter(None, (self._pins.of_tool(ecosystem, f, tool) for f in projects))
+        )
         return Pin(among=tuple(among)) if among else None
 
     def _handovers(self, files: Sequence[Path]) -> Iterator[Observation]:

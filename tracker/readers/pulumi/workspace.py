@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
-from tracker.readers.packages import manifests
+from tracker.readers.packages import nuget
 from tracker.readers.pulumi.config import StackConfig
 from tracker.readers.pulumi.files import ProgramFiles
 from tracker.readers.pulumi.languages import READ, SCRIPTS
@@ -131,10 +131,10 @@ class Workspace:
             props = self._pins.files_above(home, "Directory.Build.props")
             for project in (*home.glob("*.csproj"), *props):
                 try:
-                    for tag, element in manifests.msbuild_elements(self._tree.text(project)):
+                    for tag, element in nuget.msbuild_elements(self._tree.text(project)):
                         if tag == "Using":
                             names.usings.add(element.get("Include", ""), element.get("Alias", ""))
                 except BadFile as error:
-                    self._pins.problems[project] = self._tree.broken(project, error)
+                    self._pins.problems[project] = error
             self._parsed(self.group_of(file))
         return self._csharp[home]

@@ -1,0 +1,149 @@
+"""The management packages of Python projects."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tracker.model.releases import Pin
+from tracker.model.usage import Unresolved
+from tracker.readers.base import BadFile
+from tracker.readers.packages import python
+from tracker.readers.packages.pins import PYTHON, Entry, Parser, with_lock
+from tracker.readers.sdks.compiled_requirements import is_compiled, is_direct
+from tracker.readers.sdks.names import tool_of
+from tracker.readers.sdks.projects import Dependency, Projects, places_of
+
+_PROJECT_FILES: dict[str, Parser] = {
+    r"pyproject\.toml|pipfile": python.python_project,
+    r"setup\.py": python.quoted_requirements,
+    r"setup\.cfg": python.setup_cfg,
+    r"(?:[^/]*[._-])?(?:environment|conda|env)(?:[._-][^/]*)?\.ya?ml": python.conda_environment,
+}
+_REQUIREMENTS_FOLDER = r"(?:[^/]*[._-])?(?:requirements?|reqs)(?:\.d)?"
+_REQUIREMENTS = (
+    rf"(?:{_REQUIREMENTS_FOLDER}/[^/]*|[^/]*(?:requirement|reqs)[^/]*|(?:pip-)?requires)"
+    r"\.(?:txt|in|pip|lock)"
+)
+_BESIDE_CLI = "packages that azure-cli installs are listed with it, so their own use is not known"
+
+
+class PythonProjects(Projects):
+    tool = "azure-sdk-for-python"
+    names = "|".join((*_PROJECT_FILES, _REQUIREMENTS))
+
+    def root_of(self, manifest: Path) -> Path:
+        folder = manifest.parent
+        is_part = re.fullmatch(_REQUIREMENTS_FOLDER, folder.name.lower())
+        return folder.parent if is_part and self.tree.allows(folder.parent) else folder
+
+    def may_use_azure(self, manifest: Path) -> bool:
+        return any(map(self.mentions_azure, self._with_includes(manifest)))
+
+    def read(self, manifests: Sequence[Path]) -> Iterator[Dependency | Unresolved]:
+        root = self.root_of(manifests[0])
+        included = {file for top in manifests for file in list(self._with_includes(top))[1:]}
+        found: list[tuple[Entry, list[Entry]]] = []
+        seen: set[Path] = set()
+        # A file that is included is read with the constraints of the file that includes it.
+        for top in sorted(manifests, key=included.__contains__):
+            files = {} if top in seen else self._with_includes(top)
+            constraints = [entry for file in files for entry in self._entries(file)]
+            for file in (file for file, constrains in files.items() if not constrains):
+                is_elsewhere = file in self._all and self.root_of(file) != root
+                if file not in seen and not is_elsewhere:
+                    found += [(entry, constraints) for entry in self._entries(file)]
+                seen.add(file)
+        yield from self._dependencies(root, found)
+
+    def _dependencies(
+        self, root: Path, found: list[tuple[Entry, list[Entry]]]
+    ) -> Iterator[Dependency | Unresolved]:
+        written = [(entry, others) for entry, others in found if not self._is_generated(entry)]
+        generated = [entry for entry, _ in found if self._is_generated(entry)]
+        asked = {entry.listed.name for entry, _ in written}
+        direct = (e for e in generated if e.listed.name not in asked and is_direct(e))
+        for entry, others in (*written, *((entry, []) for entry in direct)):
+            name, source = entry.listed.name, entry.source
+            if name == "azure-cli" and self._is_frozen_cli(entry):
+                yield Unresolved(places_of(entry)[0].location(name), _BESIDE_CLI)
+            elif tool_of(name) == self.tool and not self._is_frozen_cli(entry):
+                pin = self._pin(entry, others, generated if source.read_only is None else [])
+                yield from (Dependency(name, place, pin) for place in places_of(entry))
+
+    def _pin(self, entry: Entry, others: list[Entry], generated: list[Entry]) -> Pin | None:
+        name, file = entry.listed.name, entry.source.path
+        wanted = entry.pin
+        if parser := _project_parser(file):
+            is_locked = parser is not python.conda_environment
+            if is_locked and (locked := self.pins.locked(PYTHON.locks, file.parent, name, entry)):
+                return with_lock(wanted, locked)
+        elif not (wanted and wanted.exact):
+            for other in others:
+                if other.listed.name == name and other.source is not entry.source:
+                    wanted = _both(wanted, other.pin)
+        if wanted and wanted.origins and any(o.read_only == "generated" for o in wanted.origins):
+            return wanted
+        twins = sorted(generated, key=lambda other: other.source.path.stem != file.stem)
+        return with_lock(wanted, next((e.pin for e in twins if e.listed.name == name), None))
+
+    def _entries(self, file: Path) -> list[Entry]:
+        """Those that may be Azure's."""
+        try:
+            parser = _project_parser(file)
+            text = self.pins.source(file).text
+            if parser is python.conda_environment and not re.search("(?m)^dependencies:", text):
+                return []
+            is_generated = not parser and (is_compiled(text) or self._is_export(file))
+            source = self.pins.source(file, generated=is_generated)
+            entries = self.pins.entries(source, parser or python.requirements)
+        except BadFile as error:
+            self.pins.problems[file] = error
+            return []
+        return [entry for entry in entries if entry.listed.name.startswith("azure")]
+
+    def _is_export(self, file: Path) -> bool:
+        """Whether it copies the lock file beside it, as `poetry export` does without saying so."""
+        listed = python.requirements(self.pins.source(file).text)
+        if not any(each.name == "azure-core" for each in listed):
+            return False
+        has_lock = any((file.parent / lock).exists() for lock in PYTHON.locks)
+        return has_lock and all(each.text.startswith(("==", "@")) for each in listed)
+
+    def _is_generated(self, entry: Entry) -> bool:
+        return entry.source.read_only == "generated"
+
+    def _is_frozen_cli(self, entry: Entry) -> bool:
+        """`pip freeze` lists the CLI's own packages, with nothing to tell them from the team's."""
+        text = entry.source.text
+        has_cli = all(re.search(rf"(?m)^azure-cli{part}==", text) for part in ("", "-telemetry"))
+        return has_cli and not is_compiled(text)
+
+    def _with_includes(self, file: Path) -> dict[Path, bool]:
+        try:
+            return {file: False} if _project_parser(file) else self.pins.with_includes(file)
+        except BadFile:
+            return {file: False}
+
+    @cached_property
+    def _all(self) -> frozenset[Path]:
+        return frozenset(self.manifests)
+
+
+def _project_parser(file: Path) -> Parser | None:
+    """None for a requirements file."""
+    name = file.name.lower()
+    return next((parse for form, parse in _PROJECT_FILES.items() if re.fullmatch(form, name)), None)
+
+
+def _both(one: Pin | None, other: Pin | None) -> Pin | None:
+    """What pip allows when two files constrain a package."""
+    if not (one and other):
+        return one or other
+    origins = tuple(origin for origin in other.origins + one.origins if origin.spans)
+    if exact := other.exact or one.exact:
+        return Pin(exact, origins=origins)
+    specifiers = ",".join(filter(None, (one.pep440, other.pep440)))
+    return replace(one, bounds=one.bounds + other.bounds, pep440=specifiers, origins=origins)
