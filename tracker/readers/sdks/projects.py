@@ -37,7 +37,7 @@ class Projects:
         return manifest.parent
 
     def may_use_azure(self, manifest: Path) -> bool:
-        return self.mentions_azure(manifest)
+        return self.tree.mentions_azure(manifest)
 
     def read(self, manifests: Sequence[Path]) -> Iterator[Dependency | Unresolved]:
         """The dependencies in the manifests of one root."""
@@ -49,12 +49,6 @@ class Projects:
 
     def read_manifest(self, manifest: Path) -> Iterator[Dependency | Unresolved]:
         raise NotImplementedError
-
-    def mentions_azure(self, file: Path) -> bool:
-        try:
-            return "azure" in self.tree.text(file).lower()
-        except BadFile:
-            return False
 
 
 def places_of(entry: Entry) -> list[Place]:

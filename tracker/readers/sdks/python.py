@@ -40,7 +40,7 @@ class PythonProjects(Projects):
         return folder.parent if is_part and self.tree.allows(folder.parent) else folder
 
     def may_use_azure(self, manifest: Path) -> bool:
-        return any(map(self.mentions_azure, self._with_includes(manifest)))
+        return any(map(self.tree.mentions_azure, self._with_includes(manifest)))
 
     def read(self, manifests: Sequence[Path]) -> Iterator[Dependency | Unresolved]:
         root = self.root_of(manifests[0])

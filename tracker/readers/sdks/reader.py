@@ -69,7 +69,7 @@ class SdkReader:
                         owned=owned,
                     )
             for file, error in self._pins.problems.items():
-                if projects.mentions_azure(file):
+                if self._tree.mentions_azure(file):
                     at = Location(self._tree.name(file), error.line, error.column)
                     yield Unresolved(at, _NOT_PARSED, error.cause)
             if files := dict.fromkeys(location.file for _, location in seen):
