@@ -26,6 +26,7 @@ from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
 from tracker.readers.not_read import not_read, rest_calls
 from tracker.readers.parallel import forked_map
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
+from tracker.readers.sdks import ENDINGS as SDK_ENDINGS
 from tracker.readers.tree import Tree
 
 # A reader is imported only if a file with one of its endings is there.
@@ -50,6 +51,7 @@ READERS = {
     "pulumi.state:StackReader": (".json",),
     "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
     "go_sdk:GoSdkReader": (".go",),
+    "sdks.reader:SdkReader": SDK_ENDINGS,
     "scripts.reader:ScriptReader": ("",),  # A script needs no suffix.
 }
 _BATCH = 32
