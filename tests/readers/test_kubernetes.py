@@ -177,11 +177,6 @@ def test_capz_fields_and_crd_versions(read_files):
     assert settings(usage) == [("spec", (), False), ("spec.version", ("1.29.2",), False)]
 
 
-def test_self_managed_kinds_say_what_is_not_checked(read_files):
-    _, _, [note] = read_files({"a.yaml": capz("AzureCluster") + capz("AzureMachineTemplate")})
-    assert "fields only" in note
-
-
 def test_a_kustomize_patch_is_incomplete(read_files):
     files = {
         "base/cluster.yaml": CLUSTER,

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.pins import Pins
 from tracker.analysis.properties import map_in_release, map_properties
@@ -191,8 +193,9 @@ def _with_version_from_release(
     declaration = Declaration(usage, map_in_release(usage, timeline, release, view))
     possible = timeline.calls_in(release)
     calls = tuple(call for call in possible if declaration.makes(call))
+    through_sdk = [call for call, during in timeline.client_calls if during.overlaps(release)]
     if outline := timeline.outline(release):
-        if not possible and not outline.data_plane:
+        if not possible and not through_sdk and not outline.data_plane:
             reason = "the catalog could not tell which API this resource calls"
             versions = [
                 f"at {call.api_version}"
@@ -202,7 +205,15 @@ def _with_version_from_release(
             yield Unresolved(usage.location, reason, " ".join([usage.resource, *versions]))
         yield from _deprecation_and_gate_notes(declaration, timeline, release, pin)
     yield Subject(
-        usage.root, usage.tool, timeline.name, usage.package, pin, calls, timeline, [declaration]
+        usage.root,
+        usage.tool,
+        timeline.name,
+        usage.package,
+        pin,
+        calls,
+        timeline,
+        [declaration],
+        client_calls=tuple(filter(declaration.makes, through_sdk)),
     )
 
 
@@ -221,14 +232,34 @@ def _without_release(usage: Usage, view: CatalogView, pins: Pins) -> Iterator[_S
     advice = f"pass --pin {usage.tool}=RELEASE"
     if timeline and not timeline.calls and all(each.data_plane for each, _ in timeline.outlines):
         yield Note(f"The release of {name} is unknown, so its fields were not checked; {advice}.")
+    elif timeline and timeline.client_calls:
+        yield Note(
+            f"The release of {name} is unknown, so its fields and API versions were not checked; "
+            f"{advice}."
+        )
     else:
         reason = f"the API version depends on the release of {name}; {advice}"
         yield Unresolved(usage.location, reason, only_version=True)
     if timeline:
         declaration = Declaration(usage, map_in_release(usage, timeline, NO_RELEASES, view))
         yield Subject(
-            usage.root, usage.tool, timeline.name, usage.package, None, (), timeline, [declaration]
+            usage.root,
+            usage.tool,
+            timeline.name,
+            usage.package,
+            None,
+            (),
+            timeline,
+            [declaration],
+            client_calls=_calls_of_any_release(timeline, declaration),
         )
+
+
+def _calls_of_any_release(timeline: ResourceTimeline, declaration: Declaration) -> tuple[Call, ...]:
+    """For a resource that calls through an SDK, return every type that it may call."""
+    pairs = (*timeline.client_calls, *timeline.calls) if timeline.client_calls else ()
+    calls = (replace(call, api_version="") for call, _ in pairs if declaration.makes(call))
+    return tuple(dict.fromkeys(calls))
 
 
 def _deprecation_and_gate_notes(

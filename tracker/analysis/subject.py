@@ -145,7 +145,7 @@ class Subject:
     @property
     def arm_types(self) -> list[str]:
         """The ARM types that the resource configures, with its own type first."""
-        if self.timeline and not self.pin:
+        if self.timeline and not self.pin and not self.client_calls:
             return [self.timeline.own_type] if self.timeline.own_type else []
         calls = sorted(self.all_calls, key=lambda call: not call.own)
         return list(dict.fromkeys(call.arm_type for call in calls if not call.side))

@@ -28,8 +28,11 @@ class ResourceTimeline:
         self._defaults: dict[ReleaseSet, dict[str, Argument]] = {}
         self.outlines = [(entry.item, releases.in_spans(entry.spans)) for entry in history.outlines]
         calls = [(entry.item, releases.in_spans(entry.spans)) for entry in history.calls]
-        self.calls: list[tuple[Call, ReleaseSet]] = [pair for pair in calls if pair[0].arm_type]
+        self._typed_calls = [pair for pair in calls if pair[0].arm_type]
+        self.calls = [pair for pair in self._typed_calls if pair[0].api_version]
         """Each ARM call, with the releases that make it."""
+        self.client_calls = [pair for pair in self._typed_calls if not pair[0].api_version]
+        """The calls through an SDK whose API version is not known."""
         self.untyped_calls = [pair for pair in calls if not pair[0].arm_type]
         """The calls whose service is not known, which no rule can judge."""
         self.present = ReleaseSet.union(during for _, during in self.outlines)
@@ -70,7 +73,9 @@ class ResourceTimeline:
     @cached_property
     def own_type(self) -> str | None:
         """The ARM type that the resource manages, in the latest release for which that is known."""
-        own = [(during.last_position, call.arm_type) for call, during in self.calls if call.own]
+        own = [
+            (during.last_position, call.arm_type) for call, during in self._typed_calls if call.own
+        ]
         return max(own)[1] if own else None
 
     def outline(self, release: ReleaseSet) -> Outline | None:

@@ -122,7 +122,8 @@ def release_candidates(
     candidates = subject.newer_releases
     if not current.side:
         # A release whose main calls the catalog could not work out is not known to have moved on.
-        traced = ReleaseSet.union(during for call, during in timeline.calls if not call.side)
+        known = (*timeline.calls, *timeline.client_calls)
+        traced = ReleaseSet.union(during for call, during in known if not call.side)
         candidates -= timeline.present - traced
     stable, on_unlisted = timeline.releases.everything, NO_RELEASES
     new_calls: list[tuple[Call, ReleaseSet]] = []

@@ -163,6 +163,9 @@ def _resource_lifecycle(timeline: ResourceTimeline, view: CatalogView) -> Lifecy
         summary += f" It stands for {timeline.own_type}."
         if versions := view.arm_type(timeline.own_type):
             steps += _feature_retirements(versions, None, view)
+    through_sdk = ReleaseSet.union(during for call, during in timeline.client_calls if call.own)
+    if first := (through_sdk & timeline.releases.known).first_version:
+        summary += f" From {first} it calls that through an SDK, whose API version is not known."
     ranges = tuple(_version_ranges(timeline))
     return Lifecycle(timeline.name, "resource", summary.strip(), _by_date(steps), ranges)
 

@@ -14,7 +14,6 @@ from tracker.readers.kubernetes.settings import settings_of
 
 _GROUP = re.compile(r"(?:exp\.)?infrastructure\.cluster\.x-k8s\.io/(.+)")
 _KIND = re.compile(r"Azure(?:ASOManaged|Managed|Cluster|Machine)\w*")
-SELF_MANAGED = re.compile(r"Azure(?:Cluster|Machine|MachinePool)(?:Template)?")
 
 
 def is_capz(manifest: Manifest) -> bool:
@@ -34,11 +33,6 @@ def read_capz(
     if manifest.kind.startswith("AzureManagedMachinePool"):
         yield from clusters.notes(manifest)
         settings += clusters.preview_switch(manifest)
-    if SELF_MANAGED.fullmatch(manifest.kind):
-        yield Note(
-            "CAPZ's self-managed kinds, such as AzureCluster, are checked for their fields only: "
-            "the API versions behind them are not known."
-        )
     yield Usage(
         "capz",
         capz_resource(manifest.kind, group[1]),

@@ -11,19 +11,30 @@ from tracker.model.capz import capz_resource
 from tracker.model.releases import Release, release_order
 from tracker.model.resources import Change, HistoryBuilder, Outline, ResourceHistory, Shape
 from tracker.sources.base import Context, Harvest, SourceError
-from tracker.sources.capz.calls import MANAGED_KINDS, SERVICE_FILES, bindings_of, calls_of
+from tracker.sources.capz import managed, self_managed
 from tracker.sources.capz.changelog import changes
 from tracker.sources.capz.crds import Crd, parse_crd
 from tracker.sources.capz.gates import GATE_FILES, gates_of
 from tracker.sources.parsers.tags import dated_releases, digest, release_tags
 from tracker.support.git_repository import Repository
 
-PARSER = 1
+PARSER = 2
 
 _WEB = "https://github.com/kubernetes-sigs/cluster-api-provider-azure"
 _CRDS = "config/crd/bases/"
 _FOLDERS = (_CRDS, "CHANGELOG", "api", "azure/services", "exp/api", "feature", "internal")
-_WANTED = re.compile(rf"{_CRDS}infrastructure\..*\.yaml|{SERVICE_FILES}|{GATE_FILES}")
+_WANTED = re.compile(
+    "|".join(
+        (
+            rf"{_CRDS}infrastructure\..*\.yaml",
+            managed.SERVICE_FILES,
+            self_managed.CLIENT_FILES,
+            *self_managed.RECONCILERS,
+            GATE_FILES,
+        )
+    )
+)
+_CALLING_KINDS = (*managed.MANAGED_KINDS, *self_managed.SELF_MANAGED_KINDS)
 
 
 def harvest(context: Context) -> Harvest:
@@ -41,11 +52,17 @@ def harvest(context: Context) -> Harvest:
     releases = sorted([*kept, *new.values()], key=lambda release: release_order(release.version))
     entries = [change for change in context.previous(Change) if change.release in old]
     problems = []
-    for version, shapes, notes in _analyse(context, repository, unread):
+    for version, shapes, notes, unknown_services in _analyse(context, repository, unread):
         builder.add(version, shapes)
         entries += changes(notes, version, shapes, new[version].url)
-        if unknown := [kind for kind in MANAGED_KINDS if kind in shapes and not shapes[kind].calls]:
+        if unknown := [
+            kind for kind in _CALLING_KINDS if kind in shapes and not shapes[kind].calls
+        ]:
             problems.append(f"{version}: no import names the API version of {', '.join(unknown)}")
+        if unknown_services:
+            problems.append(
+                f"{version}: the ARM types of {', '.join(unknown_services)} are unknown"
+            )
     entries.sort(key=lambda change: release_order(change.release))
     facts: list[Fact] = [*releases, *builder.histories(f"{_WEB}/tree/main/{_CRDS}"), *entries]
     return Harvest(facts, cursor, max(release.released_on for release in releases), problems)
@@ -53,9 +70,10 @@ def harvest(context: Context) -> Harvest:
 
 def _analyse(
     context: Context, repository: Repository, tags: Mapping[str, str]
-) -> Iterator[tuple[str, dict[str, Shape], str]]:
-    """Yield each release's version, its resources and its release notes."""
-    listings = {version: repository.files(commit, *_FOLDERS) for version, commit in tags.items()}
+) -> Iterator[tuple[str, dict[str, Shape], str, list[str]]]:
+    """Yield each release's version, resources and release notes, and the services not understood."""
+    paths = (*_FOLDERS, *self_managed.RECONCILERS)
+    listings = {version: repository.files(commit, *paths) for version, commit in tags.items()}
     # Notes are merged to the main branch and are often missing from their own tag.
     notes = {path: blob for listing in listings.values() for path, blob in listing.items()}
     notes |= repository.files(repository.head().id, "CHANGELOG")
@@ -77,11 +95,13 @@ def _analyse(
         code = {path: text(blob, path) for path, blob in files.items() if path.endswith(".go")}
         shapes = {name: shape for each in crds for name, shape in _shapes(each, code)}
         note = note_blobs[version]
-        yield version, shapes, text(note, f"the changelog of {version}") if note else ""
+        changelog = text(note, f"the changelog of {version}") if note else ""
+        yield version, shapes, changelog, self_managed.unknown_services(code)
 
 
 def _shapes(crd: Crd, code: Mapping[str, str]) -> Iterator[tuple[str, Shape]]:
-    calls, bindings = calls_of(crd.kind, code), bindings_of(crd.kind)
+    calls = managed.calls_of(crd.kind, code) or self_managed.calls_of(crd.kind, code)
+    bindings = managed.bindings_of(crd.kind) | self_managed.bindings_of(crd.kind)
     kind_gate, field_gates = gates_of(crd.kind, code)
     for version in crd.versions:
         superseded = version.name != crd.stored
@@ -89,9 +109,8 @@ def _shapes(crd: Crd, code: Mapping[str, str]) -> Iterator[tuple[str, Shape]]:
             deprecated=version.deprecated,
             successor=capz_resource(crd.kind, crd.stored) if superseded else None,
             gate=kind_gate,
-            # The other kinds only hold ASO objects, or call through SDK modules whose API
-            # versions are not in this repository. The reader notes the latter.
-            data_plane=crd.kind.removesuffix("Template") not in MANAGED_KINDS,
+            # The other kinds only hold ASO objects or credentials.
+            data_plane=crd.kind.removesuffix("Template") not in _CALLING_KINDS,
         )
         arguments = tuple(
             replace(

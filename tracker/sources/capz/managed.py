@@ -1,12 +1,12 @@
 """The ARM calls behind the managed (AKS) kinds, and the properties that their fields set."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tracker.model.arm import named_preview, namespace_of
 from tracker.model.capz import PREVIEW_SWITCH, spec_path
 from tracker.model.resources import Binding, Call
+from tracker.sources.capz.imports import imported_versions
 
 _CLUSTERS = "Microsoft.ContainerService/managedClusters"
 
@@ -32,12 +32,6 @@ MANAGED_KINDS = {
 }
 _FOLDERS = "|".join(service.folder for services in MANAGED_KINDS.values() for service in services)
 SERVICE_FILES = rf"azure/services/(?:{_FOLDERS})/(?:spec|client)\.go"
-
-# A `/storage` package is ASO's internal hub version, which is never sent to Azure.
-_IMPORT = re.compile(
-    r'"github\.com/Azure/(?:azure-service-operator/v2/api/\w+/v(?:1api|1beta)?(\d{4})(\d\d)(\d\d)(preview)?"'
-    r"|azure-sdk-for-go/services/(?:preview/)?\w+/mgmt/(\d{4})-(\d\d)-(\d\d)(?:-(preview))?/)"
-)
 
 # Fields that azure/services/*/spec.go copies into the request unchanged.
 _PROPERTIES = {
@@ -105,10 +99,9 @@ def _service_calls(
     service: _Service, own: _Service, spec: str, code: Mapping[str, str]
 ) -> Iterator[Call]:
     folder = f"azure/services/{service.folder}"
-    imports = _IMPORT.findall(
+    versions = imported_versions(
         code.get(f"{folder}/spec.go", "") + code.get(f"{folder}/client.go", "")
     )
-    versions = sorted({"-".join(filter(None, parts)) for parts in imports})
     switched = len({named_preview(version) for version in versions}) == 2
     for version in versions:
         preview = named_preview(version)
