@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tracker.readers.arm import functions
 from tracker.readers.arm.containers import join_arrays, merge
 from tracker.readers.arm.expression_parser import MAX_DEPTH, TOO_DEEP, is_expression
-from tracker.readers.arm.expressions import parse_expression
+from tracker.readers.arm.expressions import parse_with_places
 from tracker.readers.arm.operations import Link, dig, elements, member, truth, weight
 from tracker.readers.arm.syntax import (
     Access,
@@ -53,6 +53,8 @@ class Context(Protocol):
     def imported(self, importer: Template, target: str) -> "Scope | None": ...
 
     def data(self, importer: Template, target: str) -> Value: ...
+
+    def script(self, importer: Template, target: str) -> Value: ...
 
 
 class Scope:
@@ -254,7 +256,7 @@ class Scope:
 
     def _unquote(self, value: Value) -> Value:
         if isinstance(value, str):
-            return self.evaluate(parse_expression(plain(value))) if is_expression(value) else value
+            return self.evaluate(parse_with_places(value)) if is_expression(value) else value
         if type(value) is Array:
             self._context.spend(len(value.items))
             return Array([self._unquote(item) for item in value.items], value.exact)
@@ -266,7 +268,7 @@ class Scope:
         for key, field in value.fields.items():
             if key == "copy" and type(field.value) is Array:
                 record.fields.update(self._copies(field.value))
-            elif type(name := self._unquote(field.name)) is str:
+            elif type(name := plain(self._unquote(field.name))) is str:
                 item = partial(self._unquote, field.value)
                 record.fields[name.lower()] = Field(name, item, field.place)
             else:
@@ -381,6 +383,10 @@ class Scope:
         value = self._context.data(self.template, plain(target))
         return dig(value, *re.findall(r"\w+", query)) if _SIMPLE_QUERY.fullmatch(query) else UNKNOWN
 
+    def _load_text(self, target: Node = None, *_: Node) -> Value:
+        is_named = isinstance(target, str)
+        return self._context.script(self.template, str(target)) if is_named else UNKNOWN
+
     def _json(self, *arguments: Node) -> Value:
         match arguments:
             case [Invoke("loadTextContent", [str(target), *_])] if target.lower().endswith(".json"):
@@ -436,6 +442,7 @@ _FORMS: dict[str, Callable[..., Value]] = {
     "filter": partial(Scope._each, keep=True),
     "deployment": Scope._deployment,
     "loadjsoncontent": Scope._load_json,
+    "loadtextcontent": Scope._load_text,
     "json": Scope._json,
     "readenvironmentvariable": Scope._environment_variable,
     TOO_DEEP.name: Scope._too_deep,

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple, TypeAlias
 
+from tracker.readers.traced import cut, substitute
+
 _TOKEN = re.compile(r"'[^']*+(?>(?:''[^']*+)*)'|-?[\w$]++|\S")
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
 MAX_DEPTH = 150
@@ -41,7 +43,11 @@ def parse(text: str) -> Expression:
         return text
     if text.startswith("[["):
         return text[1:]
-    tokens = ["", *reversed(_TOKEN.findall(text.rstrip()[1:-1]))]
+    end = len(text.rstrip()) - 1
+    if type(text) is str:
+        tokens = ["", *reversed(_TOKEN.findall(text, 1, end))]
+    else:  # It knows where it is written, and so will the strings in it.
+        tokens = ["", *reversed([cut(text, *m.span()) for m in _TOKEN.finditer(text, 1, end)])]
     try:
         expression = _expression(tokens, 0)
     except _Malformed:
@@ -62,7 +68,8 @@ def _expression(tokens: list[str], depth: int) -> Expression:
         raise _TooDeep
     token = _take(tokens)
     if len(token) > 1 and token[0] == "'":
-        return token[1:-1].replace("''", "'")
+        inner = cut(token, 1, len(token) - 1)
+        return substitute(inner, "''", "'") if "''" in inner else inner
     if _INTEGER.fullmatch(token):
         return int(token)
     found = _function(token.lower(), tokens, depth)

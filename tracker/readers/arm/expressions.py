@@ -4,6 +4,13 @@ from functools import lru_cache
 
 from tracker.readers.arm.expression_parser import ACCESS, Expression, Function, parse
 from tracker.readers.arm.syntax import Access, Builtin, Invoke, Lambda, Name, Node
+from tracker.readers.literals import plain
+from tracker.readers.traced import is_script
+
+
+def parse_with_places(text: str) -> Node:
+    """The strings in a script or a URL keep their places, so such a tree cannot be shared."""
+    return _node(parse(text)) if is_script(text) else parse_expression(plain(text))
 
 
 @lru_cache(maxsize=4096)

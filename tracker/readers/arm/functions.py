@@ -19,6 +19,14 @@ from tracker.readers.base import BadFile
 from tracker.readers.choices import combined
 from tracker.readers.cuts import cut_short
 from tracker.readers.literals import plain
+from tracker.readers.traced import (
+    concatenate,
+    each_once,
+    is_script,
+    may_hold_calls,
+    rewritten,
+    substitute,
+)
 from tracker.readers.values import (
     HOLE,
     MAX_ITEMS,
@@ -40,6 +48,8 @@ _LONGEST_RANGE = 64
 _MAX_TEXT = 100_000
 _MAX_INTEGER = 2**63
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(0|[1-9][0-9]{0,3})(:[^{}]*)?\}")
+_SAS_TOKEN = re.compile(rf"(?:(?<=\.json)|(?<=\.sh)|(?<=\.ps1)){HOLE}")
+_TRACED = frozenset(("concat", "format", "replace"))
 _RESOURCE_TYPE = re.compile(r"\w+(?:\.\w+)+(?:/\w+)+/?")
 
 
@@ -53,20 +63,27 @@ def call(name: str, arguments: list[Value]) -> Value:
     function, fewest, most = _ON_EACH[name]
     if not fewest <= len(arguments) <= most:
         return UNKNOWN
+    bare = _with_places if name in _TRACED else plain
     if Either not in map(type, arguments):
-        return function(*map(plain, arguments))
+        return function(*map(bare, arguments))
     choices = [options(argument) for argument in arguments]
     count = prod(map(len, choices))
     if count <= max(_FEW_COMBINATIONS, *map(len, choices)):
-        return combined(lambda *chosen: function(*map(plain, chosen)), arguments, either)
+        return combined(lambda *chosen: function(*map(bare, chosen)), arguments, either)
+    if name in _TRACED and any(map(is_script, arguments)):
+        return either(function(*map(bare, row)) for row in each_once(choices))
     # Only the combinations that are wholly known can give a value that a rule judges.
     known = [[one for one in choice if not isinstance(one, Unknown)] for choice in choices]
     known_count = prod(map(len, known))
     if known_count > max(_MAX_COMBINATIONS, *map(len, known)):
         cut_short(f"the arguments of a function combine in more than {_MAX_COMBINATIONS:,} ways")
         return UNKNOWN
-    results = [function(*map(plain, chosen)) for chosen in product(*known)]
+    results = [function(*map(bare, chosen)) for chosen in product(*known)]
     return either(results if known_count == count else [*results, UNKNOWN])
+
+
+def _with_places(value: Value) -> Value:
+    return value if isinstance(value, str) else plain(value)
 
 
 def _too_long() -> Value:
@@ -88,7 +105,9 @@ def _has(kind: type, values: list[Value]) -> bool:
 def _text_of(value: Value) -> str:
     if isinstance(value, PartialString):
         return value.text
-    return "" if value is None else str(value) if isinstance(value, str | int) else HOLE
+    if isinstance(value, str):
+        return value
+    return "" if value is None else str(value) if isinstance(value, int) else HOLE
 
 
 def _string(text: str) -> Value:
@@ -103,7 +122,7 @@ def _concat(*parts: Value) -> Value:
     texts = [_text_of(part) for part in parts]
     if all(part is UNKNOWN for part in parts):
         return UNKNOWN
-    return _too_long() if sum(map(len, texts)) > _MAX_TEXT else _string("".join(texts))
+    return _too_long() if sum(map(len, texts)) > _MAX_TEXT else _string(concatenate(texts))
 
 
 def _format(pattern: Value, *parts: Value) -> Value:
@@ -118,17 +137,22 @@ def _format(pattern: Value, *parts: Value) -> Value:
             return match[0][0]
         return HOLE if match[2] or int(match[1]) >= len(texts) else texts[int(match[1])]
 
-    return _string(_PLACEHOLDER.sub(fill, pattern))
+    return _string(rewritten(pattern, _PLACEHOLDER, fill))
 
 
-def _replace(text: str, old: str, new: str) -> Value:
-    if not old:
+def _replace(value: Value, old: Value, new: Value) -> Value:
+    """What is known of a script or a URL is kept even where a part of it is not."""
+    text, filled = _text_of(value), _text_of(new)
+    is_known = isinstance(value, str) and isinstance(new, str)
+    if not (old and isinstance(old, str) and (is_known or may_hold_calls(text))):
         return UNKNOWN
-    return text.replace(old, new) if text.count(old) * len(new) < _MAX_TEXT else _too_long()
+    too_long = text.count(old) * len(filled) >= _MAX_TEXT
+    return _too_long() if too_long else _string(substitute(text, old, filled))
 
 
 def _uri(base: Value, relative: Value) -> Value:
-    name = _text_of(relative).partition("?")[0].replace(f".json{HOLE}", ".json")  # A SAS token.
+    name = _text_of(relative).partition("?")[0]
+    name = _SAS_TOKEN.sub("", name)
     if not isinstance(base, Link) or not name or HOLE in name or ":" in name:
         return UNKNOWN if isinstance(base, Link) else _concat(base, UNKNOWN)
     return Link(Path(os.path.normpath(base.path.parent / name)))
@@ -318,7 +342,7 @@ _ON_EACH: dict[str, tuple[Callable[..., Value], int, int]] = {
     "tolower": (_only(str, str.lower), 1, 1),
     "toupper": (_only(str, str.upper), 1, 1),
     "trim": (_only(str, str.strip), 1, 1),
-    "replace": (_only(str, _replace), 3, 3),
+    "replace": (_replace, 3, 3),
     "split": (_split, 2, 2),
     "startswith": (_only(str, lambda text, part: text.lower().startswith(part.lower())), 2, 2),
     "endswith": (_only(str, lambda text, part: text.lower().endswith(part.lower())), 2, 2),

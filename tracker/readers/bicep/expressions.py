@@ -21,6 +21,7 @@ from tracker.readers.base import MAX_NESTING
 from tracker.readers.bicep.scanner import Scanner
 from tracker.readers.literals import plain, written
 from tracker.readers.source import Place, Source
+from tracker.readers.traced import may_hold_calls
 from tracker.readers.values import UNKNOWN
 
 # Binding power, and the ARM function that the operator stands for.
@@ -93,8 +94,10 @@ class ExpressionParser(Scanner):
         offset = self.end + (opening != "'" and self.text.startswith("\n", self.end))
         parts: list[Node] = []
         while True:
+            begin = offset
             text, offset, closed = self.string_part(opening, offset)
-            parts.append(text)
+            traced = may_hold_calls(text) and not (closed and not parts)
+            parts.append(written(text, Place(self.source, begin, offset)) if traced else text)
             self.jump(offset)
             if closed:
                 return (

@@ -12,9 +12,12 @@ from tracker.readers.bicep.registry import is_remote
 from tracker.readers.deployments.frame import Frame
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.includes import beside
+from tracker.readers.traced import whole_text
 from tracker.readers.values import UNKNOWN, Field, Value
 
 T = TypeVar("T")
+
+_SCRIPTS = (".sh", ".bash", ".azcli", ".ps1", ".psm1")
 
 
 class TooLarge(BadFile):
@@ -29,9 +32,14 @@ class RootContext:
         self.files: set[Path] = set()
         """The files that were understood."""
         self.left_out = False
+        self.has_urls = False
+        """Some file may have an ARM URL in it."""
+        self.has_scripts = False
+        """The text of a script is among the values."""
         self._left = MAX_EXPANSION
         self._scopes: dict[Path, Scope] = {}
         self._data: dict[Path, Value] = {}
+        self._scripts: dict[Path, Value] = {}
 
     def scope(
         self,
@@ -65,6 +73,7 @@ class RootContext:
         """Raises BadFile."""
         template = self.templates.template(path)
         self.files.add(path)
+        self.has_urls |= template.source is not None and "api-version" in template.source.text
         return template
 
     def renew_limit(self) -> None:
@@ -94,10 +103,28 @@ class RootContext:
             try:
                 self._data[path] = self.templates.json(path)
                 self.files.add(path)
+                self.has_urls |= (
+                    self.templates.tree.name(path) in self.templates.tree.with_rest_calls
+                )
             except BadFile as error:
                 self._data[path] = UNKNOWN
                 self._report(path, error)
         return self._data[path]
+
+    def script(self, importer: Template, target: str) -> Value:
+        """What `loadTextContent` gives. Only scripts are loaded, since no rule reads other text."""
+        if importer.source is None or not target.lower().endswith(_SCRIPTS):
+            return UNKNOWN
+        return self.script_at(beside(importer.source.path, target))
+
+    def script_at(self, path: Path) -> Value:
+        if path not in self._scripts:
+            try:
+                self._scripts[path] = whole_text(self.templates.tree.source(path))
+                self.has_scripts = True
+            except BadFile:
+                self._scripts[path] = UNKNOWN
+        return self._scripts[path]
 
     def _report(self, path: Path, error: BadFile) -> None:
         # One that is absent is often written by the pipeline, and hides only values.

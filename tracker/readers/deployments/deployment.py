@@ -33,7 +33,7 @@ from tracker.readers.deployments.secure import knows_a_secret
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.deployments.usages import Usages
 from tracker.readers.includes import beside
-from tracker.readers.source import Place
+from tracker.readers.source import EmbeddedSource, Place, Source
 from tracker.readers.values import UNKNOWN, Field, Object, Value, options
 
 Ts = TypeVarTuple("Ts")
@@ -69,7 +69,8 @@ class Deployment:
     def observations(self) -> Iterator[Observation]:
         yield from self.usages.merged()
         yield from dict.fromkeys(self.context.problems)
-        if self._sensitive:
+        yield from self.usages.remarks
+        if self._sensitive or self.context.has_scripts:
             yield SensitiveValue()
 
     def run(self, start: "Start", location: Location, *, with_optional: bool) -> None:
@@ -82,6 +83,7 @@ class Deployment:
         except TooLarge as error:
             self.refused = error
             self.usages.found.clear()
+            self.usages.remarks.clear()
             self.context.files.clear()
             self.context.problems[:] = [_broken(location, error.cause)]
 
@@ -112,6 +114,7 @@ class Deployment:
             origin = Place(tag.source, tag.start + 1, tag.end - 1).origin() if tag else COMPUTED
             pin = Pin(exact=release, origins=(origin,))
             self.usages.add_verified_module(frame, name, pin, arguments)
+            self._calls_in(frame, module.place, name, arguments)
             self._sensitive = True  # The module is not read, so any parameter may be secure.
         else:
             self.usages.add_unresolved(frame, REMOTE_MODULE, module.target)
@@ -254,6 +257,8 @@ class Deployment:
                 else parent_of(declared, arm_type, frame, around)
             )
             self.usages.add_call(frame, arm_type, declared.version, sent, skipped, parent)
+            if sent and not (is_deployment or stored_in):
+                self._calls_in(frame, declared.place, arm_type, body)
         elif not declared.implied:
             self.usages.add_unresolved(
                 frame, "resource type could not be worked out", only_version=True
@@ -266,6 +271,19 @@ class Deployment:
                 self.stored([deployer], inside)
         else:
             self._nested(declared, frame, nested)
+
+    def _calls_in(self, frame: Frame, place: Place | None, kind: str, body: Expression) -> None:
+        """Add the scripts and URLs of a resource of a type, or of a verified module of a name."""
+        if self.context.has_urls or kind.lower().endswith(
+            ("/deploymentscripts", "/deployment-script")
+        ):
+            from tracker.readers.deployments.scripts import calls_in
+
+            root, at = self.usages.root, frame.location
+            holder = place or _stand_in(at)
+            self.usages.add_calls(
+                frame, lambda scope: calls_in(kind, body(scope), self.context, holder, root, at)
+            )
 
     def _nested(self, declared: Resource, frame: Frame, nested: Nested) -> None:
         source = frame.usual.template.source
@@ -307,6 +325,11 @@ def read_within_limits(
         reason = "optional code is past a limit, so it was not read"
         usual.context.problems.append(Unresolved(location, reason, whole.refused.cause))
     return usual
+
+
+def _stand_in(location: Location) -> Place:
+    """A place on the line of a declaration in a template that was computed."""
+    return Place(EmbeddedSource("", Source("", location.file), location.line), 0, 0)
 
 
 def _broken(location: Location, cause: str) -> Unresolved:

@@ -46,6 +46,7 @@ def read_embedded(
 
     def start(deployment: Deployment, outer: Frame) -> None:
         frame = outer._replace(owned=place.source.owned)
+        deployment.context.has_urls = True
         converter = _Converter(place)
         try:
             given = either(map(parameters_in, options(converter.document(parameters))))

@@ -1,11 +1,12 @@
 """Making the usages of a root: one for what is on, and another where more is optional."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from tracker.model.releases import Pin
-from tracker.model.usage import Element, ResourceReference, Setting, Unresolved, Usage
+from tracker.model.usage import Element, Observation, ResourceReference, Setting, Unresolved, Usage
+from tracker.readers.arm.evaluate import Scope
 from tracker.readers.arm.syntax import OFFERING, Node
 from tracker.readers.deployments import arm_types
 from tracker.readers.deployments.context import RootContext
@@ -18,9 +19,15 @@ from tracker.readers.values import Value
 class Usages:
     def __init__(self, context: RootContext, root: str, deployed: bool) -> None:
         self.found: list[Usage] = []
+        self.remarks: dict[Observation, None] = {}
+        """All else that scripts and URLs gave."""
         self._context = context
         self._root = root
         self._deployed = deployed
+
+    @property
+    def root(self) -> str:
+        return self._root
 
     def merged(self) -> Iterator[Usage]:
         """One usage for what a loop's passes or a root's parameter files make of a declaration.
@@ -108,6 +115,25 @@ class Usages:
         )
         self._add(usage, all_settings, frame.optional)
 
+    def add_calls(self, frame: Frame, find: Callable[[Scope], Iterable[Observation]]) -> None:
+        """Add what `find` gives for a declaration's scripts or URLs, by default and otherwise."""
+        usual = list(find(frame.usual))
+        known = {fact for item in usual for fact in _facts(item)}
+        is_open = self._context.may_differ(frame)
+        others = [
+            item
+            for item in (find(frame.possible) if is_open else ())
+            # That a parameter may be given anything is no news.
+            if not isinstance(item, Unresolved) and not _facts(item) <= known
+        ]
+        for items, optional in ((usual, frame.optional), (others, True)):
+            for item in items:
+                if isinstance(item, Usage):
+                    item = replace(item, deployed=self._deployed, remediation=frame.remediation)
+                    self._add(item, item.settings, optional)
+                else:
+                    self.remarks[item] = None
+
     def _add(self, usage: Usage, all_settings: tuple[Setting, ...], optional: bool) -> None:
         self._context.spend(1)
         if not optional:
@@ -121,6 +147,13 @@ class Usages:
         collected = Settings(self._context.spend)
         collected.add_body(body, skip=skipped)
         return collected.finish(frame.location), collected.complete
+
+
+def _facts(item: Observation) -> set[object]:
+    if not isinstance(item, Usage):
+        return {item}
+    call = item.location.position, item.api_version
+    return {call, *((call, each.path, value) for each in item.settings for value in each.values)}
 
 
 def _merged(usages: list[Usage]) -> Iterator[Usage]:

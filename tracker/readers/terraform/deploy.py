@@ -17,6 +17,7 @@ from tracker.model.usage import (
     Unresolved,
     Usage,
 )
+from tracker.readers.terraform.call_signs import CallSigns
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.inputs import RootInputs
@@ -70,8 +71,11 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
     if root.repository_pins:
         pins = {tool: replace(pin, among=root.repository_pins(tool)) for tool, pin in pins.items()}
 
+    paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
+    signs = CallSigns(files, root.folder, paths)
+
     def walk_of(instance: Instance) -> Walk:
-        return Walk(Usages(name), providers, instance, root.context_files, call)
+        return Walk(Usages(name), providers, instance, root.context_files, call, signs)
 
     walk = walk_of(instance)
     found = list(walk.deployed().finish(pins))
@@ -112,14 +116,13 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
         left_out=root.context_files,
         library=root.repository_pins is not None,
     )
-    paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
     paths += (path for module in providers.modules for path in files.not_loaded(module.folder))
     if any(isinstance(item, Usage) and item.api_version for item in found):
         paths += sorted(
             path for deployment in deployments for path in deployment.functions.documents
         )
     yield FilesRead(tuple(map(files.tree.name, paths)))
-    if any(deployment.functions.sensitive for deployment in deployments):
+    if signs.scripts_read or any(each.functions.sensitive for each in deployments):
         yield SensitiveValue()
 
 

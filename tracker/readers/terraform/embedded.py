@@ -27,7 +27,7 @@ def templates_in(
     block: Block, scope: Scope, deployment: Deployment, root: str, at: Location
 ) -> Iterator[Observation]:
     """What the templates of an azurerm or azapi resource declare."""
-    attribute = _template_attribute(block, scope)
+    attribute = template_attribute(block, scope)
     if attribute is None:
         if "template_spec_version_id" in block.attributes:
             yield Unresolved(at, "the template is in a template spec, which is not in the code")
@@ -37,7 +37,7 @@ def templates_in(
         return
     from tracker.readers.deployments.embedded import read_embedded
 
-    value = _decoded(scope.value(attribute), scope)
+    value = decoded(scope.value(attribute), scope)
     yield from read_embedded(value, deployment.tree, root, attribute.place, at.address, parameters)
 
 
@@ -49,11 +49,11 @@ def manifests_in(
     if attribute and not _is_scanned(attribute, scope, deployment, (".yaml", ".yml", ".json")):
         from tracker.readers.kubernetes.embedded import read_embedded
 
-        value = _decoded(scope.value(attribute), scope)
+        value = decoded(scope.value(attribute), scope)
         yield from read_embedded(value, root, attribute.place, at.address)
 
 
-def _template_attribute(block: Block, scope: Scope) -> Attribute | None:
+def template_attribute(block: Block, scope: Scope) -> Attribute | None:
     if block.labels[0].startswith("azurerm_"):
         return next(filter(None, map(block.attributes.get, _TEMPLATE_ARGUMENTS)), None)
     targets = azapi.targets(scope.value(block.attributes.get("type")))
@@ -65,7 +65,7 @@ def _parameters(block: Block, scope: Scope) -> Value:
     """What a template deployment passes, as `{name: {value: …}}` or as its JSON text."""
     for name in ("parameters_content", "parameters_body"):
         if name in block.attributes:
-            return _decoded(scope.value(block.attributes[name]), scope)
+            return decoded(scope.value(block.attributes[name]), scope)
     if "template_body" in block.attributes:  # azurerm 3 also takes a map of bare values.
         given = scope.value(block.attributes.get("parameters"))
         if isinstance(given, Object):
@@ -87,7 +87,7 @@ def _is_scanned(
     return False
 
 
-def _decoded(value: Value, scope: Scope) -> Value:
+def decoded(value: Value, scope: Scope) -> Value:
     """The value with whatever `jsonencode` was given in place of its result."""
     scope.limits.walk(value)
 

@@ -14,6 +14,7 @@ from tracker.readers.terraform.hcl.native import parse_template
 from tracker.readers.terraform.hcl.operations import either, member
 from tracker.readers.terraform.hcl.syntax import Expression
 from tracker.readers.terraform.sensitive import holds_text
+from tracker.readers.traced import whole_text
 from tracker.readers.values import UNKNOWN, Array, PartialString, Value
 
 _YAML = re.compile(r"\.ya?ml\b")
@@ -39,6 +40,8 @@ class FileFunctions:
         """The JSON, YAML and HCL files that were read."""
         self.sensitive = False
         """A value that the code marks as sensitive is known."""
+        self.names_api_version = False
+        """A file that was read may have an ARM URL in it."""
         self._files = files
         self._folder = folder
         self._limits = limits
@@ -72,7 +75,7 @@ class FileFunctions:
             return None
 
     def _file(self, path: Value) -> Value:
-        return self._read(path, lambda source: source.text)
+        return self._read(path, whole_text)
 
     def _templatefile(self, path: Value, names: Value) -> Value:
         def render(source: Source) -> Value:
@@ -99,6 +102,7 @@ class FileFunctions:
             return UNKNOWN
         if _YAML.search(source.name) or _JSON_OR_HCL.match(source.text):
             self.documents.add(Path(os.path.normpath(source.path)))
+        self.names_api_version |= "api-version" in source.text
         return convert(source)
 
     def _fileset(self, folder: Value, pattern: Value) -> Value:

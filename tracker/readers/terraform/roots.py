@@ -15,6 +15,9 @@ from tracker.readers.test_folders import is_test_or_example
 
 # The last two are in the API groups of ASO and CAPZ.
 _AZURE_WORDS = (*PROVIDERS, ".azure.com/v", "cluster.x-k8s.io/")
+_AZURE_COMMAND = re.compile(
+    r'az(?<![\w.-]az)(?: +[a-z]+ +[a-z$-]|", *"[a-z]{2,}")|-Az[A-Z][a-zA-Z]'
+)
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"\s*[./]')
 _MODULE_CALL = re.compile(r'(?:module|component|stack)(?:[ \t]+"?[\w-]+"?|"\s*:)\s*[{[]')
 _OTHER_CLOUD = re.compile(
@@ -108,12 +111,17 @@ def _local_callees(folder: Path, calls: Iterable[Block]) -> Iterator[Path]:
     return filter(None, (local_folder(folder, source) for source in sources))
 
 
+def _makes_calls(text: str) -> bool:
+    """Whether a script or a URL in code with no provider of Azure's may call it all the same."""
+    return "api-version" in text or bool(_AZURE_COMMAND.search(text))
+
+
 def _concerns_azure(files: Files, root: Path, folders: set[Path]) -> bool:
     texts = []
     locks = [root / LOCK_FILE] if LOCK_FILE in files.names(root) else []
     for path in (*locks, *(path for folder in folders for path in files.code(folder))):
         text = files.text_if_any(path)
-        if text is None or any(word in text for word in _AZURE_WORDS):
+        if text is None or any(word in text for word in _AZURE_WORDS) or _makes_calls(text):
             return True
         texts.append(text)
     # A lock file lists the providers of remote modules too.

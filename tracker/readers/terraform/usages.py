@@ -90,6 +90,14 @@ class Usages:
                 item = replace(item, location=replace(item.location, via=holder.via))
             self._embedded[item] = None
 
+    def add_calls(self, found: Iterable[Observation], holder: Location) -> None:
+        """Like `add_embedded`, for a script or a URL, which the team may have passed to a module."""
+        for item in found:
+            if isinstance(item, Usage) and item.owned:
+                self._embedded[item] = None
+            else:
+                self.add_embedded([item], holder)
+
     def add_unresolved(self, location: Location, missing: Missing) -> None:
         key = location.file, location.line, location.column, missing
         self._remarks.setdefault(key, missing.at(location))

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tracker.model.resources import PROVIDER_BLOCK
-from tracker.model.usage import Location
+from tracker.model.usage import Location, SensitiveValue
 from tracker.readers.base import MAX_MODULE_CALLS, BadFile
 from tracker.readers.cuts import CUT_SHORT, recording_cuts
 from tracker.readers.settings import Settings, references_in
 from tracker.readers.terraform import azapi
 from tracker.readers.terraform.arguments import Arguments, is_written
+from tracker.readers.terraform.call_signs import CallSigns
 from tracker.readers.terraform.embedded import MANIFEST_ARGUMENTS, manifests_in, templates_in
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.syntax import Block
@@ -54,6 +55,7 @@ class Walk:
         root: Instance,
         skipped_files: Container[str],
         call: Location | None,
+        signs: CallSigns,
     ) -> None:
         self.left_out = False
         """Whether `deployed` met anything that is switched off."""
@@ -63,10 +65,13 @@ class Walk:
         self._providers = providers
         self._root = _Visit(root, call)
         self._skipped_files = skipped_files
+        self._signs = signs
+        self._resources: list[tuple[Block, _Visit]] = []
 
     def deployed(self) -> Usages:
         """Gather each copy of a declaration that may exist, with the settings that it may have."""
         self._visit(self._root)
+        self._scripts_and_urls(off=False)
         return self._usages
 
     def switched_off(self, in_use: Mapping[Location, Container[str]]) -> Usages:
@@ -77,10 +82,13 @@ class Walk:
                 try:
                     if block.kind in CALL_KINDS:
                         visits += self._written_call(block, visit, len(visits))
-                    elif declared := self._declaration(block, visit):
+                        continue
+                    self._resources.append((block, visit))
+                    if declared := self._declaration(block, visit):
                         self._written_resource(block, declared, visit.instance, in_use)
                 except (BadFile, RecursionError) as error:
                     visit.instance.scope.limits.refuse(block.place, error)
+        self._scripts_and_urls(off=True)
         return self._usages
 
     def _blocks(self, visit: _Visit) -> Iterator[Block]:
@@ -94,6 +102,7 @@ class Walk:
         with suppress(BadFile, RecursionError):  # Whatever needs such a value reports its limit.
             visit.instance.find_secrets()
         for block in self._blocks(visit):
+            self._resources.append((block, visit))
             try:
                 if block.kind in CALL_KINDS:
                     self._call(block, visit)
@@ -106,6 +115,26 @@ class Walk:
                     self._manifest(block, visit)
             except (BadFile, RecursionError) as error:
                 visit.instance.scope.limits.refuse(block.place, error)
+
+    def _scripts_and_urls(self, *, off: bool) -> None:
+        """They come last, so that a script which is past a limit leaves all else as it is."""
+        signs = self._signs
+        urls = signs.urls or self._root.instance.deployment.functions.names_api_version
+        for block, visit in self._resources:
+            if block.kind not in RESOURCE_KINDS or not (urls or signs.may_run_script(block)):
+                continue
+            from tracker.readers.terraform.scripts import calls_in
+
+            at = visit.location(block, f"{resource_name(block)}.{block.labels[1]}")
+            if off and at in signs.in_use:
+                continue
+            found, has_copies = calls_in(
+                block, visit.instance.scope, self._usages.root, at, signs, urls=urls, off=off
+            )
+            self._usages.add_calls(found, at)
+            self.left_out |= not has_copies
+            signs.in_use.update([at] if has_copies else [])
+            signs.scripts_read |= SensitiveValue() in found
 
     def _call(self, call: Block, visit: _Visit) -> None:
         module = visit.instance.callee(call)

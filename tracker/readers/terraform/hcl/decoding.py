@@ -39,7 +39,7 @@ def decode_json(value: Value, embed: Callable[[str], Source] | None = None) -> V
         if isinstance(item, list):
             return Array([convert(*pair) for pair in jsonc.items_of(source, item)])
         if isinstance(item, str) and HOLE in item:
-            return PartialString(item)
+            return PartialString(written(item, place) if place else item)
         if not isinstance(item, jsonc.JsonObject):
             return written(item, place) if place else item
         members = {key: convert(item[key], jsonc.value_place(source, item, key)) for key in item}

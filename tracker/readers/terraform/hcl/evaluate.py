@@ -1,6 +1,7 @@
 """Working out what an expression may be."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import prod
 from typing import Any
 
 from msgspec import Struct
@@ -11,11 +12,13 @@ from tracker.readers.base import MAX_EXPANSION, BadFile
 from tracker.readers.choices import branches, cases_of, one_of
 from tracker.readers.literals import concatenated, plain
 from tracker.readers.source import Place
+from tracker.readers.strings import text_of
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.functions import call, walks_arguments
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
+    MAX_OPTIONS,
     across,
     either,
     entries,
@@ -29,12 +32,14 @@ from tracker.readers.terraform.hcl.operations import (
     unless_failed,
 )
 from tracker.readers.terraform.hcl.syntax import Attribute, Expression
+from tracker.readers.traced import concatenate, each_once, is_script
 from tracker.readers.values import (
     HOLE,
     UNKNOWN,
     Array,
     Case,
     Compound,
+    Either,
     Object,
     PartialString,
     Unknown,
@@ -108,9 +113,17 @@ def _splat(value: Value, steps: Sequence[str | Expression], scope: Scope) -> Val
 
 
 def _template(expression: syntax.Template, scope: Scope) -> Value:
-    text: Value = ""
-    for part in expression.parts:
-        text = across(_append, text, evaluate(part, scope))
+    parts = [evaluate(part, scope) for part in expression.parts]
+    choices = [options(part) for part in parts]
+    if prod(map(len, choices)) > MAX_OPTIONS and any(map(is_script, parts)):
+        text = either(across(_append, *row) for row in each_once(choices))
+    else:
+        text, waiting = "", []
+        for part in parts:
+            waiting.append(part)
+            if isinstance(part, Either):
+                text, waiting = across(_append, text, *waiting), []
+        text = across(_append, text, *waiting) if waiting else text
     scope.limits.make(text)
     return text
 
@@ -118,16 +131,11 @@ def _template(expression: syntax.Template, scope: Scope) -> Value:
 def _append(*parts: Value) -> Value:
     if None in parts:
         return FAILED
-    text = "".join(map(_spelled, parts))
-    if len(text) > MAX_EXPANSION:
+    texts = [text_of(part) for part in parts]
+    if sum(map(len, texts)) > MAX_EXPANSION:
         return UNKNOWN
+    text = concatenate(texts)
     return PartialString(text) if HOLE in text else concatenated(text, parts)
-
-
-def _spelled(value: Value) -> str:
-    if isinstance(value, (str, int, float)):
-        return as_text(plain(value))
-    return value.text if isinstance(value, PartialString) else HOLE
 
 
 def _checked(container: Value, members: Iterable[Value], scope: Scope) -> Value:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from tracker.model.base import Scalar
-from tracker.readers.literals import written
+from tracker.readers.literals import plain, written
 from tracker.readers.source import Place, Source
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.syntax import Attribute, Constant, Expression, Traversal
@@ -44,7 +44,9 @@ class Converter:
         return self._content[node.start_byte : node.end_byte].decode()
 
     def place(self, first: Node, last: Node | None = None) -> Place:
-        start, end = first.start_byte, (last or first).end_byte
+        return self._between(first.start_byte, (last or first).end_byte)
+
+    def _between(self, start: int, end: int) -> Place:
         if not self._ascii:
             start, end = self.source.from_utf8(start), self.source.from_utf8(end)
         return Place(self.source, start, end)
@@ -72,19 +74,20 @@ class Converter:
             start = self._content.index(b"\n", start) + 1
             end = self._content.rindex(b"\n", 0, end) + (not bare)
         # The grammar's literals leave out white space, so the text is taken from between the tags.
-        texts, tags = [], []
+        places, tags = [], []
         for tag in self._tags(node):
-            texts.append(self._content[start : tag.start_byte].decode())
+            places.append(self._between(start, tag.start_byte))
             tags.append(self._tag(tag))
             start = tag.end_byte
-        texts.append(self._content[start:end].decode())
+        places.append(self._between(start, end))
+        texts = [place.text for place in places]
         if self._content.startswith(b"<<-", node.start_byte):
             texts = dedent(texts)
-        result = assemble([unescape(text, quoted=not heredoc) for text in texts], tags)
+        result = assemble([unescape(text, quoted=not heredoc) for text in texts], tags, places)
         if heredoc and not bare:
             return syntax.Template([result], self.source.position(self.place(node).start)[0] + 1)
         if isinstance(result, Constant) and not heredoc:
-            return Constant(written(result.value, self.place(node)))
+            return Constant(written(plain(result.value), self.place(node)))
         return result
 
     def _tags(self, node: Node) -> list[Node]:

@@ -19,6 +19,7 @@ from tracker.readers.terraform.hcl.operations import (
     to_python,
 )
 from tracker.readers.terraform.hcl.pure_functions import PURE_FUNCTIONS
+from tracker.readers.terraform.hcl.text_functions import TEXT_FUNCTIONS
 from tracker.readers.values import (
     UNKNOWN,
     Array,
@@ -47,6 +48,8 @@ def call(name: str, arguments: Sequence[Value], local: Mapping[str, Callable[...
     try:
         if function:
             return function(*arguments)
+        if name in TEXT_FUNCTIONS and (text := TEXT_FUNCTIONS[name](*arguments)) is not None:
+            return text
         if all(map(is_known, arguments)):
             return from_python(PURE_FUNCTIONS[name](*map(to_python, arguments)))
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):

@@ -24,8 +24,10 @@ _BLOCKS = {
     "check": {"data": 2},
     "terraform": {"required_providers": 0, "backend": 1, "cloud": 0, "extra_arguments": 1},
 }
-_IN_RESOURCES = {"dynamic": 1, "content": 0, "lifecycle": 0, "identity": 0, "config": 0}
-_MAPS = {"tags", "for_each", "body", "sensitive_body"}
+_IN_RESOURCES = dict.fromkeys(("dynamic", "provisioner"), 1) | dict.fromkeys(
+    ("content", "lifecycle", "identity", "config"), 0
+)
+_MAPS = {"tags", "for_each", "triggers", "body", "sensitive_body"}
 _ARGUMENT = re.compile(r"[a-z][a-z0-9_]*|//")
 _COMMENT = "//"
 

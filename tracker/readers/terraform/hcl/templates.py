@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tracker.readers.literals import written
+from tracker.readers.source import Place
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.syntax import Constant, Expression
+from tracker.readers.traced import may_hold_calls
 
 _MARK = re.compile(r"\$\$\{|%%\{")
 _MARK_OR_ESCAPE = re.compile(rf'{_MARK.pattern}|\\(?:[nrt"\\]|u[0-9a-fA-F]{{4}}|U[0-9a-fA-F]{{8}})')
@@ -41,15 +44,17 @@ def dedent(texts: list[str]) -> list[str]:
     return re.sub(rf"(?m)^[ \t]{{{indent}}}", "", whole).split("\0")
 
 
-def assemble(texts: list[str], tags: list[Tag]) -> Expression:
-    """There is a text before each tag and one after the last."""
-    if not tags:
-        return Constant(texts[0])
-    if texts == ["", ""]:
+def assemble(texts: list[str], tags: list[Tag], places: list[Place]) -> Expression:
+    """There is a text before each tag and one after the last, and a place for each text."""
+    if tags and texts == ["", ""]:
         return tags[0].expression  # "${list}" is still a list.
     for n, tag in enumerate(tags):
         texts[n] = texts[n].rstrip() if tag.strips_before else texts[n]
         texts[n + 1] = texts[n + 1].lstrip() if tag.strips_after else texts[n + 1]
+    if any(map(may_hold_calls, texts)):
+        texts = list(map(written, texts, places))
+    if not tags:
+        return Constant(texts[0])
     return _section(zip(texts, [*tags, None], strict=True))[0]
 
 

@@ -1,0 +1,78 @@
+"""Deployment scripts, which Azure runs in an image with one release of the CLI or of Az."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from tracker.model.usage import Location, Observation, SensitiveValue, Unresolved
+from tracker.readers.arm.operations import Link, elements
+from tracker.readers.arm.operations import member as arm_member
+from tracker.readers.deployments.context import RootContext
+from tracker.readers.rest.in_values import Requests
+from tracker.readers.scripts.commands import Language
+from tracker.readers.scripts.in_values import calls_of_script, deployment_script_pins, held_by
+from tracker.readers.source import Place
+from tracker.readers.strings import text_of
+from tracker.readers.values import HOLE, Value, either, options
+
+DEPLOYMENT_SCRIPTS = "microsoft.resources/deploymentscripts"
+
+_VERIFIED_MODULE = "avm/res/resources/deployment-script"
+_RELEASES: dict[Language, str] = {"shell": "azCliVersion", "powershell": "azPowerShellVersion"}
+_KINDS: dict[str, Language] = {"azurecli": "shell", "azurepowershell": "powershell"}
+
+
+def calls_in(
+    kind: str, body: Value, context: RootContext, place: Place, root: str, at: Location
+) -> Iterator[Observation]:
+    """Yield the calls of a resource's script, or else those of the URLs in its properties.
+
+    `kind` is its ARM type, or the name of a verified module whose parameters `body` holds.
+    """
+    if kind.lower() not in (DEPLOYMENT_SCRIPTS, _VERIFIED_MODULE):
+        requests = Requests(root, place)
+        found = list(requests.within(body, place))
+        yield from held_by(at.address, found, requests.files)
+        return
+    properties = body if kind == _VERIFIED_MODULE else arm_member(body, "properties")
+    for script in DeploymentScript.each_in(body, properties, arm_member):
+        files = [context.script_at(one.path) for one in options(script.uri) if type(one) is Link]
+        content = either([script.content, *files]) if files else script.content
+        yield from script._replace(content=content).calls(place, root, at)
+
+
+class DeploymentScript(NamedTuple):
+    language: Language | None
+    content: Value
+    uri: Value
+    release: Value
+    environment: Mapping[str, Value]
+
+    @classmethod
+    def each_in(
+        cls, body: Value, properties: Value, member: Callable[[Value, str], Value]
+    ) -> "Iterator[DeploymentScript]":
+        """One for each `kind` that a resource's body may have."""
+        given: dict[str, list[Value]] = {}
+        for variable in elements(member(properties, "environmentVariables")):
+            name, value = member(variable, "name"), member(variable, "value")
+            if isinstance(name, str) and value is not None:
+                given.setdefault(str(name), []).append(value)
+        environment = {name: either(values) for name, values in given.items()}
+        kinds = [_KINDS.get(text_of(kind).lower()) for kind in options(member(body, "kind"))]
+        content, uri = member(properties, "scriptContent"), member(properties, "primaryScriptUri")
+        languages: list[Language | None] = [*dict.fromkeys(filter(None, kinds))]
+        for language in languages or [None]:
+            release = member(properties, _RELEASES[language]) if language else None
+            yield cls(language, content, uri, release, environment)
+
+    def calls(self, place: Place, root: str, at: Location) -> Iterator[Observation]:
+        yield SensitiveValue()
+        if not any(text_of(one).strip(HOLE) for one in options(self.content)):
+            is_remote = any(text_of(one).strip(HOLE) for one in options(self.uri))
+            detail = "it is at a URL" if is_remote else "its text could not be worked out"
+            yield Unresolved(at, "a deployment script was not read", detail, only_version=True)
+            return
+        for pins in deployment_script_pins(self.language, self.release):
+            yield from calls_of_script(
+                self.content, self.language, place, root, at.address, self.environment, pins
+            )
