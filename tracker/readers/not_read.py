@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tracker.model.coverage import NOT_READ
-from tracker.model.usage import Location, Unresolved, Usage
+from tracker.model.spans import COMPUTED
+from tracker.model.usage import Location, Observation, Unresolved, Usage
 from tracker.readers import deployment_tools, named_versions
 from tracker.readers.base import BadFile
 from tracker.readers.code_files import has_code_suffix, is_passed_over, is_passed_over_by_name
@@ -25,7 +26,7 @@ _WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")
 _REST_CALL = r"[-?&]api-version|-ApiVersion"
 _ASO_OBJECT = r"apiVersion:.*\.azure\.com/"
 # azapi's import ids end in the version that the resource's own `type` has.
-_NO_CALL = r"\s*(?:id\s*=|@?description\b)"
+_NO_CALL = r"\s*(?:id\s*=|@?description\b|(?:echo|Write-(?:Host|Output))\s[^|;&`(]*$)"
 _FIRST_BYTES = 2**16
 _WORDS = deployment_tools.WORDS | named_versions.WORDS
 # `#Name:` is a definition in CUE.
@@ -48,18 +49,33 @@ def not_read(tree: Tree, accounted: Set[str]) -> Iterator[Unresolved]:
             yield Unresolved(Location(tree.name(path)), "file could not be opened", cause)
 
 
-def rest_calls(tree: Tree, names: Iterable[str], usages: Sequence[Usage]) -> Iterator[Unresolved]:
-    """Yield the API versions in the scripts and URLs of Terraform and Bicep files that were read."""
-    for name in names if tree.with_rest_calls else ():
-        if (source := tree.with_rest_calls.get(name)) and name.endswith(_WITH_SCRIPTS):
-            code = _without_comments(source.text)
-            lines = code.split("\n")
-            has_objects = any(use.tool == "aso" and use.location.file == name for use in usages)
-            sign = _REST_CALL if has_objects else f"{_REST_CALL}|{_ASO_OBJECT}"
-            for offset, detail in named_versions.named_versions(code):
-                line = code.count("\n", 0, offset)
-                if re.search(sign, lines[line]) and not re.match(_NO_CALL, lines[line]):
-                    yield Unresolved(Location(name, line + 1), REST_CALL, detail, only_version=True)
+def rest_calls(
+    tree: Tree, names: Iterable[str], found: Sequence[Observation]
+) -> Iterator[Unresolved]:
+    """Yield the API versions in a root's Terraform and Bicep files that none of its calls explains.
+
+    They are in a program in another language, say, or in a value that goes to a remote module.
+    """
+    sources = [tree.with_rest_calls.get(name) for name in names if name.endswith(_WITH_SCRIPTS)]
+    if not any(sources):
+        return
+    usages = [item for item in found if isinstance(item, Usage)]
+    requests = [usage for usage in usages if usage.tool == "rest"]
+    places = [item.location for item in found if isinstance(item, Unresolved) and item.only_version]
+    spans = [at.span for at in (*places, *(usage.location for usage in requests)) if at.span]
+    spans += (s for usage in requests for s in (usage.version_origin or COMPUTED).spans)
+    explained = {(s.file, line) for s in spans for line in range(s.line, s.end_line + 1)}
+    types = {usage.resource.lower() for usage in requests}
+    for source in filter(None, sources):
+        name, code = source.name, _without_comments(source.text)
+        lines = code.split("\n")
+        has_objects = any(use.tool == "aso" and use.location.file == name for use in usages)
+        sign = _REST_CALL if has_objects else f"{_REST_CALL}|{_ASO_OBJECT}"
+        for offset, detail in named_versions.named_versions(code):
+            line = code.count("\n", 0, offset) + 1
+            is_call = re.search(sign, lines[line - 1]) and not re.match(_NO_CALL, lines[line - 1])
+            if is_call and (name, line) not in explained and detail.lower() not in types:
+                yield Unresolved(Location(name, line), REST_CALL, detail, only_version=True)
 
 
 def _without_comments(text: str) -> str:

@@ -67,7 +67,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
     usages = [item for item in found if isinstance(item, Usage)]
     providers = tuple(usage for usage in usages if usage.resource == PROVIDER_BLOCK)
     usages = [usage for usage in usages if usage.resource != PROVIDER_BLOCK]
-    found += rest_calls(tree, dict.fromkeys(files), usages)
+    found += list(rest_calls(tree, dict.fromkeys(files), found))
     return Reading(
         tuple(usage for usage in usages if usage.activation == "on"),
         tuple(item for item in found if isinstance(item, Unresolved)),

@@ -68,8 +68,7 @@ def held_by(
     """Put calls under the declaration that makes them, and say which places cannot be edited."""
 
     def located(location: Location) -> Location:
-        own = location.address
-        return replace(location, address=f"{address} ({own})" if own else address)
+        return replace(location, address=": ".join(filter(None, (address, location.address))))
 
     def in_its_file(origin: Origin) -> Origin:
         sources = [files[span.file] for span in origin.spans if span.file in files]
