@@ -124,6 +124,24 @@ class AssembledSource(Source):
         return self._pieces[number], offset - self._starts[number]
 
 
+def source_of(words: Sequence[tuple[Value, Place]]) -> Source:
+    """Strings, joined with spaces, as a text to parse. Each comes with the place where it is used."""
+    pieces = []
+    for value, used_at in words:
+        pending = [text_of(value)]
+        while pending:
+            text = pending.pop()
+            place = text.places[0] if isinstance(text, Written) else None
+            if isinstance(place, Concatenation):
+                pending += reversed(place.parts)
+            elif place and place.source is used_at.source and not place.computed:
+                pieces.append(Piece(text, place))
+            else:
+                pieces.append(Piece(text, used_at))
+        pieces.append(Piece(" ", Place(used_at.source, used_at.end, used_at.end)))
+    return AssembledSource(pieces[:-1])
+
+
 def _span_in_value(value: str, start: int, end: int) -> Span | None:
     places = value.places if isinstance(value, Written) else ()
     if len(places) != 1 or not isinstance(places[0], Place) or places[0].computed:

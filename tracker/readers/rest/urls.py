@@ -77,7 +77,15 @@ def _segments(path: str) -> list[str]:
     path = re.sub(
         rf"(?i){HOLE}(?=(?:subscriptions|resourcegroups|providers)(?:/|$))", f"{HOLE}/", path
     )
-    return [re.sub(f"{HOLE}+", HOLE, segment) for segment in path.split("/") if segment]
+    segments: list[str] = []
+    position = 0
+    for segment in re.sub(f"{HOLE}+", HOLE, path).strip("/").split("/"):
+        # An empty name is a variable that is left for the user to fill in.
+        if segment or position % 2:
+            segments.append(segment or HOLE)
+            is_key = segment.lower() in ("subscriptions", "resourcegroups", "providers")
+            position = 1 if is_key and not position % 2 else position + bool(position)
+    return segments
 
 
 def _may_be_an_id(segments: Sequence[str]) -> bool:

@@ -1,18 +1,17 @@
 """The usages of the az CLI's commands, whichever shell runs them."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.model.releases import Pin
-from tracker.model.usage import Observation, Unresolved, Usage
+from tracker.model.usage import Location, Observation, Unresolved, Usage
 from tracker.readers.literals import written
-from tracker.readers.scripts.commands import Command, Word
+from tracker.readers.scripts.commands import ClientPins, Command, Word
 from tracker.readers.settings import Settings
 from tracker.readers.source import Place
 from tracker.readers.strings import substring, text_of
-from tracker.readers.values import HOLE, Array, Value, either, options
+from tracker.readers.values import HOLE, UNKNOWN, Array, either, options
 
 UNKNOWN_COMMAND = "the az command is only known when the script runs"
 
@@ -21,16 +20,13 @@ _NAME_WORD = r"[a-z][a-z0-9-]{0,59}"
 _GLOBAL_FLAGS = ("--debug", "--verbose", "--only-show-errors")
 _GLOBAL_OPTIONS = ("--output", "-o", "--query", "--subscription")
 _MOST_NAMES = 32
+_MOST_RUNS = 200
 
 
 class Option(NamedTuple):
     name: str
     values: list[Word]
     place: Place
-
-
-def is_az(command: Command) -> bool:
-    return bool(re.fullmatch(r"(?i)(?:.*[/\\])?az(?:\.cmd|\.exe|\.bat)?", command.name))
 
 
 def split_arguments(command: Command) -> tuple[list[Word], list[Option]]:
@@ -56,58 +52,58 @@ def asks_for_help(given: Sequence[Option]) -> bool:
     return any(option.name in ("--help", "-h") for option in given)
 
 
-def az_usages(command: Command, root: str, pin: Pin | None) -> Iterator[Observation]:
-    leading, given = split_arguments(command)
-    if asks_for_help(given):
-        return
-    named = list(takewhile(_is_name, leading))
-    names = ["az"]
-    for word in named:
-        names = [f"{name} {each}" for name in names for each in options(word.value)][:_MOST_NAMES]
-    follows = text_of(leading[len(named)].value) if len(named) < len(leading) else ""
-    cut_short = follows == HOLE or not (follows or given or command.complete)
-    if cut_short or len(names) == _MOST_NAMES or (follows and len(named) < 2 and HOLE in follows):
-        for name in names if named else ():
-            yield _usage(name, command, given, root, pin, open_name=True)
-        if not named:
-            yield Unresolved(command.place.location("az"), UNKNOWN_COMMAND, only_version=True)
-    elif named:
-        yield from (_usage(name, command, given, root, pin) for name in names)
+def az_usages(commands: Iterable[Command], pins: ClientPins, root: str) -> Iterator[Observation]:
+    """A command that runs several times, as in a function, is one usage with a copy for each run."""
+    runs: dict[tuple[Location, str, Pin | None], list[Settings]] = {}
+    unknown: dict[Location, None] = {}
+    for command in commands:
+        leading, given = split_arguments(command)
+        if asks_for_help(given):
+            continue
+        location, pin = command.place.location("az"), {**pins, **command.pins}.get(("az", ""))
+        names, is_whole = _names(leading, ends=bool(given) or command.complete)
+        if not (names or is_whole):
+            unknown[location] = None
+        for name in names:
+            copies = runs.setdefault((location, name, pin), [])
+            if len(copies) < _MOST_RUNS:
+                copies.append(_settings(given))
+                copies[-1].complete = is_whole and command.complete and not _has_loose_word(given)
+            else:
+                copies[-1].complete = False
+    for (location, name, pin), (settings, *copies) in runs.items():
+        for copy in copies:
+            settings.add_copy(copy)
+        found = settings.finish(location)
+        yield Usage("az", name, root, location, pin, settings=found, complete=settings.complete)
+    yield from (Unresolved(location, UNKNOWN_COMMAND) for location in unknown)
 
 
-def _is_name(word: Word) -> bool:
-    return all(re.fullmatch(_NAME_WORD, text_of(each)) for each in options(word.value))
+def _names(leading: Sequence[Word], *, ends: bool) -> tuple[list[str], bool]:
+    """The names that a command may have, and whether no unknown word may continue them."""
+    names = [""]
+    for word in leading:
+        texts = [text_of(each) for each in options(word.value)]
+        known = [text for text in texts if re.fullmatch(_NAME_WORD, text)]
+        longer = [f"{name} {text}" for name in names for text in known]
+        if len(known) < len(texts) or len(longer) > _MOST_NAMES:
+            ends = not any(re.fullmatch(f"[a-z0-9{HOLE}-]+", text) for text in texts)
+            break
+        names = longer
+    return [f"az{name}" for name in names if name], ends
 
 
-def _usage(
-    name: str,
-    command: Command,
-    given: Sequence[Option],
-    root: str,
-    pin: Pin | None,
-    open_name: bool = False,
-) -> Usage:
+def _has_loose_word(given: Sequence[Option]) -> bool:
+    """An unknown word after an option's value may be more options."""
+    return any(UNKNOWN in options(word.value) for each in given for word in each.values[1:])
+
+
+def _settings(given: Sequence[Option]) -> Settings:
     settings = Settings()
-    for option in given:
-        end = option.values[-1].place if option.values else option.place
-        place = option.place
-        if end.source is place.source and place.end <= end.start <= place.end + 200:
-            place = Place(place.source, place.start, end.end)
-        settings.add_argument(option.name, _value(option), place)
-    location = command.place.location("az")
-    return Usage(
-        "az",
-        name,
-        root,
-        location,
-        pin,
-        settings=settings.finish(location),
-        complete=command.complete and not open_name,
-    )
-
-
-def _value(option: Option) -> Value:
-    if not option.values:
-        return written(True, option.place)
-    values = [word.value for word in option.values]
-    return values[0] if len(values) == 1 else Array(values)
+    for name, words, place in given:
+        values = [word.value for word in words] or [written(True, place)]
+        end = words[-1].place if words else place
+        is_beside = end.source is place.source and place.end <= end.start <= place.end + 200
+        whole = Place(place.source, place.start, end.end) if is_beside else place
+        settings.add_argument(name, values[0] if len(values) == 1 else Array(values), whole)
+    return settings

@@ -1,6 +1,7 @@
 """A script, and the commands that it runs, alike for shell and PowerShell."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,11 @@ from tracker.readers.values import Value
 Language = Literal["shell", "powershell"]
 ClientPins = Mapping[tuple[str, str], Pin]
 """By tool and package: `("az", "")`, and `("az-powershell", "Az.KeyVault")` or with "" for Az."""
+
+_PRINTS = (
+    r"echo|print|(?<![a-z])(?:log(?:ger|warn|error|info)?|write|info|warn|warning|err|error|debug"
+    r"|msg|message|say|die|fail|fatal|abort|throw|usage|help|note|hint|cat|tee)(?![a-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,10 @@ class Command(NamedTuple):
     place: Place
     complete: bool = True
     """False if it may get further arguments, as from `"$@"` or an unknown splat."""
+    environment: Mapping[str, Value] = {}
+    """The variables that are exported to it."""
+    pins: ClientPins = {}
+    """The releases of the clients in the container that it runs in."""
 
 
 class Parsed(NamedTuple):
@@ -47,3 +57,15 @@ class Parsed(NamedTuple):
     """The strings that are assigned to variables, some of which may be URLs."""
     unparsed: list[Place]
     """The parts that the grammar could not read."""
+    scripts: Sequence[Script] = ()
+    """Those that it passes to a shell of the other language, as with `pwsh -c`."""
+
+
+def program_name(name: str) -> str:
+    """A command's name without its folder and the suffix that it has on Windows."""
+    return re.sub(r"\.(?:cmd|exe|bat)\Z", "", re.split(r"[/\\]", name)[-1].lower())
+
+
+def only_prints(name: str) -> bool:
+    """Whether the name of a command, or of a function from another file, says that it shows text."""
+    return bool(re.search(_PRINTS, name.lower()))

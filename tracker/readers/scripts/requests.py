@@ -10,8 +10,8 @@ from tracker.readers.rest.requests import request_usages
 from tracker.readers.rest.urls import ARM_HOST, parse_url
 from tracker.readers.scripts.commands import Word
 from tracker.readers.source import Place
-from tracker.readers.strings import text_of
-from tracker.readers.values import UNKNOWN, Value, options
+from tracker.readers.strings import substring, text_of
+from tracker.readers.values import UNKNOWN, Value, either, options
 
 _CALLS_ARM = rf"(?i){ARM_HOST}|/providers/microsoft\.|resourceManager(?:Url|Endpoint)?\b"
 
@@ -63,6 +63,17 @@ def usages_of_requests(
             )
             found.update(dict.fromkeys(observed))
     yield from found
+
+
+def version_among(parameters: Iterable[Word]) -> Value:
+    """The API version in query parameters that are given as `name=value` or as JSON."""
+    found = [
+        substring(text, *named.span(1))
+        for word in parameters
+        for text in _texts(word)
+        if (named := re.search(r"""(?i)(?<![\w-])api-version(?:=|["']: *["'])([^&"']*)""", text))
+    ]
+    return either(found) if found else None
 
 
 def _where_whole(url: str, assigned: dict[object, Word]) -> Place | None:

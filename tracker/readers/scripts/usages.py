@@ -4,35 +4,60 @@ import re
 from collections.abc import Iterator
 
 from tracker.model.usage import Observation, SensitiveValue, Unresolved, Usage
-from tracker.readers.scripts.az import az_usages, is_az
-from tracker.readers.scripts.commands import ClientPins, Parsed, Script
-from tracker.readers.scripts.requests import Request, usages_of_requests
+from tracker.readers.scripts.az import az_usages
+from tracker.readers.scripts.az_requests import az_requests
+from tracker.readers.scripts.commands import ClientPins, Parsed, Script, program_name
+from tracker.readers.scripts.http_clients import http_requests, passed_strings
+from tracker.readers.scripts.requests import usages_of_requests
+from tracker.readers.source import Place
 
 UNPARSED = "part of a script that mentions Azure could not be parsed"
 
-_MENTIONS_AZURE = r"(?i)(?<![\w./$-])az(?:\.cmd)? +[a-z]|\w-Az[A-Z]|management\.azure|api-version"
+_MENTIONS_AZURE = (
+    r"(?<![\w./$-])az(?:\.cmd)? +[a-z]|(?i:\w-Az[a-z]|management\.azure|/providers/microsoft\.)"
+)
+_MOST_NESTING = 4
 
 
-def parse(script: Script) -> Parsed:
-    return Parsed([], [], [])
+def parse(script: Script, depth: int = 0) -> Parsed:
+    """With the commands of the scripts that it passes to a shell of the other language."""
+    parsed = _parse_one(script)
+    for inner in parsed.scripts:
+        if depth == _MOST_NESTING:
+            parsed.unparsed.append(Place(inner.source, 0, len(inner.source.text)))
+            continue
+        found = parse(inner, depth + 1)
+        parsed.commands.extend(c._replace(pins={**inner.pins, **c.pins}) for c in found.commands)
+        parsed.strings.extend(found.strings)
+        parsed.unparsed.extend(found.unparsed)
+    return parsed
 
 
 def script_usages(script: Script, root: str) -> Iterator[Observation]:
     """Never raises BadFile, since a script that does not parse fails no check."""
-    has_settings = False
+    holds_values = False
     for found in _observations(parse(script), script.pins, root):
-        has_settings |= isinstance(found, Usage) and bool(found.settings)
+        holds_values |= isinstance(found, Usage) and (bool(found.settings) or found.tool == "az")
         yield found
-    if has_settings:
+    if holds_values:
         yield SensitiveValue()
 
 
+def _parse_one(script: Script) -> Parsed:
+    if script.language == "shell":
+        from tracker.readers.scripts.shell import evaluator
+
+        return evaluator.parse(script)
+    return Parsed([], [], [])
+
+
 def _observations(parsed: Parsed, pins: ClientPins, root: str) -> Iterator[Observation]:
-    requests: list[Request] = []
-    for command in parsed.commands:
-        if is_az(command):
-            yield from az_usages(command, root, pins.get(("az", "")))
-    yield from usages_of_requests(requests, parsed.strings, root)
-    for place in parsed.unparsed:
-        if re.search(_MENTIONS_AZURE, place.text):
+    az = [command for command in parsed.commands if program_name(command.name) == "az"]
+    yield from az_usages(az, pins, root)
+    requests = [request for command in az for request in az_requests(command)]
+    requests += (request for command in parsed.commands for request in http_requests(command))
+    passed = [word for command in parsed.commands for word in passed_strings(command)]
+    yield from usages_of_requests(requests, [*parsed.strings, *passed], root)
+    for place in dict.fromkeys(parsed.unparsed):
+        if re.search(_MENTIONS_AZURE, re.sub(r"(?m)^\s*#.*", "", place.text)):
             yield Unresolved(place.location(), UNPARSED)

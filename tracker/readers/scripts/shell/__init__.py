@@ -1,0 +1,1 @@
+"""Evaluating sh and bash scripts far enough to tell which commands they run."""
