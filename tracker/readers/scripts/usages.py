@@ -16,6 +16,7 @@ UNPARSED = "part of a script that mentions Azure could not be parsed"
 _MENTIONS_AZURE = (
     r"(?<![\w./$-])az(?:\.cmd)? +[a-z]|(?i:\w-Az[a-z]|management\.azure|/providers/microsoft\.)"
 )
+_MAY_BE_CMDLET = r"(?i)^[a-z]+-az|^(?:invoke-\w+|irm|iwr|curl|wget)$"
 _MOST_NESTING = 4
 
 
@@ -48,7 +49,9 @@ def _parse_one(script: Script) -> Parsed:
         from tracker.readers.scripts.shell import evaluator
 
         return evaluator.parse(script)
-    return Parsed([], [], [])
+    from tracker.readers.scripts.powershell.evaluator import parse as parse_powershell
+
+    return parse_powershell(script)
 
 
 def _observations(parsed: Parsed, pins: ClientPins, root: str) -> Iterator[Observation]:
@@ -56,6 +59,12 @@ def _observations(parsed: Parsed, pins: ClientPins, root: str) -> Iterator[Obser
     yield from az_usages(az, pins, root)
     requests = [request for command in az for request in az_requests(command)]
     requests += (request for command in parsed.commands for request in http_requests(command))
+    if any(re.search(_MAY_BE_CMDLET, command.name) for command in parsed.commands):
+        from tracker.readers.scripts.powershell.cmdlets import cmdlet_usages
+        from tracker.readers.scripts.powershell.requests import cmdlet_requests
+
+        yield from cmdlet_usages(parsed.commands, pins, root)
+        requests += (request for command in parsed.commands for request in cmdlet_requests(command))
     passed = [word for command in parsed.commands for word in passed_strings(command)]
     yield from usages_of_requests(requests, [*parsed.strings, *passed], root)
     for place in dict.fromkeys(parsed.unparsed):

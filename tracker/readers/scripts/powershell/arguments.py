@@ -13,7 +13,9 @@ _CALL_OPERATOR = re.compile(r"""&|\.(?=[\s$"'({])""")
 _END = re.compile(r"[\n;)}|&]|\Z")
 _PARAMETER = re.compile(r"-[A-Za-z_]\w*(?=:)")
 _SPLAT = re.compile(r"@\w")
-_EXPRESSION = re.compile(rf"""[({{"']|\$\(|@[({{"']|(?>{VARIABLE.pattern})(?=[\s(){{}};,|&.\[]|\Z)""")
+_EXPRESSION = re.compile(
+    rf"""[({{"']|\$\(|@[({{"']|(?>{VARIABLE.pattern})(?=[\s(){{}};,|&.\[]|\Z)"""
+)
 _STOP_PARSING = re.compile(r"--%(?=\s)")
 _VERBATIM_WORD = re.compile(r'(?<=")[^"\n]*(?=")|[^\s|"]+')
 _BEFORE_VERBATIM_WORD = re.compile(r'"?[^\S\n]*"?')

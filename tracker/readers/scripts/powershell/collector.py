@@ -5,10 +5,10 @@ from itertools import takewhile
 
 from tracker.readers.choices import one_of, question_of
 from tracker.readers.literals import Written
-from tracker.readers.scripts.commands import Command, Parsed, Word
+from tracker.readers.scripts.commands import Command, Parsed, Script, Word
 from tracker.readers.scripts.powershell.operations import NAMES_A_CALL
 from tracker.readers.source import Place
-from tracker.readers.strings import text_of
+from tracker.readers.strings import source_of, text_of
 from tracker.readers.values import HOLE, Value, either, options
 
 _LONGEST_URL = 4_000
@@ -20,6 +20,12 @@ class Collector:
         self._runs: dict[object, list[Command]] = {}
         self._strings: dict[Word, None] = {}
         self._templates: set[object] = set()
+        self._scripts: dict[tuple[str, Place], Script] = {}
+
+    def shell_script(self, code: Value, place: Place) -> None:
+        for each in options(code):
+            if text_of(each).strip(HOLE):
+                self._scripts[text_of(each), place] = Script(source_of([(each, place)]), "shell")
 
     def command(self, command: Command) -> None:
         """Runs that differ only in their options' values become one command with alternatives."""
@@ -44,7 +50,7 @@ class Collector:
         commands = [_as_one(runs) for runs in self._runs.values()]
         commands.sort(key=lambda command: command.place.source.position(command.place.start))
         strings = [word for word in self._strings if self._templates.isdisjoint(_marks(word.value))]
-        return Parsed(commands, strings, list(self.unparsed))
+        return Parsed(commands, strings, list(self.unparsed), list(self._scripts.values()))
 
 
 def _marks(value: Value) -> Iterator[object]:

@@ -1,10 +1,18 @@
 """From a PowerShell script to the commands that it runs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from tracker.readers.literals import Concatenation, Written, written
-from tracker.readers.scripts.commands import Command, Parsed, Script, Word
+from tracker.readers.literals import Written, written
+from tracker.readers.scripts.bodies import json_in
+from tracker.readers.scripts.commands import (
+    Command,
+    Parsed,
+    Script,
+    Word,
+    only_prints,
+    program_name,
+)
 from tracker.readers.scripts.powershell import operations
 from tracker.readers.scripts.powershell.cursor import Cursor
 from tracker.readers.scripts.powershell.functions import Functions
@@ -13,11 +21,11 @@ from tracker.readers.scripts.powershell.scanner import Scanner
 from tracker.readers.scripts.powershell.tokens import Argument, Block, Invocation, Statement
 from tracker.readers.scripts.powershell.variables import Variables
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import AssembledSource, Piece, text_of
+from tracker.readers.strings import source_of, text_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Object, Value, options
 
 _CMDLET = re.compile(r"(?i)(?:[\w.]+\\)?[a-z]+-\w+|#requires|i[rw][mr]|ipmo")
-_PRINTS = re.compile(r"(?:write|out)-\w+|echo|write|(?:add|set)-content|should|select-string")
+_SILENT = re.compile(r"(?:write|out)-\w+|(?:add|set)-content|\w+-variable")
 _PHASES = ("begin", "process", "end", "clean")
 _FOR_EACH = ("foreach-object", "foreach", "%")
 _PASSES_ON = ("convertto-json", "out-string", "write-output", "echo")
@@ -61,7 +69,7 @@ class Evaluator(Functions):
             return UNKNOWN
         self._depth += 1
         texts = [text for text in map(text_of, options(code)) if text.strip(HOLE)]
-        sources = [AssembledSource(list(_pieces(text, place))) for text in texts]
+        sources = [source_of([(text, place)]) for text in texts]
         outputs = [self.run_source(source) for source in sources if self.affords(len(source.text))]
         self._depth -= 1
         return operations.any_of(outputs)
@@ -110,10 +118,9 @@ class Evaluator(Functions):
             return self._run_command(inner, piped)
         if name in self._mocked:
             return UNKNOWN
-        if self._binds(name) and not _PRINTS.fullmatch(name):
-            for word in words:
-                self.found.string(word.value, word.place)
         if function := self.functions.get(name):
+            for word in () if only_prints(name) else words:
+                self.found.string(word.value, word.place)
             return self.call(function, words, complete=command.complete and piped is None)
         if HOLE not in name.rpartition("\\")[2].rpartition("/")[2]:
             bare = command.name.rpartition("\\")[2] if self._binds(name) else command.name
@@ -127,14 +134,17 @@ class Evaluator(Functions):
             return Array(piped.items, exact=False)
         if name in ("invoke-expression", "iex"):
             return self.run_text(given.value("C|ommand", position=0) or piped, place)
-        if name.removesuffix(".exe") in ("pwsh", "powershell"):
+        if program_name(name) in ("pwsh", "powershell"):
             return self.run_text(given.value("C|ommand"), place)
+        if name == "convertfrom-json":
+            return json_in(Word(piped or given.value("Input|Object", position=0), place))
+        if program_name(name) in ("bash", "sh"):
+            self.found.shell_script(given.value("c"), place)
         if name in ("set-variable", "new-variable"):
             variable = text_of(given.value("N|ame", position=0)).lower()
             scope = f"{text_of(given.value('S|cope')).lower()}:" if given.word("S|cope") else ""
             self.variables.set(scope + variable, given.value("Va|lue", position=1))
-        is_silent = _PRINTS.fullmatch(name) or name.endswith("-variable")
-        return None if is_silent else UNKNOWN
+        return None if _SILENT.fullmatch(name) else UNKNOWN
 
     def _word_lists(
         self, arguments: Sequence[Argument], *, spread: bool = False
@@ -193,14 +203,3 @@ def _spread(value: Value, place: Place) -> tuple[list[Word], bool]:
 def _place_of(value: Value) -> Place | None:
     places = value.places if isinstance(value, Written) else ()
     return places[0] if places and isinstance(places[0], Place) else None
-
-
-def _pieces(text: str, otherwise: Place) -> Iterator[Piece]:
-    """The parts of a string that is run as code, each with the place where it is written."""
-    pending = [text]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Written) and part.places and isinstance(part.places[0], Concatenation):
-            pending += reversed(part.places[0].parts)
-        else:
-            yield Piece(part, _place_of(part) or otherwise)

@@ -104,7 +104,8 @@ def member(holder: Value, key: Value) -> Value:
     name = text_of(key).lower()
     if HOLE in name:
         return one_of([*any_member(holder), *([(UNKNOWN, ())] if holder.open else [])], any_of)
-    if field := holder.fields.get(name):
+    # An object from JSON has its keys as they are written.
+    if field := holder.fields.get(name) or holder.fields.get(text_of(key)):
         return field.value
     if name in ("keys", "values") and not holder.open:
         fields = holder.fields.values()
@@ -193,7 +194,9 @@ def string_method(name: str, text: Value, *arguments: Value) -> Value:
     if name in ("trim", "trimstart", "trimend") and all(isinstance(a, str) for a in arguments):
         characters = "".join(map(text_of, arguments)) or None
         start = 0 if name == "trimend" else len(whole) - len(whole.lstrip(characters))
-        return substring(text, start, None if name == "trimstart" else len(whole.rstrip(characters)))
+        return substring(
+            text, start, None if name == "trimstart" else len(whole.rstrip(characters))
+        )
     return UNKNOWN
 
 

@@ -130,7 +130,8 @@ class Scanner:
                 return [*tokens, self._group("}", keyword.spelling and "{}")]
             elif ahead == "{":
                 tokens.append(self.block("{}"))
-                if kind not in _NEXT_CLAUSE or not cursor.skip_lines_to(_NEXT_CLAUSE[kind]):
+                is_last = kind not in _NEXT_CLAUSE or tokens[-2].text in ("else", "finally")
+                if is_last or not cursor.skip_lines_to(_NEXT_CLAUSE[kind]):
                     return tokens
                 tokens += [cursor.token(len(word[0])) for word in [cursor.sees(_WORD)] if word]
             elif kind in ("switch", "class", "enum", "try", "foreach") and (

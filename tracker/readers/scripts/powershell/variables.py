@@ -82,7 +82,9 @@ def _merged(by_branch: Mapping[int, Value], question: str, depth: int = 0) -> Va
     arrays = [value for value in values if isinstance(value, Array)]
     if len(arrays) == len(values):
         longest = max(arrays, key=lambda array: len(array.items))
-        if all(a is b for array in arrays for a, b in zip(array.items, longest.items, strict=False)):
+        if all(
+            a is b for array in arrays for a, b in zip(array.items, longest.items, strict=False)
+        ):
             return Array(longest.items, exact=False)
     objects = {n: value for n, value in by_branch.items() if isinstance(value, Object)}
     if len(objects) == len(values) and depth < _DEEPEST_MERGE:
