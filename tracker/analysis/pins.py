@@ -53,6 +53,12 @@ class Pins:
         for_root = self._by_root.get((usage.root, usage.tool, usage.package))
         return for_root or self._overrides.get(usage.tool, usage.pin)
 
+    def given_for_client(self, root: str, tool: str, package: str) -> str | None:
+        """Return a client's override. That of a package is by its name, since each has its own."""
+        for_root = self._by_root.get((root, tool, package))
+        pin = for_root or self._overrides.get(package.lower() or tool)
+        return pin.exact if pin else None
+
     def of(self, usage: Usage) -> ResolvedPin | None:
         """Return the release to judge, or None with no pin or no release that could stand for it."""
         pin = self.written(usage)

@@ -14,10 +14,12 @@ from pathlib import Path
 import msgspec
 import rtoml
 
+from tracker.catalog.client_entries import ClientEntries
 from tracker.catalog.type_changes import type_changes
 from tracker.errors import UsageError, did_you_mean
 from tracker.model.arm import API_VERSION, named_date
 from tracker.model.base import Value
+from tracker.model.client_releases import ClientReleases
 from tracker.model.retirements import (
     ApiRetirement,
     Attestation,
@@ -31,7 +33,11 @@ from tracker.model.retirements import (
 )
 from tracker.support.paths import DATA
 
-CURATED_FILES = (DATA / "places.toml", *sorted((DATA / "notices").glob("*.toml")))
+CURATED_FILES = (
+    DATA / "places.toml",
+    *sorted((DATA / "notices").glob("*.toml")),
+    DATA / "client-releases.toml",
+)
 
 _CURATED_RANK, _USER_RANK = 1, 2
 _SCOPE = re.compile(r"\w+(\.\w+)+(/\w+)*")
@@ -161,6 +167,7 @@ class NoticeFile(Value, frozen=True):
     feature: tuple[FeatureNotice, ...] = ()
     places: dict[str, tuple[Place, ...]] = {}
     disable: tuple[str, ...] = ()
+    client: tuple[ClientReleases, ...] = ()
 
 
 class Notices(Value, frozen=True):
@@ -170,6 +177,7 @@ class Notices(Value, frozen=True):
     """The notices as their files give them, without those that were replaced or disabled."""
     replaced: frozenset[str] = frozenset()
     """Every id that a notice has, lists under `covers`, or that is listed under `disable`."""
+    clients: tuple[ClientReleases, ...] = ()
 
     def not_overridden(self, scraped: Iterable[FeatureRetirement]) -> list[FeatureRetirement]:
         """The scraped retirements that are not in `replaced`. One that is in it is dropped whole."""
@@ -190,6 +198,7 @@ def load_notices(files: Sequence[Path | tuple[str, NoticeFile]] = ()) -> Notices
     entries: dict[str, tuple[Notice, list[ApiRetirement | FeatureRetirement]]] = {}
     places: dict[str, tuple[Place, ...]] = {}
     replaced: set[str] = set()
+    clients = ClientEntries()
     for path, file, rank in layers:
         places |= file.places
         try:
@@ -205,6 +214,8 @@ def load_notices(files: Sequence[Path | tuple[str, NoticeFile]] = ()) -> Notices
                         key: each for key, each in entries.items() if not _took_over(each, id_)
                     }
                 replaced.add(id_)
+            if file.client:
+                clients.add(file.client, _api_by_id(entries.values()), replaced)
         except ValueError as error:
             raise UsageError(f"{path}: {error}") from None
     facts = [fact for _, facts in entries.values() for fact in facts]
@@ -213,7 +224,14 @@ def load_notices(files: Sequence[Path | tuple[str, NoticeFile]] = ()) -> Notices
         tuple(fact for fact in facts if isinstance(fact, FeatureRetirement)),
         tuple(notice for notice, _ in entries.values()),
         frozenset(replaced),
+        clients.holding(_api_by_id(entries.values())),
     )
+
+
+def _api_by_id(
+    entries: Iterable[tuple[Notice, list[ApiRetirement | FeatureRetirement]]],
+) -> dict[str, ApiRetirement]:
+    return {f.id.lower(): f for _, facts in entries for f in facts if isinstance(f, ApiRetirement)}
 
 
 def _took_over(entry: tuple[Notice, list[ApiRetirement | FeatureRetirement]], id_: str) -> bool:

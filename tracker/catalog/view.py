@@ -190,6 +190,9 @@ class CatalogView:
         """Return every notice about API versions, whenever it was announced."""
         return [*self.notices.api, *self._store.all(ApiRetirement)]
 
+    def api_notices_in(self, namespace: str) -> list[ApiRetirement]:
+        return self._api_retirements.get(namespace.lower(), [])
+
     def notices_about(self, arm_type: str, api_version: str) -> list[ApiRetirement]:
         notices = self._api_retirements.get(namespace_of(arm_type), ())
         return [notice for notice in notices if notice.covers(arm_type, api_version)]

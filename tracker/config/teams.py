@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from tracker.analysis.clients.names import pin_name, tool_of_package
 from tracker.config.secrets import Secret, refuse_literal
-from tracker.errors import did_you_mean
+from tracker.errors import UsageError, did_you_mean
 from tracker.model.base import Value
 from tracker.model.digests import Frequency, Weekday
 from tracker.model.findings import Thresholds
@@ -122,8 +123,12 @@ class Team(Value, frozen=True):
         check_web_address("link", self.link)
         check_known("thresholds", self.thresholds, Thresholds.__struct_fields__)
         check_days(self.thresholds)
-        check_known("pins", self.pins, TOOLS)
+        check_known("pins", (name for name in self.pins if not tool_of_package(name)), TOOLS)
         for tool, release in self.pins.items():
+            try:
+                pin_name(tool)
+            except UsageError as error:
+                raise ValueError(f"pins.{tool}: {error}") from None
             if not RELEASE.fullmatch(release):
                 raise ValueError(f"pins.{tool}: expected one release, such as 4.46.0")
         taken = {part for path in self.paths for part in PurePosixPath(path).parts[:1]}

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from pathlib import Path
 
+from tracker.analysis.clients.names import pin_name
 from tracker.errors import UsageError
-from tracker.model.tools import require_tool
 
 
 def paths(given: object) -> list[Path]:
@@ -63,7 +63,7 @@ def releases_by_tool(name: str, given: object) -> dict[str, str]:
     if not isinstance(given, Mapping):
         raise UsageError(f"{name} takes {expected}, not {given!r}")
     return {
-        require_tool(_text(name, expected, tool)): _text(name, expected, release).removeprefix("v")
+        pin_name(_text(name, expected, tool)): _text(name, expected, release).removeprefix("v")
         for tool, release in given.items()
     }
 

@@ -12,6 +12,7 @@ from tracker.model.findings import Finding
 from tracker.model.report import Report
 from tracker.model.requirements import Requirements
 from tracker.model.tasks import Task
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.rules.runner import merge, own_cause
 
 if TYPE_CHECKING:
@@ -61,7 +62,8 @@ def plan_roots(
         ]
 
         def asked(tool: str, package: str, root: str = root) -> str | None:
-            return root_pins.get((root, tool, package)) or upgrade_to.get(tool)
+            name = package.lower() if package and tool in CLIENT_TOOLS else tool
+            return root_pins.get((root, tool, package)) or upgrade_to.get(name)
 
         scopes = [scope for scope, _ in pairs]
         yield from plan(root, scopes, items, required.get(root), asked, view, tree)

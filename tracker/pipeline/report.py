@@ -11,6 +11,8 @@ from msgspec.structs import replace
 
 from tracker.analysis.blocking_modules import blocking_modules
 from tracker.analysis.calls import resolve
+from tracker.analysis.clients.names import pin_name
+from tracker.analysis.clients.unknown_releases import UnknownReleases
 from tracker.analysis.pins import Pins, RootPins, known_release
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
@@ -67,7 +69,7 @@ class Policy:
             return self
         if team is None:
             return dataclasses.replace(self, thresholds=config.thresholds)
-        pins = {tool: release.removeprefix("v") for tool, release in team.pins.items()}
+        pins = {pin_name(tool): release.removeprefix("v") for tool, release in team.pins.items()}
         pins.update(self.pins)
         return dataclasses.replace(self, pins=pins, thresholds=config.thresholds_of(team))
 
@@ -99,6 +101,7 @@ def check(
     inventory: list[InventoryItem] = []
     features: dict[str, PreviewFeature] = {}
     unresolved: set[Unresolved] = set()
+    unknown_releases = UnknownReleases()
     notes: dict[str, None] = {}
     arm_types: set[str] = set()
     pins = Pins(view, policy.pins, policy.root_pins)
@@ -111,6 +114,7 @@ def check(
             elif isinstance(step, Note):
                 notes[step.text] = None
             else:
+                unknown_releases.add(step)
                 if step.declared:
                     recommended = recommended_release(step) if policy.findings else None
                     roots.append(_root_pin(step, recommended))
@@ -131,7 +135,7 @@ def check(
         view.as_of,
         tuple(merge(findings)),
         tuple(roots),
-        tuple(unresolved),
+        (*unresolved, *unknown_releases.places),
         (*(f"{note} See {url}" for url, note in unread_row_notes(unread).items()), *notes),
         inventory=tuple(inventory),
         preview_features=tuple(features.values()),

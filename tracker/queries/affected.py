@@ -18,7 +18,8 @@ from tracker.model.named_calls import certain_types, written_version
 from tracker.model.query_results import UNCLEAR_USE, Hit, Impact, Retiring, Searched
 from tracker.model.resources import Call
 from tracker.model.retirements import ApiRetirement, Deadline
-from tracker.model.usage import Location, Note, Unresolved, marked
+from tracker.model.usage import Location, Note, Unresolved, marked, merged_places
+from tracker.queries.affected_clients import client_impact
 from tracker.rules.api_versions import judge_api_versions
 
 _UNKNOWN_TRIGGER = (
@@ -45,14 +46,21 @@ def impact_on(
     hits: list[Hit] = []
     unresolved: list[Unresolved] = []
     places: set[Unresolved] = set()
+    by_client: dict[tuple[str, Hit], list[Location]] = defaultdict(list)
     for step in steps:
         if isinstance(step, Scope):
             for subject in step.in_use:
                 hits += _hits(subject, step, retiring, team)
                 unresolved += _undecided(subject, retiring)
+                for each in client_impact(subject, retiring, step.view, team):
+                    if isinstance(each, Unresolved):
+                        unresolved.append(each)
+                    else:
+                        by_client[subject.root, replace(each, locations=())] += each.locations
         elif isinstance(step, Unresolved):
             places.add(step)
             unresolved += [step] if _could_matter(step, retiring) else []
+    hits += (replace(hit, locations=merged_places(at)) for (_, hit), at in by_client.items())
     return Impact(
         retiring,
         tuple(_listed_once(hits)),

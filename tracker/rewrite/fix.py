@@ -97,7 +97,8 @@ def _task_filter(
     old = {task.id for task in report.tasks} - {task.id for task in new}
 
     def takes(task: Task) -> bool:
-        asked_for = not upgrade_to or (task.tool in upgrade_to and task.requested)
+        is_named = task.tool in upgrade_to or task.package.lower() in upgrade_to
+        asked_for = not upgrade_to or (is_named and task.requested)
         return asked_for and task.id not in old
 
     return takes

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tracker.model.findings import Finding
 from tracker.model.releases import release_order
 from tracker.model.rulebook import rule_named
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Unresolved
 from tracker.rewrite.attempt import Attempt
 from tracker.rewrite.editable import Editable
@@ -166,7 +167,9 @@ def _other_releases(before: Root, after: Root, own: Sequence[Work]) -> Iterator[
     for each in after.releases:
         key, required = (each.path, each.tool, each.package), after.requirements.get(each.path)
         is_library = required and required.library
-        if not (key in moved or is_library or (*key, each.release) in earlier):
+        # A client's release takes no other edit, and one pin often serves many roots.
+        is_free = is_library or each.tool in CLIENT_TOOLS
+        if not (key in moved or is_free or (*key, each.release) in earlier):
             yield _Regression(
                 "",
                 f"{each.package or each.tool} would move to {each.release} without its own edits",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from tracker.analysis.clients.pinned import single_pins
 from tracker.analysis.pins import RootPins
 from tracker.catalog.view import CatalogView
 from tracker.model.coverage import files_read
@@ -14,6 +15,7 @@ from tracker.model.locations import Position
 from tracker.model.report import Report, RootPin
 from tracker.model.requirements import Requirements
 from tracker.model.tasks import Task
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Reading, Unresolved
 from tracker.pipeline.local_code import LocalCode
 from tracker.pipeline.local_report import judge_paths
@@ -134,7 +136,10 @@ class Roots:
             root.places.add(at.position)
             if usage.api_version:
                 root.api_versions[at.address].add(usage.api_version)
-            if usage.pin and usage.tool not in pinned:
+            if usage.tool in CLIENT_TOOLS:
+                origins = (origin for pin in single_pins(usage.pin) for origin in pin.origins)
+                names.update(span.file for origin in origins for span in origin.spans)
+            elif usage.pin and usage.tool not in pinned:
                 pinned.add(usage.tool)
                 names.update(span.file for origin in usage.pin.origins for span in origin.spans)
         for required in reading.requirements:

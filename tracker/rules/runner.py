@@ -16,6 +16,7 @@ from tracker.rules.api_versions import judge_api_versions
 from tracker.rules.argument_unavailable import judge_argument_unavailable
 from tracker.rules.az_commands import judge_az_commands
 from tracker.rules.built_in_policies import judge_built_in_policies
+from tracker.rules.client_releases import judge_client_releases
 from tracker.rules.features import judge_features
 from tracker.rules.next_major import judge_next_major
 from tracker.rules.preview_only import judge_preview_only
@@ -24,6 +25,7 @@ from tracker.rules.upgrade_changes import judge_upgrade_changes
 
 RULES = (
     judge_api_versions,
+    judge_client_releases,
     judge_preview_only,
     judge_features,
     judge_built_in_policies,

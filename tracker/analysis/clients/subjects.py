@@ -2,38 +2,75 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from tracker.analysis.clients.az_reference import as_in_reference
 from tracker.analysis.clients.commands import command_use
 from tracker.analysis.clients.packages import package_use
+from tracker.analysis.clients.pinned import Client, exact_release, single_pins
+from tracker.analysis.clients.retirements import exposures_of
 from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.pins import Pins
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
 from tracker.catalog.view import CatalogView
+from tracker.model.client_releases import client_order
 from tracker.model.resources import Call
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Unresolved, Usage
 
 
 def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject | Unresolved]:
-    if usage.tool == "az":
-        usage = as_in_reference(usage, view)
-    use = (command_use if usage.tool in COMMAND_TOOLS else package_use)(usage, view)
+    use = client_use(usage, view)
     if not isinstance(use, ClientUse):
         yield from filter(None, [use])
         return
-    pin = pins.written(use.usage)
-    usage = replace(use.usage, pin=pin)
+    usage, calls = use.usage, calls_of(use)
+    package, pin = _override(usage, calls, pins, view) or (usage.package, _in_files(usage))
     yield Subject(
         usage.root,
         usage.tool,
         usage.resource,
-        usage.package,
-        ResolvedPin(pin.exact) if pin and pin.exact else None,
+        package,
+        pin,
         (),
         declarations=[Declaration(usage, use.settings)],
-        client_calls=tuple(
-            Call(arm_type, "", own=not number) for number, arm_type in enumerate(use.arm_types)
-        ),
+        client_calls=calls,
     )
+
+
+def client_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | None:
+    if usage.tool == "az":
+        usage = as_in_reference(usage, view)
+    return (command_use if usage.tool in COMMAND_TOOLS else package_use)(usage, view)
+
+
+def calls_of(use: ClientUse) -> tuple[Call, ...]:
+    return tuple(Call(each, "", own=not number) for number, each in enumerate(use.arm_types))
+
+
+def _in_files(usage: Usage) -> ResolvedPin | None:
+    """A range has no release. Of several pins that may apply, the lowest is assumed."""
+    releases = filter(None, map(exact_release, single_pins(usage.pin)))
+    lowest = min(releases, key=client_order, default=None)
+    return ResolvedPin(lowest, assumed=bool(usage.pin.among)) if usage.pin and lowest else None
+
+
+def _override(
+    usage: Usage, calls: tuple[Call, ...], pins: Pins, view: CatalogView
+) -> tuple[str, ResolvedPin] | None:
+    """Return the package and the release that `--pin`, the config or a task's target gives."""
+    packages = [usage.package]
+    if usage.tool == "az-powershell" and not usage.package:
+        packages = [*_modules(usage, calls, view), ""]
+    elif usage.tool == "az-powershell":
+        packages.append("")
+    for package in packages:
+        if release := pins.given_for_client(usage.root, usage.tool, package):
+            return package, ResolvedPin(release)
+    return None
+
+
+def _modules(usage: Usage, calls: tuple[Call, ...], view: CatalogView) -> Iterator[str]:
+    """Yield the modules that a notice names for a cmdlet, whose script may name none."""
+    for module in dict.fromkeys(e.package for e in view.notices.clients if e.tool == usage.tool):
+        client = Client(usage.tool, module, usage.resource, None)
+        if module and any(each.entry for each in exposures_of(client, calls, view)):
+            yield module

@@ -17,6 +17,10 @@ from tracker.model.usage import Location
 T = TypeVar("T")
 
 
+def task_id(root: str, change: str) -> str:
+    return id_of(root, f"task {change}".lower())
+
+
 def new_task(
     root: str,
     change: str,
@@ -29,7 +33,7 @@ def new_task(
     """`change` tells it from the root's other tasks. Ids are hashed from it, so it must never change."""
     by_id = {found.id: found for found in findings}
     task = Task(
-        id=id_of(root, f"task {change}".lower()),
+        id=task_id(root, change),
         title=title,
         root=root,
         tool=tool,
@@ -86,9 +90,12 @@ def _service(found: Finding) -> str:
 
 
 def _merged(tasks: Iterable[Task]) -> Iterable[Task]:
-    """Teams that share a root may pin it differently. The higher target serves them all."""
+    """Teams that share a root may pin it differently. The higher target serves them all.
+
+    Roots that share the pin of a client share its task, which the first of them has.
+    """
     by_id: dict[str, Task] = {}
-    for task in tasks:
+    for task in sorted(tasks, key=lambda task: task.root):
         first = by_id.setdefault(task.id, task)
         if first is task:
             continue

@@ -1,11 +1,11 @@
-"""The edit of the version at which a Pulumi package or CAPZ is pinned."""
+"""The edit of the version at which a package or CAPZ is pinned."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from tracker.analysis.scope import Scope
 from tracker.fixes.versions_and_values.changes import Changes
-from tracker.fixes.versions_and_values.files import NeedsPerson, file_named
+from tracker.fixes.versions_and_values.files import File, NeedsPerson, file_named
 from tracker.model.releases import Pin, release_order
 from tracker.model.spans import Span
 from tracker.model.tasks import Edit
@@ -27,7 +27,12 @@ _LOCK_COMMANDS = {
     "pdm.lock": "pdm lock",
     "Pipfile.lock": "pipenv lock",
     "packages.lock.json": "dotnet restore --force-evaluate",
+    "gradle.lockfile": "gradle dependencies --write-locks",
 }
+_WITH_INTERVALS = (
+    *("proj", ".props", ".targets", "packages.config"),
+    *("pom.xml", ".gradle", ".gradle.kts", "gradle.properties", ".versions.toml"),
+)
 
 
 def pin_edits(scope: Scope, target: str, doubt: str, tree: Tree) -> Iterator[Edit]:
@@ -37,7 +42,7 @@ def pin_edits(scope: Scope, target: str, doubt: str, tree: Tree) -> Iterator[Edi
     origins = dict.fromkeys(origin for each in usages if each.pin for origin in each.pin.origins)
     spans = dict.fromkeys(span for each in origins if each.editable for span in each.spans)
     locks = (span.file for each in origins if each.read_only == "generated" for span in each.spans)
-    follow_ups = tuple(dict.fromkeys(map(_regenerate, locks)))
+    follow_ups = tuple(dict.fromkeys(map(regenerate, locks)))
     summary = f"Change the version of {first.tool} to {target}."
     edits: list[Edit] = []
     for span in spans:
@@ -52,7 +57,7 @@ def pin_edits(scope: Scope, target: str, doubt: str, tree: Tree) -> Iterator[Edi
         yield Edit(usages[0].location, "manual", manual, follow_ups=follow_ups)
 
 
-def _regenerate(lock: str) -> str:
+def regenerate(lock: str) -> str:
     command = _LOCK_COMMANDS.get(lock.rpartition("/")[2])
     return f"Regenerate {lock}{f' with `{command}`' if command else ''}."
 
@@ -60,30 +65,38 @@ def _regenerate(lock: str) -> str:
 def _edit(
     span: Span, target: str, summary: str, doubt: str, follow_ups: tuple[str, ...], tree: Tree
 ) -> Iterator[Edit]:
-    file = file_named(span.file, tree)
+    changes = moved_pin(file_named(span.file, tree), span, target)
+    changes.follow_ups[:0] = follow_ups
+    changes.doubts += [doubt] if doubt else []
+    if changes.replacements:
+        yield changes.edit(Location.of(span), summary, tree)
+
+
+def moved_pin(file: File, span: Span, target: str) -> Changes:
+    """Return no replacement if the text starts at `target` already. Raises NeedsPerson."""
     start, end = file.source.offsets(span)
     old = file.text[start:end]
-    new = moved_range(old, target, _parser(file.name))
+    new = target if re.fullmatch(_NUMBER, old) else moved_range(old, target, _parser(file.name))
+    changes = Changes([file.replacing(start, end, new)] if new != old else [])
     if new == old:
-        return
+        return changes
     if file.name.endswith("go.mod"):
         if release_order(old)[0] != release_order(target)[0]:
             raise NeedsPerson("a new major version has other module paths, in every import too")
-        follow_ups += (f"Update go.sum beside {file.name} with `go mod tidy`.",)
+        changes.follow_ups.append(f"Update go.sum beside {file.name} with `go mod tidy`.")
     line = file.source.line(span.end_line) + file.source.line(span.end_line + 1)
     if "--hash" in line:
         raise NeedsPerson("the file has hashes, so compile it again")
-    changes = Changes([file.replacing(start, end, new)], follow_ups=list(follow_ups))
-    changes.doubts += [doubt] if doubt else []
-    yield changes.edit(Location.of(span), summary, tree)
+    return changes
 
 
 def _parser(file: str) -> Callable[[str], Pin | None]:
     from tracker.readers.packages import ranges
 
-    if file.endswith("package.json"):
+    if file.endswith(("package.json", "pnpm-workspace.yaml")):
         return ranges.npm_range
-    return ranges.nuget_range if file.endswith(("proj", ".props")) else ranges.python_specifier
+    # Maven and Gradle write an interval as NuGet does.
+    return ranges.nuget_range if file.endswith(_WITH_INTERVALS) else ranges.python_specifier
 
 
 def moved_range(text: str, target: str, parse: Callable[[str], Pin | None]) -> str:
