@@ -95,6 +95,8 @@ def _match_type(
     arm_type: str,
     scope: Scope,
 ) -> Iterator[FeatureMatch]:
+    if declaration.usage.deletes:
+        return
     outcome = None
     if feature.unless or feature.outcomes:
         conditions = conditions_of(subject, declaration, arm_type, scope)

@@ -22,7 +22,8 @@ def image_parts(sku_path: str) -> list[Condition]:
 
 def images(own: SentValues) -> list[Sent]:
     """Return each image at the setting of its SKU."""
-    found = []
+    # A command's option names the whole image.
+    found = [sent._replace(spelling=sent.value) for sent in own.of(IMAGE_PROPERTY) if sent.value]
     for path in _IMAGE_REFERENCES:
         parts = (own.of(f"{path}.{name}") for name in _NAMES)
         for publisher, offer, sku in product(*parts):

@@ -35,6 +35,8 @@ _WINDOWS_PROPERTIES = {
 }
 _UNASKED_PHP = ("php", "5.6")
 _FLEX = "properties.functionAppConfig.runtime"
+_OPTION = "runtime"
+"""What a command's option sets, whole or as its `name` and `version`. The plan decides the property."""
 _NODE_SETTING = "WEBSITE_NODE_DEFAULT_VERSION"
 _STACK = "siteconfig.applicationstack"
 _STACK_ARGUMENT = re.compile(
@@ -63,7 +65,8 @@ def runtimes(own: SentValues, relatives: Relatives, derived: str) -> list[Sent]:
 
 def _versions(own: SentValues) -> Iterator[Sent]:
     """Yield every value that may be the version of a language."""
-    yield from own.of(f"{_FLEX}.version")
+    for path in (f"{_FLEX}.version", _OPTION, f"{_OPTION}.version"):
+        yield from own.of(path)
     yield from _app_setting(own, _NODE_SETTING)
     for name in ("linuxFxVersion", "javaContainerVersion", *_WINDOWS_PROPERTIES):
         yield from _config(own, name)
@@ -117,15 +120,10 @@ class _App:
         if arguments := list(self._stack_arguments()):
             yield from arguments
             return
-        yield from _paired(own.of(f"{_FLEX}.name"), own.of(f"{_FLEX}.version"))
-        for sent in _config(own, "linuxFxVersion"):
-            language, _, version = (sent.value or "").partition("|")
-            yield language.strip(), version.strip(), sent
-            # A Java server has its JDK after it, as in `TOMCAT|9.0-java11`.
-            if language.lower() in _JAVA_SERVERS and (
-                jdk := re.search(r"-(?:java|jre)(\d+)", version)
-            ):
-                yield "java", jdk[1], sent._replace(variant="jdk")
+        for path in (_FLEX, _OPTION):
+            yield from _paired(own.of(f"{path}.name"), own.of(f"{path}.version"))
+        for sent in (*_config(own, "linuxFxVersion"), *own.of(_OPTION)):
+            yield from _named_stacks(sent)
         if not self._runs_on_linux:
             yield from self._on_windows()
 
@@ -175,6 +173,17 @@ class _App:
         if "java" in languages:
             servers = _paired(_config(own, "javaContainer"), _config(own, "javaContainerVersion"))
             yield from (each for each in servers if each[0].lower() != "java")
+
+
+def _named_stacks(sent: Sent) -> Iterator[_Stack]:
+    """Read `NODE|18-lts`, or the az CLI's `NODE:18-lts` and `JAVA:11:TOMCAT:9.0`."""
+    language, version, server, release, *_ = (*re.split("[|:]", sent.value or ""), "", "", "")
+    yield language.strip(), version.strip(), sent
+    # A Java server has its JDK after it, as in `TOMCAT|9.0-java11`.
+    if language.lower() in _JAVA_SERVERS and (jdk := re.search(r"-(?:java|jre)(\d+)", version)):
+        yield "java", jdk[1], sent._replace(variant="jdk")
+    if language.lower() == "java" and server.lower() in _JAVA_SERVERS:
+        yield server, release, sent._replace(variant="server")
 
 
 def _windows_stacks(part: SentValues) -> list[_Stack]:

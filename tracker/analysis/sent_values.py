@@ -12,6 +12,7 @@ from tracker.analysis.provider_rewrites import rewritten
 from tracker.analysis.subject import Declaration, Subject
 from tracker.model.arm import ancestors
 from tracker.model.base import as_text
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import NO_CONSTANT, Element, Setting, go_together
 
 
@@ -88,7 +89,10 @@ class SentValues:
 
     def may_hide(self, path: str, key: str | None) -> list[Element]:
         """Return the elements in which a property may hold a value that could not be read."""
-        if not self.declaration.usage.complete and path.lower() not in self._by_path:
+        usage = self.declaration.usage
+        # A command leaves the rest as it was, or fills it in with defaults of its own.
+        is_whole = usage.complete and usage.tool not in COMMAND_TOOLS
+        if not is_whole and path.lower() not in self._by_path:
             return [()]
         found = [sent for each in (path, *ancestors(path)) for sent in self.of(each)]
         if key is not None:
@@ -142,7 +146,8 @@ def _same_key(written: str, key: str) -> bool:
 
 def _entry_of(holder: MappedSetting, entry: Setting, key: str) -> MappedSetting:
     """Return an entry as a setting whose name ends in its key."""
-    name = f"{holder.name.removesuffix('.value')}.{key}"
+    is_option = holder.name.startswith("-") and " " not in holder.name
+    name = f"{holder.name.removesuffix('.value')}{' ' if is_option else '.'}{key}"
     sets = ArmProperty(holder.properties[0].arm_type, name)
     return MappedSetting(entry, holder.argument and name, (sets,))
 

@@ -4,7 +4,9 @@ import re
 
 from tracker.analysis.properties import properties_set_by
 from tracker.analysis.subject import Subject
+from tracker.catalog.command_options import options_of
 from tracker.model.retirements import PROPERTY_IN_TEXT
+from tracker.model.tools import COMMAND_TOOLS
 
 
 def in_tool_words(text: str, subject: Subject, arm_type: str) -> str:
@@ -18,6 +20,9 @@ def in_tool_words(text: str, subject: Subject, arm_type: str) -> str:
 
 def tool_name(path: str, subject: Subject, arm_type: str) -> str:
     """Return the argument that sets a property, in the pinned release or else the latest with one."""
+    if subject.tool in COMMAND_TOOLS:
+        options = options_of(subject.tool, subject.resource)
+        return options.setting(path, arm_type, subject.arm_types[0]) or path
     naming = subject.declarations[0].usage.naming if subject.declarations else "properties"
     if naming == "flattened":
         return ".".join(part for part in path.split(".") if part != "properties") or path

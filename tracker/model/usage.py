@@ -159,6 +159,8 @@ class Usage(Value, frozen=True):
     """Where the root and its modules read it. Only the first usage of a declaration has them."""
     bodies: tuple[Body, ...] = ()
     """For azurerm in Terraform code, how each copy of it is written. Plans and state have none."""
+    deletes: bool = False
+    """It is a command that deletes a resource, which is what a retirement of its type asks for."""
 
 
 class Unresolved(Value, frozen=True):

@@ -15,6 +15,7 @@ from tracker.analysis.wording import pinned_name
 from tracker.catalog.precedence import EffectiveRetirement, by_precedence
 from tracker.model.findings import EFFECTS, Finding, Fix, Severity
 from tracker.model.retirements import FeatureRetirement
+from tracker.model.tools import COMMAND_TOOLS
 
 
 def judge_features(subject: Subject, scope: Scope) -> Iterator[Finding]:
@@ -111,7 +112,10 @@ def _how(match: FeatureMatch, subject: Subject) -> str:
     if match.feature.conditions[0].property == IMAGE_PROPERTY:
         return f" (the image {value})"
     text = mapped.name
-    if value:
+    is_option = subject.tool in COMMAND_TOOLS
+    if is_option and mapped.setting.defaulted:
+        return f' ({text} is left out, so it is sent as "{value}")'
+    if value and not (is_option and value == "true"):
         as_written = any(written.lower().startswith(value.lower()) for written in mapped.values)
         shown = textwrap.shorten(value, 100) if "\n" in value else value
         text += f' = "{shown}"' if as_written else f', sent as "{shown}"'

@@ -1,11 +1,41 @@
 """Tying a command of the az CLI or Az PowerShell to its ARM type, and its options to properties."""
 
+import re
+
+from msgspec.structs import replace
+
+from tracker.analysis.clients.generic_commands import is_generic, names_version, type_named_by
+from tracker.analysis.clients.options import GivenOptions
 from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.mapped_settings import MappedSetting
+from tracker.catalog.command_types import OUTSIDE_ARM, target_of
 from tracker.catalog.view import CatalogView
 from tracker.model.usage import Unresolved, Usage
+
+UNKNOWN_SERVICE = "aztrack does not know which service the az command calls"
+
+_READS = re.compile(
+    r"az .* (?:browse|check|exists|export|get|list|show|wait)(?:-\S+)?"
+    r"|(?:export|find|get|search|test|wait)-az.*"
+)
+_DELETES = re.compile(r"az .* (?:delete|purge)(?:-\S+)?|remove-az.*")
 
 
 def command_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | None:
     """Return None for what is no command of the tool, such as a team's own `Get-AzThing`."""
-    return ClientUse(usage, (), tuple(MappedSetting(each, each.path) for each in usage.settings))
+    target = target_of(usage.tool, usage.resource)
+    if target is None:
+        unknown = Unresolved(usage.location, UNKNOWN_SERVICE, only_version=True)
+        return unknown if usage.tool == "az" else None
+    name = usage.resource.lower()
+    deletes = bool(_DELETES.fullmatch(name))
+    usage = replace(usage, reference=deletes or bool(_READS.fullmatch(name)), deletes=deletes)
+    given = GivenOptions(usage, view)
+    generic = is_generic(name)
+    # A call at a version that the script names is a `rest` usage already.
+    if target in OUTSIDE_ARM or (generic and names_version(given)):
+        return ClientUse(usage, (), tuple(MappedSetting(s, s.path) for s in usage.settings))
+    own_type = (type_named_by(given, view) if generic else given.other_type()) or target
+    settings = given.mapped(own_type)
+    others = (sets.arm_type for each in settings for sets in each.properties)
+    return ClientUse(usage, tuple(dict.fromkeys((own_type, *others))), settings)
