@@ -33,7 +33,6 @@ def test_the_type_is_as_narrow_as_notices_need(read_files, package, body, arm_ty
 @pytest.mark.parametrize(
     "package",
     [
-        "sdk/resourcemanager/compute/armcompute/v5",
         "services/preview/sql/mgmt/v5.0/sql",
         "profiles/latest/compute/mgmt/compute",
     ],

@@ -1,27 +1,32 @@
 """Go files that import azure-sdk-for-go's management packages."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tracker.model.arm import API_VERSION
 from tracker.model.usage import FilesRead, Observation, Unresolved, Usage
 from tracker.readers.base import BadFile
 from tracker.readers.literals import origin_of, written
+from tracker.readers.packages.go_mod import GoMod
+from tracker.readers.sdks.go import sdk_pin
+from tracker.readers.sdks.names import GO_SDK, tool_of
+from tracker.readers.sdks.projects import Dependency, package_usage
+from tracker.readers.sdks.services import go_clients, service_types
 from tracker.readers.source import Place
+from tracker.readers.syntax.parsers import parse_go
 from tracker.readers.tree import Tree
-from tracker.support.paths import DATA
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
-_SDK = "github.com/Azure/azure-sdk-for-go/"
 _MANAGEMENT = re.compile(
-    rf"{re.escape(_SDK)}(?:(?:services|profiles)/[\w./-]{{1,80}}?/mgmt/|sdk/resourcemanager/)"
+    rf"{re.escape(GO_SDK)}(?:(?:services|profiles)/[\w./-]{{1,80}}?/mgmt/|sdk/resourcemanager/)"
+)
+_MODULE = re.compile(
+    rf"{re.escape(GO_SDK)}(?P<name>sdk/resourcemanager/[\w-]+/\w+|sdk/resourcemanager/)(?:/v\d+\b)?"
 )
 _VERSIONED = re.compile(
     r"(?P<resource>services/(?:preview/)?(?P<folder>[\w/-]+)/mgmt/(?P<version>[^/]+))"
@@ -35,7 +40,7 @@ class GoSdkReader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
-        for file in tree.files(".go"):
+        for file in tree.about_azure(".go"):
             if not self._vendored(file) and self._mentions_sdk(file):
                 self._files[self._module_of(file)].append(file)
 
@@ -43,13 +48,20 @@ class GoSdkReader:
         return sorted(self._files)
 
     def read(self, root: Path) -> Iterator[Observation]:
+        go_mod = self._go_mod(root / "go.mod")
         for file in self._files[root]:
             try:
-                yield from self._read_file(file, self._tree.name(root))
+                yield from self._read_file(file, self._tree.name(root), go_mod)
             except BadFile as error:
                 yield self._tree.broken(file, error)
             else:
                 yield FilesRead((self._tree.name(file),))
+
+    def _go_mod(self, file: Path) -> GoMod:
+        try:
+            return GoMod(self._tree.source(file))
+        except BadFile:
+            return GoMod()
 
     def _vendored(self, file: Path) -> bool:
         return "vendor" in file.parts and any(
@@ -68,15 +80,29 @@ class GoSdkReader:
         except BadFile:
             return False
 
-    def _read_file(self, file: Path, root: str) -> Iterator[Observation]:
+    def _read_file(self, file: Path, root: str, go_mod: GoMod) -> Iterator[Observation]:
         source = self._tree.source(file)
-        for spec in _imports(_parser().parse(source.text.encode()).root_node):
+        for spec in _imports(parse_go(source.text)):
             path, alias = (_field(spec, name).strip('"`') for name in ("path", "name"))
             if _MANAGEMENT.match(path):
                 place = Place(
                     source, source.from_utf8(spec.start_byte), source.from_utf8(spec.end_byte)
                 )
-                yield from _observe(path.removeprefix(_SDK), alias, root, place)
+                if module := _MODULE.match(path):
+                    yield from self._unless_required(module, go_mod, root, place)
+                else:
+                    yield from _observe(path.removeprefix(GO_SDK), alias, root, place)
+
+    def _unless_required(
+        self, module: re.Match[str], go_mod: GoMod, root: str, place: Place
+    ) -> Iterator[Usage]:
+        """The usage is in go.mod, unless that is not scanned, lacks it or calls it indirect."""
+        required, name = go_mod.requirements.get(module[0]), module["name"]
+        is_scanned = required and any(
+            map(required.module.source.path.is_relative_to, self._tree.paths)
+        )
+        if tool_of(name) and not (required and required.is_direct and is_scanned):
+            yield package_usage(Dependency(name, place, sdk_pin(go_mod, module[0])), root)
 
 
 def _observe(package: str, alias: str, root: str, place: Place) -> Iterator[Observation]:
@@ -102,9 +128,9 @@ def _observe(package: str, alias: str, root: str, place: Place) -> Iterator[Obse
 
 def _arm_types(folder: str, name: str, alias: str, text: str) -> list[str | None]:
     """The types of the clients that a file names where those matter, else the namespace."""
-    namespaces, clients = _services()["namespaces"], _services()["clients"].get(folder)
-    namespace = namespaces.get(f"{folder}/{name}") or namespaces.get(folder)
-    if not clients:
+    arm_types = service_types(f"{folder}/{name}" if folder == "resources" else folder)
+    namespace = arm_types[0].partition("/")[0] if arm_types else None
+    if not (clients := go_clients(folder)):
         return [namespace]
     qualifier = "" if alias == "." else rf"{re.escape(alias or name)}\."
     named = re.findall(rf"\b{qualifier}(?:New)?([A-Z]\w*)Client", text)
@@ -115,7 +141,7 @@ def _arm_types(folder: str, name: str, alias: str, text: str) -> list[str | None
 def _imports(source: "Node") -> Iterator["Node"]:
     for declaration in source.named_children:
         if declaration.type in ("import_declaration", "ERROR") and declaration.has_error:
-            if _SDK.encode() in (declaration.text or b""):
+            if GO_SDK.encode() in (declaration.text or b""):
                 raise BadFile("its imports are not valid Go", declaration.start_point.row + 1)
         elif declaration.type == "import_declaration":
             for child in declaration.named_children:
@@ -126,16 +152,3 @@ def _imports(source: "Node") -> Iterator["Node"]:
 def _field(node: "Node", name: str) -> str:
     child = node.child_by_field_name(name)
     return child.text.decode() if child and child.text else ""
-
-
-@cache
-def _services() -> dict[str, Any]:
-    return tomllib.loads((DATA / "go_services.toml").read_text("utf-8"))
-
-
-@cache
-def _parser() -> "Parser":
-    import tree_sitter_go
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(tree_sitter_go.language()))

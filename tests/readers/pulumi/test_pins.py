@@ -113,7 +113,10 @@ def test_what_a_range_allows(parse, constraint, allowed, refused):
             )
         },
         CSHARP
-        | {"a.csproj": f'<P><V>2.44.0</V><PackageReference Include="{NUGET}" Version="$(V)"/></P>'},
+        | {
+            "a.csproj": f"<P><PropertyGroup><V>2.44.0</V></PropertyGroup>"
+            f'<PackageReference Include="{NUGET}" Version="$(V)"/></P>'
+        },
         CSHARP
         | {
             "Directory.Packages.props": f'<P><PackageVersion Include="{NUGET}" Version="2.44.0"/></P>'

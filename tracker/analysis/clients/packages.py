@@ -10,4 +10,5 @@ ANY_SERVICE = ""
 
 def package_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | None:
     """A package whose service is not known may call any, so it has a call with no type."""
-    return ClientUse(usage, package_types(usage.package) or (ANY_SERVICE,))
+    arm_types = package_types(usage.package)
+    return ClientUse(usage, (ANY_SERVICE,) if arm_types is None else arm_types)

@@ -18,8 +18,8 @@ class Listed(NamedTuple):
     parse: Callable[[str], Pin | None] = exactly
     under: str | None = None
     """The property or alias that the text follows, if it does not follow the package's name."""
-    locked_for: tuple[str, ...] = ()
-    """In a lock file, the workspace folders or the ranges that get this version, if it says so."""
+    picked_by: tuple[str, ...] = ()
+    """The workspace folders or ranges that a lock file gives it to, or a catalog's accessors."""
     offset: int | None = None
     """Where the name is, if the parser can tell."""
 

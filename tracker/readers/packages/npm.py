@@ -2,6 +2,7 @@
 
 import re
 
+from tracker.readers import jsonc
 from tracker.readers.jsonc import get
 from tracker.readers.packages.listed import Listed, listed, load_json, members
 from tracker.readers.packages.ranges import npm_range
@@ -18,11 +19,15 @@ _BUN_ENTRY = re.compile(r'^\s*"([^"\n]+)": \["(@?[^@"\n]+)@([^"\n]+)"', re.MULTI
 
 
 def package_json(text: str) -> list[Listed]:
-    manifest = load_json(text)
-    entries = (entry for section in _SECTIONS for entry in members(get(manifest, section)))
+    manifest = jsonc.parse(text).value
+    entries = [
+        each._replace(offset=section.offsets[each.name][0] + 1)
+        for section in (get(manifest, name) for name in _SECTIONS)
+        for each in listed(members(section), npm_range)
+    ]
     return [
         each._replace(name=alias[1], text=alias[2]) if (alias := _ALIAS.match(each.text)) else each
-        for each in listed(entries, npm_range)
+        for each in entries
     ]
 
 
@@ -34,14 +39,14 @@ def npm_lock(text: str) -> list[Listed]:
         if path.count("node_modules/") == 1:
             workspace, _, name = path.partition("node_modules/")
             copies = listed([(get(entry, "name") or name, get(entry, "version"))])
-            found += [each._replace(locked_for=(workspace.rstrip("/") or ".",)) for each in copies]
+            found += [each._replace(picked_by=(workspace.rstrip("/") or ".",)) for each in copies]
     oldest_format = members(get(lock, "dependencies"))
     return found or listed((name, get(entry, "version")) for name, entry in oldest_format)
 
 
 def yarn_lock(text: str) -> list[Listed]:
     return [
-        Listed(request[1], version, locked_for=(request[2],))
+        Listed(request[1], version, picked_by=(request[2],))
         for requests, version in _YARN_ENTRY.findall(text)
         for written in requests.split(", ")
         if (request := _YARN_REQUEST.fullmatch(written.strip('"')))
@@ -53,7 +58,7 @@ def pnpm_lock(text: str) -> list[Listed]:
     # Before version 9, a lock file without workspaces has the one importer at its top level.
     projects = _PNPM_IMPORTER.findall(importers[1]) if importers else [(".", text)]
     direct = [
-        Listed(name, version, locked_for=(folder,))
+        Listed(name, version, picked_by=(folder,))
         for folder, entries in projects
         for name, version in _PNPM_DEPENDENCY.findall(entries)
     ]
@@ -69,7 +74,7 @@ def bun_lock(text: str) -> list[Listed]:
         if version.startswith("workspace:")
     }
     return [
-        Listed(name, version, locked_for=(folder,))
+        Listed(name, version, picked_by=(folder,))
         for key, name, version in entries
         if (folder := folders.get(key.removesuffix(name).rstrip("/")))
     ]

@@ -15,6 +15,7 @@ _COMMENT = re.compile(r"^[ \t]*(?:#|//).*|<!--(?s:.*?)-->", re.MULTILINE)
 # extras, punctuation and the usual keys, or else the lines of its entry up to a `version` key.
 _NEARBY = r"(?:\[[\w\s,-]*\])?(?:\W|versionoverride|version){0,80}?"
 _FURTHER_DOWN = r'[^\n]*+\n(?:[ \t][^\n{}]*+\n){0,200}?[ \t]*+"?(?:version|resolved)\W{1,8}?'
+_CONSTRAINED = r"[ \t]*(?:\[[^\]]*\])?[ \t]*(?:[<>~!(]|==)"
 
 
 def version_origins(source: Source, name: str, version: str) -> tuple[Origin, ...]:
@@ -26,7 +27,7 @@ def version_origins(source: Source, name: str, version: str) -> tuple[Origin, ..
 def name_places(source: Source, name: str, version: str) -> list[Place]:
     """Where a package is listed with this version text, or else wherever it is a key or a string."""
     found = list(_matches(source, name, version)) if version else []
-    alone = rf"""(?:^|["'])[ \t]*+({_any_spelling(name)})"""
+    alone = rf"""(?:^|["'])[ \t]*+({_any_spelling(name)})(?!{_CONSTRAINED})"""
     found = found or list(re.finditer(alone, _without_comments(source), re.I | re.MULTILINE))
     return [Place(source, *match.span(1)) for match in found] or [Place(source, 0, 0)]
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +11,16 @@ from msgspec.structs import replace
 from tracker.model.releases import Pin, release_order
 from tracker.readers.base import BadFile
 from tracker.readers.packages import npm, nuget, python
+from tracker.readers.packages.files import PackageFiles
 from tracker.readers.packages.listed import Listed
 from tracker.readers.packages.origins import version_origins
-from tracker.readers.source import Source
-from tracker.readers.tree import Tree
+from tracker.readers.packages.properties import Filled
+from tracker.readers.source import Place, Source
 
 Parser = Callable[[str], list[Listed]]
 Formats = Mapping[str, Parser]
 """Parsers by file name or pattern, best first."""
-_INCLUDE = re.compile(r"^[ \t]*(-r|-c|--requirement|--constraint)[ =]*(\S+)", re.MULTILINE)
+_SCRIPT_BLOCK = re.compile(r"^# /// script\n(?:#.*\n)+", re.MULTILINE)
 
 
 class Ecosystem(NamedTuple):
@@ -60,15 +61,8 @@ PYTHON = Ecosystem(
         "environment.y*ml": python.conda_environment,
     },
 )
-NUGET = Ecosystem(
-    "nuget",
-    {"packages.lock.json": nuget.nuget_lock},
-    {
-        "*.csproj": nuget.msbuild,
-        "Directory.Packages.props": nuget.msbuild,
-        "Directory.Build.props": nuget.msbuild,
-    },
-)
+NUGET = Ecosystem("nuget", {"packages.lock.json": nuget.nuget_lock}, {})
+"""Its manifests import one another, so `msbuild.Project` reads them."""
 
 
 class Entry(NamedTuple):
@@ -93,57 +87,60 @@ def with_lock(wanted: Pin | None, locked: Pin | None) -> Pin | None:
 
 
 class Pins:
-    def __init__(self, tree: Tree) -> None:
-        self.problems: dict[Path, BadFile] = {}
-        self._tree = tree
-        self._sources: dict[tuple[Path, bool], Source] = {}
+    def __init__(self, files: PackageFiles) -> None:
+        self.files = files
         self._parsed: dict[Source, list[Listed]] = {}
-        self._found: dict[tuple[Path, str], Pin | None] = {}
 
     def find(self, ecosystem: Ecosystem, folder: Path, package: str) -> Pin | None:
         """By the nearest files that list the package."""
-        if (folder, package) not in self._found:
-            asked = self._nearest(ecosystem.manifests, folder, package, generated=False)
-            exact = (entry for entry in asked if (pin := entry.listed.pin) and pin.exact)
-            wanted = next(exact, asked[0] if asked else None)
-            locked = self.locked(ecosystem.locks, folder, package, wanted)
-            self._found[folder, package] = with_lock(wanted.pin if wanted else None, locked)
-        return self._found[folder, package]
+        asked = self._nearest(ecosystem.manifests, folder, package, generated=False)
+        if not asked:
+            return self.locked(ecosystem.locks, folder, package, None)
+        entry = next(filter(_exact, asked), asked[0])
+        manifest = entry.source.path.parent
+        return self.locked(ecosystem.locks, folder, package, entry.pin, entry.listed.text, manifest)
 
-    def locked(self, locks: Formats, folder: Path, package: str, asked: Entry | None) -> Pin | None:
-        """The release that the nearest lock file gives for a manifest's entry."""
+    def locked(
+        self,
+        locks: Formats,
+        folder: Path,
+        package: str,
+        wanted: Pin | None,
+        written: str = "",
+        manifest: Path | None = None,
+    ) -> Pin | None:
+        """The nearest lock file's release for what a manifest wants, or else `wanted` itself.
+
+        `manifest` is the manifest's folder, where that is above `folder`.
+        """
         entries = self._nearest(locks, folder, package, generated=True)
         if not entries:
-            return None
-        lock = entries[0].source.path.parent
-        manifest = asked.source.path.parent if asked else folder
-        member = Path(os.path.relpath(manifest, lock)).as_posix()
-        wanted = asked.listed.pin if asked else None
-        own = {member, asked.listed.text if asked else member}
+            return wanted
+        lock, manifest = entries[0].source.path.parent, manifest or folder
+        own = {Path(os.path.relpath(manifest, lock)).as_posix(), written}
 
         def preference(entry: Entry) -> tuple[object, ...]:
-            locked_for = entry.listed.locked_for
-            return not own.isdisjoint(locked_for), "." in locked_for, release_order(_exact(entry))
+            picked_by = entry.listed.picked_by
+            return not own.isdisjoint(picked_by), "." in picked_by, release_order(_exact(entry))
 
         entries.sort(key=preference, reverse=True)
         fitting = [entry for entry in entries if not wanted or _fits(_exact(entry), wanted)]
         # A lock file further up that disagrees with the manifest belongs to another project.
         chosen = fitting or (entries if lock.is_relative_to(manifest) else [])
-        return chosen[0].pin if chosen else None
+        return with_lock(wanted, chosen[0].pin if chosen else None)
 
-    def files_above(self, folder: Path, *patterns: str) -> Iterator[Path]:
-        """Matching files in a folder and its parents, nearest first, since a workspace has one lock file."""
-        for place in (folder, *folder.parents):
-            if not self._tree.allows(place):
-                return
-            for pattern in patterns:
-                yield from sorted(place.glob(pattern))
-
-    def source(self, file: Path, *, generated: bool = False) -> Source:
-        """Raises BadFile."""
-        if (file, generated) not in self._sources:
-            self._sources[file, generated] = self._tree.source(file, generated=generated)
-        return self._sources[file, generated]
+    def of_script(self, file: Path, package: str) -> Pin | None:
+        """What a Python script's own `# /// script` block asks for. Raises BadFile."""
+        source = self.files.source(file)
+        block = _SCRIPT_BLOCK.search(source.text)
+        start = block.start() if block else 0
+        for listed in python.quoted_requirements(re.sub("(?m)^#", " ", block[0]) if block else ""):
+            if listed.name == package and listed.text:
+                at = source.text.index(listed.text, start + (listed.offset or 0))
+                return Filled(listed.text, Place(source, at, at + len(listed.text))).pin(
+                    listed.parse
+                )
+        return None
 
     def entries(self, source: Source, parse: Parser) -> list[Entry]:
         """Raises BadFile."""
@@ -151,33 +148,16 @@ class Pins:
             self._parsed[source] = parse(source.text)
         return [Entry(source, listed) for listed in self._parsed[source]]
 
-    def with_includes(self, file: Path) -> dict[Path, bool]:
-        """A requirements file and those that it includes, each with whether it only constrains."""
-        found = {file: False}
-        pending = [file]
-        while pending:
-            current = pending.pop()
-            for option, name in _INCLUDE.findall(self.source(current).text):
-                included = current.parent / name
-                constrains = found[current] or option in ("-c", "--constraint")
-                if not (self._tree.allows(included) and os.path.isfile(included)):  # noqa: PTH113 - it never raises
-                    continue
-                included = included.resolve()
-                if included not in found or (found[included] and not constrains):
-                    found[included] = constrains
-                    pending.append(included)
-        return found
-
     def _nearest(
         self, formats: Formats, folder: Path, package: str, *, generated: bool
     ) -> list[Entry]:
         # Most lock files above a project have nothing to do with it.
         first_word = re.compile(re.findall("[a-z]+", package)[0], re.IGNORECASE)
-        for file in self.files_above(folder, *formats):
+        for file in self.files.above(folder, *formats):
             parse = next(parse for pattern, parse in formats.items() if file.match(pattern))
             try:
-                files = self.with_includes(file) if file.suffix == ".txt" else [file]
-                sources = (self.source(each, generated=generated) for each in files)
+                files = self.files.with_includes(file) if file.suffix == ".txt" else [file]
+                sources = (self.files.source(each, generated=generated) for each in files)
                 found = [
                     entry
                     for source in sources
@@ -187,7 +167,7 @@ class Pins:
                     if not generated or _exact(entry)
                 ]
             except BadFile as error:
-                self.problems[file] = error
+                self.files.problems[file] = error
                 continue
             if found:
                 return found

@@ -44,7 +44,8 @@ def quoted_requirements(text: str) -> list[Listed]:
         found += [
             each._replace(offset=start + (each.offset or 0))
             for each in requirements(string[0][quotes:-quotes])
-            if _CONSTRAINT_OR_NOTHING.match(each.text)
+            # One word alone is more often a keyword or a folder.
+            if _CONSTRAINT_OR_NOTHING.match(each.text) and (each.text or "-" in each.name)
         ]
     return found
 
@@ -60,6 +61,7 @@ def conda_environment(text: str) -> list[Listed]:
     return [
         each._replace(text=_CONDA_BUILD.sub("", each.text.rstrip("\"'")), parse=_conda_specifier)
         for each in map(_requirement, _CONDA_ITEM.finditer(text))
+        if each.text or "-" in each.name
     ]
 
 

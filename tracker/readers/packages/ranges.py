@@ -1,4 +1,4 @@
-"""The version constraints of npm, Python and NuGet, as pins. None is one that is not understood."""
+"""The version constraints of npm, Python, NuGet and Java, as pins. None is one that is not understood."""
 
 import re
 from typing import cast
@@ -10,7 +10,7 @@ from semantic_version.base import AllOf, AnyOf, Clause, Range
 from tracker.model.releases import RELEASE, Bound, Comparison, Pin, release_order
 
 _SPACE_AFTER_OPERATOR = re.compile(r"(?<=[<>=^~])\s+")
-_NUGET_INTERVAL = re.compile(r"([\[(])\s*([^,\s]*)\s*(?:,\s*([^,\s]*)\s*)?([\])])")
+_INTERVAL = re.compile(r"([\[(])\s*([^,\s]*)\s*(?:,\s*([^,\s]*)\s*)?([\])])")
 
 
 def exactly(version: str) -> Pin | None:
@@ -51,16 +51,33 @@ def python_specifier(constraint: str) -> Pin | None:
 
 def nuget_range(constraint: str) -> Pin | None:
     """NuGet takes the lowest release that a range allows, and the newest only for a `*`."""
-    interval = _NUGET_INTERVAL.fullmatch(constraint.strip())
+    interval = _INTERVAL.fullmatch(constraint.strip())
     if not interval:
         version = constraint.strip().removesuffix("-*")
         return npm_range(version) if version.endswith("*") else exactly(version)
     opening, low, high, closing = interval.groups()
     if opening == "[" and low and "*" not in low:
         return exactly(low)
+    return _between(opening, low, high, closing)
+
+
+def maven_range(constraint: str) -> Pin | None:
+    """Maven's and Gradle's, which take the newest release that a range allows."""
+    text = constraint.partition("!!")[0].strip()
+    text = re.sub(r"\[$", ")", re.sub(r"^\]", "(", text))
+    if text.endswith("+") or text.lower() in ("latest", "release", "latest.release"):
+        return npm_range(text.replace("+", "*") if "+" in text else "*")
+    *_, last = re.split(r"(?<=[\])])\s*,\s*", text)
+    if not (interval := _INTERVAL.fullmatch(last)):
+        return exactly(text)
+    opening, low, high, closing = interval.groups()
+    return exactly(low) if high is None else _between(opening, low, high, closing)
+
+
+def _between(opening: str, low: str, high: str | None, closing: str) -> Pin | None:
     ends: list[tuple[Comparison, str]] = [
         (">=" if opening == "[" else ">", low.rstrip(".*")),
-        ("<=" if closing == "]" else "<", high),
+        ("<=" if closing == "]" else "<", high or ""),
     ]
     if not all(RELEASE.fullmatch(version) for _, version in ends if version):
         return None

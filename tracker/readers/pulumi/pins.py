@@ -1,46 +1,62 @@
 """Which release of a Pulumi SDK a folder's code uses."""
 
-import re
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from tracker.model.releases import Pin
-from tracker.model.spans import COMPUTED
 from tracker.readers.base import BadFile
-from tracker.readers.packages import pins, python
+from tracker.readers.packages import msbuild, pins
+from tracker.readers.packages.files import PackageFiles
 from tracker.readers.packages.go_mod import GoMod
+from tracker.readers.packages.ranges import nuget_range
 from tracker.readers.pulumi.sdk import CLASSIC, NATIVE
-from tracker.readers.source import Place
+from tracker.readers.tree import Tree
 
 _PACKAGES = {
     "npm": {NATIVE: "@pulumi/azure-native", CLASSIC: "@pulumi/azure"},
     "python": {NATIVE: "pulumi-azure-native", CLASSIC: "pulumi-azure"},
     "nuget": {NATIVE: "pulumi.azurenative", CLASSIC: "pulumi.azure"},
 }
-_SCRIPT_BLOCK = re.compile(r"^# /// script\n(?:#.*\n)+", re.MULTILINE)
 
 
-class Pins(pins.Pins):
-    def of_tool(self, ecosystem: pins.Ecosystem, folder: Path, tool: str) -> Pin | None:
-        return self.find(ecosystem, folder, _PACKAGES[ecosystem.name][tool])
+class Pins:
+    def __init__(self, tree: Tree) -> None:
+        self.files = PackageFiles(tree)
+        self._pins = pins.Pins(self.files)
+        self._found: dict[tuple[Path, str], Pin | None] = {}
+
+    def find(self, ecosystem: pins.Ecosystem, folder: Path, tool: str) -> Pin | None:
+        package = _PACKAGES[ecosystem.name][tool]
+        if (folder, package) not in self._found:
+            self._found[folder, package] = (
+                self._of_dotnet(folder, package)
+                if ecosystem is pins.NUGET
+                else self._pins.find(ecosystem, folder, package)
+            )
+        return self._found[folder, package]
 
     def of_script(self, file: Path, tool: str) -> Pin | None:
-        """What a Python script's own `# /// script` block asks for. Raises BadFile."""
-        source, package = self.source(file), _PACKAGES["python"][tool]
-        if not (block := _SCRIPT_BLOCK.search(source.text)):
-            return None
-        for listed in python.quoted_requirements(re.sub("(?m)^#", "", block[0])):
-            if listed.name == package and listed.text and (pin := listed.pin):
-                place = Place(source, *block.span()).find(listed.text)
-                return replace(pin, origins=(place.origin() if place else COMPUTED,))
-        return None
+        """Raises BadFile."""
+        return self._pins.of_script(file, _PACKAGES["python"][tool])
 
     def go_mod(self, folder: Path) -> GoMod:
-        file = next(self.files_above(folder, "go.mod"), None)
+        file = next(self.files.above(folder, "go.mod"), None)
         try:
-            return GoMod(self.source(file) if file else None)
+            return GoMod(self.files.source(file) if file else None)
         except BadFile as error:
             assert file
-            self.problems[file] = error
+            self.files.problems[file] = error
             return GoMod()
+
+    def _of_dotnet(self, folder: Path, package: str) -> Pin | None:
+        """A project may get the package from another one, and so have only a central version."""
+        for file in self.files.above(folder, "*.csproj", *msbuild.BEFORE_PROJECT):
+            try:
+                project = msbuild.Project(file, self.files)
+            except BadFile as error:
+                self.files.problems[file] = error
+                continue
+            own = (each.version for each in project.references if each.name.lower() == package)
+            versions = project.versions(package, next(own, None))
+            if wanted := next(filter(None, (each.pin(nuget_range) for each in versions)), None):
+                return self._pins.locked(pins.NUGET.locks, folder, package, wanted, "", file.parent)
+        return self._pins.locked(pins.NUGET.locks, folder, package, None)

@@ -65,7 +65,7 @@ class Root:
         for file in self._understood:
             if file in self._files.azure and (program := self._workspace.programs.get(file)):
                 yield from unread_in(program, self._versions)
-        yield from (self._tree.broken(*problem) for problem in self._pins.problems.items())
+        yield from (self._tree.broken(*problem) for problem in self._pins.files.problems.items())
         for config in self._workspace.configs.values():
             yield from config.problems
         if self._workspace.knows_secret:
@@ -153,21 +153,19 @@ class Root:
             return [declaration.pin]
         is_script = ecosystem is PYTHON and "# /// script" in declaration.place.source.text
         own = self._pins.of_script(file, tool) if is_script else None
-        own = own or self._pins.of_tool(ecosystem, file.parent, tool)
+        own = own or self._pins.find(ecosystem, file.parent, tool)
         if own and own.exact:
             return [own]
         importers = sorted(reachable([file], self._files.importers))
         outside = (f for f in importers if self._files.root_of(f) != self._folder)
-        theirs = dict.fromkeys(self._pins.of_tool(ecosystem, f.parent, tool) for f in outside)
+        theirs = dict.fromkeys(self._pins.find(ecosystem, f.parent, tool) for f in outside)
         fitting = [p for p in theirs if p and (not own or (p.exact and own.allows(p.exact)))]
         return [*fitting] or [own or self._pin_of_projects(ecosystem, tool)]
 
     def _pin_of_projects(self, ecosystem: Ecosystem, tool: str) -> Pin | None:
         """A library with no manifest that nothing imports is assumed to run on a project's release."""
         projects = () if self._folder in self._files.projects else sorted(self._files.projects)
-        among = dict.fromkeys(
-            filter(None, (self._pins.of_tool(ecosystem, f, tool) for f in projects))
-        )
+        among = dict.fromkeys(filter(None, (self._pins.find(ecosystem, f, tool) for f in projects)))
         return Pin(among=tuple(among)) if among else None
 
     def _handovers(self, files: Sequence[Path]) -> Iterator[Observation]:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
-from tracker.readers.packages import nuget
 from tracker.readers.pulumi.config import StackConfig
 from tracker.readers.pulumi.files import ProgramFiles
 from tracker.readers.pulumi.languages import READ, SCRIPTS
@@ -92,7 +91,7 @@ class Workspace:
     def _home_of(self, file: Path) -> Path:
         if file.suffix == ".go":
             return file.parent
-        project = next(self._pins.files_above(file.parent, "*.csproj"), None)
+        project = next(self._pins.files.above(file.parent, "*.csproj"), None)
         return project.parent if project else self._files.root_of(file)
 
     def _parsed(self, files: Iterable[Path]) -> list[Evaluator]:
@@ -128,13 +127,13 @@ class Workspace:
         home = self._home_of(file)
         if home not in self._csharp:
             names = self._csharp[home] = ProjectNames()
-            props = self._pins.files_above(home, "Directory.Build.props")
+            props = self._pins.files.above(home, "Directory.Build.props")
             for project in (*home.glob("*.csproj"), *props):
                 try:
-                    for tag, element in nuget.msbuild_elements(self._tree.text(project)):
-                        if tag == "Using":
-                            names.usings.add(element.get("Include", ""), element.get("Alias", ""))
+                    for node in self._pins.files.xml(project).walk():
+                        if node.tag == "Using":
+                            names.usings.add(node.text_of("Include"), node.text_of("Alias"))
                 except BadFile as error:
-                    self._pins.problems[project] = error
+                    self._pins.files.problems[project] = error
             self._parsed(self.group_of(file))
         return self._csharp[home]

@@ -1,22 +1,41 @@
 """Telling a management package by its name, in any of the five languages."""
 
 import re
+from typing import NamedTuple
 
 GO_SDK = "github.com/Azure/azure-sdk-for-go/"
-ALL_SERVICES = "*"
 
-_JAVA_GROUP = r"com\.(?:azure\.resourcemanager|azure|microsoft\.azure(?:\.[\w.-]+)?)"
-# The group is the service. A package without one holds them all.
-_FAMILIES = {
-    "azure-sdk-for-python": r"azure(?:-mgmt(?:-(?P<service>[a-z\d-]+))?)?",
-    "azure-sdk-for-net": r"(?:azure\.resourcemanager(?=\.|$)|microsoft\.azure\.management(?=\.))"
-    r"\.?(?P<service>[\w.]*)",
-    "azure-sdk-for-js": r"(?:@azure/|@azure-rest/|azure-)arm-(?P<service>[\w-]+)",
-    "azure-sdk-for-java": rf"{_JAVA_GROUP}:azure(?:-(?:resourcemanager|mgmt)(?:-(?P<service>[\w-]+))?)?",
-    "azure-sdk-for-go": r"sdk/resourcemanager/(?P<service>[\w-]+(?:/[\w-]+)?/arm\w+)",
-}
-# They have the names of management packages, and call no service.
-_SUPPORT = re.compile(r"core|(?:.*-)?nspkg|common|test|samples?|perf|parent|bom|template")
+
+class _Family(NamedTuple):
+    language: str
+    pattern: str
+    """For the whole name, in lower case. Its group is the service."""
+    service: str = ""
+    """The service or the bundle, where the name does not hold it."""
+
+
+_OLD_JAVA_GROUP = r"com\.microsoft\.azure(?:\.[\w.-]+)?"
+_FAMILIES = (
+    _Family("python", r"azure-mgmt-([a-z\d-]+)"),
+    _Family("python", r"azure|azure-mgmt", "azure-mgmt"),
+    _Family("python", r"azure-servicemanagement-legacy", "notarm"),
+    _Family("net", r"azure\.resourcemanager\.([\w.]+)"),
+    _Family("net", r"azure\.resourcemanager", "resources"),
+    _Family("net", r"microsoft\.azure\.management\.(?:profiles\.\w+\.)?([\w.]+?)(?:\.fluent)?"),
+    _Family("net", r"microsoft\.(?:windowsazure|azurestack)\.management(?:\.[\w.]+)?", "notarm"),
+    _Family("js", r"(?:@azure/|@azure-rest/|azure-)arm-([\w-]+?)(?:-profile-[\w-]+)?"),
+    _Family("js", r"azure-asm-[\w-]+", "notarm"),
+    _Family("java", r"com\.azure(?:\.resourcemanager)?:azure-resourcemanager-([\w-]+)"),
+    _Family("java", r"com\.azure\.resourcemanager:azure-resourcemanager", "azure-resourcemanager"),
+    _Family("java", rf"{_OLD_JAVA_GROUP}:azure-mgmt-([\w-]+)"),
+    _Family("java", r"com\.microsoft\.azure:azure", "fluent"),
+    _Family("java", r"com\.microsoft\.azure:azure-(?:svc-mgmt|management)(?:-\w+)?", "notarm"),
+    _Family("go", r"sdk/resourcemanager/([\w-]+/arm\w+)"),
+)
+# They are named like management packages, and call no service.
+_SUPPORT = re.compile(
+    r"core|common|(?:.*-)?nspkg|parent|test|samples|perf|template|utility|sampleprojectpublish"
+)
 
 
 def canonical(name: str) -> str:
@@ -34,15 +53,15 @@ def tool_of(name: str) -> str | None:
 
 
 def service_of(name: str) -> str:
-    """The part of a management package's name that says its service, or `ALL_SERVICES`."""
+    """The part of a management package's name that says its service, or else its bundle."""
     return _parts(name)[1]
 
 
 def _parts(name: str) -> tuple[str | None, str]:
     lowered = canonical(name).lower()
-    for tool, pattern in _FAMILIES.items():
-        if (match := re.fullmatch(pattern, lowered)) and not _SUPPORT.fullmatch(
-            match["service"] or ""
-        ):
-            return tool, ALL_SERVICES if match["service"] is None else match["service"]
+    for family in _FAMILIES if "azure" in lowered or lowered.startswith("sdk/") else ():
+        if match := re.fullmatch(family.pattern, lowered):
+            service = family.service or match[1]
+            if not _SUPPORT.fullmatch(service):
+                return f"azure-sdk-for-{family.language}", service
     return None, ""

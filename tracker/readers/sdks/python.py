@@ -12,31 +12,25 @@ from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.packages import python
 from tracker.readers.packages.pins import PYTHON, Entry, Parser, with_lock
+from tracker.readers.sdks import REQUIREMENTS_FOLDER
 from tracker.readers.sdks.compiled_requirements import is_compiled, is_direct
-from tracker.readers.sdks.names import tool_of
 from tracker.readers.sdks.projects import Dependency, Projects, places_of
 
 _PROJECT_FILES: dict[str, Parser] = {
     r"pyproject\.toml|pipfile": python.python_project,
     r"setup\.py": python.quoted_requirements,
     r"setup\.cfg": python.setup_cfg,
-    r"(?:[^/]*[._-])?(?:environment|conda|env)(?:[._-][^/]*)?\.ya?ml": python.conda_environment,
+    r".*\.ya?ml": python.conda_environment,
 }
-_REQUIREMENTS_FOLDER = r"(?:[^/]*[._-])?(?:requirements?|reqs)(?:\.d)?"
-_REQUIREMENTS = (
-    rf"(?:{_REQUIREMENTS_FOLDER}/[^/]*|[^/]*(?:requirement|reqs)[^/]*|(?:pip-)?requires)"
-    r"\.(?:txt|in|pip|lock)"
-)
 _BESIDE_CLI = "packages that azure-cli installs are listed with it, so their own use is not known"
 
 
 class PythonProjects(Projects):
     tool = "azure-sdk-for-python"
-    names = "|".join((*_PROJECT_FILES, _REQUIREMENTS))
 
     def root_of(self, manifest: Path) -> Path:
         folder = manifest.parent
-        is_part = re.fullmatch(_REQUIREMENTS_FOLDER, folder.name.lower())
+        is_part = re.fullmatch(REQUIREMENTS_FOLDER, folder.name.lower())
         return folder.parent if is_part and self.tree.allows(folder.parent) else folder
 
     def may_use_azure(self, manifest: Path) -> bool:
@@ -69,7 +63,7 @@ class PythonProjects(Projects):
             name, source = entry.listed.name, entry.source
             if name == "azure-cli" and self._is_frozen_cli(entry):
                 yield Unresolved(places_of(entry)[0].location(name), _BESIDE_CLI)
-            elif tool_of(name) == self.tool and not self._is_frozen_cli(entry):
+            elif self.is_management(name) and not self._is_frozen_cli(entry):
                 pin = self._pin(entry, others, generated if source.read_only is None else [])
                 yield from (Dependency(name, place, pin) for place in places_of(entry))
 
@@ -77,9 +71,9 @@ class PythonProjects(Projects):
         name, file = entry.listed.name, entry.source.path
         wanted = entry.pin
         if parser := _project_parser(file):
-            is_locked = parser is not python.conda_environment
-            if is_locked and (locked := self.pins.locked(PYTHON.locks, file.parent, name, entry)):
-                return with_lock(wanted, locked)
+            if parser is python.conda_environment:
+                return wanted
+            wanted = self.pins.locked(PYTHON.locks, file.parent, name, wanted)
         elif not (wanted and wanted.exact):
             for other in others:
                 if other.listed.name == name and other.source is not entry.source:
@@ -93,20 +87,20 @@ class PythonProjects(Projects):
         """Those that may be Azure's."""
         try:
             parser = _project_parser(file)
-            text = self.pins.source(file).text
+            text = self.files.source(file).text
             if parser is python.conda_environment and not re.search("(?m)^dependencies:", text):
                 return []
             is_generated = not parser and (is_compiled(text) or self._is_export(file))
-            source = self.pins.source(file, generated=is_generated)
+            source = self.files.source(file, generated=is_generated)
             entries = self.pins.entries(source, parser or python.requirements)
         except BadFile as error:
-            self.pins.problems[file] = error
+            self.files.problems[file] = error
             return []
         return [entry for entry in entries if entry.listed.name.startswith("azure")]
 
     def _is_export(self, file: Path) -> bool:
         """Whether it copies the lock file beside it, as `poetry export` does without saying so."""
-        listed = python.requirements(self.pins.source(file).text)
+        listed = python.requirements(self.files.source(file).text)
         if not any(each.name == "azure-core" for each in listed):
             return False
         has_lock = any((file.parent / lock).exists() for lock in PYTHON.locks)
@@ -123,7 +117,7 @@ class PythonProjects(Projects):
 
     def _with_includes(self, file: Path) -> dict[Path, bool]:
         try:
-            return {file: False} if _project_parser(file) else self.pins.with_includes(file)
+            return {file: False} if _project_parser(file) else self.files.with_includes(file)
         except BadFile:
             return {file: False}
 

@@ -1,83 +1,93 @@
-"""Finding the manifests of each language, and making a usage of each management package in them."""
+"""Finding the manifests of each language, and the programs that import management packages."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tracker.model.usage import FilesRead, Location, Observation, Unresolved, Usage
-from tracker.readers.packages.pins import Pins
-from tracker.readers.sdks import ENDINGS
-from tracker.readers.sdks.projects import Projects
-from tracker.readers.sdks.python import PythonProjects
+from tracker.model.usage import Observation, Usage
+from tracker.readers.base import BadFile
+from tracker.readers.code_files import is_passed_over_by_name
+from tracker.readers.sdks import MANIFEST_ENDINGS, MANIFESTS, PROGRAMS
 from tracker.readers.tree import Tree
 
-_LANGUAGES: tuple[type[Projects], ...] = (PythonProjects,)
-_OTHERS_FOLDERS = re.compile(r"/(?:vendor|site-packages|\.python_packages|\.tox|[^/]*\.egg-info)/")
-_NOT_PARSED = "a package manifest or lock file could not be parsed"
+if TYPE_CHECKING:
+    from tracker.readers.sdks.projects import Projects
+    from tracker.readers.sdks.unlisted import UnlistedPackages
+
+_OTHERS_FOLDERS = re.compile(r"./(?:vendor|site-packages|\.python_packages|\.tox|[^/]*\.egg-info)/")
+_SDK_NAMES = ("azure.mgmt", "/arm-", "azure-arm-", "azure.resourcemanager", "azure.management")
 
 
 class SdkReader:
-    """A root is the folder of a project's manifests."""
+    """A root is the folder of a project's manifests. A language is imported only if it has some."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._pins = Pins(tree)
         self._manifests: dict[Path, dict[Projects, list[Path]]] = defaultdict(dict)
-        files = {
-            file: _from_scanned_path(file, tree) for file in tree if file.lower().endswith(ENDINGS)
-        }
-        for language in _LANGUAGES:
-            names = re.compile(rf"/(?:{language.names})$")
-            manifests = [
-                Path(file)
-                for file, path in files.items()
-                if names.search(path) and not _OTHERS_FOLDERS.search(path)
-            ]
-            projects = language(tree, self._pins, manifests)
-            for manifest in filter(projects.may_use_azure, manifests):
-                self._manifests[projects.root_of(manifest)].setdefault(projects, []).append(
-                    manifest
-                )
+        self._folders: dict[str, set[Path]] = defaultdict(set)
+        self._in_manifests = cache(self._read_manifests)
+        named = (file for file in tree if file.lower().endswith(MANIFEST_ENDINGS))
+        paths = {file: _from_scanned_folder(file, tree) for file in named}
+        for name, pattern in MANIFESTS.items():
+            is_manifest = re.compile(rf"/(?:{pattern})$").search
+            files = (f for f, path in paths.items() if is_manifest(path))
+            if manifests := [Path(f) for f in files if not _OTHERS_FOLDERS.search(paths[f])]:
+                module, _, attribute = name.partition(":")
+                language = getattr(import_module(f"tracker.readers.sdks.{module}"), attribute)
+                self._add(language(tree, manifests))
+        self._unlisted = self._find_programs()
 
     def roots(self) -> list[Path]:
-        return sorted(self._manifests)
+        return sorted({*self._manifests, *(self._unlisted.roots if self._unlisted else ())})
 
     def read(self, root: Path) -> Iterator[Observation]:
-        name = self._tree.name(root)
-        for projects, manifests in self._manifests[root].items():
-            self._pins.problems.clear()
-            seen: set[tuple[str, Location]] = set()
-            for found in projects.read(manifests):
-                if isinstance(found, Unresolved):
-                    yield found
-                    continue
-                package, place, pin = found
-                location = place.location(package)
-                if (package, location) not in seen:
-                    seen.add((package, location))
-                    owned = place.source.owned
-                    yield Usage(
-                        projects.tool,
-                        package,
-                        name,
-                        location,
-                        pin,
-                        package,
-                        complete=False,
-                        owned=owned,
-                    )
-            for file, error in self._pins.problems.items():
-                if self._tree.mentions_azure(file):
-                    at = Location(self._tree.name(file), error.line, error.column)
-                    yield Unresolved(at, _NOT_PARSED, error.cause)
-            if files := dict.fromkeys(location.file for _, location in seen):
-                yield FilesRead(tuple(sorted(files)))
+        yield from self._in_manifests(root)
+        if self._unlisted:
+            yield from self._unlisted.read(root)
+
+    def _add(self, projects: "Projects") -> None:
+        for manifest in projects.manifests:
+            root = projects.root_of(manifest)
+            self._folders[projects.tool].add(root)
+            if projects.may_use_azure(manifest):
+                self._manifests[root].setdefault(projects, []).append(manifest)
+
+    def _read_manifests(self, root: Path) -> list[Observation]:
+        languages = self._manifests.get(root, {}).items()
+        return [each for projects, files in languages for each in projects.observe(root, files)]
+
+    def _listed_in(self, root: Path, tool: str) -> list[str]:
+        usages = (each for each in self._in_manifests(root) if isinstance(each, Usage))
+        return [usage.package for usage in usages if usage.tool == tool]
+
+    def _find_programs(self) -> "UnlistedPackages | None":
+        programs = {
+            tool: list(filter(self._names_sdk, self._tree.about_azure(*endings)))
+            for tool, endings in PROGRAMS.items()
+        }
+        if not any(programs.values()):
+            return None
+        from tracker.readers.sdks.unlisted import UnlistedPackages
+
+        return UnlistedPackages(self._tree, programs, self._folders, self._listed_in)
+
+    def _names_sdk(self, file: Path) -> bool:
+        if is_passed_over_by_name(str(file), self._tree.paths):
+            return False
+        try:
+            text = self._tree.text(file).lower()
+        except BadFile:
+            return False
+        return any(name in text for name in _SDK_NAMES)
 
 
-def _from_scanned_path(file: str, tree: Tree) -> str:
+def _from_scanned_folder(file: str, tree: Tree) -> str:
     """From the scanned folder's own name on, so that a `vendor` above it hides nothing."""
-    scanned = max((str(path) for path in tree.paths if file.startswith(str(path))), key=len)
-    above = os.path.dirname(scanned) if scanned != file else os.path.dirname(os.path.dirname(file))  # noqa: PTH120 - a Path for each file is slow
-    return "/" + file[len(above) :].replace(os.sep, "/").lstrip("/").lower()
+    scanned = max(filter(file.startswith, map(str, tree.paths)), key=len)
+    folder = scanned.rpartition(os.sep)[0] if scanned == file else scanned
+    return file[max(folder.rfind(os.sep), 0) :].replace(os.sep, "/").lower()
