@@ -47,6 +47,8 @@ class Conditions:
         if condition.on in _OTHER_RESOURCE:
             others = self._others(condition)
             return not others or any(other._hidden_in(condition) for other in others)
+        if parts := self._parts_deciding(condition):
+            return any(part.undecided(condition) for part in parts)
         within = _within(condition, element)
         return any(go_together(within, hidden) for hidden in self._hidden_in(condition))
 
@@ -61,7 +63,17 @@ class Conditions:
     def _parents(self) -> "list[Conditions]":
         return [Conditions(each, self._relatives) for each in self._relatives.parents(self._sent)]
 
+    @cached_property
+    def _other_parts(self) -> "list[Conditions]":
+        parts = self._relatives.other_parts(self._sent)
+        return [Conditions(each, self._relatives) for each in parts]
+
+    def _parts_deciding(self, condition: Condition) -> "list[Conditions]":
+        return self._other_parts if self._other_parts and not self._values_of(condition) else []
+
     def _holds(self, condition: Condition, element: Element) -> bool:
+        if parts := self._parts_deciding(condition):
+            return any(part._holds(condition, ()) for part in parts)
         within = _within(condition, element)
         return any(go_together(within, hit.element) for hit in self.hits(condition))
 

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from tracker.analysis.sent_values import SentValues
 from tracker.analysis.subject import Declaration, Subject
+from tracker.catalog.command_options import options_of
 from tracker.catalog.view import CatalogView
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import ResourceReference, Usage
 
 _Declared = tuple[Subject, Declaration]
@@ -60,6 +62,17 @@ class Relatives:
             for arm_type in subject.arm_types
             if arm_type.lower() == wanted
             and subject.activation in ("on", parent.subject.activation)
+        ]
+
+    def other_parts(self, part: SentValues) -> list[SentValues]:
+        """Return the cmdlets in the same file that may build the rest of a cmdlet's resource."""
+        own = part.declaration.usage
+        name = options_of(own.tool, own.resource).adds_to if own.tool in COMMAND_TOOLS else None
+        return [
+            SentValues(subject, declaration, part.arm_type)
+            for subject, declaration in (self._declared if name else ())
+            if subject.resource.lower() == (name or "").lower()
+            and declaration.usage.location.file == own.location.file
         ]
 
     @cached_property

@@ -110,13 +110,16 @@ def _how(match: FeatureMatch, subject: Subject) -> str:
     if test == "refers-to":
         return f" ({mapped.name} refers to {value})"
     if match.feature.conditions[0].property == IMAGE_PROPERTY:
-        return f" (the image {value})"
+        is_named = match.hit.path == IMAGE_PROPERTY
+        return f" ({mapped.name} is the image {value})" if is_named else f" (the image {value})"
     text = mapped.name
     is_option = subject.tool in COMMAND_TOOLS
     if is_option and mapped.setting.defaulted:
         return f' ({text} is left out, so it is sent as "{value}")'
     if value and not (is_option and value == "true"):
         as_written = any(written.lower().startswith(value.lower()) for written in mapped.values)
+        if is_option and mapped.properties[0].translation:
+            as_written = value in mapped.values
         shown = textwrap.shorten(value, 100) if "\n" in value else value
         text += f' = "{shown}"' if as_written else f', sent as "{shown}"'
     return (

@@ -22,11 +22,12 @@ class GivenOptions:
         self._view = view
         self._table = options_of(usage.tool, usage.resource)
         self._reference = az_command(view, usage.resource) if usage.tool == "az" else None
+        self._spelled = [(self._spellings(each.path), each) for each in usage.settings]
 
     def named(self, *names: str) -> list[Setting]:
         """Return the settings of one option, under any spelling of these names."""
         wanted = {name.lower() for name in names}
-        return [each for each in self._usage.settings if wanted & self._spellings(each.path)]
+        return [each for spellings, each in self._spelled if wanted & spellings]
 
     def texts(self, *names: str) -> list[str]:
         return [as_text(value) for each in self.named(*names) for value in each.values]
