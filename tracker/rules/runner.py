@@ -17,6 +17,7 @@ from tracker.rules.argument_unavailable import judge_argument_unavailable
 from tracker.rules.az_commands import judge_az_commands
 from tracker.rules.built_in_policies import judge_built_in_policies
 from tracker.rules.client_releases import judge_client_releases
+from tracker.rules.deprecated_packages import judge_deprecated_packages
 from tracker.rules.features import judge_features
 from tracker.rules.next_major import judge_next_major
 from tracker.rules.preview_only import judge_preview_only
@@ -30,6 +31,7 @@ RULES = (
     judge_features,
     judge_built_in_policies,
     judge_az_commands,
+    judge_deprecated_packages,
     judge_argument_unavailable,
     judge_upgrade_breaks,
     judge_next_major,

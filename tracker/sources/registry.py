@@ -61,6 +61,7 @@ SOURCES = (
     SourceInfo("az-reference", "az_reference", f"{_GITHUB}/MicrosoftDocs/azure-docs-cli", 60),
     SourceInfo("avm", "avm", f"{_GITHUB}/Azure/bicep-registry-modules"),
     SourceInfo("azure-sdk-for-go", "go_sdk", f"{_GITHUB}/Azure/azure-sdk", 365),
+    SourceInfo("sdk-packages", "sdk_packages", f"{_GITHUB}/Azure/azure-sdk", 60),
 )
 
 

@@ -1,14 +1,21 @@
-"""Tying a management package to the namespaces that it calls."""
+"""Tying a management package to the namespaces and types that it calls."""
 
 from tracker.analysis.clients.use import ClientUse
 from tracker.catalog.view import CatalogView
-from tracker.model.usage import Unresolved, Usage
+from tracker.model.usage import Usage
 from tracker.readers.sdks.services import package_types
 
 ANY_SERVICE = ""
 
 
-def package_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | None:
+def package_use(usage: Usage, view: CatalogView) -> ClientUse:
     """A package whose service is not known may call any, so it has a call with no type."""
     arm_types = package_types(usage.package)
-    return ClientUse(usage, (ANY_SERVICE,) if arm_types is None else arm_types)
+    if arm_types is None:
+        return ClientUse(usage, (ANY_SERVICE,))
+    # The end of a subject's first type is its own end, which a package meets only if all its types do.
+    return ClientUse(usage, tuple(sorted(arm_types, key=lambda each: _retires_whole(each, view))))
+
+
+def _retires_whole(arm_type: str, view: CatalogView) -> bool:
+    return any(not feature.conditions for feature in view.features(arm_type))
