@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, UsageError
 from tracker.model.fix_result import FixResult
 from tracker.model.lifecycle import Lifecycle
 from tracker.model.query_results import Impact, Status, Upgrade
 from tracker.model.report import Report, SourceState
-from tracker.model.tools import require_tool
+from tracker.model.tools import CLIENT_TOOLS, require_tool
 from tracker.model.usage import Unresolved
 from tracker.pipeline import arguments
 from tracker.pipeline.baseline import load_baseline
@@ -111,8 +111,14 @@ def changes(
 
     With no paths, every resource is covered. `on_note` gets what in the config could not be applied.
     """
+    from tracker.analysis.clients.names import tool_of_package
     from tracker.queries.changes import pins_for_comparing, upgrade
 
+    if name.lower() in CLIENT_TOOLS or tool_of_package(name):
+        raise UsageError(
+            f"the catalog does not hold the releases of {name}, so it cannot compare two. For the "
+            "releases that are safe from a retirement, give `aztrack explain` a command or a package."
+        )
     tool = require_tool(name.partition("/")[0])
     package = name.lower() if "/" in name else ""
     code = LocalCode(workspace, selection) if selection.paths else None

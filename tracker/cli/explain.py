@@ -14,7 +14,7 @@ from tracker.outputs.json import dump, lifecycle_document, rule_document
 @options.format_option("text", "json")
 @options.with_workspace()
 def command(workspace: api.Workspace, name: str, output: str) -> None:
-    """Tell the life of a type, version, property, resource, argument or rule.
+    """Tell the life of a type, version, property, resource, command, package, notice or rule.
 
     \b
     NAME is one of:
@@ -23,6 +23,10 @@ def command(workspace: api.Workspace, name: str, output: str) -> None:
       Microsoft.KeyVault/vaults:properties.enableRbacAuthorization
       azurerm_key_vault
       azurerm_key_vault.rbac_authorization_enabled
+      "az keyvault update"
+      New-AzKeyVault
+      azure-mgmt-keyvault
+      key-vault-before-2026-02-01
       stranded
     """
     if (rule := name.strip().lower()) in RULEBOOK:

@@ -13,6 +13,7 @@ from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, Subject
 from tracker.catalog.precedence import by_precedence
 from tracker.catalog.tool_releases import NO_RELEASES
+from tracker.history.client_causes import client_outcome
 from tracker.history.outcomes import FIXED, Outcome, not_checked, not_reported, resolved
 from tracker.history.team_state import KnownFinding
 from tracker.model.arm import ancestors, namespace_of
@@ -20,6 +21,7 @@ from tracker.model.findings import Finding, id_of
 from tracker.model.releases import Pin, release_order
 from tracker.model.retirements import FeatureRetirement
 from tracker.model.rulebook import rule_named
+from tracker.model.tools import CLIENT_TOOLS
 
 CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
 SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
@@ -35,6 +37,9 @@ def outcome_in(
     known: KnownFinding, declaration: Declaration, subject: Subject, scope: Scope
 ) -> Outcome:
     finding = known.finding
+    is_client = subject.tool in CLIENT_TOOLS and not subject.calls
+    if is_client and rule_named(finding.rule).about_api_version:
+        return client_outcome(finding, declaration.usage, subject, scope.view)
     release_is_unsure = _doubt_about_release(known, declaration, subject)
     if rule_named(finding.rule).about_api_version:
         outcome = _of_api_version(finding, declaration, subject, scope)

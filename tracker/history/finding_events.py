@@ -15,6 +15,7 @@ from tracker.model.report import PreviewFeature, Waiver
 from tracker.model.retirements import show_date
 from tracker.model.rulebook import rule_named
 from tracker.model.teams import WATCH_LIST, Event, EventKind, Unchecked
+from tracker.model.tools import SDK_TOOLS
 from tracker.model.usage import Location
 from tracker.model.waivers import place_name
 
@@ -151,7 +152,8 @@ def _changes(old: KnownFinding, finding: Finding, last_run: date, today: date) -
         yield change
     if _fix_rank(finding.fix) > _fix_rank(old.finding.fix):
         fix = finding.fix
-        where = f"{finding.tool} {fix.release}" if fix.release else fix.api_version or fix.argument
+        name = finding.resource if finding.tool in SDK_TOOLS else finding.tool
+        where = f"{name} {fix.release}" if fix.release else fix.api_version or fix.argument
         text = f"{_subject(finding)} ({finding.rule}) now has a fix: {where}."
         yield finding_event(finding, "fix-shipped", today, text)
 
@@ -270,6 +272,8 @@ def _fix_rank(fix: Fix) -> int:
 
 def _subject(finding: Finding) -> str:
     if rule_named(finding.rule).about_api_version:
+        if not finding.api_version:
+            return f"the API version of {finding.arm_type} behind {finding.resource}"
         if finding.resource == finding.arm_type:
             return f"{finding.arm_type}@{finding.api_version}"
         return f"API {finding.api_version} behind {finding.resource}"

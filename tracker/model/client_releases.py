@@ -79,6 +79,11 @@ class ClientReleases(Value, frozen=True, kw_only=True):
         limits = (self.first_affected, self.unknown_from, self.first_safe)
         return (*(limit for limit in limits if limit is not None), *self.calls)
 
+    @property
+    def has_affected(self) -> bool:
+        """Whether any release is known to be affected."""
+        return self.unknown_from is None or client_order(self.unknown_from) > client_order("0")
+
     def safe_release(self, day: date) -> str | None:
         """Return the first safe release, if it was out on that day."""
         return self.first_safe if (self.released_on or day) <= day else None

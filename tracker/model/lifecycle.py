@@ -1,5 +1,6 @@
 """The dated history of a type, API version, property, resource or argument."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -37,11 +38,41 @@ class VersionRange(Value, frozen=True):
     api_versions: tuple[str, ...]
 
 
+class ClientRow(Value, frozen=True):
+    """What an API notice says of the releases of one client."""
+
+    notice: str
+    tool: str
+    package: str | None
+    commands: tuple[str, ...]
+    affected: str | None
+    """The releases that are known to be affected, in words."""
+    only: str | None
+    first_safe: str | None
+    replacement: str | None
+    url: str
+
+
 class Lifecycle(Value, frozen=True):
     name: str
-    kind: Literal["type", "version", "property", "resource", "argument"]
+    kind: Literal[
+        "type",
+        "version",
+        "property",
+        "resource",
+        "argument",
+        "command",
+        "package",
+        "tool",
+        "notice",
+    ]
     summary: str
     """A few sentences on its status on the day asked about."""
     milestones: tuple[Milestone, ...]
     """The steps, by date. Only `retires` and `estimated` can lie after the day asked about."""
     ranges: tuple[VersionRange, ...] = ()
+    clients: tuple[ClientRow, ...] = ()
+
+
+def by_date(steps: Iterable[Milestone]) -> tuple[Milestone, ...]:
+    return tuple(sorted(dict.fromkeys(steps), key=lambda step: step.on))

@@ -269,6 +269,18 @@ class VersionRange(_Object, frozen=True):
     api_versions: list[str]
 
 
+class ClientRow(_Object, frozen=True):
+    notice: str
+    tool: str
+    package: str | None
+    commands: list[str]
+    affected: str | None
+    only: str | None
+    first_safe: str | None
+    replacement: str | None
+    url: str
+
+
 class Lifecycle(_Object, frozen=True):
     format: int
     as_of: date
@@ -277,6 +289,7 @@ class Lifecycle(_Object, frozen=True):
     summary: str
     milestones: list[Milestone]
     ranges: list[VersionRange]
+    clients: list[ClientRow]
 
 
 class Rule(_Object, frozen=True):

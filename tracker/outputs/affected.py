@@ -27,7 +27,8 @@ def impact_text(impact: Impact) -> Iterator[str]:
         team = f"{hit.team}: " if hit.team else ""
         assumed = "(assumed)" if hit.assumed else None
         release = " ".join(filter(None, (hit.tool, hit.release, assumed)))
-        yield f"{bold(f'{team}{hit.arm_type}@{hit.api_version}')}  {dim(release)}"
+        called = "@".join(filter(None, (hit.arm_type, hit.api_version)))
+        yield f"{bold(f'{team}{called}')}  {dim(release)}"
         yield from (f"  --> {where(place)}  {dim(place.address)}" for place in hit.locations)
         if hit.optional:
             yield wrap(_LEFT_OFF if hit.left_off else _OPTIONAL, "  optional: ")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tracker.model.findings import Finding
 from tracker.model.phrases import some
 from tracker.model.rulebook import rule_named
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Location, Unresolved, how_inactive, marked
 
 
@@ -75,7 +76,9 @@ class Cause(NamedTuple):
         """The other `type@version` pairs in use that the first finding's notice retires."""
         return list(
             dict.fromkeys(
-                f"{f.arm_type}@{f.api_version}" for f in self.findings if _is_api_retirement(f)
+                "@".join(filter(None, (f.arm_type, f.api_version)))
+                for f in self.findings
+                if _is_api_retirement(f)
             )
         )[1:]
 
@@ -122,8 +125,10 @@ def group_causes(findings: Iterable[Finding]) -> list[Cause]:
             if _is_api_retirement(f)
             else (f.resource, f.arm_type, f.argument or f.property or f.api_version, f.value)
         )
+        # The message of a client's finding names its package and its pin.
+        client = (f.resource, f.release) if f.tool in CLIENT_TOOLS and not f.fix.api_version else ()
         end = (f.retires_on, f.effect, f.feature)
-        groups[f.severity, f.rule, f.tool, end, f.baseline, f.optional, what].append(f)
+        groups[f.severity, f.rule, f.tool, end, f.baseline, f.optional, what, client].append(f)
     return [Cause(group) for group in groups.values()]
 
 

@@ -27,7 +27,11 @@ def inventory_text(report: Report) -> Iterator[str]:
             yield f"  {where_from(place)}  {safe(place.address or item.resource)}  {dim(tool)}"
             for call in item.calls:
                 side = dim("  side call") if call.side else ""
-                yield f"      {safe(call.arm_type)}@{safe(call.api_version)}{side}"
+                what = safe(call.arm_type or "an unknown service")
+                at = (
+                    f"@{safe(call.api_version)}" if call.api_version else dim("  version not known")
+                )
+                yield f"      {what}{at}{side}"
         yield ""
     yield from unresolved_text(report.unresolved, everything=True)
     yield from notes_text(report.notes, 0)

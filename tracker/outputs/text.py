@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from tracker.model.client_releases import client_name
 from tracker.model.findings import SEVERITIES
 from tracker.model.phrases import count, some
 from tracker.model.report import Freshness, Report, RootPin
@@ -127,7 +128,9 @@ def _recommendations(report: Report, most: int | None) -> Iterator[str]:
     moves: dict[tuple[str, str], list[RootPin]] = {}
     for root in report.roots:
         if root.recommended:
-            moves.setdefault((root.package or root.tool, root.recommended), []).append(root)
+            moves.setdefault((client_name(root.tool, root.package), root.recommended), []).append(
+                root
+            )
     for (tool, release), roots in moves.items():
         if paths := [_root_name(root.path) for root in roots if not root.blocked_by]:
             fixes = f"{tool} {release} fixes every dated API finding in {some(paths, most)}"

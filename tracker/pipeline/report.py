@@ -17,8 +17,10 @@ from tracker.analysis.pins import Pins, RootPins, known_release
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
+from tracker.errors import UsageError
 from tracker.fixes.recommended_release import recommended_release
 from tracker.model.findings import Finding, Thresholds, urgency
+from tracker.model.releases import RELEASE
 from tracker.model.report import (
     Freshness,
     InventoryItem,
@@ -95,6 +97,8 @@ def check(
         # Where a tool's packages are numbered apart, the release applies to those that have it.
         if (releases := view.releases(tool)).all:
             known_release(releases, tool, release)
+        elif not RELEASE.fullmatch(release):
+            raise UsageError(f"{release!r} is not a release of {tool}")
     findings: list[Finding] = []
     tasks: list[Task] = []
     roots: list[RootPin] = []
@@ -134,7 +138,7 @@ def check(
     report = Report(
         view.as_of,
         tuple(merge(findings)),
-        tuple(roots),
+        tuple(dict.fromkeys(roots)),
         (*unresolved, *unknown_releases.places),
         (*(f"{note} See {url}" for url, note in unread_row_notes(unread).items()), *notes),
         inventory=tuple(inventory),

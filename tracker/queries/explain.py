@@ -12,7 +12,8 @@ from tracker.catalog.tool_releases import ReleaseSet
 from tracker.catalog.versions import TypeVersions, Version, VersionSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import version_order
-from tracker.model.lifecycle import Lifecycle, Milestone, Stage, VersionRange
+from tracker.model.lifecycle import Lifecycle, Milestone, Stage, VersionRange, by_date
+from tracker.queries.explain_clients import client_lifecycle, client_rows
 from tracker.queries.milestones import (
     announcement_milestones,
     api_milestones,
@@ -24,6 +25,8 @@ from tracker.queries.names import look_up
 
 def explain(name: str, view: CatalogView) -> Lifecycle:
     """Return the lifecycle of what a name refers to, or raise a UsageError with the nearest names."""
+    if of_client := client_lifecycle(name, view):
+        return of_client
     match look_up(name, view):
         case TypeVersions() as versions, "", "":
             return type_lifecycle(versions, view)
@@ -50,7 +53,7 @@ def type_lifecycle(versions: TypeVersions, view: CatalogView) -> Lifecycle:
         *api_milestones(versions, versions.known, view),
         *_feature_retirements(versions, None, view),
     ]
-    return Lifecycle(versions.name, "type", summary, _by_date(steps))
+    return Lifecycle(versions.name, "type", summary, by_date(steps))
 
 
 def property_lifecycle(
@@ -73,7 +76,7 @@ def property_lifecycle(
             steps += tool_milestones(timeline, names)
             summary += f" {_availability(timeline, names)}"
     name = f"{versions.name}:{path}" + (f"={value}" if value else "")
-    return Lifecycle(name, "property", summary, _by_date(steps))
+    return Lifecycle(name, "property", summary, by_date(steps))
 
 
 def argument_lifecycle(timeline: ResourceTimeline, name: str, view: CatalogView) -> Lifecycle:
@@ -97,7 +100,7 @@ def argument_lifecycle(timeline: ResourceTimeline, name: str, view: CatalogView)
         steps += api_milestones(versions, having, view)
         steps += _feature_retirements(versions, sets.path, view)
         summary += f" It sets {sets.path} of {versions.name}. {_maturity(versions, having)}"
-    return Lifecycle(f"{timeline.name}.{name}", "argument", summary, _by_date(steps))
+    return Lifecycle(f"{timeline.name}.{name}", "argument", summary, by_date(steps))
 
 
 def _version_lifecycle(versions: TypeVersions, name: str, view: CatalogView) -> Lifecycle:
@@ -128,7 +131,8 @@ def _version_lifecycle(versions: TypeVersions, name: str, view: CatalogView) -> 
         steps.append(Milestone(gone.since, "dropped", "No longer listed by ARM", gone.url))
     elif not retirement:
         summary += _in_arm_list(versions.name, version, view)
-    return Lifecycle(f"{versions.name}@{name}", "version", summary, _by_date(steps))
+    clients = client_rows(view.notices_about(versions.name, name), view) if retirement else ()
+    return Lifecycle(f"{versions.name}@{name}", "version", summary, by_date(steps), clients=clients)
 
 
 def _in_arm_list(arm_type: str, version: Version, view: CatalogView) -> str:
@@ -167,7 +171,7 @@ def _resource_lifecycle(timeline: ResourceTimeline, view: CatalogView) -> Lifecy
     if first := (through_sdk & timeline.releases.known).first_version:
         summary += f" From {first} it calls that through an SDK, whose API version is not known."
     ranges = tuple(_version_ranges(timeline))
-    return Lifecycle(timeline.name, "resource", summary.strip(), _by_date(steps), ranges)
+    return Lifecycle(timeline.name, "resource", summary.strip(), by_date(steps), ranges)
 
 
 def _version_ranges(timeline: ResourceTimeline) -> Iterator[VersionRange]:
@@ -233,7 +237,3 @@ def _feature_retirements(
         ):
             yield from announcement_milestones(feature, feature.name, view.as_of)
             yield from retirement_milestones(retirement, feature.name, view)
-
-
-def _by_date(steps: Iterable[Milestone]) -> tuple[Milestone, ...]:
-    return tuple(sorted(dict.fromkeys(steps), key=lambda step: step.on))

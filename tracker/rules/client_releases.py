@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tracker.analysis.announcements import announcement
 from tracker.analysis.clients.pinned import exact_release, range_text
 from tracker.analysis.clients.retirements import Exposure, exposures, retiring_versions
-from tracker.analysis.findings import cap_if_assumed, finding
+from tracker.analysis.findings import cap_if_assumed, finding, finding_id
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import ResolvedPin, Subject
 from tracker.analysis.wording import listed
@@ -14,6 +14,8 @@ from tracker.fixes.client_releases import client_fix
 from tracker.model.findings import Finding
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location
+
+ASSUMED_PIN = "The pin is assumed: nothing shows that these commands run with it."
 
 
 def judge_client_releases(subject: Subject, scope: Scope) -> Iterator[Finding]:
@@ -26,6 +28,20 @@ def judge_client_releases(subject: Subject, scope: Scope) -> Iterator[Finding]:
         yield from _finding(subject, alike[0][1], [at for at, _ in alike], scope)
 
 
+def client_finding_id(subject: Subject, exposure: Exposure, root: str) -> str:
+    return finding_id(_whole_client(subject, root), "api-retiring", _cause(exposure))
+
+
+def _whole_client(subject: Subject, root: str, release: str | None = None) -> Subject:
+    resource = subject.tool if subject.tool in COMMAND_TOOLS else subject.resource
+    pin = ResolvedPin(release) if release else None
+    return Subject(root, subject.tool, resource, "", pin, ())
+
+
+def _cause(exposure: Exposure) -> str:
+    return f"client {exposure.cause}"
+
+
 def _finding(
     subject: Subject, exposure: Exposure, locations: Sequence[Location], scope: Scope
 ) -> Iterator[Finding]:
@@ -34,8 +50,6 @@ def _finding(
         return
     announced = announcement(retirement, scope)
     release = exact_release(exposure.verdict.pins[0])
-    resource = subject.tool if subject.tool in COMMAND_TOOLS else subject.resource
-    pin = ResolvedPin(release) if release else None
     called = f"{exposure.arm_type}@{exposure.api_version}"
     if not exposure.api_version:
         called = f"{exposure.arm_type} at an API version {retiring_versions(exposure.notice)}"
@@ -43,11 +57,11 @@ def _finding(
     if entry.only:
         message += f" Only some operations do, and the code may use none of them: {entry.only}."
     if client.assumed:
-        message += " The pin is assumed: nothing shows that these commands run with it."
+        message += f" {ASSUMED_PIN}"
     yield finding(
-        Subject(subject.root, subject.tool, resource, client.package, pin, ()),
+        _whole_client(subject, subject.root, release),
         "api-retired" if announced.has_passed else "api-retiring",
-        f"client {exposure.cause}",
+        _cause(exposure),
         cap_if_assumed(announced.severity, assumed=client.assumed or bool(entry.only)),
         message + announced.remarks,
         client_fix(exposure, scope.view),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
+from tracker.analysis.clients.generic_commands import is_generic
 from tracker.analysis.clients.pinned import Client, Verdict, verdict
 from tracker.analysis.subject import Subject
 from tracker.catalog.precedence import EffectiveRetirement
@@ -50,6 +51,8 @@ def exposures(subject: Subject, view: CatalogView) -> Iterator[tuple[Usage, Expo
 
 def exposures_of(client: Client, calls: tuple[Call, ...], view: CatalogView) -> list[Exposure]:
     """Return one for each notice, whatever its dates."""
+    if is_generic(client.resource):
+        return []  # It asks ARM for the type's newest version, whatever its own release.
     found: dict[ApiRetirement, Exposure] = {}
     for call in calls:
         for notice, arm_type in () if call.side else _notices_reaching(view, call.arm_type):

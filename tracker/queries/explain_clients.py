@@ -1,0 +1,172 @@
+"""`aztrack explain` for an az command, a cmdlet, a management package or an API notice."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tracker.analysis.clients.generic_commands import is_generic
+from tracker.analysis.clients.names import tool_of_package
+from tracker.analysis.clients.pinned import Client
+from tracker.analysis.clients.retirements import (
+    a_version_of,
+    entries_of,
+    exposures_of,
+    retiring_versions,
+)
+from tracker.analysis.clients.subjects import calls_of, client_use
+from tracker.analysis.clients.use import ClientUse
+from tracker.analysis.wording import current_end, listed, provenance
+from tracker.catalog.az_reference import az_command
+from tracker.catalog.view import CatalogView
+from tracker.errors import UsageError
+from tracker.model.az_reference import AzCommand
+from tracker.model.client_releases import ClientReleases
+from tracker.model.lifecycle import ClientRow, Lifecycle, Milestone, Stage, by_date
+from tracker.model.retirements import ApiRetirement
+from tracker.model.tools import COMMAND_TOOLS
+from tracker.model.usage import Location, Usage
+from tracker.queries.milestones import announcement_milestones, retirement_milestones
+from tracker.readers.sdks.names import canonical
+
+_CMDLET = re.compile(r"(?i)[a-z]+-az[a-z0-9]+")
+
+
+def client_lifecycle(name: str, view: CatalogView) -> Lifecycle | None:
+    """Return None for a name of another kind."""
+    name = " ".join(name.split())
+    if notice := next((n for n in view.notices.api if n.id.lower() == name.lower()), None):
+        return _notice_lifecycle(notice, view)
+    if name.lower().startswith("az "):
+        return _lifecycle(Usage("az", name.lower(), "", Location("")), view)
+    tool = tool_of_package(name)
+    if tool == "az-powershell" or name.lower() in COMMAND_TOOLS:
+        return _tool_lifecycle(tool or name.lower(), name if tool else "", view)
+    if tool:
+        package = canonical(name)
+        return _lifecycle(Usage(tool, package, "", Location(""), package=package), view)
+    if _CMDLET.fullmatch(name) and not name.lower().startswith("pulumi-"):
+        return _lifecycle(Usage("az-powershell", name, "", Location("")), view)
+    return None
+
+
+def client_rows(notices: Iterable[ApiRetirement], view: CatalogView) -> tuple[ClientRow, ...]:
+    return tuple(_row(entry, view) for notice in notices for entry in entries_of(view, notice))
+
+
+def _row(entry: ClientReleases, view: CatalogView) -> ClientRow:
+    end = entry.unknown_from or entry.first_safe
+    limits = (entry.first_affected and f"from {entry.first_affected}", end and f"before {end}")
+    return ClientRow(
+        entry.notice,
+        entry.tool,
+        entry.package or None,
+        entry.commands,
+        (", ".join(filter(None, limits)) or "all") if entry.has_affected else None,
+        entry.only or None,
+        entry.safe_release(view.as_of),
+        entry.replacement or None,
+        entry.url,
+    )
+
+
+def _notice_lifecycle(notice: ApiRetirement, view: CatalogView) -> Lifecycle:
+    summary, steps = _retirement(notice, notice.scopes[0], view)
+    summary = summary or f"No retirement of {_what(notice)} is in force."
+    rows = client_rows([notice], view)
+    if not rows:
+        summary += " It names no release of a client."
+    return Lifecycle(notice.id, "notice", summary.strip(), by_date(steps), clients=rows)
+
+
+def _tool_lifecycle(tool: str, module: str, view: CatalogView) -> Lifecycle:
+    own = [
+        (notice, entry)
+        for notice in view.api_notices()
+        for entry in entries_of(view, notice)
+        if entry.tool == tool and module.lower() in ("", entry.package.lower())
+    ]
+    told = [_retirement(n, n.scopes[0], view) for n in dict.fromkeys(n for n, _ in own)]
+    summary = "".join(text for text, _ in told) or " No notice names a release of it."
+    return Lifecycle(
+        module or tool,
+        "package" if module else "tool",
+        f"Its releases choose the API versions that it calls.{summary}",
+        by_date(step for _, steps in told for step in steps),
+        clients=tuple(_row(entry, view) for _, entry in own),
+    )
+
+
+def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
+    use = client_use(usage, view)
+    command = az_command(view, use.usage.resource) if isinstance(use, ClientUse) else None
+    if not isinstance(use, ClientUse) or (usage.tool == "az" and not (command or use.arm_types)):
+        raise UsageError(f"the catalog knows no command {usage.resource}.")
+    usage, calls = use.usage, calls_of(use)
+    summary = "It manages no type of Azure Resource Manager, so no API retirement applies to it."
+    if is_generic(usage.resource):
+        summary = (
+            "It calls the type that it is given, at its newest API version unless told another."
+        )
+    elif any(use.arm_types):
+        summary = (
+            f"It calls {listed(use.arm_types)} in Azure Resource Manager, at API versions that its "
+            "release chooses."
+        )
+    elif use.arm_types:
+        summary = "It is not known which service of Azure Resource Manager it calls."
+    steps = list(_marks(command, view)) if command else []
+    summary += _status(command, view) if command else ""
+    rows: list[ClientRow] = []
+    modules = [e.package for e in view.notices.clients if e.tool == usage.tool == "az-powershell"]
+    notices: dict[ApiRetirement, str] = {}
+    for package in dict.fromkeys([usage.package, *modules]):
+        client = Client(usage.tool, package, usage.resource, None)
+        for each in exposures_of(client, calls, view):
+            retirement = each.retirement(view)
+            day = retirement.deadline.retires_on if retirement else None
+            if retirement and (each.entry or (day and day > view.as_of)):
+                notices[each.notice] = each.arm_type
+                rows += [_row(each.entry, view)] if each.entry else []
+    for notice, arm_type in notices.items():
+        text, more = _retirement(notice, arm_type, view)
+        is_named = any(_row(entry, view) in rows for entry in entries_of(view, notice))
+        summary += text if is_named else f"{text} It is not known which releases call them."
+        steps += more
+    kind = "command" if usage.tool in COMMAND_TOOLS else "package"
+    return Lifecycle(usage.resource, kind, summary, by_date(steps), clients=tuple(rows))
+
+
+def _what(notice: ApiRetirement) -> str:
+    return f"API versions {retiring_versions(notice)} of {listed(notice.scopes)}"
+
+
+def _retirement(
+    notice: ApiRetirement, arm_type: str, view: CatalogView
+) -> tuple[str, list[Milestone]]:
+    """Return sentences with a leading space, and the steps."""
+    what = _what(notice)
+    steps = list(announcement_milestones(notice, what, view.as_of))
+    retirement = view.retirement(arm_type, a_version_of(notice))
+    if retirement is None:
+        return "", steps
+    steps += retirement_milestones(retirement, what, view)
+    versions = retiring_versions(notice)
+    subject = f"API version {versions}"
+    if notice.before or len(notice.versions) > 1:
+        subject = f"Every API version {'' if notice.before else 'among '}{versions}"
+    end = current_end(retirement, view)
+    return f" {subject} of {listed(notice.scopes)} {end}.{provenance(retirement)}", steps
+
+
+def _marks(command: AzCommand, view: CatalogView) -> Iterator[Milestone]:
+    for mark in command.marks:
+        if mark.since <= view.as_of:
+            stage: Stage = "deprecated" if mark.is_deprecation else "preview"
+            instead = f"; use {mark.successor}" if mark.successor else ""
+            what = mark.options[0] if mark.options else "The command"
+            text = f"{what} is marked {mark.status} by this day{instead}"
+            yield Milestone(mark.since, stage, text, command.url)
+
+
+def _status(command: AzCommand, view: CatalogView) -> str:
+    marks = [mark.status for mark in command.marks if not mark.options and mark.since <= view.as_of]
+    return f" The CLI's reference marks it as {listed(marks)}." if marks else ""
