@@ -1,0 +1,38 @@
+import pytest
+
+from tests.helpers.clients import dev_container, requirement, workflow
+
+DAY = "2026-12-25"
+FLOW = ".github/workflows/lock.yml"
+
+
+def in_code(files):
+    return {f"code/{name}": text for name, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "pins", "events"),
+    [
+        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("2.90.0")}, "", ["resolved"]),
+        ({FLOW: workflow("2.60.0")}, {FLOW: workflow("2.81.0")}, "", []),
+        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("2.81.0", "az vm list")}, "", ["resolved"]),
+        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("latest")}, "", ["not-checked"]),
+        ({FLOW: workflow("2.81.0")}, {}, 'az = "2.90.0"', ["not-checked"]),
+        (
+            {"lock.sh": "az keyvault list"} | dev_container("2.81.0"),
+            dev_container("2.90.0"),
+            "",
+            ["resolved"],
+        ),
+        (requirement("==13.0.0"), requirement("==14.0.0"), "", ["resolved"]),
+        (requirement("<14"), requirement(">=12"), "", ["not-checked"]),
+    ],
+)
+def test_a_clients_finding_is_resolved_only_by_a_safe_release(site, before, after, pins, events):
+    site.configure('paths = ["code"]')
+    site.step(in_code(before), DAY)
+    assert len(site.report()["findings"]) == 1
+    assert "None" not in site.new_mail()[0]
+    assert "version not known" in site.page()
+    site.configure(f'paths = ["code"]\npins = {{ {pins} }}')
+    assert [event["kind"] for event in site.step(in_code(after), DAY)] == events
