@@ -34,6 +34,16 @@ VAULTS = "Microsoft.KeyVault/vaults "
             "Microsoft.Storage 2022-09-01",
             "cannot tell",
         ),
+        (
+            requirement("==30.0.0", "azure-mgmt-containerservice"),
+            "Microsoft.ContainerService/managedClusters/agentPools 2024-02-01",
+            "cannot tell",
+        ),
+        (
+            requirement("==14.0.0", "azure-mgmt-redis"),
+            "Microsoft.Cache/redisEnterprise 2023-07-01",
+            "no",
+        ),
         (requirement("==1.0.0", "azure-mgmt-pierworks"), VAULTS_RETIRE, "cannot tell"),
     ],
 )

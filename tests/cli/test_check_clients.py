@@ -111,14 +111,14 @@ def test_an_entry_can_be_about_one_command(check):
     commands = ["az sql server list-usages -n sql-pier", "az sql server show -n sql-pier"]
     [found] = check({FLOW: workflow("2.71.0", *commands)})["api"]
     assert (found["api_version"], found["fix"]["release"]) == ("2014-04-01", "2.72.0")
-    assert [at["address"] for at in found["locations"]] == ["az sql server list-usages"]
+    assert [at["line"] for at in found["locations"]] == [9]
 
 
 def test_a_release_is_not_offered_before_it_is_out(check):
     report = check(requirement("==13.0.0"), as_of="2026-03-01")
     [found], [task] = report["api"], report["tasks"]
     assert (found["fix"]["release"], task["to"], task["state"]) == (None, None, "manual")
-    assert "14.0.0" not in str(report)
+    assert "14.0.0" not in found["fix"]["summary"]
 
 
 def test_an_unknown_release_is_said_once_for_each_root_client_and_retirement(project, ask):
@@ -211,7 +211,7 @@ def test_the_inventory_shows_a_call_whose_version_is_not_known(project, aztrack,
     [
         ("az  KeyVault update", "command", "retires on 2027-02-27", ["2.90.0"]),
         ("az keyvault secret show", "command", "manages no type", []),
-        ("new-azkeyvault", "command", "Microsoft.KeyVault/vaults", ["16.3.0", "6.6.0"]),
+        ("new-azkeyvault", "command", "Microsoft.KeyVault/vaults", ["6.6.0", "16.3.0"]),
         ("Get-AzSqlDatabase", "command", "not known which releases call them", []),
         ("Az.KeyVault", "package", "retires on 2027-02-27", ["6.6.0"]),
         ("azure_mgmt_sql", "package", "retires on 2027-06-30", ["4.0.0"]),

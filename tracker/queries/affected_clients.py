@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tracker.analysis.clients.pinned import Client, exact_release
-from tracker.analysis.clients.retirements import Exposure, exposures_of, just_before
+from tracker.analysis.clients.retirements import Exposure, exposures_of, just_before, may_call
 from tracker.analysis.clients.unknown_releases import advice, why_unknown
 from tracker.analysis.findings import with_own_lines
 from tracker.analysis.subject import Subject
@@ -14,7 +14,7 @@ from tracker.model.client_releases import State
 from tracker.model.findings import Fix
 from tracker.model.query_results import UNCLEAR_USE, Hit, Retiring, RetiringVersions
 from tracker.model.resources import Call
-from tracker.model.tools import COMMAND_TOOLS
+from tracker.model.tools import COMMAND_TOOLS, SDK_TOOLS
 from tracker.model.usage import Unresolved, Usage, marked
 
 
@@ -28,10 +28,15 @@ def client_impact(
             outcome
             for call in subject.client_calls
             for part in (*retiring.certain, *retiring.possible)
-            if not call.arm_type or part.concerns(call.arm_type)
+            if not call.arm_type or _concerns(part, call.arm_type, client)
             if (outcome := _outcome(usage, client, call, part, retiring, view, team))
         ]
         yield from [each for each in found if isinstance(each, Hit)][:1] or found[:1]
+
+
+def _concerns(part: RetiringVersions, arm_type: str, client: Client) -> bool:
+    is_package = client.tool in SDK_TOOLS
+    return not part.scopes or any(may_call(arm_type, s, is_package=is_package) for s in part.scopes)
 
 
 def _outcome(
@@ -48,7 +53,7 @@ def _outcome(
 
     # A package is known by its namespace, which another service may share.
     exposures = exposures_of(client, (call,), view)
-    known = [each for each in exposures if each.entry and part.concerns(each.arm_type)]
+    known = [each for each in exposures if each.entry and _concerns(part, each.arm_type, client)]
     states = [(_state(each, part, view), each) for each in known]
     for state, exposure in states:
         if state == "affected" and exposure.entry and exposure.entry.only:

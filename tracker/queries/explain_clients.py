@@ -12,7 +12,7 @@ from tracker.analysis.clients.retirements import (
     exposures_of,
     retiring_versions,
 )
-from tracker.analysis.clients.subjects import calls_of, client_use
+from tracker.analysis.clients.subjects import calls_of, client_use, packages_of
 from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.wording import current_end, listed, provenance
 from tracker.catalog.az_reference import az_command
@@ -116,9 +116,8 @@ def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
     steps = list(_marks(command, view)) if command else []
     summary += _status(command, view) if command else ""
     rows: list[ClientRow] = []
-    modules = [e.package for e in view.notices.clients if e.tool == usage.tool == "az-powershell"]
     notices: dict[ApiRetirement, str] = {}
-    for package in dict.fromkeys([usage.package, *modules]):
+    for package in packages_of(usage):
         client = Client(usage.tool, package, usage.resource, None)
         for each in exposures_of(client, calls, view):
             retirement = each.retirement(view)

@@ -13,6 +13,7 @@ from tracker.model.arm import named_date, namespace_of, within
 from tracker.model.client_releases import ClientReleases
 from tracker.model.resources import Call
 from tracker.model.retirements import ApiRetirement
+from tracker.model.tools import SDK_TOOLS
 from tracker.model.usage import Usage
 
 
@@ -55,7 +56,8 @@ def exposures_of(client: Client, calls: tuple[Call, ...], view: CatalogView) -> 
         return []  # It asks ARM for the type's newest version, whatever its own release.
     found: dict[ApiRetirement, Exposure] = {}
     for call in calls:
-        for notice, arm_type in () if call.side else _notices_reaching(view, call.arm_type):
+        reaching = _notices_reaching(view, call.arm_type, client.tool in SDK_TOOLS)
+        for notice, arm_type in () if call.side else reaching:
             if notice not in found:
                 entry = _entry_for(client, entries_of(view, notice))
                 judged = verdict(client.pin, entry, notice) if entry else Verdict("unknown")
@@ -74,6 +76,12 @@ def entries_of(view: CatalogView, notice: ApiRetirement) -> list[ClientReleases]
     return list(filter(is_about, view.notices.clients))
 
 
+def may_call(arm_type: str, scope: str, *, is_package: bool) -> bool:
+    """A namespace stands for any type in it, and a package's type for its children too."""
+    is_wide = is_package or "/" not in arm_type
+    return within(arm_type, scope) or (is_wide and within(scope, arm_type))
+
+
 def a_version_of(notice: ApiRetirement) -> str:
     """Return a version that a notice retires, which need not exist."""
     return notice.versions[0] if notice.versions else just_before(notice.before or "")
@@ -90,13 +98,14 @@ def retiring_versions(notice: ApiRetirement) -> str:
 
 
 @cached
-def _notices_reaching(view: CatalogView, arm_type: str) -> list[tuple[ApiRetirement, str]]:
-    """A package is known only by its namespace, and may call any type in that."""
+def _notices_reaching(
+    view: CatalogView, arm_type: str, is_package: bool
+) -> list[tuple[ApiRetirement, str]]:
     return [
         (notice, arm_type if within(arm_type, scope) else scope)
         for notice in view.api_notices_in(namespace_of(arm_type))
         for scope in notice.scopes
-        if within(arm_type, scope) or namespace_of(scope) == arm_type.lower()
+        if may_call(arm_type, scope, is_package=is_package)
     ]
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from tracker.analysis.clients.az_reference import as_in_reference
 from tracker.analysis.clients.commands import command_use
 from tracker.analysis.clients.packages import package_use
-from tracker.analysis.clients.pinned import Client, exact_release, single_pins
-from tracker.analysis.clients.retirements import exposures_of
+from tracker.analysis.clients.pinned import exact_release, single_pins
 from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.pins import Pins
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
@@ -15,6 +14,7 @@ from tracker.model.client_releases import client_order
 from tracker.model.resources import Call
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Unresolved, Usage
+from tracker.readers.scripts.az_modules import module_of
 
 
 def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject | Unresolved]:
@@ -23,7 +23,7 @@ def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subjec
         yield from filter(None, [use])
         return
     usage, calls = use.usage, calls_of(use)
-    package, pin = _override(usage, calls, pins, view) or (usage.package, _in_files(usage))
+    package, pin = _override(usage, pins) or (usage.package, _in_files(usage))
     yield Subject(
         usage.root,
         usage.tool,
@@ -53,24 +53,16 @@ def _in_files(usage: Usage) -> ResolvedPin | None:
     return ResolvedPin(lowest, assumed=bool(usage.pin.among)) if usage.pin and lowest else None
 
 
-def _override(
-    usage: Usage, calls: tuple[Call, ...], pins: Pins, view: CatalogView
-) -> tuple[str, ResolvedPin] | None:
+def _override(usage: Usage, pins: Pins) -> tuple[str, ResolvedPin] | None:
     """Return the package and the release that `--pin`, the config or a task's target gives."""
-    packages = [usage.package]
-    if usage.tool == "az-powershell" and not usage.package:
-        packages = [*_modules(usage, calls, view), ""]
-    elif usage.tool == "az-powershell":
-        packages.append("")
-    for package in packages:
+    for package in packages_of(usage):
         if release := pins.given_for_client(usage.root, usage.tool, package):
             return package, ResolvedPin(release)
     return None
 
 
-def _modules(usage: Usage, calls: tuple[Call, ...], view: CatalogView) -> Iterator[str]:
-    """Yield the modules that a notice names for a cmdlet, whose script may name none."""
-    for module in dict.fromkeys(e.package for e in view.notices.clients if e.tool == usage.tool):
-        client = Client(usage.tool, module, usage.resource, None)
-        if module and any(each.entry for each in exposures_of(client, calls, view)):
-            yield module
+def packages_of(usage: Usage) -> list[str]:
+    """A cmdlet is in its module, and in Az."""
+    if usage.tool != "az-powershell":
+        return [usage.package]
+    return list(dict.fromkeys([usage.package or module_of(usage.resource) or "", ""]))
