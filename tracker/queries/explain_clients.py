@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from tracker.analysis.clients.generic_commands import is_generic
 from tracker.analysis.clients.names import tool_of_package
@@ -130,7 +131,7 @@ def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
         is_named = any(_row(entry, view) in rows for entry in entries_of(view, notice))
         summary += text if is_named else f"{text} It is not known which releases call them."
         steps += more
-    kind = "command" if usage.tool in COMMAND_TOOLS else "package"
+    kind: Literal["command", "package"] = "command" if usage.tool in COMMAND_TOOLS else "package"
     return Lifecycle(usage.resource, kind, summary, by_date(steps), clients=tuple(rows))
 
 

@@ -95,6 +95,8 @@ def _parser(file: str) -> Callable[[str], Pin | None]:
 
     if file.endswith(("package.json", "pnpm-workspace.yaml")):
         return ranges.npm_range
+    if file.lower().endswith((".ps1", ".psm1", ".psd1")):
+        return lambda text: ranges.nuget_range(text) or ranges.npm_range(text)  # `12.*`
     # Maven and Gradle write an interval as NuGet does.
     return ranges.nuget_range if file.endswith(_WITH_INTERVALS) else ranges.python_specifier
 
