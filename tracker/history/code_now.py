@@ -17,13 +17,14 @@ from tracker.history.team_state import (
     place_kind,
     place_subject,
 )
-from tracker.history.unread_code import UnreadCode, has_reader
+from tracker.history.unread_code import UnreadCode
 from tracker.model.arm import namespace_of
 from tracker.model.coverage import NOT_READ
 from tracker.model.findings import Finding
 from tracker.model.named_calls import certain_types, written_version
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import REMOTE_MODULE, Location, Unresolved, Usage
 from tracker.readers.not_read import REST_CALL
 
@@ -119,7 +120,8 @@ class CodeNow:
             why = f"{left or known.root} is no longer in the team's paths or repositories"
             return not_checked(why, deliberate=True)
         gaps = self._all_gaps(known, seen)
-        if all(in_place):
+        is_call = finding.tool in ("rest", *CLIENT_TOOLS)  # Several calls can have one address.
+        if all(in_place) and not is_call:
             gaps = self._gaps.in_files(known, seen)  # Such a file may have given it its value.
         elif all(found):
             gaps = [gap for gap in gaps if _is_own(gap, known)]
@@ -130,6 +132,7 @@ class CodeNow:
             [
                 *map(self._why_unjudged, gaps),
                 *(() if all(found) else self._behind_places(known, seen, places_before)),
+                *(self._unread_calls(known, places_before, usages) if is_call else ()),
                 *(outcome for usage in usages for outcome in self._read_again(known, usage)),
                 DELETED,
             ]
@@ -171,7 +174,7 @@ class CodeNow:
             outcome = left_out
         elif place := self._place_in.get(gap.file):
             outcome = not_checked(f"it is in {gap.file}, which is unresolved ({place.reason})")
-        elif has_reader(gap.file):
+        elif self._unread.has_reader(gap.file):
             why = f"it is still in {gap.file}, but switched off or not reached"
             outcome = not_checked(why, deliberate=True)
         else:
@@ -209,6 +212,30 @@ class CodeNow:
                     yield behind(place)
             elif is_close or folder_of(at.file) in folders or self._is_in_new_root(at, known, seen):
                 yield behind(place)
+
+    def _unread_calls(
+        self, known: KnownFinding, before: Subjects, usages: Sequence[Usage]
+    ) -> Iterator[Outcome]:
+        """Yield an outcome for each sign that a call is still in its file, and is not understood."""
+        finding = known.finding
+        own = {at.file for at in finding.locations} | {*(known.trace.files if known.trace else ())}
+        version = finding.api_version if finding.tool == "rest" else None
+        with_version = {file for file in own if version and version in self._unread.code_of(file)}
+        for key, alike in self._places.items():
+            for place in alike:
+                if place.location.file not in own or _is_about_another_service(place, finding):
+                    continue
+                is_new = place_subject(place) not in before.get(key, ())
+                is_same_call = version and place.detail.lower() == finding.resource.lower()
+                is_named = place.location.file in with_version
+                if is_new or is_same_call or is_named or key in known.evidence:
+                    yield behind(place)
+        for file in () if usages else sorted(with_version):
+            if f"/providers/{finding.resource.lower().partition('/')[0]}/" in self._unread.code_of(
+                file
+            ):
+                why = f"{file} still names {version}, but no request was found there"
+                yield not_checked(why)._replace(files=(file,))
 
     def _is_in_new_root(self, at: Location, known: KnownFinding, seen: Seen) -> bool:
         roots = (at.file, folder_of(at.file))

@@ -10,6 +10,7 @@ from tracker.history.locations import own_name
 from tracker.history.team_state import KnownFinding
 from tracker.model.findings import Finding
 from tracker.model.report import InventoryItem
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Location, Reading, Usage
 
 Seen = Collection[str] | None
@@ -88,4 +89,14 @@ class Declarations:
             self._scopes[usage.root] = [s for s in self._resolve(readings) if isinstance(s, Scope)]
         for scope in self._scopes[usage.root]:
             for subject in scope.subjects:
-                yield from ((d, subject, scope) for d in subject.declarations if d.usage is usage)
+                for each in subject.declarations:
+                    if each.usage is usage or _is_same_client(each.usage, usage):
+                        yield each, subject, scope
+
+
+def _is_same_client(judged: Usage, read: Usage) -> bool:
+    """The analysis makes a new usage of a command or a package, with its own names."""
+    return read.tool in CLIENT_TOOLS and (
+        (judged.tool, judged.root, judged.location, judged.activation)
+        == (read.tool, read.root, read.location, read.activation)
+    )

@@ -26,12 +26,13 @@ def declaring(locations: Sequence[Location]) -> list[Location]:
 
 def own_name(address: str) -> str:
     """Return a declaration's name without its modules, its type and its index."""
-    return re.split(r"[./:]", re.sub(r"\[.*?\]", "", address))[-1]
+    return re.split(r"[./:]", re.sub(r"\[.*?\]", "", address))[-1].strip()
 
 
 def first_call(address: str) -> str:
     """Return the name of the root's module call through which an address goes, if there is one."""
-    first, *rest = re.sub(r"\[.*?\]", "", address).removeprefix("module.").split(".")
+    holder = address.partition(": ")[0]  # What follows is a call in its script.
+    first, *rest = re.sub(r"\[.*?\]", "", holder).removeprefix("module.").split(".")
     return first if rest else ""
 
 

@@ -19,10 +19,14 @@ _NOT_ENTERED = {
 }
 _NOT_CODE = re.compile(r"(\.(md|mdx|rst|adoc|html|log|csv|sarif|backup|diff|patch)|changelog)$")
 _ENDINGS = r"\.(tf|tofu|tfvars|tfstate|hcl|bicep|bicepparam|jsonc?|ya?ml|[cm]?[tj]s|py|go|cs)"
-_CODE_ENDING = re.compile(rf"{_ENDINGS}$")
-_CODE = re.compile(rf"{_ENDINGS}(\.|$)")
+_WITH_CALLS = (
+    r"\.((ba|z|k)?sh|azcli|ps[md]?1|mk|http|rest|[tj]sx|(cs|fs|vb)proj|props|toml|mod|gradle|kts)"
+    r"|(docker|container|make|pip)file|requirements[\w.-]*\.(txt|in)|pom\.xml"
+)
+_CODE_ENDING = re.compile(rf"({_ENDINGS}|{_WITH_CALLS})$|dockerfile[^/]*$")
+_CODE = re.compile(rf"({_ENDINGS}|{_WITH_CALLS})(\.|$)")
 _COMMENT = re.compile(r"^[ \t]*(?:(?:#|//)[^\n]*|/\*.*?(?:\*/|\Z))", re.MULTILINE | re.DOTALL)
-_AZURE_WORDS = ("azure", "azapi", "microsoft.", "avm/")
+_AZURE_WORDS = ("azure", "azapi", "microsoft.", "avm/", "az ", "-az")
 _MOST_FILES = 200_000
 _MOST_BYTES = 4 << 20
 
@@ -92,6 +96,9 @@ def _spelling(resource: str) -> tuple[str, str]:
         parts = resource.split("/")
         types = "|".join(re.escape("/".join(parts[start:])) for start in range(len(parts)))
         return parts[0], rf"""["'](?:{types})(?:@|"(?!\s*:)|'\s*(?:existing\s*)?=)"""
+    if resource.startswith("az "):
+        words = resource.split()
+        return words[-1], r"\b" + r"""[\s\\`"',]+""".join(map(re.escape, words)) + r"(?![\w-])"
     word = re.split(r"[./:]", resource)[-1]
     if word.startswith(("azurerm_", "azapi_")):
         return word, rf'"{word}"|\b(?:resource|data)\s+{word}\b'
@@ -146,7 +153,17 @@ class UnreadCode:
 
     def is_unread(self, name: str) -> bool:
         """Whether a file exists, but is left out of the scan or is not named like code."""
-        return name in self.sizes and not (has_reader(name) and name in self.scanned)
+        return name in self.sizes and not (name in self.scanned and self.has_reader(name))
+
+    def has_reader(self, name: str) -> bool:
+        if _CODE_ENDING.search(name.lower()):
+            return True
+        tree, path = self._locate(name)
+        return tree is not None and not path.suffix and tree.opening(path).startswith("#!")
+
+    def code_of(self, name: str) -> str:
+        """Return a file in lower case without its comment lines."""
+        return _COMMENT.sub("", self.text_of(name).lower())
 
     def why_not_scanned(self, name: str) -> Outcome | None:
         tree, path = self._locate(name)
@@ -183,10 +200,6 @@ class UnreadCode:
             for name, (tree, path, size) in self._files.items()
             if size <= _MOST_BYTES and self._search.text(tree, path)
         ]
-
-
-def has_reader(file: str) -> bool:
-    return bool(_CODE_ENDING.search(file.lower()))
 
 
 def _is_listed(tree: Tree, path: str) -> bool:

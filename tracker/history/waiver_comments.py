@@ -10,11 +10,14 @@ from tracker.errors import UsageError
 from tracker.model.usage import Location
 from tracker.model.waivers import WaiverTerms
 
-_MARK = re.compile(r"(?:^|\s)(?:#|//|/\*)\s*aztrack\s*:\s*waive\b(.*?)(?:\*/|$)", re.IGNORECASE)
+_MARK = re.compile(
+    r"(?:^|\s)(?:<?#|//|/\*|<!--)\s*aztrack\s*:\s*waive\b(.*?)(?:\*/|#>|-->|$)", re.IGNORECASE
+)
 _TERM = re.compile(r"""(?:(\w+)\s*=\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _FINDING_ID = re.compile(r"[0-9a-f]{12}")
 # Only these may stand between a waiver and the line that it applies to.
-_COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@")
+_COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@", "<#", "<!--")
+_CONTINUED = ("\\", "`")
 
 
 class CommentWaivers:
@@ -62,7 +65,7 @@ def _waiver_lines(lines: list[str], start: int) -> Iterator[int]:
     """Yield the indexes of the lines on which a waiver applies to line `start`.
 
     These are the line itself, each less indented line above it, and the comments directly above any
-    of them.
+    of them. In a script, they are also the earlier lines of a command that goes on over several.
     """
     depth, leading = len(lines[start]) + 1, False
     for index in range(start, -1, -1):
@@ -72,9 +75,9 @@ def _waiver_lines(lines: list[str], start: int) -> Iterator[int]:
             if leading:
                 yield index
             continue
-        leading = bool(code) and indent < depth
+        leading = bool(code) and (indent < depth or (leading and code.endswith(_CONTINUED)))
         if leading:
-            depth = indent
+            depth = min(depth, indent)
             yield index
         elif depth == 0:
             return

@@ -3,6 +3,7 @@
 import re
 
 from tracker.model.findings import Finding
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Location
 
 _WIDTH = 110
@@ -18,7 +19,12 @@ _YAML = re.compile(
 
 
 def excerpt(line: str, finding: Finding, place: Location) -> str:
-    """Return the line with every literal masked, except the names and values that the finding gives."""
+    """Return the line with every literal masked, except the names and values that the finding gives.
+
+    Nothing is quoted from a script, a program or a manifest, where a secret needs no quotes.
+    """
+    if finding.tool in ("rest", *CLIENT_TOOLS):
+        return ""
     named = {
         finding.resource,
         finding.arm_type,

@@ -18,6 +18,7 @@ from tracker.fixes.versions_and_values.bodies import Body
 from tracker.fixes.versions_and_values.changes import Changes
 from tracker.fixes.versions_and_values.differences import Differences
 from tracker.fixes.versions_and_values.files import NeedsPerson
+from tracker.fixes.versions_and_values.requests import change_request_literal, for_request_body
 from tracker.fixes.versions_and_values.version_literals import (
     change_literal,
     may_be_overridden,
@@ -49,7 +50,7 @@ def api_version_edits(finding: Finding, subject: Subject, scope: Scope, tree: Tr
 
 def _takes_any_version(usage: Usage) -> bool:
     """An SDK or an operator has only some versions, but Pulumi's generic resource takes any."""
-    return usage.tool in _WITH_BODIES or (
+    return usage.tool in (*_WITH_BODIES, "rest") or (
         usage.tool == "pulumi-azure-native" and usage.arm_type is not None
     )
 
@@ -64,6 +65,9 @@ class _Move:
         """Yield the edits for the subject's part of some declarations that share a literal."""
         own = {_place(each) for each in group if each[0] is self._subject}
         refusing = [each for each in group if not self._accepts(each[0])]
+        if self._subject.tool == "rest":
+            yield self._of_requests(group, refusing)
+            return
         together = None if refusing else self._edit(group, shared=True)
         if together and together.safety != "manual":
             yield together
@@ -77,6 +81,17 @@ class _Move:
             apart = self._edit(alike, shared=False)
             is_alone = len(alike) == len(group)
             yield together if together and is_alone and apart.safety == "manual" else apart
+
+    def _of_requests(self, group: list[Declared], refusing: list[Declared]) -> Edit:
+        """A request cannot be given a version of its own for certain, so all move or none does."""
+        if not refusing:
+            return self._edit(group, shared=True)
+        own = [each for each in group if each[0] is self._subject]
+        types = listed((subject.resource for subject, _ in refusing), 3)
+        reason = NeedsPerson(
+            f"the same literal is the version of {types}, which that does not suit"
+        )
+        return reason.edit(own[0][1].usage.location, self._summary(own))
 
     def _accepts(self, subject: Subject) -> bool:
         if subject is self._subject:
@@ -94,6 +109,8 @@ class _Move:
             if not shared and any(map(self._has_other_versions, usages)):
                 raise NeedsPerson("the declaration can have several versions")
             write = change_literal if shared else write_at_declarations
+            if any(usage.tool == "rest" for usage in usages) and shared:
+                write = change_request_literal
             changes = write(usages, self._version, self._tree)
             for alike in by_place.values():
                 changes.extend(self._of_declaration(alike))
@@ -119,6 +136,8 @@ class _Move:
             if changes.replacements and may_be_overridden(usage, tree):
                 changes.doubts.append("a caller may still ask for the old version")
             changes.extend(schema_changes(subject, usage, target.first, scope, tree))
+        elif usage.tool == "rest":
+            changes = for_request_body(needed_edits(edits, target))
         elif needed_edits(edits, target):
             raise NeedsPerson("its body cannot be rewritten")
         else:

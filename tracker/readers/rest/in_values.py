@@ -19,6 +19,8 @@ SIGN = "api-version"
 """Values need to be looked at only where some file has this in it."""
 
 _PROSE = frozenset(("description", "displayname", "display_name", "metadata", "tags"))
+_TO_URL = ("uri", "url", "value")
+"""Data Factory wraps an expression as a `value`."""
 _URL = re.compile(rf"\s*(?:https?://|/|{HOLE})[^\s?]*(?:\?.*)?\s*")
 # The expressions of Logic Apps and Data Factory, which are worked out when a workflow runs.
 _INTERPOLATION = re.compile(r"@\{(?:'[^']*+'|[^}'])*+\}")
@@ -36,38 +38,47 @@ class Requests:
         self.files = {holder.source.name: holder.source}
         """Those in which what was found is written."""
 
-    def within(self, value: Value, place: Place) -> Iterator[Observation]:
+    def within(self, value: Value, place: Place, method: Value = None) -> Iterator[Observation]:
+        """`method` is that of the request, if the value is its URL."""
         if isinstance(value, (Array, Either, Object)):
             if value not in self._visited:
                 self._visited.add(value)
-                yield from self._in_members(value, place)
+                yield from self._in_members(value, place, method)
         elif SIGN in (text := text_of(value)):
             if text.lstrip().startswith(("{", "[")):
                 yield from self.within(self._json(text, place), place)
             else:
-                yield from request_usages(self._url(text, place), place, self._root)
+                yield from request_usages(self._url(text, place), place, self._root, method=method)
 
-    def _in_members(self, value: Array | Either | Object, place: Place) -> Iterator[Observation]:
+    def _in_members(
+        self, value: Array | Either | Object, place: Place, method: Value
+    ) -> Iterator[Observation]:
         if not isinstance(value, Object):
             for item in value.items if isinstance(value, Array) else value.options:
-                yield from self.within(item, place)
+                yield from self.within(item, place, method)
             return
+        if "method" in value.fields:
+            method = value.fields["method"].value
         for key, field in value.fields.items():
             if key.lower() not in _PROSE:
                 if field.place:
                     self.files.setdefault(field.place.source.name, field.place.source)
-                yield from self.within(field.value, field.place or place)
+                yield from self.within(
+                    field.value, field.place or place, method if key in _TO_URL else None
+                )
         uri, queries = value.fields.get("uri"), value.fields.get("queries")
         if uri and queries:
-            yield from self._with_queries(uri, queries.value, uri.place or place)
+            yield from self._with_queries(uri, queries.value, uri.place or place, method)
 
-    def _with_queries(self, uri: Field, queries: Value, place: Place) -> Iterator[Observation]:
+    def _with_queries(
+        self, uri: Field, queries: Value, place: Place, method: Value
+    ) -> Iterator[Observation]:
         """An HTTP action of a Logic App may give its API version apart."""
         for each in options(queries):
             if isinstance(each, Object) and (given := each.fields.get(SIGN)):
                 url = either(self._url(text_of(one), place) for one in options(uri.value))
                 version = either(_evaluated(text_of(one)) for one in options(given.value))
-                yield from request_usages(url, place, self._root, version=version)
+                yield from request_usages(url, place, self._root, version=version, method=method)
 
     def _url(self, text: str, place: Place) -> Value:
         text = text_of(_evaluated(text))

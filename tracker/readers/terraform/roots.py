@@ -113,7 +113,9 @@ def _local_callees(folder: Path, calls: Iterable[Block]) -> Iterator[Path]:
 
 def _makes_calls(text: str) -> bool:
     """Whether a script or a URL in code with no provider of Azure's may call it all the same."""
-    return "api-version" in text or bool(_AZURE_COMMAND.search(text))
+    if "api-version=" in text or _AZURE_COMMAND.search(text):
+        return True
+    return '-exec"' in text and "file(" in text and not _OTHER_CLOUD.search(text)
 
 
 def _concerns_azure(files: Files, root: Path, folders: set[Path]) -> bool:

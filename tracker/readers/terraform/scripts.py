@@ -103,7 +103,8 @@ class _Calls:
             for name, attribute in body.attributes.items():
                 if attribute is not template and _may_be_request(block, name):
                     value = decoded(scope.value(attribute), scope)
-                    found = list(requests.within(value, attribute.place))
+                    method = _method(block, body, scope) if name in ("uri", "url") else None
+                    found = list(requests.within(value, attribute.place, method))
                     yield from held_by(self._at.address, found, requests.files)
             for child in body.blocks:
                 if written_name(child) not in META_ARGUMENTS:
@@ -174,6 +175,10 @@ def _may_be_request(block: Block, name: str) -> bool:
     if block.labels[0].startswith("azapi_"):
         return name in azapi.BODIES
     return name not in (*META_ARGUMENTS, "program", *_OWN_VALUES, "description", "tags")
+
+
+def _method(block: Block, body: Block, scope: Scope) -> Value:
+    return scope.value(body.attributes.get("method"), "GET" if block.labels[0] == "http" else None)
 
 
 def _copies(block: Block, scope: Scope) -> list[tuple[Block, Scope]]:
