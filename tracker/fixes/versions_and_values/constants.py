@@ -43,16 +43,16 @@ def other_uses(span: Span, known: Sequence[Location], tree: Tree) -> Iterator[Us
     own = {(at.file, line) for at in known if at.file in files for line in _lines(files, at)}
     if (span.file, span.line) in own or _WHOLE_URL.search(_before(home, span)):
         return
-    seen = {(span.file, span.line)}
+    scope, seen = list(files.values()), {(span.file, span.line)}
     pending = [_bound_name(home, span.line)]
     for name in filter(None, pending):
-        for file, number, line in _mentions(list(files.values()), name):
+        for file, number, line in _mentions(scope, name):
             if (place := (file.name, number)) in seen or place in own:
                 continue
             seen.add(place)
             is_request = bool(_REQUEST.search(line))
             passed_to = None if is_request or "(" in line else _bound_name(file, number)
-            if passed_to is None:
+            if passed_to is None or not any(_mentions(scope, passed_to)):
                 yield Use(name, f"{file.name}:{number}", is_request)
             elif passed_to not in pending:
                 pending.append(passed_to)

@@ -5,10 +5,12 @@ from collections.abc import Collection
 
 from tracker.analysis.scope import Scope
 from tracker.fixes.versions_and_values.files import NeedsPerson, editable_spans, file_named
+from tracker.fixes.versions_and_values.option_values import option_replacement
 from tracker.fixes.versions_and_values.other_uses import extents_of, refuse_other_uses
 from tracker.model.base import as_text
 from tracker.model.spans import COMPUTED, Span
 from tracker.model.tasks import Replacement
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location, Setting
 from tracker.readers.tree import Tree
 
@@ -30,6 +32,9 @@ def value_replacements(
         users = scope.literals.settings_from(span)
         if other := next((each for each in users if each.location not in changing), None):
             raise NeedsPerson(f"{other.path} of {other.location.address} gets the same literal")
+        if scope.subjects[0].tool in ("rest", *COMMAND_TOOLS):
+            found.append(option_replacement(span, old, new, [setting, *users], tree))
+            continue
         known = [extent for each in (setting, *users) for extent in extents_of(each.location, tree)]
         refuse_other_uses(span, new, known, tree)
         found.append(_replacement(span, old, new, tree))

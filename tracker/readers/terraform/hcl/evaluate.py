@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tracker.model.base import as_text
 from tracker.readers.base import MAX_EXPANSION, BadFile
 from tracker.readers.choices import branches, cases_of, one_of
-from tracker.readers.literals import concatenated, plain
+from tracker.readers.literals import concatenated, converted, plain
 from tracker.readers.source import Place
 from tracker.readers.strings import text_of
 from tracker.readers.terraform.hcl import syntax
@@ -131,7 +131,7 @@ def _template(expression: syntax.Template, scope: Scope) -> Value:
 def _append(*parts: Value) -> Value:
     if None in parts:
         return FAILED
-    texts = [text_of(part) for part in parts]
+    texts = [converted(part, text_of(part)) for part in parts]
     if sum(map(len, texts)) > MAX_EXPANSION:
         return UNKNOWN
     text = concatenate(texts)
