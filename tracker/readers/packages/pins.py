@@ -124,7 +124,7 @@ class Pins:
             return not own.isdisjoint(picked_by), "." in picked_by, release_order(_exact(entry))
 
         entries.sort(key=preference, reverse=True)
-        fitting = [entry for entry in entries if not wanted or _fits(_exact(entry), wanted)]
+        fitting = [entry for entry in entries if fits(entry, wanted)]
         # A lock file further up that disagrees with the manifest belongs to another project.
         chosen = fitting or (entries if lock.is_relative_to(manifest) else [])
         return with_lock(wanted, chosen[0].pin if chosen else None)
@@ -179,5 +179,8 @@ def _exact(entry: Entry) -> str:
     return (pin and pin.exact) or ""
 
 
-def _fits(release: str, wanted: Pin) -> bool:
-    return wanted.allows(release) and wanted.exact in (None, release)
+def fits(locked: Entry, wanted: Pin | None) -> bool:
+    release = _exact(locked)
+    return bool(release) and (
+        not wanted or (wanted.allows(release) and wanted.exact in (None, release))
+    )

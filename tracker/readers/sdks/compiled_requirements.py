@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tracker.readers.packages import python
 from tracker.readers.packages.pins import Entry
 
 _MARK = re.compile(
@@ -23,7 +24,10 @@ def is_direct(entry: Entry) -> bool:
     lines = _ENTRY.match(text, entry.listed.offset or 0)
     via = re.search(r"(?s)# via\b(.*)", lines[0]) if lines else None
     if via:
-        return bool(_MANIFEST.search(via[1]))
+        # `uv export` names the project, which is then the only one of them that is not listed.
+        needed_by = map(python.normal, re.findall(r"\w[\w.-]*", re.sub(r"-c \S+", "", via[1])))
+        listed = {each.name for each in python.requirements(text)}
+        return bool(_MANIFEST.search(via[1]) or set(needed_by) - listed)
     return "# via" in text or not _has_project(entry.source.path.parent)
 
 

@@ -11,7 +11,7 @@ from tracker.model.releases import Pin
 from tracker.model.usage import Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.packages import python
-from tracker.readers.packages.pins import PYTHON, Entry, Parser, with_lock
+from tracker.readers.packages.pins import PYTHON, Entry, Parser, fits, with_lock
 from tracker.readers.sdks import REQUIREMENTS_FOLDER
 from tracker.readers.sdks.compiled_requirements import is_compiled, is_direct
 from tracker.readers.sdks.projects import Dependency, Projects, places_of
@@ -46,42 +46,52 @@ class PythonProjects(Projects):
             files = {} if top in seen else self._with_includes(top)
             constraints = [entry for file in files for entry in self._entries(file)]
             for file in (file for file, constrains in files.items() if not constrains):
-                is_elsewhere = file in self._all and self.root_of(file) != root
-                if file not in seen and not is_elsewhere:
-                    found += [(entry, constraints) for entry in self._entries(file)]
+                own = [] if file in seen else self._entries(file)
+                if file in self._all and self.root_of(file) != root:
+                    # Its own project reads it. Here it counts only for what is pinned here.
+                    here = {e.listed.name for e in constraints if files[e.source.path]}
+                    own = [entry for entry in own if entry.listed.name in here]
+                found += [(entry, constraints) for entry in own]
                 seen.add(file)
-        yield from self._dependencies(root, found)
+        yield from self._dependencies(found)
 
     def _dependencies(
-        self, root: Path, found: list[tuple[Entry, list[Entry]]]
+        self, found: list[tuple[Entry, list[Entry]]]
     ) -> Iterator[Dependency | Unresolved]:
-        written = [(entry, others) for entry, others in found if not self._is_generated(entry)]
-        generated = [entry for entry, _ in found if self._is_generated(entry)]
-        asked = {entry.listed.name for entry, _ in written}
-        direct = (e for e in generated if e.listed.name not in asked and is_direct(e))
-        for entry, others in (*written, *((entry, []) for entry in direct)):
-            name, source = entry.listed.name, entry.source
-            if name == "azure-cli" and self._is_frozen_cli(entry):
-                yield Unresolved(places_of(entry)[0].location(name), _BESIDE_CLI)
-            elif self.is_management(name) and not self._is_frozen_cli(entry):
-                pin = self._pin(entry, others, generated if source.read_only is None else [])
+        generated = [entry for entry, _ in found if entry.source.read_only == "generated"]
+        accounted: set[tuple[str, Pin | None]] = set()
+        for entry, others in sorted(found, key=lambda each: each[0] in generated):
+            name = entry.listed.name
+            if _is_frozen_cli(entry.source.text):
+                if name == "azure-cli":
+                    yield Unresolved(places_of(entry)[0].location(name), _BESIDE_CLI)
+            elif not self.is_management(name):
+                continue
+            elif entry not in generated:
+                pin = self._pin(entry, others, generated)
+                accounted.add((name, pin))
                 yield from (Dependency(name, place, pin) for place in places_of(entry))
+            elif is_direct(entry) and (name, entry.listed.pin) not in accounted:
+                yield Dependency(name, places_of(entry)[0], entry.pin)
 
     def _pin(self, entry: Entry, others: list[Entry], generated: list[Entry]) -> Pin | None:
-        name, file = entry.listed.name, entry.source.path
-        wanted = entry.pin
-        if parser := _project_parser(file):
-            if parser is python.conda_environment:
-                return wanted
-            wanted = self.pins.locked(PYTHON.locks, file.parent, name, wanted)
+        name, file, wanted = entry.listed.name, entry.source.path, entry.pin
+        parser = _project_parser(file)
+        if parser is python.conda_environment:
+            return wanted
+        if parser:
+            locked = self.pins.locked(PYTHON.locks, file.parent, name, wanted)
+            if locked is not wanted:
+                return locked
         elif not (wanted and wanted.exact):
             for other in others:
                 if other.listed.name == name and other.source is not entry.source:
                     wanted = _both(wanted, other.pin)
-        if wanted and wanted.origins and any(o.read_only == "generated" for o in wanted.origins):
-            return wanted
-        twins = sorted(generated, key=lambda other: other.source.path.stem != file.stem)
-        return with_lock(wanted, next((e.pin for e in twins if e.listed.name == name), None))
+        compiled = [each for each in generated if each.listed.name == name and each not in others]
+        twins = (each for each in compiled if each.source.path.stem == file.stem)
+        fitting = (each for each in compiled if fits(each, wanted))
+        lock = next(twins, None) or next(fitting, None)
+        return with_lock(wanted, lock.pin if lock else None)
 
     def _entries(self, file: Path) -> list[Entry]:
         """Those that may be Azure's."""
@@ -106,15 +116,6 @@ class PythonProjects(Projects):
         has_lock = any((file.parent / lock).exists() for lock in PYTHON.locks)
         return has_lock and all(each.text.startswith(("==", "@")) for each in listed)
 
-    def _is_generated(self, entry: Entry) -> bool:
-        return entry.source.read_only == "generated"
-
-    def _is_frozen_cli(self, entry: Entry) -> bool:
-        """`pip freeze` lists the CLI's own packages, with nothing to tell them from the team's."""
-        text = entry.source.text
-        has_cli = all(re.search(rf"(?m)^azure-cli{part}==", text) for part in ("", "-telemetry"))
-        return has_cli and not is_compiled(text)
-
     def _with_includes(self, file: Path) -> dict[Path, bool]:
         try:
             return {file: False} if _project_parser(file) else self.files.with_includes(file)
@@ -130,6 +131,12 @@ def _project_parser(file: Path) -> Parser | None:
     """None for a requirements file."""
     name = file.name.lower()
     return next((parse for form, parse in _PROJECT_FILES.items() if re.fullmatch(form, name)), None)
+
+
+def _is_frozen_cli(text: str) -> bool:
+    """`pip freeze` lists the CLI's own packages, with nothing to tell them from the team's."""
+    has_cli = all(re.search(rf"(?m)^azure-cli{part}==", text) for part in ("", "-telemetry"))
+    return has_cli and not is_compiled(text)
 
 
 def _both(one: Pin | None, other: Pin | None) -> Pin | None:
