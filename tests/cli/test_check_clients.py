@@ -214,6 +214,7 @@ def test_the_inventory_shows_a_call_whose_version_is_not_known(project, aztrack,
         ("new-azkeyvault", "command", "Microsoft.KeyVault/vaults", ["6.6.0", "16.3.0"]),
         ("Get-AzSqlDatabase", "command", "not known which releases call them", []),
         ("Az.KeyVault", "package", "retires on 2027-02-27", ["6.6.0"]),
+        ("azure-arm-keyvault", "package", "as deprecated since", [None]),
         ("azure_mgmt_sql", "package", "retires on 2027-06-30", ["4.0.0"]),
         ("api-management-before-2021-08-01", "notice", "was retired", ["3.0.0", "8.0.0", "2.34.0"]),
         ("Microsoft.ApiManagement/service@2020-12-01", "version", "", ["3.0.0", "8.0.0", "2.34.0"]),
@@ -224,4 +225,4 @@ def test_explain_gives_the_retirements_and_safe_releases(ask, aztrack, name, kin
     assert (told["kind"], [row["first_safe"] for row in told["clients"]]) == (kind, safe)
     assert words in told["summary"]
     text = aztrack("explain", name, "--as-of", "2026-12-25").stdout
-    assert all(f"safe from {release}" in text for release in safe)
+    assert all(f"safe from {release}" in text for release in safe if release)

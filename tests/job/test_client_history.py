@@ -36,3 +36,9 @@ def test_a_clients_finding_is_resolved_only_by_a_safe_release(site, before, afte
     assert "version not known" in site.page()
     site.configure(f'paths = ["code"]\npins = {{ {pins} }}')
     assert [event["kind"] for event in site.step(in_code(after), DAY)] == events
+
+
+def test_a_package_or_a_command_can_be_watched(site):
+    site.configure('watch = ["@azure/arm-keyvault", "az keyvault update"]')
+    assert site.run(day=DAY).exit_code == 0
+    assert "@azure/arm-keyvault" in site.page()

@@ -13,7 +13,7 @@ from tracker.catalog.versions import TypeVersions, Version, VersionSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import version_order
 from tracker.model.lifecycle import Lifecycle, Milestone, Stage, VersionRange, by_date
-from tracker.queries.explain_clients import client_lifecycle, client_rows
+from tracker.queries.client_rows import client_rows
 from tracker.queries.milestones import (
     announcement_milestones,
     api_milestones,
@@ -25,6 +25,8 @@ from tracker.queries.names import look_up
 
 def explain(name: str, view: CatalogView) -> Lifecycle:
     """Return the lifecycle of what a name refers to, or raise a UsageError with the nearest names."""
+    from tracker.queries.explain_clients import client_lifecycle  # `check` imports this module.
+
     if of_client := client_lifecycle(name, view):
         return of_client
     match look_up(name, view):

@@ -1,9 +1,10 @@
 """`aztrack explain` for an az command, a cmdlet, a management package or an API notice."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
+from tracker.analysis.clients.deprecations import describe
 from tracker.analysis.clients.generic_commands import is_generic
 from tracker.analysis.clients.names import tool_of_package
 from tracker.analysis.clients.pinned import Client
@@ -17,14 +18,15 @@ from tracker.analysis.clients.subjects import calls_of, client_use, packages_of
 from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.wording import current_end, listed, provenance
 from tracker.catalog.az_reference import az_command
+from tracker.catalog.package_deprecations import deprecations
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
 from tracker.model.az_reference import AzCommand
-from tracker.model.client_releases import ClientReleases
 from tracker.model.lifecycle import ClientRow, Lifecycle, Milestone, Stage, by_date
 from tracker.model.retirements import ApiRetirement
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location, Usage
+from tracker.queries.client_rows import client_row, client_rows
 from tracker.queries.milestones import announcement_milestones, retirement_milestones
 from tracker.readers.sdks.names import canonical
 
@@ -47,26 +49,6 @@ def client_lifecycle(name: str, view: CatalogView) -> Lifecycle | None:
     if _CMDLET.fullmatch(name) and not name.lower().startswith("pulumi-"):
         return _lifecycle(Usage("az-powershell", name, "", Location("")), view)
     return None
-
-
-def client_rows(notices: Iterable[ApiRetirement], view: CatalogView) -> tuple[ClientRow, ...]:
-    return tuple(_row(entry, view) for notice in notices for entry in entries_of(view, notice))
-
-
-def _row(entry: ClientReleases, view: CatalogView) -> ClientRow:
-    end = entry.unknown_from or entry.first_safe
-    limits = (entry.first_affected and f"from {entry.first_affected}", end and f"before {end}")
-    return ClientRow(
-        entry.notice,
-        entry.tool,
-        entry.package or None,
-        entry.commands,
-        (", ".join(filter(None, limits)) or "all") if entry.has_affected else None,
-        entry.only or None,
-        entry.safe_release(view.as_of),
-        entry.replacement or None,
-        entry.url,
-    )
 
 
 def _notice_lifecycle(notice: ApiRetirement, view: CatalogView) -> Lifecycle:
@@ -92,7 +74,7 @@ def _tool_lifecycle(tool: str, module: str, view: CatalogView) -> Lifecycle:
         "package" if module else "tool",
         f"Its releases choose the API versions that it calls.{summary}",
         by_date(step for _, steps in told for step in steps),
-        clients=tuple(_row(entry, view) for _, entry in own),
+        clients=tuple(client_row(entry, view) for _, entry in own),
     )
 
 
@@ -116,6 +98,10 @@ def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
         summary = "It is not known which service of Azure Resource Manager it calls."
     steps = list(_marks(command, view)) if command else []
     summary += _status(command, view) if command else ""
+    for deprecation in deprecations(view, usage.package) if usage.package else ():
+        summary += f" {' '.join(describe(deprecation, view))}"
+        text = f"Listed as deprecated{f' up to {deprecation.up_to}' if deprecation.up_to else ''}"
+        steps.append(Milestone(deprecation.known_on, "deprecated", text, deprecation.url))
     rows: list[ClientRow] = []
     notices: dict[ApiRetirement, str] = {}
     for package in packages_of(usage):
@@ -125,10 +111,10 @@ def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
             day = retirement.deadline.retires_on if retirement else None
             if retirement and (each.entry or (day and day > view.as_of)):
                 notices[each.notice] = each.arm_type
-                rows += [_row(each.entry, view)] if each.entry else []
+                rows += [client_row(each.entry, view)] if each.entry else []
     for notice, arm_type in notices.items():
         text, more = _retirement(notice, arm_type, view)
-        is_named = any(_row(entry, view) in rows for entry in entries_of(view, notice))
+        is_named = any(client_row(entry, view) in rows for entry in entries_of(view, notice))
         summary += text if is_named else f"{text} It is not known which releases call them."
         steps += more
     kind: Literal["command", "package"] = "command" if usage.tool in COMMAND_TOOLS else "package"

@@ -14,7 +14,7 @@ from tracker.rules.runner import judge
 def judge_watched(name: str, view: CatalogView, thresholds: Thresholds) -> list[Finding]:
     """Return the findings for a `Type@version` entry. Other kinds of entry have none."""
     arm_type, _, version = name.strip().partition("@")
-    if not version:
+    if not (arm_type and version):  # An npm package starts with `@`.
         return []
     place = Location(WATCH_LIST, address=name)
     usage = Usage(

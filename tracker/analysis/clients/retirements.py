@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from tracker.analysis.clients.generic_commands import is_generic
 from tracker.analysis.clients.pinned import Client, Verdict, verdict
 from tracker.analysis.subject import Subject
 from tracker.catalog.precedence import EffectiveRetirement
@@ -52,6 +51,8 @@ def exposures(subject: Subject, view: CatalogView) -> Iterator[tuple[Usage, Expo
 
 def exposures_of(client: Client, calls: tuple[Call, ...], view: CatalogView) -> list[Exposure]:
     """Return one for each notice, whatever its dates."""
+    from tracker.analysis.clients.generic_commands import is_generic  # It loads the options.
+
     if is_generic(client.resource):
         return []  # It asks ARM for the type's newest version, whatever its own release.
     found: dict[ApiRetirement, Exposure] = {}
