@@ -13,6 +13,11 @@ def client_fix(exposure: Exposure, view: CatalogView) -> Fix:
     if entry and entry.replacement:
         summary = f"No release of {name} is safe. Move to {entry.replacement}."
         return Fix(summary + client_caveat(exposure))
+    if entry and entry.unknown_from and not entry.first_safe:
+        return Fix(
+            f"No release of {name} is known to be safe. Nothing is known of those from "
+            f"{entry.unknown_from} on, so check which API version the newest calls."
+        )
     return Fix(f"No release of {name} is known to have left this version. Upgrade when one has.")
 
 

@@ -29,17 +29,13 @@ def judge_client_releases(subject: Subject, scope: Scope) -> Iterator[Finding]:
 
 
 def client_finding_id(subject: Subject, exposure: Exposure, root: str) -> str:
-    return finding_id(_whole_client(subject, root), "api-retiring", _cause(exposure))
+    return finding_id(_whole_client(subject, root), "api-retiring", exposure.cause)
 
 
 def _whole_client(subject: Subject, root: str, release: str | None = None) -> Subject:
     resource = subject.tool if subject.tool in COMMAND_TOOLS else subject.resource
     pin = ResolvedPin(release) if release else None
     return Subject(root, subject.tool, resource, "", pin, ())
-
-
-def _cause(exposure: Exposure) -> str:
-    return f"client {exposure.cause}"
 
 
 def _finding(
@@ -61,7 +57,7 @@ def _finding(
     yield finding(
         _whole_client(subject, subject.root, release),
         "api-retired" if announced.has_passed else "api-retiring",
-        _cause(exposure),
+        exposure.cause,
         cap_if_assumed(announced.severity, assumed=client.assumed or bool(entry.only)),
         message + announced.remarks,
         client_fix(exposure, scope.view),

@@ -28,7 +28,8 @@ class Exposure(NamedTuple):
 
     @property
     def cause(self) -> str:
-        return self.notice.id or (self.entry.notice if self.entry else "")
+        """What tells its finding from the client's others. Ids are hashed from it."""
+        return f"client {self.notice.id or (self.entry.notice if self.entry else '')}"
 
     @property
     def api_version(self) -> str | None:

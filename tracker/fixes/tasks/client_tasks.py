@@ -67,7 +67,7 @@ def client_tasks(
 
 def _affected(item: Item) -> Iterator[tuple[Usage, Exposure]]:
     for usage, exposure in exposures(item.subject, item.scope.view):
-        is_its_cause = item.part.cause.endswith(f" client {exposure.cause.lower()}")
+        is_its_cause = item.part.cause.endswith(f" {exposure.cause.lower()}")
         if exposure.verdict.state == "affected" and is_its_cause:
             yield usage, exposure
 
