@@ -45,7 +45,7 @@ class Block(NamedTuple):
     def with_nested(self) -> Iterator["Block"]:
         yield self
         for entry in self.body.entries:
-            for block in self.inner(entry):
+            for block in self.inner(entry) if entry.bodies else ():
                 yield from block.with_nested()
 
     def presence(self, path: str) -> tuple[Presence, bool]:

@@ -69,7 +69,7 @@ class Conditions:
         return [Conditions(each, self._relatives) for each in parts]
 
     def _parts_deciding(self, condition: Condition) -> "list[Conditions]":
-        return self._other_parts if self._other_parts and not self._values_of(condition) else []
+        return self._other_parts if self._other_parts and not self.values_of(condition) else []
 
     def _holds(self, condition: Condition, element: Element) -> bool:
         if parts := self._parts_deciding(condition):
@@ -79,14 +79,14 @@ class Conditions:
 
     def _hidden_in(self, condition: Condition) -> list[Element]:
         if condition.property.lower() in (IMAGE_PROPERTY, *RUNTIME_PROPERTIES):
-            return [] if self._values_of(condition) else [()]
+            return [] if self.values_of(condition) else [()]
         if condition.test == "refers-to":
-            values = self._values_of(condition)
+            values = self.values_of(condition)
             if values and all(any(self._types_referred_to(sent)) for sent in values):
                 return []
         return self._sent.may_hide(condition.property, condition.key)
 
-    def _values_of(self, condition: Condition) -> list[Sent]:
+    def values_of(self, condition: Condition) -> list[Sent]:
         key = (path := condition.property.lower()), condition.key
         if key not in self._values:
             if path in RUNTIME_PROPERTIES:
@@ -98,7 +98,7 @@ class Conditions:
         return self._values[key]
 
     def _own_hits(self, condition: Condition) -> list[Sent]:
-        values = self._values_of(condition)
+        values = self.values_of(condition)
         if condition.test == "set":
             return self._switching_on(condition, values)
         if condition.test == "absent":

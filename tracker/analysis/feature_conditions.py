@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.analysis.conditions import Conditions
+from tracker.analysis.feature_index import FeatureIndex
 from tracker.analysis.runtimes import SITE_TYPES, SITES
 from tracker.analysis.scope import Scope
 from tracker.analysis.sent_values import Sent, SentValues
@@ -80,12 +81,17 @@ def match_features(subject: Subject, scope: Scope) -> Iterator[FeatureMatch]:
                     yield from _match_type(feature, subject, declaration, own_type, scope)
 
     for arm_type in arm_types:
-        features = [feature for feature in features_of(view, arm_type) if feature.conditions]
-        for declaration in subject.declarations if features else ():
+        index = _index(view, arm_type)
+        for declaration in subject.declarations if index.features else ():
             if not declaration.usage.reference:
                 conditions = conditions_of(subject, declaration, arm_type, scope)
-                for feature in features:
+                for feature in index.candidates(conditions):
                     yield from _match(feature, arm_type, conditions)
+
+
+@cached
+def _index(view: CatalogView, arm_type: str) -> FeatureIndex:
+    return FeatureIndex([feature for feature in features_of(view, arm_type) if feature.conditions])
 
 
 def _match_type(

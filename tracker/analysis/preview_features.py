@@ -58,6 +58,8 @@ def find_preview_only(
 
     The properties of a preview-only type and the children of a preview-only block are left out.
     """
+    if _sends_only_stable_versions(subject, view):
+        return {}
     types = list(_preview_only_types(subject, view, stable))
     comparable = _types_with_stable_versions(subject, view, stable)
     found: dict[PreviewOnly, list[MappedSetting]] = defaultdict(list)
@@ -67,6 +69,13 @@ def find_preview_only(
                 found[preview].append(mapped)
     kept = outermost(found, lambda each: each.name or "", can_hold=lambda each: not each.value)
     return {whole: [] for whole in types} | {preview: found[preview] for preview in kept}
+
+
+def _sends_only_stable_versions(subject: Subject, view: CatalogView) -> bool:
+    """Whether a tool maps its own arguments to stable versions, in which case it is believed."""
+    return all(usage.naming == "arguments" for usage, _ in subject.declarations) and not any(
+        view.version(call.arm_type, call.api_version).preview for call in subject.calls
+    )
 
 
 def _preview_only_types(

@@ -66,6 +66,12 @@ class ResourceTimeline:
         return {entry.item.name for entry in self._history.arguments if entry.item.values}
 
     @cached_property
+    def validated(self) -> set[str]:
+        """The arguments whose values some release checks in any way."""
+        schemas = (entry.item for entry in self._history.arguments)
+        return {each.name for each in schemas if each.values or each.id_of or each.limits}
+
+    @cached_property
     def gated(self) -> set[str]:
         """The arguments that need a feature gate in some release."""
         return {entry.item.name for entry in self._history.arguments if entry.item.gate}

@@ -22,6 +22,7 @@ def named_date(api_version: str) -> date | None:
         return None
 
 
+@cache
 def named_preview(api_version: str) -> bool:
     return any(word in api_version.lower() for word in ("preview", "beta", "alpha"))
 

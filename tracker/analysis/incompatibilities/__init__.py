@@ -77,7 +77,7 @@ def _in_bodies(
         if not blocks:
             add_unset_in_settings(declaration, timeline, collector)
         add_wrong_references(declaration, timeline, view, collector)
-        values += values_given(declaration, blocks)
+        values += values_given(declaration, blocks, timeline)
     for given in values:
         add_failed_checks(given, timeline, collector)
     return [*unlisted_values(values, timeline, collector), *collector.found()]

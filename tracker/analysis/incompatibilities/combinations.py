@@ -17,8 +17,10 @@ _Groups = dict[tuple[str, ...], ReleaseSet]
 def add_wrong_combinations(block: Block, timeline: ResourceTimeline, collector: Collector) -> None:
     if not block.made:
         return
-    for entry in block.body.entries:
-        name = block.path_of(entry.name)
+    restricted = _restricted(timeline)
+    for entry in block.body.entries if restricted else ():
+        if (name := block.path_of(entry.name)) not in restricted:
+            continue
         if entry.presence == "maybe":
             _add_newly_needed(block, name, entry.location, timeline, collector)
         if entry.presence != "set":
@@ -77,6 +79,13 @@ def _is_mutual(timeline: ResourceTimeline, name: str, other: str, during: Releas
     """Return whether the other argument names the conflict too, so that it is reported there."""
     naming = (r for schema, r in timeline.schemas.get(other, ()) if name in schema.conflicts_with)
     return not during - ReleaseSet.union(naming)
+
+
+@lru_cache(256)
+def _restricted(timeline: ResourceTimeline) -> set[str]:
+    """Return the arguments that conflict with another, or need one, in some release."""
+    schemas = (schema for pairs in timeline.schemas.values() for schema, _ in pairs)
+    return {schema.name for schema in schemas if schema.conflicts_with or schema.required_with}
 
 
 @lru_cache(256)

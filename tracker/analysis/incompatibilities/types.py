@@ -1,61 +1,89 @@
 """Arguments that some releases take in another form: type, syntax or number of items."""
 
 from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
 
 from tracker.analysis.blocks import Block
 from tracker.analysis.incompatibilities.collector import Collector, Fault, evidence_in
 from tracker.analysis.terraform_types import convertible, described, element_type, type_of
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
-from tracker.catalog.view import CatalogView
+from tracker.catalog.view import CatalogView, cached
 from tracker.model.bodies import Entry
 from tracker.model.phrases import count
 from tracker.model.resources import Argument
 
 _ANY = "any"
+_FORM = attrgetter(
+    *(name for name in Entry.__struct_fields__ if name not in ("location", "bodies"))
+)
+
+
+class _WrongForm(NamedTuple):
+    fault: Fault
+    releases: ReleaseSet
+    constant: bool | None
+    """Whether it needs no variable. None for the syntax, which is refused even if no block is made."""
 
 
 def add_wrong_forms(
     block: Block, timeline: ResourceTimeline, view: CatalogView, collector: Collector
 ) -> None:
+    known = _known_forms(view, timeline)
     for entry in block.body.entries:
-        for schema, during in timeline.schemas.get(block.path_of(entry.name), ()):
-            if not schema.type:  # Its form is not known.
-                continue
-            if fault := _wrong_syntax(entry, schema):
-                collector.add(fault, entry.location, during, "code")
+        # Most arguments are written alike in every root. A block's content has no bearing here.
+        form = block.path, bool(entry.bodies), _FORM(entry)
+        if form not in known:
+            known[form] = list(_wrong_forms(block.path_of(entry.name), entry, timeline, view))
+        for fault, releases, constant in known[form]:
+            if constant is None:
+                collector.add(fault, entry.location, releases, "code")
             elif block.made:
-                _add_wrong_value(block, entry, schema, during, timeline, view, collector)
+                evidence = evidence_in(
+                    block, constant=constant, decided=entry.decided, by_terraform=True
+                )
+                collector.add(fault, entry.location, releases, evidence)
 
 
-def _add_wrong_value(
-    block: Block,
+@cached
+def _known_forms(_view: CatalogView, _timeline: ResourceTimeline) -> dict[object, list[_WrongForm]]:
+    return {}
+
+
+def _wrong_forms(
+    path: str, entry: Entry, timeline: ResourceTimeline, view: CatalogView
+) -> Iterator[_WrongForm]:
+    for schema, during in timeline.schemas.get(path, ()):
+        if not schema.type:  # Its form is not known.
+            continue
+        if syntax := _wrong_syntax(entry, schema):
+            yield _WrongForm(syntax, during, None)
+            continue
+        for fault, releases, constant in _value_faults(entry, schema, during, timeline, view):
+            if fault and releases:
+                yield _WrongForm(fault, releases, constant)
+
+
+def _value_faults(
     entry: Entry,
     schema: Argument,
     during: ReleaseSet,
     timeline: ResourceTimeline,
     view: CatalogView,
-    collector: Collector,
-) -> None:
-    def add(fault: Fault | None, releases: ReleaseSet, *, constant: bool) -> None:
-        if fault and releases:
-            evidence = evidence_in(
-                block, constant=constant, decided=entry.decided, by_terraform=True
-            )
-            collector.add(fault, entry.location, releases, evidence)
-
-    add(_wrong_count(entry, schema), during, constant=entry.constant)
+) -> Iterator[tuple[Fault | None, ReleaseSet, bool]]:
+    yield _wrong_count(entry, schema), during, entry.constant
     if entry.bodies or (entry.syntax == "either" and schema.block):
         return
     for given, releases in _types_given(entry, during, timeline.tool, view):
-        add(_wrong_type(given, schema), releases, constant=entry.constant or entry.declared)
-    add(_wrong_content(entry, schema), during, constant=entry.constant)
+        yield _wrong_type(given, schema), releases, entry.constant or entry.declared
+    yield _wrong_content(entry, schema), during, entry.constant
     if entry.keys is not None and schema.syntax == "either":
         for name, releases in _members(timeline, schema.name):
             if name not in entry.keys:
                 problem = f"needs {name} in each object of {schema.name}, even if it is null"
                 fault = Fault("type", schema.name, problem, others=(f"{schema.name}.{name}",))
-                add(fault, releases & during, constant=entry.constant)
+                yield fault, releases & during, entry.constant
 
 
 def _wrong_syntax(entry: Entry, schema: Argument) -> Fault | None:

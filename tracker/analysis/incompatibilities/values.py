@@ -35,15 +35,23 @@ class Given(NamedTuple):
     evidence: Evidence
 
 
-def values_given(declaration: Declaration, blocks: Sequence[Block]) -> Iterator[Given]:
+def values_given(
+    declaration: Declaration, blocks: Sequence[Block], timeline: ResourceTimeline
+) -> Iterator[Given]:
+    """Yield those of the arguments whose values some release checks."""
+    checked = [
+        (mapped.argument, mapped.setting)
+        for mapped in declaration.settings
+        if mapped.argument and mapped.argument in timeline.validated
+        if mapped.setting.values and not mapped.setting.defaulted
+    ]
+    lines = {setting.location.line for _, setting in checked}
     entries: dict[Location, list[tuple[Block, Entry]]] = defaultdict(list)
-    for block in blocks:
+    for block in blocks if checked else ():
         for entry in block.body.entries:
-            entries[entry.location].append((block, entry))
-    for mapped in declaration.settings:
-        setting, name = mapped.setting, mapped.argument
-        if not name or not setting.values or setting.defaulted:
-            continue
+            if entry.location.line in lines:
+                entries[entry.location].append((block, entry))
+    for name, setting in checked:
         written = entries.get(setting.location, [])
         judged = [(block, entry) for block, entry in written if block.made]
         if written and not judged:

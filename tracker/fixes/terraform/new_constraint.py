@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from tracker.fixes.terraform.hcl.bodies import Body, end_of_comments, indent_at, line_start
+from tracker.fixes.terraform.parsed_files import files_of
 from tracker.model.tasks import Edit, Replacement
 from tracker.readers.source import Place
-from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.syntax import Attribute, Block, ObjectOf
 from tracker.readers.terraform.module import is_override
 from tracker.readers.tree import Tree
@@ -19,7 +19,7 @@ _Insertion = tuple[Place, int, str]
 
 def new_constraint(root: str, tool: str, constraint: str, tree: Tree) -> Edit | None:
     """Return None where a person has to choose the place, as in JSON or in a block of one line."""
-    files = Files(tree)
+    files = files_of(tree)
     parsed = {path: files.parsed(path) for path in files.code(tree.path(root))}
     blocks = {path: file for path, file in parsed.items() if isinstance(file, Block)}
     plain = {p: f for p, f in blocks.items() if p.suffix in (".tf", ".tofu") and not is_override(p)}

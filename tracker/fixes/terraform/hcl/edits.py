@@ -16,6 +16,7 @@ from tracker.fixes.terraform.hcl.generated import generated_provider
 from tracker.fixes.terraform.hcl.modules import ModuleText, is_json
 from tracker.fixes.terraform.hcl.rewriter import Rewriter
 from tracker.fixes.terraform.hcl.site import Site
+from tracker.fixes.terraform.parsed_files import files_of
 from tracker.fixes.terraform.steps import Move, Retype, Step
 from tracker.fixes.terraform.wording import by_hand, sentence
 from tracker.model.locations import Position
@@ -27,7 +28,7 @@ from tracker.readers.tree import Tree
 
 
 def edits_of(declarations: Iterable[Evidence], tree: Tree, *, library: bool) -> Iterator[Edit]:
-    files = Files(tree)
+    files = files_of(tree)
     module_in = cache(lambda folder: ModuleText(files, folder, library=library))
     for evidence in declarations:
         path = tree.path(evidence.location.file)
