@@ -16,8 +16,8 @@ def in_code(files):
         ({FLOW: workflow("2.81.0")}, {FLOW: workflow("2.90.0")}, "", ["resolved"]),
         ({FLOW: workflow("2.60.0")}, {FLOW: workflow("2.81.0")}, "", []),
         ({FLOW: workflow("2.81.0")}, {FLOW: workflow("2.81.0", "az vm list")}, "", ["resolved"]),
-        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("latest")}, "", ["not-checked"]),
-        ({FLOW: workflow("2.81.0")}, {}, 'az = "2.90.0"', ["not-checked"]),
+        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("latest")}, "", ["no-longer-checked"]),
+        ({FLOW: workflow("2.81.0")}, {}, 'az = "2.90.0"', ["no-longer-checked"]),
         (
             {"lock.sh": "az keyvault list"} | dev_container("2.81.0"),
             dev_container("2.90.0"),
@@ -25,7 +25,7 @@ def in_code(files):
             ["resolved"],
         ),
         (requirement("==13.0.0"), requirement("==14.0.0"), "", ["resolved"]),
-        (requirement("<14"), requirement(">=12"), "", ["not-checked"]),
+        (requirement("<14"), requirement(">=12"), "", ["no-longer-checked"]),
     ],
 )
 def test_a_clients_finding_is_resolved_only_by_a_safe_release(site, before, after, pins, events):

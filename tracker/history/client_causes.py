@@ -1,7 +1,7 @@
 """Whether a client that no longer has a finding has moved to a safe release."""
 
 from tracker.analysis.clients.pinned import Client, verdict
-from tracker.analysis.clients.retirements import exposures_of
+from tracker.analysis.clients.retirements import exposures_of, may_call
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
 from tracker.history.outcomes import FIXED, Outcome, not_checked, not_reported
@@ -30,4 +30,7 @@ def client_outcome(finding: Finding, usage: Usage, subject: Subject, view: Catal
         if in_files and verdict(in_files, each.entry, each.notice).state == "affected":
             return not_checked(f"the config pins {client.name}, but the code still has its old pin")
         return FIXED
-    return _CHANGED
+    # Otherwise its notice is gone, or it is another command of the same tool.
+    called = (call.arm_type for call in subject.client_calls)
+    is_same = any(may_call(each, finding.arm_type or "", is_package=True) for each in called)
+    return _CHANGED if is_same else FIXED

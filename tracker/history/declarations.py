@@ -10,7 +10,7 @@ from tracker.history.locations import own_name
 from tracker.history.team_state import KnownFinding
 from tracker.model.findings import Finding
 from tracker.model.report import InventoryItem
-from tracker.model.tools import CLIENT_TOOLS
+from tracker.model.tools import CLIENT_TOOLS, COMMAND_TOOLS
 from tracker.model.usage import Location, Reading, Usage
 
 Seen = Collection[str] | None
@@ -48,7 +48,9 @@ class Declarations:
         names = {(item.root, item.location): item.resource for item in inventory}
         for usage in (usage for reading in readings for usage in reading.all_usages):
             name = names.get((usage.root, usage.location), usage.resource)
-            for spelling in {name.lower(), usage.resource.lower()}:
+            # All the commands of a tool share a finding about its release.
+            whole = usage.tool if usage.tool in COMMAND_TOOLS else name.lower()
+            for spelling in {name.lower(), usage.resource.lower(), whole}:
                 self._by_resource[spelling].append(usage)
                 self._by_address[spelling, usage.root, usage.location.address].append(usage)
 
