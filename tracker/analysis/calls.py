@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.pins import Pins
 from tracker.analysis.properties import map_in_release, map_properties
+from tracker.analysis.requested_types import with_requested_type
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
@@ -122,6 +123,8 @@ def _with_version_in_code(
     usage: Usage, pin: ResolvedPin | None, view: CatalogView
 ) -> Iterator[_Step]:
     """Resolve a usage that names its API version, as Bicep and azapi do."""
+    is_request = usage.tool == "rest"
+    usage = with_requested_type(usage, view) if is_request else usage
     version = usage.api_version or ""
     timeline = None if usage.arm_type else view.resource(usage.tool, usage.resource, usage.package)
     arm_type = usage.arm_type or (_own_type_at(timeline, version, view) if timeline else None)
@@ -137,7 +140,7 @@ def _with_version_in_code(
         if view.newer_than_catalog(arm_type, version):
             reason = "the API version is newer than the catalog; run `aztrack sync`"
             yield Unresolved(usage.location, reason, f"{arm_type}@{version}", only_version=True)
-    elif "/" in arm_type:
+    elif "/" in arm_type and (usage.settings or not is_request):  # It may be an action.
         yield Note(f"{arm_type} is not in the catalog, so only its API version was checked.")
     if not API_VERSION.fullmatch(version) and not (versions and versions.lists(version)):
         yield Unresolved(

@@ -2,6 +2,9 @@
 
 import re
 
+UNKNOWN_TYPE = "the resource type is only known when the code runs"
+"""The reason for a request whose detail is its API version."""
+
 _VERSION = r"(?:\S+@)?(20\d\d-\d\d-\d\d[\w-]*)(?: near \S+)?"
 _TYPE = r"(?i)microsoft(?:\.\w+)+(?:/\w+)+"
 

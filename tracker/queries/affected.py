@@ -14,7 +14,7 @@ from tracker.catalog.view import CatalogView
 from tracker.model.arm import namespace_of
 from tracker.model.coverage import NOT_READ, Coverage
 from tracker.model.findings import Fix
-from tracker.model.named_calls import certain_types, written_version
+from tracker.model.named_calls import UNKNOWN_TYPE, certain_types, written_version
 from tracker.model.query_results import UNCLEAR_USE, Hit, Impact, Retiring, Searched
 from tracker.model.resources import Call
 from tracker.model.retirements import ApiRetirement, Deadline
@@ -95,7 +95,8 @@ def _could_matter(place: Unresolved, retiring: Retiring) -> bool:
     if place.module:
         return True
     types = certain_types(place.detail)
-    version = written_version(place.detail) if place.reason.startswith(NOT_READ) else None
+    names_version = place.reason.startswith((NOT_READ, UNKNOWN_TYPE))
+    version = written_version(place.detail) if names_version else None
     return not (types or version) or any(
         (not types or any(map(part.concerns, types))) and (not version or part.includes(version))
         for part in (*retiring.certain, *retiring.possible)

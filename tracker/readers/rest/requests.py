@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from tracker.model.arm import API_VERSION
-from tracker.model.named_calls import describe_call
+from tracker.model.named_calls import UNKNOWN_TYPE
 from tracker.model.spans import COMPUTED, Origin
 from tracker.model.usage import Observation, Setting, Unresolved, Usage
 from tracker.readers.base import BadFile
@@ -17,9 +17,8 @@ from tracker.readers.strings import text_of
 from tracker.readers.values import HOLE, Value, options
 
 UNKNOWN_VERSION = "the API version is only known when the code runs"
-UNKNOWN_TYPE = "the resource type is only known when the code runs"
 
-_WITHOUT_RESOURCE_BODY = ("get", "head", "delete", "post", "options")
+_WITHOUT_RESOURCE_BODY = {"get", "head", "delete", "post", "options"}
 _ARM_TYPE = r"[A-Za-z][A-Za-z0-9]*(?:\.[A-Za-z0-9]+)+(?:/[A-Za-z][\w-]*)*"
 _NUMBERED_VERSION = r"\d\.\d(?:-preview)?"
 
@@ -47,7 +46,8 @@ def request_usages(
     for text in map(text_of, options(url)):
         if parsed := parse_url(text):
             calls += (
-                (parsed.arm_type, found, holder)
+                (arm_type, found, holder)
+                for arm_type in _with_unknown(parsed.arm_type)
                 for found, holder in _versions(parsed, text, version, sent=method is not None)
                 if parsed.is_arm != "perhaps" or (to_arm and _may_be_arms(found))
             )
@@ -65,9 +65,15 @@ def typed_usages(
 ) -> Iterator[Observation]:
     """Yield the calls to a type, or to a namespace, at an API version. The type may have holes."""
     namespace = arm_type.partition("/")[0]
-    known = next((name for name in (arm_type, namespace) if re.fullmatch(_ARM_TYPE, name)), None)
-    calls = [(known, text, text) for text in map(text_of, options(version))]
+    known = namespace if re.fullmatch(_ARM_TYPE, namespace) else None
+    types = [arm_type] if re.fullmatch(_ARM_TYPE, arm_type) else _with_unknown(known)
+    calls = [(each, text, text) for each in types for text in map(text_of, options(version))]
     return _observations(calls, place, root, body, method)
+
+
+def _with_unknown(arm_type: str | None) -> list[str | None]:
+    """The notices about a whole namespace can be applied, but not those about one of its types."""
+    return [arm_type] if not arm_type or "/" in arm_type else [arm_type, None]
 
 
 def _versions(url: ArmUrl, text: str, given: Value, *, sent: bool) -> Iterator[tuple[str, str]]:
@@ -93,14 +99,15 @@ def _observations(
         # Anything else is not shown or kept, since it may be a secret.
         is_known = API_VERSION.fullmatch(version) or re.fullmatch(_NUMBERED_VERSION, version)
         if not is_known:
-            unresolved[UNKNOWN_VERSION, describe_call(arm_type, None) if arm_type else ""] = None
+            unresolved[UNKNOWN_VERSION, arm_type if arm_type and "/" in arm_type else ""] = None
         elif not arm_type:
             unresolved[UNKNOWN_TYPE, version.lower()] = None
         else:
             origins.setdefault((arm_type, version.lower()), []).append(origin_of(holder, version))
     for reason, detail in unresolved:
         yield Unresolved(place.location(), reason, detail, only_version=True)
-    reference = all(text_of(each).lower() in _WITHOUT_RESOURCE_BODY for each in options(method))
+    methods = {text_of(each).lower() for each in options(method)}
+    reference = methods <= _WITHOUT_RESOURCE_BODY
     for (arm_type, version), found in origins.items():
         yield Usage(
             "rest",
@@ -113,6 +120,7 @@ def _observations(
             naming="properties",
             complete=False,
             reference=reference,
+            deletes=methods == {"delete"},
             version_origin=_one_origin(found),
         )
 

@@ -21,6 +21,7 @@ _RESOURCES = "Microsoft.Resources"
 # These are operations on a provider's registration, at a version of Microsoft.Resources.
 _ON_PROVIDER = ("", "register", "unregister", "resourcetypes", "providerpermissions")
 _ON_SUBSCRIPTION = ("resourcegroups", "resources", "providers", "locations", "tagnames")
+_ON_TENANT = ("subscriptions", "tenants", "providers", "resources", "batch")
 _OTHER_API = (
     r"(?i)/(?:openai|_apis|metadata|oauth2|msi|indexes|indexers|skillsets|datasources|api/projects"
     r"|formrecognizer|documentintelligence|contentsafety|language|computervision|v1\.0|beta)(?:/|$)"
@@ -39,6 +40,8 @@ class ArmUrl(NamedTuple):
 
 def parse_url(text: str) -> ArmUrl | None:
     """Return None for a data plane's URL, any other service's, and text that is no URL or id."""
+    if not re.search(rf"(?i)[/?{HOLE}]|%2f", text):
+        return None
     text = re.sub(_PLACEHOLDER, HOLE, text.strip().replace("\\", ""))
     address, _, query = text.partition("#")[0].partition("?")
     path, by_host = address, False
@@ -56,12 +59,14 @@ def parse_url(text: str) -> ArmUrl | None:
         return None
     segments = _segments(path)
     arm_type = _type_in(segments, by_host)
-    if not arm_type and (re.search(_OTHER_API, path) or not (segments and HOLE in path)):
+    # A managed identity's endpoint is asked for a token to a `resource`.
+    is_other = re.search(_OTHER_API, path) or (not by_host and re.search(r"\bresource=", query))
+    version = re.search(r"(?i)(?:^|[&;?])api-version=([^&;\s\"']*)", unquote(query))
+    if not arm_type and (is_other or not (HOLE in path or (by_host and version))):
         return None
     if not by_host and not _may_be_an_id(segments):
         return None
     by_path = arm_type or {"subscriptions", "resourcegroups"} & set(map(str.lower, segments))
-    version = re.search(r"(?i)(?:^|[&;?])api-version=([^&;\s\"']*)", unquote(query))
     return ArmUrl(
         "by host" if by_host else "by path" if by_path else "perhaps",
         arm_type,
@@ -138,11 +143,15 @@ def _without_provider(names: list[str], by_host: bool) -> str | None:
         names = names[2:]
     elif names[0] != "resourcegroups":
         # API Management and Service Bus have children that are called subscriptions too.
-        if after_unknown or names[0] == "metadata":
+        if after_unknown:
             return None
         if names[0] == "subscriptions" and len(names) <= 2:
             return f"{_RESOURCES}/subscriptions"
-        return _RESOURCES if by_host or names in (["tenants"], ["providers"]) else None
-    if names[0] == "resourcegroups" and len(names) <= 2:
-        return f"{_RESOURCES}/resourceGroups"
-    return _RESOURCES
+        if names[0] not in _ON_TENANT or not (by_host or names in (["tenants"], ["providers"])):
+            return None
+    own = [name for name in names[::2] if re.fullmatch(_TYPE_NAME, name)]
+    if own[:1] == ["locations"]:
+        own.insert(0, "subscriptions")
+    elif own[1:] and own[0] == "resourcegroups" and own[1] in ("resources", "deployments"):
+        del own[0]
+    return "/".join([_RESOURCES, *own]).replace("resourcegroups", "resourceGroups") if own else None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tracker.model.releases import Pin
 from tracker.model.usage import Location, Observation, Unresolved, Usage
+from tracker.readers.base import BadFile
 from tracker.readers.literals import written
 from tracker.readers.scripts.commands import ClientPins, Command, Word
 from tracker.readers.settings import Settings
@@ -15,7 +16,8 @@ from tracker.readers.values import HOLE, UNKNOWN, Array, either, options
 
 UNKNOWN_COMMAND = "the az command is only known when the script runs"
 
-_OPTION = r"(--?[A-Za-z][\w.-]*)(=|\Z)"
+# A short option's value can follow it directly, as in `-otsv`.
+_OPTION = r"(--[A-Za-z][\w.-]*(?![^=])|-[A-Za-z])(=|(?=\S+\Z)|\Z)"
 _NAME_WORD = r"[a-z][a-z0-9-]{0,59}"
 _GLOBAL_FLAGS = ("--debug", "--verbose", "--only-show-errors")
 _GLOBAL_OPTIONS = ("--output", "-o", "--query", "--subscription")
@@ -40,7 +42,7 @@ def split_arguments(command: Command) -> tuple[list[Word], list[Option]]:
         matches = [re.match(_OPTION, text_of(each)) for each in options(word.value)]
         if not (match := matches[0]) or not all(m and m[0] == match[0] for m in matches):
             (found[-1].values if found else leading).append(word)
-        elif match[2]:
+        elif match[2] or match.end() < len(match.string):
             value = either(substring(each, match.end()) for each in options(word.value))
             found.append(Option(match[1], [Word(value, word.place)], word.place))
         else:
@@ -105,5 +107,8 @@ def _settings(given: Sequence[Option]) -> Settings:
         end = words[-1].place if words else place
         is_beside = end.source is place.source and place.end <= end.start <= place.end + 200
         whole = Place(place.source, place.start, end.end) if is_beside else place
-        settings.add_argument(name, values[0] if len(values) == 1 else Array(values), whole)
+        try:
+            settings.add_argument(name, values[0] if len(values) == 1 else Array(values), whole)
+        except BadFile:
+            settings.add_argument(name, UNKNOWN, whole)
     return settings

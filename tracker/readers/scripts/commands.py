@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tracker.model.releases import Pin
@@ -61,11 +62,13 @@ class Parsed(NamedTuple):
     """Those that it passes to a shell of the other language, as with `pwsh -c`."""
 
 
+@lru_cache(1024)
 def program_name(name: str) -> str:
     """A command's name without its folder and the suffix that it has on Windows."""
     return re.sub(r"\.(?:cmd|exe|bat)\Z", "", re.split(r"[/\\]", name)[-1].lower())
 
 
+@lru_cache(1024)
 def only_prints(name: str) -> bool:
     """Whether the name of a command, or of a function from another file, says that it shows text."""
     return bool(re.search(_PRINTS, name.lower()))

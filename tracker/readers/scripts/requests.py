@@ -13,7 +13,7 @@ from tracker.readers.source import Place
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import UNKNOWN, Value, either, options
 
-_CALLS_ARM = rf"(?i){ARM_HOST}|/providers/microsoft\.|resourceManager(?:Url|Endpoint)?\b"
+_CALLS_ARM = rf"(?i){ARM_HOST}|/providers/microsoft\.|get-access-token|Get-AzAccessToken|resourceManager(?:Url|Endpoint)?\b"
 
 
 class Request(NamedTuple):

@@ -8,19 +8,23 @@ from tracker.readers.scripts.shell.variables import (
     ANY_ITEMS,
     ARGUMENTS,
     Variables,
+    Words,
     as_array,
     concatenation,
+    part_of,
 )
 from tracker.readers.strings import text_of
-from tracker.readers.values import UNKNOWN, Array, Value, either
+from tracker.readers.values import UNKNOWN, Value, either
 
 _READERS = ("read", "mapfile", "readarray", "getopts", "let")
 
 
-def set_by_builtin(command: Command, variables: Variables) -> bool:
+def set_by_builtin(command: Command, stdin: Word | None, variables: Variables) -> bool:
     """Apply a builtin that changes variables. Return False for any other command."""
     texts = [text_of(word.value) for word in command.arguments]
-    if command.name in _READERS:
+    if command.name == "read" and stdin and "" in texts and re.search(r"d  \w+\Z", " ".join(texts)):
+        variables[texts[-1]] = stdin.value  # With `-d ''` it takes a whole heredoc.
+    elif command.name in _READERS:
         for text in texts:
             if found := re.match(r"([A-Za-z_]\w*)(?:\Z|[-+*/]?=|\+\+|--)", text):
                 variables[found[1]] = UNKNOWN
@@ -34,7 +38,7 @@ def set_by_builtin(command: Command, variables: Variables) -> bool:
         if "--" in texts:
             given = command.arguments[texts.index("--") + 1 :]
             is_known = command.complete and all(word.value is not UNKNOWN for word in given)
-            variables[ARGUMENTS] = Array([word.value for word in given], is_known)
+            variables[ARGUMENTS] = Words(given, is_known)
     else:
         return command.name in (":", "true", "return", "exit", "cd")
     return True
@@ -43,6 +47,8 @@ def set_by_builtin(command: Command, variables: Variables) -> bool:
 def printed(command: Command, stdin: Word | None) -> Value:
     """What `echo` or `cat <<EOF` gives to a substitution or a pipe."""
     values = [word.value for word in command.arguments]
+    if command.name in ("which", "command") and values:
+        return values[-1]
     if command.name == "cat" and stdin and not values:
         return stdin.value
     if command.name == "printf" and len(values) == 2 and values[0] in ("%s", "%s\\n"):
@@ -56,5 +62,4 @@ def printed(command: Command, stdin: Word | None) -> Value:
 def _shifted(arguments: Value, count: str) -> Value:
     if not re.fullmatch(r"[0-9]{1,3}", count):
         return ANY_ITEMS
-    array = as_array(arguments)
-    return Array(array.items[int(count) :], array.exact)
+    return part_of(as_array(arguments), int(count))

@@ -5,7 +5,13 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from tracker.readers.choices import for_each
-from tracker.readers.scripts.shell.variables import ANY_ITEMS, ARGUMENTS, Variables, as_array
+from tracker.readers.scripts.shell.variables import (
+    ANY_ITEMS,
+    ARGUMENTS,
+    Variables,
+    as_array,
+    part_of,
+)
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Value, either, options
 
@@ -76,7 +82,7 @@ def _sliced(value: Value, bounds: str) -> Value:
     start = int(found[1])
     end = start + int(found[2]) if found[2] else None
     if isinstance(value, Array):
-        return Array(value.items[start:end], value.exact)
+        return part_of(value, start, end)
     return substring(value, start, end)
 
 

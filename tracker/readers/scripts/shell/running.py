@@ -15,7 +15,7 @@ from tracker.readers.scripts.commands import (
 from tracker.readers.scripts.shell import wrappers
 from tracker.readers.scripts.shell.builtins import printed, set_by_builtin
 from tracker.readers.scripts.shell.splitting import Fields
-from tracker.readers.scripts.shell.variables import ANY_ITEMS, ARGUMENTS, Variables
+from tracker.readers.scripts.shell.variables import ANY_ITEMS, ARGUMENTS, Variables, Words
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import source_of, substring, text_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Value, options
@@ -24,6 +24,7 @@ _MOST_COMMANDS = 20_000
 """Past this, a function is read once more for any arguments, and not at each call."""
 _MOST_NESTING = 12
 _MOST_SCRIPTS = 8
+_AZ_VARIABLE = r'(?i)"?\$\{?(?:az|azure_?cli)(?:_?(?:cli|cmd|bin|path|exe))?\}?"?'
 
 _Input = Word | None
 
@@ -86,7 +87,8 @@ class Runner:
             return
         self._nesting += 1
         first, *arguments = fields.words
-        for name in dict.fromkeys(map(text_of, options(first.value))):
+        is_az = first.value is UNKNOWN and re.fullmatch(_AZ_VARIABLE, first.place.text)
+        for name in ["az"] if is_az else dict.fromkeys(map(text_of, options(first.value))):
             command = Command(name, tuple(arguments), _shown_at(fields, place), fields.complete)
             if functions and name in self._functions:
                 self._call(command, stdin)
@@ -97,6 +99,15 @@ class Runner:
     def define(self, name: str, function: Function) -> None:
         self._functions[name] = function
         self._defined.append(function)
+
+    def run_script(self, text: Word) -> None:
+        """Read a script that runs later or elsewhere, with none of this one's variables."""
+        outer = self.output, self._functions
+        self.output, self._functions = [], {}
+        with self.subshell():
+            self.variables = {ARGUMENTS: ANY_ITEMS}
+            self._run_text([text])
+        self.output, self._functions = outer
 
     def run_unread_functions(self) -> None:
         """Another script may call them, with any arguments. Callers come below what they call."""
@@ -120,13 +131,15 @@ class Runner:
             self._run_text(arguments if name == "eval" else arguments[:1])
         elif inline := wrappers.inline_script(name, arguments):
             self._run_inline(inline, stdin)
-        elif not set_by_builtin(command, self.variables):
+        elif not set_by_builtin(command, stdin, self.variables):
             self._record(command)
             self.output.append(printed(command, stdin))
             if container := wrappers.in_container(name, arguments):
                 outer, self._pins = self._pins, container[1]
                 self._run_wrapped(container[0], command, stdin)
                 self._pins = outer
+            elif name == "ssh" and stdin:
+                self.run_script(stdin)
             elif name != "az":
                 self._run_az_among(command, stdin)
 
@@ -163,7 +176,7 @@ class Runner:
             self.output.append(UNKNOWN)
             return
         with self.subshell():
-            self.variables[ARGUMENTS] = Array([word.value for word in inline.arguments], False)
+            self.variables[ARGUMENTS] = Words(inline.arguments, exact=False)
             self._run_text(words)
 
     def _run_text(self, words: Sequence[Word]) -> None:
@@ -179,7 +192,7 @@ class Runner:
             function.is_passed_over |= not function.is_running
             self.output.append(UNKNOWN)
         else:
-            self._enter(function, Array([w.value for w in command.arguments], command.complete))
+            self._enter(function, Words(command.arguments, command.complete))
         if self._az_commands == before:
             self._record(command)
             self._run_az_among(command, stdin)

@@ -10,7 +10,13 @@ from tracker.readers.choices import for_each
 from tracker.readers.scripts.commands import Word
 from tracker.readers.scripts.shell.running import Runner
 from tracker.readers.scripts.shell.splitting import Fields, split, variants
-from tracker.readers.scripts.shell.variables import as_array, bounded, concatenation, extended
+from tracker.readers.scripts.shell.variables import (
+    Words,
+    as_array,
+    bounded,
+    concatenation,
+    extended,
+)
 from tracker.readers.scripts.shell.words import (
     Part,
     Quoting,
@@ -24,6 +30,7 @@ from tracker.readers.strings import literal, substring, text_of
 from tracker.readers.values import UNKNOWN, Array, Value, either, options
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[.*?\])?(\+?)=", re.ASCII)
+_SCRIPT_START = r"\s*(?:#!.*\b(?:ba)?sh\b|set -[euxo])"
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
@@ -103,11 +110,21 @@ class SimpleCommands:
         for redirect in redirects:
             if redirect.type == "heredoc_redirect":
                 found = self._heredoc(redirect)
+                if found and self._is_script(found, redirects):
+                    self._runner.run_script(found)
             elif targets := [n for n in redirect.named_children if n.type != "file_descriptor"]:
                 value = self.value(targets[0])
                 if redirect.type == "herestring_redirect":
                     found = Word(value, self._place(targets[0]))
         return found
+
+    def _is_script(self, heredoc: Word, redirects: Sequence[Node]) -> bool:
+        """Whether a heredoc is a script that is kept for later, in a file or a variable."""
+        inner = [each for r in redirects for each in r.children_by_field_name("redirect")]
+        files = [r.child_by_field_name("destination") for r in (*redirects, *inner)]
+        return bool(re.match(_SCRIPT_START, text_of(options(heredoc.value)[0]))) or any(
+            self._place(each).text.rstrip("\"'").endswith(".sh") for each in files if each
+        )
 
     def _heredoc(self, redirect: Node) -> Word | None:
         named = {each.type: each for each in redirect.children}
@@ -129,7 +146,7 @@ class SimpleCommands:
         if given and given.type == "array":
             items = self.lists(each for each in given.named_children if each.type != "comment")
             strings = [each for fields in items for each in fields.words]
-            value = either(Array([_item(w.value) for w in f.words], f.complete) for f in items)
+            value = either(Words(list(map(_item, each.words)), each.complete) for each in items)
         else:
             value = as_text(text_of_parts(self._parts(node, found.end(), word.end)))
             strings = []
@@ -178,10 +195,10 @@ def _arguments_in(redirect: Node) -> list[Node]:
     return redirect.children_by_field_name("argument")
 
 
-def _item(value: Value) -> Value:
+def _item(word: Word) -> Word:
     """The value of `[key]=value`."""
-    found = re.match(r"\[[^][]*\]=", text_of(value))
-    return substring(value, found.end()) if found else value
+    found = re.match(r"\[[^][]*\]=", text_of(word.value))
+    return Word(substring(word.value, found.end()), word.place) if found else word
 
 
 def _appended(earlier: Value, more: Value, index: str | None) -> Value:

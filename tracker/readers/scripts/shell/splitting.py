@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tracker.readers.literals import Written
 from tracker.readers.scripts.commands import Word
-from tracker.readers.scripts.shell.variables import concatenation
+from tracker.readers.scripts.shell.variables import Words, concatenation
 from tracker.readers.scripts.shell.words import Part
 from tracker.readers.source import Place
 from tracker.readers.strings import substring, text_of
@@ -62,6 +62,8 @@ def _may_split(part: Part) -> bool:
 
 
 def _split(parts: list[Part], place: Place) -> Fields:
+    if len(parts) == 1 and isinstance(array := parts[0].value, Words) and not parts[0].splits:
+        return Fields(list(array.words), array.exact)
     fields: list[list[Value]] = [[]]
     complete = True
     for value, splits in parts:

@@ -10,12 +10,13 @@ from tree_sitter import Language, Node, Parser
 
 PLACEHOLDER = r"<[A-Za-z][\w .{}-]{0,80}(?<! \d)(?<! )>"
 """Samples have `--name <your name>`, which is meant as a value and not as two redirections."""
+TEMPLATE_EXPRESSION = r"\$?\{\{[^{}\n\"']*\}\}"
 
 # The grammar misreads some valid words, such as `$a-$b/c` and `${1:$i:1}`, and not always with an
 # error. So it is shown plain letters in their place, and `words.py` reads the real text.
 _HIDDEN = (
     r"[^\t\n -~]",
-    r"\$\{\{[^{}\n]*\}\}",
+    TEMPLATE_EXPRESSION,
     r"\$(?:\w|[@*?$!#](?![({]))",
     *[r"""\$\{[^{}()'"`\\\n]*\}"""] * 2,
     r"""\$\(\([^()'"`\n]*\)\)""",
@@ -28,7 +29,8 @@ _BLOCK_START = re.compile(
     rb"|[^\s()]+\)\s)*"
 )
 _BLOCK_END = re.compile(rb"(?:; {0,9}(?:then|do)|;;)\s{0,9}\Z")
-_MOST_BYTES_PARSED_AGAIN = 5_000_000
+_HEREDOC = re.compile(rb"""(?<!<)<<-? *['"\\]?([A-Za-z_]\w*)""")
+_MOST_RESTARTS = 25
 
 
 class Syntax(NamedTuple):
@@ -43,8 +45,8 @@ def parse_shell(text: str) -> Syntax:
     code = _simplified(text)
     statements: list[Node] = []
     unparsed: list[tuple[int, int]] = []
-    start, budget = 0, _MOST_BYTES_PARSED_AGAIN
-    while True:
+    start = 0
+    for _ in range(_MOST_RESTARTS):
         for node in _parsed(code, start, len(code)):
             errors = list(_errors(node))
             if any(error.start_point.row != error.end_point.row for error in errors):
@@ -57,13 +59,14 @@ def parse_shell(text: str) -> Syntax:
         first = max(node.start_byte, start)
         line = _LOGICAL_LINE.match(code, first)
         start = line.end() if line else len(code)
-        budget -= len(code)
-        if budget < 0:
-            return Syntax(statements, [*unparsed, (first, len(code))], False)
         found = _in_line(code, first, start)
         statements += found
         if any(each.has_error for each in found):
-            unparsed.append((first, start))
+            unparsed.append(_line_around(code, first))
+        if heredoc := _HEREDOC.search(code, first, start):
+            end = re.compile(rb"(?m)^\s*%b$" % heredoc[1]).search(code, start)
+            unparsed.append((start, start := end.end() if end else len(code)))
+    return Syntax(statements, [*unparsed, (start, len(code))], False)
 
 
 def substitution_at(word: Node, offset: int) -> Node | None:

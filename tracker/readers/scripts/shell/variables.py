@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
 from tracker.readers.choices import combined, one_of, question_of
+from tracker.readers.scripts.commands import Word
 from tracker.readers.strings import joined, text_of
 from tracker.readers.values import UNKNOWN, Array, Value, either, options
 
@@ -13,6 +14,17 @@ Variables = dict[str, Value]
 ARGUMENTS = "@"
 ANY_ITEMS = Array((), exact=False)
 """An array that is not `exact` has further items after those that are known."""
+
+
+class Words(Array):
+    """An array that knows where each of its items is written."""
+
+    __slots__ = ("words",)
+
+    def __init__(self, words: Sequence[Word], exact: bool = True) -> None:
+        super().__init__([word.value for word in words], exact)
+        self.words = words
+
 
 _FEW = 8
 _MOST_ALTERNATIVES = 32
@@ -34,8 +46,17 @@ def as_array(value: Value) -> Array:
 
 
 def extended(array: Array, more: Array) -> Array:
-    items = [*array.items, *more.items]
-    return Array(items[:_MOST_ITEMS], array.exact and more.exact and len(items) <= _MOST_ITEMS)
+    exact = array.exact and more.exact and len(array.items) + len(more.items) <= _MOST_ITEMS
+    if isinstance(more, Words) and (isinstance(array, Words) or not array.items):
+        earlier = array.words if isinstance(array, Words) else ()
+        return Words([*earlier, *more.words][:_MOST_ITEMS], exact)
+    return Array([*array.items, *more.items][:_MOST_ITEMS], exact)
+
+
+def part_of(array: Array, start: int, end: int | None = None) -> Array:
+    if isinstance(array, Words):
+        return Words(array.words[start:end], array.exact)
+    return Array(array.items[start:end], array.exact)
 
 
 def after_branches(branches: Sequence[Variables], spelling: object) -> Variables:

@@ -7,9 +7,16 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from tracker.readers.choices import for_each
+from tracker.readers.scripts.commands import Word
 from tracker.readers.scripts.shell.parameters import apply_operator, look_up
-from tracker.readers.scripts.shell.syntax import PLACEHOLDER, substitution_at
-from tracker.readers.scripts.shell.variables import Variables, concatenation, extended
+from tracker.readers.scripts.shell.syntax import PLACEHOLDER, TEMPLATE_EXPRESSION, substitution_at
+from tracker.readers.scripts.shell.variables import (
+    Variables,
+    Words,
+    as_array,
+    concatenation,
+    extended,
+)
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import joined, literal
 from tracker.readers.values import UNKNOWN, Array, Value, either
@@ -19,7 +26,7 @@ Substitute = Callable[[Node | Place], Value]
 """Runs the commands of a substitution, and returns what they print."""
 
 _PLAIN = {
-    "none": re.compile(r"""[^\\$`'"<>}]+"""),
+    "none": re.compile(r"""(?:[^\\$`'"<>{}]|\{(?!\{))+"""),
     "double": re.compile(r'[^\\$`"}]+'),
     "heredoc": re.compile(r"[^\\$`}]+"),
 }
@@ -30,7 +37,7 @@ _PARAMETER = re.compile(
 )
 _BACKTICKS = re.compile(r"`((?:\\.|[^`\\])*)`", re.DOTALL)
 _DOLLAR_QUOTES = re.compile(r"\$'((?:\\.|[^'\\])*)'", re.DOTALL)
-_UNKNOWN_TEXT = re.compile(rf"\$\{{\{{[^{{}}]*\}}\}}|{PLACEHOLDER}")
+_UNKNOWN_TEXT = re.compile(f"{TEMPLATE_EXPRESSION}|{PLACEHOLDER}")
 _MOST_NESTING = 20
 
 
@@ -117,7 +124,8 @@ class WordReader:
         operand = text_of_parts(self._until("}", quoting))
         value = look_up(self._variables, name, index)
         if operator == ":" and name in ("@", "*"):  # `${@:1}` counts from the script's own name.
-            value = for_each(_after_name, value, either)
+            own_name = Words([Word(UNKNOWN, Place(self._source, *found.span()))])
+            value = for_each(lambda each: extended(own_name, as_array(each)), value, either)
         if operator:
             value = apply_operator(value, operator, operand)
         if operator.endswith("=") and index is None and name.isidentifier():
@@ -168,7 +176,3 @@ def as_text(value: Value) -> Value:
 def spaced(array: Array) -> Value:
     items = [*array.items, *([] if array.exact else [UNKNOWN])]
     return joined([each for item in items for each in (" ", item)][1:]) if items else ""
-
-
-def _after_name(arguments: Value) -> Value:
-    return extended(Array([UNKNOWN]), arguments) if isinstance(arguments, Array) else arguments

@@ -29,7 +29,9 @@ _CONTAINERS = ("docker", "podman", "nerdctl")
 _RUNS_ITS_ARGUMENTS = (
     r"retr|run|exec|try|eval|time|wait|until|call|invoke|quiet|silent|backoff|^ssh$"
 )
-_TAKES_NAMES = r"grep|^(?:which|type|hash|man|alias|complete|apt|apt-get|brew|pip3?|git|sed|test)$"
+_TAKES_NAMES = (
+    r"grep|^(?:which|command|type|hash|man|alias|complete|apt|apt-get|brew|pip3?|git|sed|test)$"
+)
 
 
 class Inline(NamedTuple):
@@ -47,7 +49,7 @@ def wrapped(name: str, arguments: Sequence[Word]) -> Sequence[Word] | None:
     at = 0
     while at < len(arguments) and (text := text_of(arguments[at].value)).startswith("-"):
         if name == "command" and text in ("-v", "-V"):
-            return ()
+            return None
         at += 2 if text in with_value.split() else 1
     return arguments[at + operands :]
 
