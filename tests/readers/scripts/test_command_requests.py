@@ -138,7 +138,7 @@ def test_an_unknown_type_prevents_a_no_at_a_retiring_version(aztrack, tmp_path, 
 def test_an_action_is_not_called_an_unknown_type(aztrack, tmp_path, path, arm_type):
     url = f"/subscriptions/s/providers/{path}?api-version=2023-05-01"
     (tmp_path / "run.sh").write_text(f"az rest -m post -u '{url}'\n")
-    result = aztrack("check", tmp_path, "--inventory", "--format", "json")
+    result = aztrack("inventory", tmp_path, "--format", "json")
     inventory = json.loads(result.stdout)["inventory"]
     assert [each["resource"] for each in inventory if each["tool"] == "rest"] == [arm_type]
     assert "not in the catalog" not in result.stdout
