@@ -40,15 +40,15 @@ def listed(read_files):
         ("a.js", f'x = {{apiVersion: "2023-02-01",\n  type: "{VAULT}"}}', 1, NAMED),
         ("a.java", f'"{{\\"type\\": \\"{VAULT}\\", \\"apiVersion\\": \\"2023-02-01\\"}}"', 1, NAMED),
         ("a.toml", f'type = "{VAULT}"\napi_version = "2023-02-01"', 2, f"2023-02-01 near {VAULT}"),
-        ("deploy", f"#!/bin/sh\n{SCRIPT}{SCRIPT}", 2, NAMED),
+        ("deploy", f"#!/usr/bin/fish\n{SCRIPT}{SCRIPT}", 2, NAMED),
         ("a.http", f"GET {URL}/keys/openai?api-version=2023-02-01", 1, f"{VAULT}/keys@2023-02-01"),
-        ("a.sh", f"curl {URL}?api-version=$VERSION", 1, VAULT),
-        ("a.sh", f"az resource show --resource-type {VAULT} \\\n --api-version 2023-02-01", 2, NAMED),
-        ("a.sh", f'az resource show --resource-type {VAULT} --api-version "$V"', 1, VAULT),
-        ("a.sh", "az resource show --ids $ID --api-version=2023-02-01", 1, "2023-02-01"),
-        ("a.ps1", f"Get-AzResource -ResourceType '{VAULT}' `\n -apiversion '2023-02-01'", 2, NAMED),
-        ("a.py", 'import azure.mgmt.resource\nAPI_VERSION: str = "2023-02-01"', 2, "2023-02-01"),
-        ("a.yml", "- name: apiVersion\n  value: 2023-02-01\n- script: az rest -u $U", 1, "2023-02-01"),
+        ("a.fish", f"curl {URL}?api-version=$VERSION", 1, VAULT),
+        ("a.fish", f"az resource show --resource-type {VAULT} \\\n --api-version 2023-02-01", 2, NAMED),
+        ("a.fish", f'az resource show --resource-type {VAULT} --api-version "$V"', 1, VAULT),
+        ("a.bat", "az resource show --ids $ID --api-version=2023-02-01", 1, "2023-02-01"),
+        ("a.ps1.tpl", f"Get-AzResource -ResourceType '{VAULT}' `\n -apiversion '2023-02-01'", 2, NAMED),
+        ("a.pyx", 'import azure.mgmt.resource\nAPI_VERSION: str = "2023-02-01"', 2, "2023-02-01"),
+        ("a.yml", "- name: apiVersion\n  value: 2023-02-01\n- url: management.azure.com", 1, "2023-02-01"),
         ("a.yaml.erb", f"apiVersion: {ASO}\nkind: Vault", 1, ASO),
         ("a.go", f'import "github.com/Azure/{ASO_PACKAGE}"', 1, ASO_PACKAGE),
         ("main.tf.j2", f"{{% if a %}}\n{RESOURCE}", 2, "Terraform"),
@@ -91,8 +91,8 @@ def test_azure_code_without_a_reader_is_listed_at_its_line(listed, name, text, l
         ("a.json", f'{{"parameters": {{"api-version": "2023-02-01"}}, "responses": {{"200": "{URL}"}}}}'),
         ("aztrack.toml", f'[[teams]]\nwatch = ["{NAMED}"]'),
         ("notices.toml", f'[[api]]\ntitle = "{NAMED}"'),
-        ("a.sh", "az rest -u $U\ncurl -H 'X-GitHub-Api-Version: 2022-11-28'"),
-        ("a.sh", "az rest -u $U\ncurl https://a.search.windows.net/indexes?api-version=2024-07-01"),
+        ("a.fish", "curl management.azure.com\ncurl -H 'X-GitHub-Api-Version: 2022-11-28'"),
+        ("a.fish", "curl management.azure.com\ncurl https://a.search.windows.net/indexes?api-version=2024-07-01"),
         ("a.py", 'client = Client(api_version="2024-02-01")'),
         ("a.sh", "go install github.com/owner/tool@2024-01-01"),
         ("a.tf.j2", 'resource "aws_s3_bucket" "a" {}'),
@@ -104,35 +104,75 @@ def test_prose_data_comments_and_other_services_are_not(listed, name, text):
     assert listed({name: text}) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "line", "kind"),
+    [
+        ("a.bat", "@echo off\ncall az keyvault update -n hunter2\naz vm list", 2, "az command"),
+        ("a.cmd", "az aks create ^\n -n a", 1, "az command"),
+        ("Jenkinsfile", "stage('a') {\n  sh 'az vm list'\n}", 2, "az command"),
+        ("a.sh.tftpl", "%{ if a }\nid=$(az vm show -n a)", 2, "az command"),
+        ("a.ps1.j2", "$a = Get-AzKeyVault", 1, "Az cmdlet"),
+        (".circleci/config.yml", "jobs:\n  a:\n    steps:\n    - run: az vm list", 4, "az command"),
+        ("chart/job.yaml", "{{- if a }}\nargs: [{{ b }}]\n  - az vm list", 3, "az command"),
+        ("package.json", '{"scripts": {"up": "az webapp up"}}', 1, "az command"),
+        ("a.py", 'subprocess.run(["az", "keyvault", "update"])', 1, "az command"),
+        ("a.rb", f'get "{URL}", query', 1, "ARM URL"),
+    ],
+)  # fmt: skip
+def test_commands_without_a_reader_are_listed_once(listed, name, text, line, kind):
+    assert listed({name: text}) == [(name, line, kind)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.bat", "echo az vm list\nrem az vm list\n:: az vm list\naz login --identity"),
+        ("a.bat", "az keyvault secret show -n a"),
+        ("a.yml", "description: az vm list\nenable-AzPSSession: true\nnote: run `az vm list`"),
+        ("a.py", 'def f(az):\n    """Like\n    az vm list\n    """\n    print("az vm list")'),
+        ("a.go", "func f(az string) error {\n  topaz vm list\n}"),
+    ],
+)  # fmt: skip
+def test_mentions_of_commands_and_those_that_call_no_provider_are_not(listed, name, text):
+    assert listed({name: text}) == []
+
+
+def test_a_template_or_manifest_in_a_script_is_listed_though_its_commands_are_read(listed):
+    script = (
+        f"{SCRIPT}kubectl apply -f - <<EOF\napiVersion: {ASO}\nEOF\ncat >a.tf <<EOF\n{RESOURCE}EOF"
+    )
+    assert listed({"a.sh": script}) == [("a.sh", 3, ASO), ("a.sh", 6, "Terraform")]
+
+
 def test_javascript_that_is_compiled_from_typescript_is_not_listed_twice(listed):
     assert listed(dict.fromkeys(["a.ts", "a.js"], f'x = "{NAMED}"')) == [("a.ts", 1, NAMED)]
 
 
 def test_a_folder_that_the_user_names_is_read_whatever_it_is_called(listed):
-    assert listed({"vendor/a.sh": SCRIPT}, "vendor") == [("vendor/a.sh", 1, NAMED)]
+    assert listed({"vendor/a.bat": SCRIPT}, "vendor") == [("vendor/a.bat", 1, NAMED)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_the_encoding_the_line_ends_and_the_size_make_no_difference(listed, encoding):
     text = "echo é\r\n" * 20_000 + SCRIPT
-    assert listed({"a.ps1": text.encode(encoding)}) == [("a.ps1", 20_001, NAMED)]
+    assert listed({"a.cmd": text.encode(encoding)}) == [("a.cmd", 20_001, NAMED)]
 
 
-class ScriptReader:
-    """Says that it read `a.sh`, and finds nothing in it."""
+class BatchReader:
+    """Says that it read `a.bat`, and finds nothing in it."""
 
     def __init__(self, tree):
-        self.roots = lambda: tree.files("a.sh")
+        self.roots = lambda: tree.files("a.bat")
 
     def read(self, root):
         yield FilesRead((root.name,))
 
 
 def test_a_file_that_a_reader_accounts_for_is_left_to_it(listed, monkeypatch):
-    monkeypatch.setattr("tracker.readers.base.ScriptReader", ScriptReader, raising=False)
-    monkeypatch.setitem(READERS, "base:ScriptReader", (".sh",))
-    files = {"a.sh": SCRIPT, "b.sh": SCRIPT, "main.bicep": cluster()}
-    assert listed(files) == [("b.sh", 1, NAMED)]
+    monkeypatch.setattr("tracker.readers.base.BatchReader", BatchReader, raising=False)
+    monkeypatch.setitem(READERS, "base:BatchReader", (".bat",))
+    files = {"a.bat": SCRIPT, "b.bat": SCRIPT, "main.bicep": cluster()}
+    assert listed(files) == [("b.bat", 1, NAMED)]
 
 
 def test_a_link_to_a_folder_is_listed_if_it_may_hide_code(listed, tmp_path):
@@ -159,7 +199,7 @@ def test_a_script_past_the_size_limit_is_named_and_a_large_binary_is_not(read_fi
     assert (place.location.file, place.detail) == ("a.sh", "it is larger than 64 MiB")
 
 
-def test_scripts_and_urls_in_terraform_and_bicep_are_listed(read_files):
+def test_urls_in_terraform_and_bicep_that_no_call_explains_are_listed(read_files):
     url = (
         "https://management.azure.com/providers/Microsoft.KeyVault/vaults/v?api-version=2023-07-01"
     )
@@ -176,5 +216,4 @@ def test_scripts_and_urls_in_terraform_and_bicep_are_listed(read_files):
     _, places, _ = read_files({"main.tf": terraform, "main.bicep": bicep})
     assert sorted((at.location.file, at.location.line, at.detail) for at in places) == [
         ("main.bicep", 1, "Microsoft.KeyVault/vaults@2023-07-01"),
-        ("main.tf", 3, "Microsoft.KeyVault/vaults@2023-07-01"),
     ]

@@ -11,15 +11,17 @@ def _suffixes(names: str) -> tuple[str, ...]:
 
 
 PROGRAM_SUFFIXES = _suffixes("ts tsx mts cts js jsx mjs cjs py go cs csx fs fsx vb java kt scala")
+SHELL_SUFFIXES = _suffixes("sh bash zsh ksh azcli")
+POWERSHELL_SUFFIXES = _suffixes("ps1 psm1")
 TEMPLATE_SUFFIXES = _suffixes(
     "j2 jinja jinja2 tmpl tpl gotmpl tftpl template in erb ejs hbs mustache liquid envsubst"
 )
 _CODE = (
     *PROGRAM_SUFFIXES,
     *TEMPLATE_SUFFIXES,
-    *_suffixes(
-        "json jsonc yaml yml hcl jsonnet libsonnet cue sh bash ps1 psm1 azcli bat cmd rb rs"
-    ),
+    *SHELL_SUFFIXES,
+    *POWERSHELL_SUFFIXES,
+    *_suffixes("json jsonc yaml yml hcl jsonnet libsonnet cue bat cmd rb rs"),
 )
 _PROSE = _suffixes("md mdx markdown rst adoc asciidoc txt text tex rtf html htm eml po drawio svg")
 _DATA = _suffixes("csv tsv log out jsonl ndjson har cast snap golden ics sarif patch diff")

@@ -71,9 +71,8 @@ _MARKS = (
     _Mark("Packer", "azure-", r'(?:^[ \t]*source +|"type"\s*:\s*)"azure-(?:arm|chroot|dtl)"'),
     _Mark("Serverless Framework", "serverless-azure", r"- serverless-azure-functions", _YAML),
 )
-WORDS = frozenset(mark.word.encode() for mark in _MARKS if mark.word)
 SUFFIXES = tuple(suffix for mark in _MARKS if not mark.word for suffix in mark.suffixes)
-"""A file that has none of these suffixes and none of `WORDS` is for no tool."""
+"""A file with one of these may be for a tool, though it never mentions Azure."""
 
 
 def tool_of(name: str, text: str) -> tuple[int, str] | None:

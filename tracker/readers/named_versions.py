@@ -9,11 +9,6 @@ from collections.abc import Iterator
 
 from tracker.model.named_calls import describe_call
 
-WORDS = frozenset(
-    (b"apiversion", b"api-version", b"api_version", b"@20", b"azure.com/v", b"service-operator/v")
-)
-"""A file that has none of these in any letter case, and no `microsoft.` with an `@`, names none."""
-
 _DATE = r"20\d\d-[01]\d-[0-3]\d(?i:-(?:private|public)?preview|-beta|-alpha)?(?!\d|T\d)"
 _WORD = r"[A-Za-z]{2,60}"
 _NAMESPACE = r"(?i:\bMicrosoft\.(?!(?:com|net|io|us|cn)\b))[A-Za-z.]{2,40}"

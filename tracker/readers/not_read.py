@@ -1,25 +1,34 @@
 """Listing the Azure code that no reader accounted for, so that it is never taken for clean."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
-from tracker.model.coverage import NOT_READ
+from tracker.model.coverage import NOT_READ, files_read
+from tracker.model.named_calls import written_version
+from tracker.model.resource_ids import type_in_id
 from tracker.model.spans import COMPUTED
-from tracker.model.usage import Location, Observation, Unresolved, Usage
+from tracker.model.usage import Location, Observation, Reading, Unresolved, Usage
 from tracker.readers import deployment_tools, named_versions
 from tracker.readers.base import BadFile
-from tracker.readers.code_files import has_code_suffix, is_passed_over, is_passed_over_by_name
+from tracker.readers.code_files import (
+    PROGRAM_SUFFIXES,
+    has_code_suffix,
+    is_passed_over,
+    is_passed_over_by_name,
+)
+from tracker.readers.host_names import format_of
 from tracker.readers.ignores import with_slash
+from tracker.readers.named_commands import ARM_URL, named_commands
 from tracker.readers.tree import Tree
-from tracker.support.text import BinaryFile, decode
 
 API_VERSION = f"{NOT_READ}: the file names an API version"
 DEPLOYMENT_CODE = f"{NOT_READ}: the file is Azure deployment code"
 REST_CALL = f"{NOT_READ}: a script or a URL names an API version"
+COMMAND = f"{NOT_READ}: a call to Azure in a place that has no reader"
+IN_SCRIPT = f"{NOT_READ}: a template or a manifest inside a script"
 FOLDER_LINK = f"{NOT_READ}: link to a folder"
 
 _WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")
@@ -27,26 +36,66 @@ _REST_CALL = r"[-?&]api-version|-ApiVersion"
 _ASO_OBJECT = r"apiVersion:.*\.azure\.com/"
 # azapi's import ids end in the version that the resource's own `type` has.
 _NO_CALL = r"\s*(?:id\s*=|@?description\b|(?:echo|Write-(?:Host|Output))\s[^|;&`(]*$)"
-_FIRST_BYTES = 2**16
-_WORDS = deployment_tools.WORDS | named_versions.WORDS
+# The key of a URL's query, an option or a variable, and not of an object in JSON or YAML.
+_IN_CALL = r"""(?is).api[-_]?version(?!["']? *: *["']?20)|[-?&]api"""
+# The readers of Terraform, Bicep and ARM read the commands in them.
+_READ_WITHOUT_COMMANDS = (*PROGRAM_SUFFIXES, ".yml", ".yaml")
+_Sign = tuple[int, str, str]
+"""An offset, a reason and a detail."""
 # `#Name:` is a definition in CUE.
 _COMMENT = (
     r"(?m)^[ \t]*(?:(?s:/\*[\s*].*?(?:\*/|\Z)|<#.*?(?:#>|\Z)|<!--.*?(?:-->|\Z))"
-    r"|(?:#(?!\w+ *:)|//|(?i:rem) ).*)"
+    r"|(?:#(?!\w+ *:)|//|@?(?i:rem) |::(?!\w)).*)"
 )
 
 
-def not_read(tree: Tree, accounted: Set[str]) -> Iterator[Unresolved]:
-    """Yield the places with signs of Azure in the files whose names are not in `accounted`."""
-    for path in _candidates(tree, accounted):
-        if not os.path.isdir(path):  # noqa: PTH112 - it never raises
-            yield from _places(tree, path)
-        elif cause := _why_link_hides_code(tree, path, accounted):
-            yield Unresolved(Location(tree.name(path)), FOLDER_LINK, cause)
-        # Most such files are not about Azure, so they fail nothing.
-        if path in tree.unopened and has_code_suffix(path.name):
-            cause = tree.unopened[path]
-            yield Unresolved(Location(tree.name(path)), "file could not be opened", cause)
+class Accounted:
+    """The files that the readers have taken, by name."""
+
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self.with_scripts: dict[str, set[str | None]] = {}
+        """Those that were read only for their scripts, with the API versions that their root calls."""
+
+    def add(self, reading: Reading) -> None:
+        self.files |= files_read(reading)
+        self.files.update(place.location.file for place in reading.unresolved)
+
+    def add_scripts(self, reading: Reading) -> None:
+        versions = {usage.api_version for usage in reading.all_usages}
+        for name in files_read(reading):
+            self.with_scripts.setdefault(name, set()).update(versions)
+
+
+def not_read(tree: Tree, accounted: Accounted) -> Iterator[Unresolved]:
+    """Yield the places with signs of Azure that no reader has accounted for."""
+    for path in _candidates(tree):
+        name = tree.name(path)
+        if os.path.isdir(path):  # noqa: PTH112 - it never raises
+            if cause := _why_link_hides_code(tree, path, accounted):
+                yield Unresolved(Location(name), FOLDER_LINK, cause)
+        elif path in tree.unopened:
+            # Most such files are not about Azure, so they fail nothing.
+            if name not in accounted.files and (has_code_suffix(name) or format_of(path.name)):
+                yield Unresolved(Location(name), "file could not be opened", tree.unopened[path])
+        else:
+            yield from _places(tree, path, accounted)
+
+
+def calls_in(name: str, text: str, found: Sequence[Observation]) -> Iterator[Unresolved]:
+    """Yield the first command or URL in the rest of a file whose scripts have given `found`."""
+    code = _without_comments(text)
+    lines = code.split("\n")
+    places = [item.location for item in found if isinstance(item, Usage | Unresolved)]
+    explained = {place.line for place in places if place.file == name}
+    types = {item.resource.lower() for item in found if isinstance(item, Usage)}
+    for offset, kind in sorted(named_commands(code)):
+        line = code.count("\n", 0, offset) + 1
+        url = re.sub(r"\$\{\{.*?\}\}", "x", lines[line - 1]).partition("?")[0]
+        is_called = kind == ARM_URL and (type_in_id(url.rstrip("\"' ")) or "").lower() in types
+        if line not in explained and not is_called:
+            yield Unresolved(Location(name, line), COMMAND, kind)
+            return
 
 
 def rest_calls(
@@ -82,53 +131,73 @@ def _without_comments(text: str) -> str:
     return re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
 
 
-def _candidates(tree: Tree, accounted: Set[str]) -> Iterator[Path]:
-    known = {str(tree.path(name)) for name in accounted}
+def _candidates(tree: Tree) -> Iterator[Path]:
     for file in tree:
-        if file not in known and not is_passed_over_by_name(file, tree.paths):
-            path = Path(file)
-            # `tree.path` cannot undo the name of a file whose own name is not valid UTF-8.
-            if file.isascii() or tree.name(path) not in accounted:
-                yield path
+        if not is_passed_over_by_name(file, tree.paths) and (
+            tree.mentions_azure(file)
+            or tree.is_unopened(file)
+            or file.lower().endswith(deployment_tools.SUFFIXES)
+        ):
+            yield Path(file)
 
 
-def _places(tree: Tree, path: Path) -> Iterator[Unresolved]:
-    """Yield the first line of each API version in a file, and the first sign of its tool."""
-    text = _text_if_about_azure(tree, path)
+def _places(tree: Tree, path: Path, accounted: Accounted) -> Iterator[Unresolved]:
+    """Yield the first line of each API version in a file, and the first sign of a tool or a command."""
+    name = tree.name(path)
+    is_read, versions = name in accounted.files, accounted.with_scripts.get(name)
+    if is_read and (versions is not None or not name.lower().endswith(_READ_WITHOUT_COMMANDS)):
+        return
+    text = _text(tree, path)
     if not text or is_passed_over(path, text):
         return
     code = _without_comments(text)
+    if is_read:
+        commands = (sign for sign in named_commands(code) if sign[1] != ARM_URL)
+        signs = [(offset, COMMAND, kind) for offset, kind in sorted(commands)[:1]]
+    else:
+        signs = list(_signs(path, code) if versions is None else _in_scripts(path, code, versions))
     first: dict[tuple[str, str], int] = {}
-    for offset, detail in sorted(named_versions.named_versions(code)):
-        first.setdefault((API_VERSION, detail), offset)
-    if tool := deployment_tools.tool_of(path.name, code):
-        first[DEPLOYMENT_CODE, tool[1]] = tool[0]
+    for offset, reason, detail in sorted(signs):
+        first.setdefault((reason, detail), offset)
     line, counted = 1, 0
-    for (reason, detail), offset in sorted(first.items(), key=lambda item: item[1]):
+    for (reason, detail), offset in first.items():
         line, counted = line + code.count("\n", counted, offset), offset
-        yield Unresolved(Location(tree.name(path), line), reason, detail)
+        yield Unresolved(Location(name, line), reason, detail)
 
 
-def _text_if_about_azure(tree: Tree, path: Path) -> str | None:
-    """Most files have none of the words that are looked for, and are not even decoded."""
+def _signs(path: Path, code: str) -> Iterator[_Sign]:
+    versions = [(at, API_VERSION, detail) for at, detail in named_versions.named_versions(code)]
+    yield from versions
+    if tool := deployment_tools.tool_of(path.name, code):
+        yield tool[0], DEPLOYMENT_CODE, tool[1]
+        return  # That already keeps `affected` from saying no.
+    # A command that names its version, on any of its lines, is listed with that.
+    joined = re.sub(r"[\\`^]\n", "  ", code)
+    lines = {joined.rfind("\n", 0, offset) for offset, _, _ in versions}
+    for offset, kind in sorted(named_commands(code)):
+        if joined.rfind("\n", 0, offset) not in lines and not (versions and kind == ARM_URL):
+            yield offset, COMMAND, kind
+            return
+
+
+def _in_scripts(path: Path, code: str, called: Set[str | None]) -> Iterator[_Sign]:
+    """The templates and manifests in a script, as in a heredoc. Its URLs and options were read."""
+    for offset, detail in named_versions.named_versions(code):
+        is_call = re.match(_IN_CALL, code[max(offset - 1, 0) : offset + 60])
+        if not is_call and written_version(detail) not in called - {None}:
+            yield offset, IN_SCRIPT, detail
+    if tool := deployment_tools.tool_of(path.name, code):
+        yield tool[0], IN_SCRIPT, tool[1]
+
+
+def _text(tree: Tree, path: Path) -> str:
     try:
-        content = tree.content(path, _FIRST_BYTES)
-        if b"\0" in content and json.detect_encoding(content).startswith("utf-8"):
-            return None  # It is binary, and may be large.
-        if len(content) == _FIRST_BYTES:
-            content = tree.content(path)
-        lowered = content.replace(b"\0", b"").lower()  # That makes UTF-16 and UTF-32 ASCII.
-        likely = (
-            path.name.lower().endswith(deployment_tools.SUFFIXES)
-            or any(word in lowered for word in _WORDS)
-            or (b"microsoft." in lowered and b"@" in lowered)
-        )
-        return decode(content) if likely else None
-    except (BadFile, BinaryFile):
-        return None
+        return tree.text(path)
+    except BadFile:
+        return ""
 
 
-def _why_link_hides_code(tree: Tree, link: Path, accounted: Set[str]) -> str | None:
+def _why_link_hides_code(tree: Tree, link: Path, accounted: Accounted) -> str | None:
     if not tree.allows(link):
         return "it leads outside the scanned tree"
     target = link.resolve()
@@ -136,9 +205,9 @@ def _why_link_hides_code(tree: Tree, link: Path, accounted: Set[str]) -> str | N
     if with_slash(target).startswith(scanned):
         return None
     beyond = Tree([target], replace(tree.options, skip=None))
-    for path in _candidates(beyond, accounted):
+    for path in _candidates(beyond):
         through_link = tree.name(link / path.relative_to(target))
-        unread = through_link not in accounted and not str(path).startswith(scanned)
-        if unread and any(_places(beyond, path)):
+        unread = through_link not in accounted.files and not str(path).startswith(scanned)
+        if unread and any(_places(beyond, path, accounted)):
             return f"it leads to Azure code in {tree.name(target)}, which is not being scanned"
     return None

@@ -8,10 +8,10 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
-from tracker.model.coverage import files_read
 from tracker.model.phrases import some
 from tracker.model.requirements import Requirements
 from tracker.model.resources import PROVIDER_BLOCK
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import (
     FilesRead,
     Note,
@@ -23,12 +23,13 @@ from tracker.model.usage import (
 )
 from tracker.readers.base import BadFile, Reader
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
-from tracker.readers.not_read import not_read, rest_calls
+from tracker.readers.not_read import Accounted, not_read, rest_calls
 from tracker.readers.parallel import forked_map
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
 from tracker.readers.sdks import ENDINGS as SDK_ENDINGS
 from tracker.readers.tree import Tree
 
+_SCRIPTS = "scripts.reader:ScriptReader"
 # A reader is imported only if a file with one of its endings is there.
 READERS = {
     "terraform.reader:TerraformReader": (
@@ -52,7 +53,7 @@ READERS = {
     "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
     "go_sdk:GoSdkReader": (".go",),
     "sdks.reader:SdkReader": SDK_ENDINGS,
-    "scripts.reader:ScriptReader": ("",),  # A script needs no suffix.
+    _SCRIPTS: ("",),  # A script needs no suffix.
 }
 _BATCH = 32
 
@@ -72,7 +73,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
         tuple(usage for usage in usages if usage.activation == "on"),
         tuple(item for item in found if isinstance(item, Unresolved)),
         tuple(item.text for item in found if isinstance(item, Note)),
-        roots=1,
+        roots=1 if found else 0,
         root=tree.name(root),
         files=files,
         sensitive=any(isinstance(item, SensitiveValue) for item in found),
@@ -84,6 +85,15 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
 
 def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Reading]:
     return [_read(reader, tree, root) for root in roots]
+
+
+def _account_for(reading: Reading, reader: str, tree: Tree, accounted: Accounted) -> None:
+    if reader == _SCRIPTS:
+        accounted.add_scripts(reading)
+        return
+    accounted.add(reading)
+    calls = (usage for usage in reading.all_usages if usage.tool in ("rest", *COMMAND_TOOLS))
+    tree.embedded_scripts.update(usage.location.file for usage in calls)
 
 
 def _ignore_notes(tree: Tree) -> Iterator[Reading]:
@@ -116,7 +126,8 @@ def _readings(
     tree: Tree, parallel: bool, only: Callable[[str], bool] | None
 ) -> Iterator[Reading | None]:
     """Yields None before any reading, and whenever workers have been started."""
-    accounted: set[str] = set()
+    accounted = Accounted()
+    tree.embedded_scripts.clear()
     for name, endings in READERS.items():
         if tree.has(*endings):
             module, _, attribute = name.partition(":")
@@ -134,8 +145,7 @@ def _readings(
                 if batches:
                     yield None
                 for reading in chain.from_iterable(done):
-                    accounted |= files_read(reading)
-                    accounted.update(place.location.file for place in reading.unresolved)
+                    _account_for(reading, name, tree, accounted)
                     yield reading
     yield None
     if only:

@@ -146,5 +146,7 @@ def _span_in_value(value: str, start: int, end: int) -> Span | None:
     places = value.places if isinstance(value, Written) else ()
     if len(places) != 1 or not isinstance(places[0], Place) or places[0].computed:
         return None
-    found = places[0].find(value[start:end])
+    if (place := places[0]).text == value:
+        return place.source.span(place.start + start, place.start + end)
+    found = place.find(value[start:end])
     return found.source.span(found.start, found.end) if found else None

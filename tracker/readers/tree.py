@@ -8,7 +8,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import filterfalse
+from itertools import filterfalse, takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -78,6 +78,8 @@ class Tree:
         """Files that exist but could not be opened, each with the cause."""
         self.with_rest_calls: dict[str, Source] = {}
         """The sources in which a script or a URL may name an API version, by name."""
+        self.embedded_scripts: set[str] = set()
+        """The names of the files whose commands were read as part of a Terraform or Bicep root."""
         self._base = self.options.base.resolve()
         self._real = cache(os.path.realpath)
         self._withheld = {os.path.realpath(file) for file in self.options.withheld}
@@ -111,6 +113,7 @@ class Tree:
         """
         tree = copy(self)
         tree._overlay, tree._openings, tree.with_rest_calls = contents, {}, {}
+        tree.embedded_scripts = set()
         tree._mentions = self._mentions | dict.fromkeys(map(str, contents), True)
         return tree
 
@@ -136,6 +139,10 @@ class Tree:
                 self._mentions[file] = False
         return self._mentions[file]
 
+    def is_unopened(self, file: str) -> bool:
+        """Whether it has proved unreadable, or is a link, which may lead to a folder."""
+        return file not in self._regular or bool(self.unopened and Path(file) in self.unopened)
+
     def __iter__(self) -> Iterator[str]:
         """Every file to scan, as text, which is quicker than `files`. Links to folders are among them."""
         return iter(self._files)
@@ -155,6 +162,15 @@ class Tree:
         if real in self._withheld or _IN_GIT in real.lower():
             return False
         return with_slash(real).startswith(self.bounds) or bool(self.packages.holding(real))
+
+    def folders_above(self, folder: Path) -> tuple[Path, ...]:
+        """A folder and those that hold it, up to the top of its repository."""
+        found = []
+        for each in takewhile(self.allows, (folder, *folder.parents)):
+            found.append(each)
+            if os.path.exists(each / ".git"):  # noqa: PTH110 - it never raises
+                break
+        return tuple(found)
 
     def owns(self, path: Path) -> bool:
         """Whether a file is the team's own, and not part of a downloaded module or package."""

@@ -1,18 +1,19 @@
-"""Scripts in files of their own."""
+"""Scripts in files of their own, and in pipelines, Dockerfiles, Makefiles and the like."""
 
-import re
+import os
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tracker.model.usage import FilesRead, Observation
-from tracker.readers.base import BadFile
+from tracker.model.usage import Observation
 from tracker.readers.code_files import is_passed_over_by_name
+from tracker.readers.host_names import format_of
 from tracker.readers.tree import Tree
 
-_SHELL = (".sh", ".bash", ".zsh", ".ksh", ".azcli")
-_POWERSHELL = (".ps1", ".psm1")
-_SHEBANG = r"#![^\n]*\b(?:(?:ba|z|k|da|a)?sh|(pwsh|powershell))\b"
+if TYPE_CHECKING:
+    from tracker.readers.scripts.observations import HostReader
 
 
 class ScriptReader:
@@ -22,28 +23,23 @@ class ScriptReader:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
         for file in tree:
-            name = file.rpartition("/")[2].lower()
-            if "." in name and not name.endswith(_SHELL + _POWERSHELL):
-                continue
-            if not is_passed_over_by_name(file, tree.paths) and tree.mentions_azure(file):
-                path = Path(file)
-                if "." in name or re.match(_SHEBANG, tree.opening(path)):
-                    self._files[path.parent].append(path)
+            if (
+                format_of(file.rpartition(os.sep)[2])
+                and tree.mentions_azure(file)
+                and not is_passed_over_by_name(file, tree.paths)
+            ):
+                self._files[Path(file).parent].append(Path(file))
 
     def roots(self) -> list[Path]:
         return sorted(self._files)
 
     def read(self, root: Path) -> Iterator[Observation]:
-        from tracker.readers.scripts.commands import Script
-        from tracker.readers.scripts.usages import script_usages
+        for path in self._files[root]:
+            if self._tree.name(path) not in self._tree.embedded_scripts:
+                yield from self._hosts.read(path)
 
-        for file in self._files[root]:
-            try:
-                source = self._tree.source(file)
-            except BadFile:
-                continue
-            shebang = re.match(_SHEBANG, source.text)
-            is_powershell = file.suffix.lower() in _POWERSHELL or (shebang and shebang[1])
-            script = Script(source, "powershell" if is_powershell else "shell")
-            yield from script_usages(script, self._tree.name(root))
-            yield FilesRead((source.name,))
+    @cached_property
+    def _hosts(self) -> "HostReader":
+        from tracker.readers.scripts.observations import HostReader
+
+        return HostReader(self._tree, [path for paths in self._files.values() for path in paths])

@@ -1,11 +1,12 @@
 """The release of the az CLI that a command installs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from tracker.model.releases import Pin
-from tracker.readers.scripts.commands import Command
-from tracker.readers.scripts.pins.versions import specifier_pin, version_pin
+from tracker.readers.scripts.commands import Command, only_prints, program_name
+from tracker.readers.scripts.pins.versions import AZ, PinChanges, specifier_pin, version_pin
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import Value, options
 
@@ -22,9 +23,15 @@ _INSTALLER = r"(?i)/azure-cli[-_](?=.*\.(?:msi|deb|rpm|zip)$)"
 _NEWEST = r"(?i)aka\.ms/InstallAzureCLI"
 
 
-def cli_installs(command: Command) -> Iterator[Pin | None]:
+def installed_by(commands: Iterable[Command]) -> PinChanges:
+    """The last install counts."""
+    pins = [pin for command in commands for pin in _cli_installs(command)]
+    return {AZ: pins[-1]} if pins else {}
+
+
+def _cli_installs(command: Command) -> Iterator[Pin | None]:
     """Yield the pin if a command installs the CLI, or None if that is the newest or is not known."""
-    program = re.split(r"[/\\]", command.name)[-1].lower().removesuffix(".exe")
+    program = program_name(command.name)
     words = [word.value for word in command.arguments]
     texts = list(map(text_of, words))
     installs = not _VERBS.isdisjoint(texts)
@@ -35,7 +42,7 @@ def cli_installs(command: Command) -> Iterator[Pin | None]:
             yield version_pin(rest if text_of(rest) else _version_apart(words, number))
     elif program == "az":
         yield from [None] if texts[:1] == ["upgrade"] else ()
-    elif program not in ("echo", "printf", "write-host", "write-output"):
+    elif not only_prints(program):
         for word, text in zip(words, texts, strict=True):
             if found := re.search(_INSTALLER, text):
                 yield version_pin(substring(word, found.end(), text.rindex(".")))
@@ -46,8 +53,8 @@ def cli_installs(command: Command) -> Iterator[Pin | None]:
 def requirements_files(command: Command) -> Iterator[Value]:
     """The files that a command gives to `pip install -r`."""
     words = [word.value for word in command.arguments]
-    if re.fullmatch(_PYTHON, command.name.rpartition("/")[2]):
-        for option, value in zip(words, words[1:], strict=False):
+    if re.fullmatch(_PYTHON, program_name(command.name)):
+        for option, value in pairwise(words):
             if text_of(option) in ("-r", "--requirement"):
                 yield value
 

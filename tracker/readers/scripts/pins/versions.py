@@ -1,7 +1,7 @@
 """Pins from the text of a version, a requirement or an image."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -11,6 +11,8 @@ from tracker.readers.scripts.commands import ClientPins
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import Value, options
 
+PinChanges = Mapping[tuple[str, str], Pin | None]
+"""None stands for the newest release or an unknown one, in place of an earlier pin."""
 AZ = ("az", "")
 AZ_POWERSHELL = ("az-powershell", "")
 
@@ -70,3 +72,7 @@ def distinct_pins(pins: Iterable[Pin]) -> list[Pin]:
         origins = dict.fromkeys((*found.get(pin, pin).origins, *pin.origins))
         found[pin] = replace(pin, origins=tuple(origins))
     return list(found.values())
+
+
+def changed(pins: ClientPins, changes: PinChanges) -> ClientPins:
+    return {client: pin for client, pin in {**pins, **changes}.items() if pin}

@@ -1,0 +1,35 @@
+"""Telling by its name whether a file may hold scripts. It is asked of every file in the tree."""
+
+import re
+from typing import Literal
+
+from tracker.readers.code_files import (
+    POWERSHELL_SUFFIXES,
+    SHELL_SUFFIXES,
+    TEMPLATE_SUFFIXES,
+    has_code_suffix,
+)
+
+Format = Literal["script", "yaml", "dockerfile", "makefile", "dev container"]
+
+_BY_SUFFIX: dict[str, Format] = {
+    **dict.fromkeys(SHELL_SUFFIXES + POWERSHELL_SUFFIXES, "script"),
+    **dict.fromkeys((".yml", ".yaml"), "yaml"),
+    **dict.fromkeys((".dockerfile", ".containerfile"), "dockerfile"),
+    **dict.fromkeys((".mk", ".make"), "makefile"),
+}
+_WITH_VARIANT = re.compile(r"(?:(docker|container)file|(?:gnu)?makefile)(?:[._-]|$)").match
+
+
+def format_of(name: str) -> Format | None:
+    """A file with no suffix is a script only if its first line says so."""
+    name = name.lower()
+    dot = name.rfind(".")
+    if found := _BY_SUFFIX.get(name[dot:]):
+        return found
+    if variant := _WITH_VARIANT(name):
+        is_other = has_code_suffix(name) or name.endswith((".dockerignore", *TEMPLATE_SUFFIXES))
+        return None if is_other else "dockerfile" if variant[1] else "makefile"
+    if name in ("devcontainer.json", ".devcontainer.json"):
+        return "dev container"
+    return "script" if dot < 0 else None

@@ -1,0 +1,1 @@
+"""The files that hold scripts: pipelines, Dockerfiles, Makefiles and the like."""

@@ -1,0 +1,81 @@
+"""Which hosts have each other's names in their text, and so may run each other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from tracker.readers.host_names import format_of
+from tracker.readers.scripts.hosts.files import HostFiles
+
+_PIPELINES = (".github/workflows/*.y*ml", ".gitlab-ci.yml", "azure-pipelines.y*ml")
+_INSTALLS = (
+    r"azure[-_]cli(?!:)|\.azurecli|installazurecli|az +upgrade|pip.* -(?:-requirement|r) "
+    r"|(?:install|save)-(?:module|psresource)\b.{0,80}\baz\b"
+)
+_WORD = re.compile(r"[\w.-]+")
+
+
+class Names:
+    def __init__(self, files: HostFiles, scanned: Sequence[Path]) -> None:
+        self._files = files
+        self._scanned = scanned
+        self._names_in = cache(self._find_names)
+        self.may_install = cache(self._may_install)
+        """Whether a script may install a client, itself or through a file that it names."""
+
+    def naming(self, path: Path) -> list[Path]:
+        return [other for other in self._naming.get(_name(path), ()) if other != path]
+
+    def names_script(self, text: str) -> bool:
+        return any(format_of(name) == "script" for name in self._names_in(text))
+
+    def installs(self, path: Path) -> bool:
+        return self.may_install(self._files[path].source.text)
+
+    def _may_install(self, text: str) -> bool:
+        return _has_install(text) or not self._installers.isdisjoint(self._names_in(text))
+
+    def _find_names(self, text: str) -> set[str]:
+        return self._all.intersection(_WORD.findall(text))
+
+    @cached_property
+    def _hosts(self) -> list[Path]:
+        """With the pipelines at the top of the repository, where only a folder in it is scanned."""
+        tree = self._files.tree
+        tops = (top for top in map(Path, tree.bounds) if top not in tree.paths)
+        pipelines = (path for top in tops for pattern in _PIPELINES for path in top.glob(pattern))
+        return sorted({*self._scanned, *filter(tree.mentions_azure, pipelines)})
+
+    @cached_property
+    def _all(self) -> set[str]:
+        return set(map(_name, self._hosts))
+
+    @cached_property
+    def _naming(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for path in self._hosts:
+            for name in self._names_in(self._files[path].source.text):
+                found[name].append(path)
+        return found
+
+    @cached_property
+    def _installers(self) -> set[str]:
+        pending = [path for path in self._hosts if _has_install(self._files[path].source.text)]
+        found: set[str] = set()
+        while pending:
+            if (name := _name(path := pending.pop())) not in found:
+                found.add(name)
+                pending += self.naming(path)
+        return found
+
+
+def _has_install(text: str) -> bool:
+    return bool(re.search(_INSTALLS, text.lower()))
+
+
+def _name(path: Path) -> str:
+    """The last word of the path by which it is run. A composite action goes by its folder."""
+    name = path.parent.name if path.name in ("action.yml", "action.yaml") else path.name
+    return re.split(r"[^\w.-]", name)[-1]

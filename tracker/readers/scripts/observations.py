@@ -1,0 +1,65 @@
+"""From one host's file to its calls, and to the signs of calls in the parts that were not read."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tracker.model.usage import FilesRead, Location, Observation, Unresolved, Usage
+from tracker.readers.not_read import calls_in
+from tracker.readers.scripts.callers import Callers
+from tracker.readers.scripts.hosts.files import HostFile, HostFiles
+from tracker.readers.scripts.hosts.kinds import host_of
+from tracker.readers.scripts.hosts.steps import Run
+from tracker.readers.scripts.pins.versions import distinct_pins
+from tracker.readers.scripts.runs import is_about_azure, replace_pins, run_key, script_of
+from tracker.readers.scripts.tooling import tooling_pins
+from tracker.readers.scripts.usages import UNPARSED, script_usages
+from tracker.readers.tree import Tree
+
+
+class HostReader:
+    def __init__(self, tree: Tree, scanned: Sequence[Path]) -> None:
+        self._tree = tree
+        self._files = HostFiles(tree)
+        self._callers = Callers(self._files, scanned)
+
+    def read(self, path: Path) -> list[Observation]:
+        try:
+            return list(self._read(self._files[path]))
+        except RecursionError:
+            return [
+                Unresolved(Location(self._tree.name(path)), UNPARSED, "it is nested too deeply")
+            ]
+
+    def _read(self, file: HostFile) -> Iterator[Observation]:
+        host = host_of(file)
+        if not host or self._callers.is_included(file.path):
+            return
+        outcomes = self._callers.outcomes(file.path)
+        if not any(outcome.runs or outcome.calls or outcome.includes for outcome in outcomes):
+            return
+        assumed = tooling_pins(self._tree, file.path.parent) if host.is_loose else {}
+        runs: dict[Hashable, Run] = {
+            run_key(run): replace_pins(run, {**assumed, **run.context.pins})
+            for outcome in outcomes
+            for run in outcome.runs
+            if is_about_azure(run)
+        }
+        root = self._tree.name(file.path.parent)
+        found = _distinct([o for run in runs.values() for o in script_usages(script_of(run), root)])
+        yield from found
+        included = dict.fromkeys(path for outcome in outcomes for path in outcome.includes)
+        for each in (file, *(self._files[path] for path in included)):
+            yield FilesRead((each.source.name,))
+            yield from calls_in(each.source.name, each.unread_text(), found)
+
+
+def _distinct(found: list[Observation]) -> list[Observation]:
+    """A step is read for each of its callers and each row of its matrix, and most calls repeat."""
+    kept: dict[Observation, Observation] = {}
+    for each in found:
+        earlier = kept.setdefault(each, each)
+        if isinstance(each, Usage) and isinstance(earlier, Usage) and each.pin and earlier.pin:
+            kept[each] = replace(earlier, pin=distinct_pins([earlier.pin, each.pin])[0])
+    return list(kept.values())
