@@ -46,6 +46,8 @@ class CommandOptions:
     """By the names of each option."""
     always: dict[str, str] = field(default_factory=dict)
     """The properties of its own type that have one value whatever the options."""
+    also_calls: list[str] = field(default_factory=list)
+    """The types of other services that it calls on the way."""
     adds_to: str | None = None
     """The cmdlet that sets the rest of the resource which this one builds a part of."""
 
@@ -70,10 +72,12 @@ def mapped_commands(tool: str) -> dict[str, CommandOptions]:
     tables = rtoml.loads((COMMANDS / f"{tool}-options.toml").read_text("utf-8"))
     for pattern, table in tables.items():
         always, adds_to = table.pop("always", {}), table.pop("adds_to", None)
+        also_calls = table.pop("also_calls", [])
         effects = {tuple(names.split()): _effects(entry, tool) for names, entry in table.items()}
         for name in _expanded(pattern):
             command = commands.setdefault(name.lower(), CommandOptions(name))
             command.always |= always
+            command.also_calls += also_calls
             command.effects |= effects
             command.adds_to = adds_to or command.adds_to
     return commands

@@ -8,6 +8,7 @@ from tracker.analysis.clients.generic_commands import is_generic, names_version,
 from tracker.analysis.clients.options import GivenOptions
 from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.mapped_settings import MappedSetting
+from tracker.catalog.command_options import options_of
 from tracker.catalog.command_types import OUTSIDE_ARM, target_of
 from tracker.catalog.view import CatalogView
 from tracker.model.usage import Unresolved, Usage
@@ -37,5 +38,6 @@ def command_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | Non
         return ClientUse(usage, (), tuple(MappedSetting(s, s.path) for s in usage.settings))
     own_type = (type_named_by(given, view) if generic else given.other_type()) or target
     settings = given.mapped(own_type)
-    others = (sets.arm_type for each in settings for sets in each.properties)
+    others = [sets.arm_type for each in settings for sets in each.properties]
+    others += options_of(usage.tool, name).also_calls
     return ClientUse(usage, tuple(dict.fromkeys((own_type, *others))), settings)

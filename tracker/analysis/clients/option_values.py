@@ -29,7 +29,7 @@ def _origin_of_end(origin: Origin, word: str, value: str) -> Origin:
 
 
 def _span_of_end(span: Span, word: str, value: str) -> Span | None:
-    """The word may be written bare, as `"key=value"` or as `key="value"`."""
+    """The word may be written bare or in quotes."""
     columns = span.end_column - span.column
     if span.line != span.end_line or not word.isascii() or columns - len(word) not in (0, 2):
         return None
