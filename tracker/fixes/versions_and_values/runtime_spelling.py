@@ -6,7 +6,7 @@ from tracker.analysis.sent_values import Sent
 from tracker.fixes.versions_and_values.files import NeedsPerson
 
 _SPELLING = re.compile(
-    r"(?P<stack>[a-z-]+\|)?(?P<sign>[~v]?)(?P<number>\d+(?:\.\d+)*)"
+    r"(?P<stack>[a-z-]+[|:])?(?P<sign>[~v]?)(?P<number>\d+(?:\.\d+)*)"
     r"(?P<end>-?lts|-(?:java|jre)\d+)?",
     re.IGNORECASE,
 )

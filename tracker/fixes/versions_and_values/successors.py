@@ -18,6 +18,7 @@ from tracker.fixes.versions_and_values.runtime_spelling import spelled_like
 from tracker.model.findings import Finding
 from tracker.model.retirements import RUNTIME_PROPERTIES, FeatureRetirement, Successor
 from tracker.model.tasks import Edit, Replacement
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location, go_together
 from tracker.readers.tree import Tree
 
@@ -73,7 +74,7 @@ def _edit(
         if not users <= changing:
             changing |= _changing_alike(old, new, users, finding, scope)
         replacements += value_replacements(setting, old, new, changing, scope, tree)
-    steps = listed(f"{sent.mapped.name} to {new}" for sent, _, new in changes)
+    steps = listed(dict.fromkeys(f"{sent.mapped.name} to {new}" for sent, _, new in changes))
     return Edit(
         match.location.via or match.location,
         "unsafe",
@@ -154,7 +155,10 @@ def _changes(match: FeatureMatch, subject: Subject, scope: Scope) -> Iterator[_C
     if tested.property == IMAGE_PROPERTY:
         paths = (each.property for each in image_parts(hit.path))
         parts = tuple(zip(paths, successor.value.split(":"), strict=False))
-        wanted = list(_beside(hit, values, parts))
+        is_option = hit.path == IMAGE_PROPERTY
+        wanted = (
+            [(hit, f"{successor.value}:latest")] if is_option else [*_beside(hit, values, parts)]
+        )
         if "arm64" in (hit.value or "").lower():
             raise NeedsPerson("the image that is named is not for Arm processors")
         if _SPECIAL_IMAGE.search(hit.value or ""):
@@ -164,13 +168,17 @@ def _changes(match: FeatureMatch, subject: Subject, scope: Scope) -> Iterator[_C
         if values.inside("properties.storageProfile.osDisk.vhd"):
             raise NeedsPerson("that image needs managed disks")
         version = values.of(f"{hit.path.rpartition('.')[0]}.version")
-        if any((each.value or "").lower() != "latest" for each in version):
+        versions = [each.value or "" for each in version]
+        versions += (urn.rpartition(":")[2] for urn in hit.mapped.values if ":" in urn)
+        if any(each.lower() != "latest" for each in versions):
             raise NeedsPerson("the image's version is not `latest`")
     elif tested.property.lower() in RUNTIME_PROPERTIES:
         _refuse_runtime(match, hit, values)
         wanted = [(hit._replace(value=hit.spelling), spelled_like(hit, successor.value))]
     for sent, value in wanted:
         old = _as_written(sent, tested.property.lower() in RUNTIME_PROPERTIES)
+        if subject.tool in COMMAND_TOOLS and sent.path != IMAGE_PROPERTY:
+            _refuse_translated(sent, old)
         new = _in_tool(sent, value, subject, scope)
         if old.lower() != new.lower():
             yield sent, old, new
@@ -192,9 +200,14 @@ def _refuse_runtime(match: FeatureMatch, hit: Sent, values: SentValues) -> None:
         raise NeedsPerson("the app's plan does not offer the new version")
     workers = values.of(APP_SETTINGS, WORKER_RUNTIME)
     if any(each.value == "dotnet" for each in workers) or (hit.spelling or "").lower().startswith(
-        "dotnet|"
+        ("dotnet|", "dotnet:")
     ):
         raise NeedsPerson("the app must first move to the isolated worker model")
+
+
+def _refuse_translated(sent: Sent, written: str) -> None:
+    if any(sets.value_for(written) != written for sets in sent.mapped.properties):
+        raise NeedsPerson("the option does not spell its values as Azure does")
 
 
 def _as_written(sent: Sent, is_runtime: bool) -> str:
