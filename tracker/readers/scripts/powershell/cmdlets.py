@@ -1,11 +1,13 @@
 """The usages of Az PowerShell's cmdlets."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from tracker.model.usage import Usage
+from tracker.model.releases import Pin
+from tracker.model.usage import Location, Usage
 from tracker.readers.base import BadFile
+from tracker.readers.scripts.az_modules import module_of
 from tracker.readers.scripts.commands import ClientPins, Command
 from tracker.readers.scripts.powershell.modules import TOOL, module_pins, pin_of
 from tracker.readers.scripts.powershell.parameters import Parameters
@@ -16,32 +18,34 @@ _CMDLET = re.compile(r"(?i)[a-z]{2,12}-Az(?:(ureRm)|(?!ure|(?-i:Do[A-Z]|DO|DevOp
 
 
 def cmdlet_usages(commands: Sequence[Command], pins: ClientPins, root: str) -> Iterator[Usage]:
-    """Whether a name is really one of Az's is for the analysis to say."""
+    """Whether a name is really one of Az's is for the analysis to say.
+
+    A cmdlet that runs several times, as in a function, is one usage with a copy for each run.
+    """
     own = module_pins(commands)
+    runs: dict[tuple[Location, str, str, Pin | None], list[Settings]] = defaultdict(list)
     for command in commands:
-        if cmdlet := _CMDLET.fullmatch(command.name):
-            package, pin = pin_of(None, own, {**pins, **command.pins})
-            is_azurerm = bool(cmdlet[1])
-            location = command.place.location(command.name)
-            settings, is_whole = _settings(command)
-            yield Usage(
-                TOOL,
-                command.name,
-                root,
-                location,
-                None if is_azurerm else pin,
-                package if pin and not is_azurerm else "",
-                settings=settings.finish(location),
-                complete=command.complete and is_whole,
-            )
+        if cmdlet := _CMDLET.fullmatch(name := command.name):
+            hosts = {**pins, **command.pins}
+            package, pin = ("", None) if cmdlet[1] else pin_of(module_of(name), own, hosts)
+            runs[command.place.location(name), name, package, pin].append(_settings(command))
+    for (location, name, package, pin), (settings, *copies) in runs.items():
+        for copy in copies:
+            settings.add_copy(copy)
+        found = settings.finish(location)
+        yield Usage(
+            TOOL, name, root, location, pin, package, settings=found, complete=settings.complete
+        )
 
 
-def _settings(command: Command) -> tuple[Settings, bool]:
+def _settings(command: Command) -> Settings:
     given, settings = Parameters(command.arguments), Settings()
-    with suppress(BadFile):
+    settings.complete = command.complete
+    try:
         for name, word, place in given.named:
             settings.add_argument(name, word.value, place)
         for position, word in enumerate(given.positional):
             settings.add_argument(str(position), word.value, word.place)
-        return settings, True
-    return settings, False
+    except BadFile:
+        settings.complete = False
+    return settings

@@ -60,18 +60,20 @@ class Evaluator(Functions):
         if cursor.unclosed:
             self.found.unparsed[Place(source, cursor.unclosed[0], len(source.text))] = None
         outer, self.source = self.source, source
-        outputs = self.run(statements)
-        self.source = outer
+        self._depth += 1
+        try:
+            outputs = self.run(statements)
+        finally:
+            self.source, self._depth = outer, self._depth - 1
         return outputs[-1] if outputs else UNKNOWN
 
     def run_text(self, code: Value, place: Place) -> Value:
-        if self._depth == _DEEPEST_TEXT:
-            return UNKNOWN
-        self._depth += 1
-        texts = [text for text in map(text_of, options(code)) if text.strip(HOLE)]
-        sources = [source_of([(text, place)]) for text in texts]
-        outputs = [self.run_source(source) for source in sources if self.affords(len(source.text))]
-        self._depth -= 1
+        outputs = []
+        for text in map(text_of, options(code)):
+            if self._depth <= _DEEPEST_TEXT and self.affords(len(text)):
+                outputs.append(self.run_source(source_of([(text, place)])))
+            else:
+                self.found.unparsed[Place(source_of([(text, place)]), 0, len(text))] = None
         return operations.any_of(outputs)
 
     def invoke(self, invocation: Invocation, piped: Value = None) -> Value:
@@ -124,7 +126,7 @@ class Evaluator(Functions):
             return self.call(function, words, complete=command.complete and piped is None)
         if HOLE not in name.rpartition("\\")[2].rpartition("/")[2]:
             bare = command.name.rpartition("\\")[2] if self._binds(name) else command.name
-            self.found.command(command._replace(name=str(bare)))
+            self.found.commands.append(command._replace(name=str(bare)))
         return self._output(name, Parameters(words, ("compress",)), piped, command.place)
 
     def _output(self, name: str, given: Parameters, piped: Value, place: Place) -> Value:

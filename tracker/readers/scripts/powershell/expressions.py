@@ -53,7 +53,7 @@ class Expressions(ABC):
         match node.type.replace("_argument_", "_"):
             case "parenthesized_expression":
                 return self.value(children[1])
-            case "assignment_expression":
+            case "assignment_expression" if len(children) == 3:
                 return self._assignment(node)
             case "member_access" | "element_access":
                 return applied(operations.member, self.value(children[0]), self.value(children[2]))
@@ -70,8 +70,8 @@ class Expressions(ABC):
             case kind if kind.endswith(("increment_expression", "decrement_expression")):
                 self.assign(children[kind.startswith("pre")], UNKNOWN, self.place(node))
                 return None
-            case kind if kind.endswith("_expression") and len(children) == 3:
-                return self._chain(node)
+            case kind if kind.endswith("_expression") and len(children) >= 3:
+                return self._chain(children)
         for child in children:
             self.value(child)
         return UNKNOWN
@@ -87,13 +87,15 @@ class Expressions(ABC):
                 self.assign(each, applied(operations.member, value, n), place)
         elif not target.children and isinstance(name := self.tokens[target.first], Variable):
             old = self.variables.get(name.text)
-            self.variables.set(name.text, operations.with_member(old, keys, value, place))
+            new = operations.with_member(old, keys, value, place)
+            self.variables.set(name.text, operations.within_limits(new) if keys else new)
 
     def _assignment(self, node: Node) -> Value:
         target, operator, right = node.children
         value = self.value(right)
         if (sign := self.text(operator)[:-1]) != "":
             value = self._binary(self.value(target), sign, value)
+        value = operations.within_limits(value)
         self.found.string(value, self.place(right))
         self.assign(target, value, self.place(node))
         return value
@@ -122,15 +124,10 @@ class Expressions(ABC):
             return not known
         return UNKNOWN
 
-    def _chain(self, node: Node) -> Value:
-        """Long sums are common, so this does not recurse into the left operand."""
-        steps, kind = [], node.type
-        while node.type == kind and len(node.children) == 3:
-            node, operator, right = node.children
-            steps.append((self.text(operator), right))
-        value = self.value(node)
-        for sign, right in reversed(steps):
-            value = self._binary(value, sign, self.value(right))
+    def _chain(self, terms: Sequence[Node]) -> Value:
+        value = self.value(terms[0])
+        for operator, right in zip(terms[1::2], terms[2::2], strict=False):
+            value = self._binary(value, self.text(operator), self.value(right))
         return value
 
     def _binary(self, left: Value, sign: str, right: Value) -> Value:

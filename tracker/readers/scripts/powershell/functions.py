@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tracker.readers.scripts.commands import Word
+from tracker.readers.scripts.powershell.branches import Branches
 from tracker.readers.scripts.powershell.grammar import Node, tree_of
 from tracker.readers.scripts.powershell.operations import any_of
 from tracker.readers.scripts.powershell.parameters import Parameters
-from tracker.readers.scripts.powershell.statements import Statements
 from tracker.readers.scripts.powershell.tokens import Block, Statement, Variable
 from tracker.readers.scripts.powershell.variables import Variables
 from tracker.readers.source import Source
@@ -36,8 +36,13 @@ class Function:
     """A call of it was not followed."""
     ran_unbound: bool = False
 
+    def needs_run(self, is_exported: bool) -> bool:
+        return not self.ran_unbound and (
+            is_exported or self.has_other_callers or not self.was_called
+        )
 
-class Functions(Statements):
+
+class Functions(Branches):
     def __init__(self, source: Source, variables: Variables) -> None:
         super().__init__(source, variables)
         self.functions: dict[str, Function] = {}
@@ -68,18 +73,16 @@ class Functions(Statements):
     def run_uncalled(self, *, are_exported: bool) -> None:
         """Run with unknown arguments each function that has callers other than those followed."""
         mentions = Counter(re.findall(r"[\w-]+", self.source.text.lower()) if self._defined else ())
-        while pending := [
-            each
-            for each in self._defined.values()
-            if not each.ran_unbound
-            and (are_exported or not each.was_called or each.has_other_callers)
-        ]:
+        self.run_branches_not_taken()
+        while pending := [each for each in self._defined.values() if each.needs_run(are_exported)]:
             # Callers go first, since they give the others their arguments.
-            for function in [f for f in pending if mentions[f.name] < 2] or pending[-1:]:
-                function.ran_unbound = True
-                with self.variables.branch() as assigned:
-                    self._run_function(function, None)
-                self.variables.merge([assigned, {}], function.body.start)
+            for function in sorted(pending, key=lambda f: (mentions[f.name] > 1, -f.body.start)):
+                if function.needs_run(are_exported):
+                    function.ran_unbound = True
+                    with self.variables.branch() as assigned:
+                        self._run_function(function, None)
+                    self.variables.merge([assigned, {}], function.body.start)
+            self.run_branches_not_taken()
 
     def _run_function(self, function: Function, call: tuple[Sequence[Word], bool] | None) -> Value:
         header, statements = function.header, function.body.statements
@@ -91,16 +94,17 @@ class Functions(Statements):
         try:
             with self.variables.function():
                 with self.within(header):
-                    if tree := tree_of(header):
-                        self._bind(tree, call)
+                    given = self._bind(tree, call) if (tree := tree_of(header)) else []
                 self.run_rest(header)
-                outputs = self.run(statements)
+                with self.with_inputs(given):
+                    outputs = self.run(statements)
             return any_of(self.returned or outputs[-1:])
         finally:
             self._running.pop()
             self.source, self.returned = outer
 
-    def _bind(self, node: Node, call: tuple[Sequence[Word], bool] | None) -> None:
+    def _bind(self, node: Node, call: tuple[Sequence[Word], bool] | None) -> list[str]:
+        """Return the names of the parameters that the call gives."""
         declared = list(self._declared(node))
         given, complete = _matched(declared, *call) if call else ({}, False)
         for name, _, default in declared:
@@ -111,6 +115,7 @@ class Functions(Statements):
             else:
                 value = self.kept(default)
                 self.variables.set(name, value if complete else any_of([value, UNKNOWN]))
+        return list(given)
 
     def _declared(self, node: Node) -> Iterator[_Declared]:
         if node.children and node.type != "script_parameter":

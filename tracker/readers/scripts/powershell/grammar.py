@@ -39,19 +39,35 @@ def _tree(spellings: tuple[str, ...]) -> Node | None:
     # The grammar wants a statement after `param`, if only an empty one.
     root = _parser().parse(b"".join(encoded) + b"\n;").root_node
     starts = list(accumulate(map(len, encoded[:-1]), initial=0))
-    return None if root.has_error else _converted(root, starts)
+    try:
+        return None if root.has_error else _converted(root, starts)
+    except RecursionError:
+        return None
 
 
 def _converted(node: tree_sitter.Node, starts: list[int]) -> Node:
-    while len(children := [each for each in node.children if _is_written(each)]) == 1:
-        node = children[0]
+    node, children = _unwrapped(node)
     text = node.text or b""
     first = bisect_right(starts, node.end_byte - len(text.lstrip())) - 1
     last = bisect_right(starts, node.start_byte + len(text.rstrip()) - 1) - 1
     if first == last:
         return Node("token", (), first, last)
-    return Node(node.type, tuple([_converted(child, starts) for child in children]), first, last)
+    # The terms of a sum become siblings, since there can be hundreds.
+    rest: list[tree_sitter.Node] = []
+    while (
+        node.type.startswith("additive") and (left := _unwrapped(children[0]))[0].type == node.type
+    ):
+        rest += reversed(children[1:])
+        children = left[1]
+    converted = [_converted(child, starts) for child in (*children, *reversed(rest))]
+    return Node(node.type, tuple(converted), first, last)
+
+
+def _unwrapped(node: tree_sitter.Node) -> tuple[tree_sitter.Node, list[tree_sitter.Node]]:
+    while len(children := [each for each in node.children if _is_written(each)]) == 1:
+        node = children[0]
+    return node, children
 
 
 def _is_written(node: tree_sitter.Node) -> bool:
-    return bool((node.text or b"").strip(b" \n;"))
+    return node.end_byte - node.start_byte > 8 or bool((node.text or b"").strip(b" \n;"))

@@ -58,7 +58,7 @@ def pin_of(module: str | None, own: ClientPins, given: ClientPins) -> tuple[str,
         for (tool, name), pin in pins.items()
         if tool == TOOL and name.lower() == package.lower()
     ]
-    return min(found, key=lambda each: _looseness(each[1]), default=(module or "", None))
+    return min(found, key=lambda each: _looseness(each[1]), default=("", None))
 
 
 def _looseness(pin: Pin) -> int:

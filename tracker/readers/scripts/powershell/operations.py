@@ -5,32 +5,58 @@ from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
 from tracker.readers.choices import any_member, combined, for_each, one_of
-from tracker.readers.literals import plain
+from tracker.readers.literals import Concatenation, Written, plain
 from tracker.readers.source import Place
-from tracker.readers.strings import joined, substring, text_of
+from tracker.readers.strings import from_text, joined, substring, text_of
 from tracker.readers.values import (
     HOLE,
     MAX_ITEMS,
     UNKNOWN,
     Array,
+    Compound,
     Field,
     Object,
     Value,
     either,
+    measure,
     options,
 )
 
-MOST_ALTERNATIVES = 32
-NAMES_A_CALL = re.compile(r"(?i)/providers/|api-?version|^microsoft\.|^\d{4}-\d\d-\d\d")
-
+_MOST_ALTERNATIVES = 32
+_NAMES_A_CALL = re.compile(r"(?i)/providers/|api-?version|^microsoft\.|^\d{4}-\d\d-\d\d")
+_MOST_FIELDS = 300
+_LARGEST = 20_000
+_DEEPEST_JOIN = 40
 _FORMAT_ITEM = re.compile(r"\{\{|\}\}|\{(\d{1,3})([,:][^{}]*)?\}")
 
 
 def any_of(values: Iterable[Value]) -> Value:
+    """An empty value beside an unknown one only stood in until that was assigned."""
     found = options(joint := either(values))
-    if len(found) <= MOST_ALTERNATIVES:
+    if UNKNOWN in found:
+        found = options(joint := either(each for each in found if each not in ("", None)))
+    if len(found) <= _MOST_ALTERNATIVES:
         return joint
-    return either([*found[: MOST_ALTERNATIVES - 1], UNKNOWN])
+    return either([*found[: _MOST_ALTERNATIVES - 1], UNKNOWN])
+
+
+def within_limits(value: Value) -> Value:
+    """A few assignments can build a value that is too large, or in too many pieces, to walk."""
+    if isinstance(value, Compound) and measure(value)[0] > _LARGEST:
+        return UNKNOWN
+    if not any(map(_is_deeply_joined, options(value))):
+        return value
+    return either(from_text(plain(text_of(each))) for each in options(value))
+
+
+def _is_deeply_joined(value: Value) -> bool:
+    text = text_of(value)
+    for _ in range(_DEEPEST_JOIN):
+        made = text.places[0] if isinstance(text, Written) else None
+        if not isinstance(made, Concatenation) or not made.parts:
+            return False
+        text = max(made.parts, key=len)
+    return True
 
 
 def applied(function: Callable[..., Value], *arguments: Value) -> Value:
@@ -41,13 +67,13 @@ def applied(function: Callable[..., Value], *arguments: Value) -> Value:
         return function(*kept)
     several = [n for n, count in enumerate(counts) if count > 1]
     for n in sorted(several, key=lambda n: _names_a_call(kept[n])):
-        if combinations > MOST_ALTERNATIVES:
+        if combinations > _MOST_ALTERNATIVES:
             kept[n], combinations = UNKNOWN, combinations // counts[n]
     return combined(function, kept, any_of)
 
 
 def _names_a_call(value: Value) -> bool:
-    return any(NAMES_A_CALL.search(text_of(each), 0, 500) for each in options(value))
+    return any(_NAMES_A_CALL.search(text_of(each), 0, 500) for each in options(value))
 
 
 def concatenation(parts: Sequence[Value]) -> Value:
@@ -68,10 +94,10 @@ def array_of(outputs: Sequence[Value]) -> Value:
             items += (item for one in options(output) for item in items_of(one))
         elif output is not None:
             items.append(output)
-    return _bounded(items)
+    return _array(items)
 
 
-def _bounded(items: Sequence[Value]) -> Array:
+def _array(items: Sequence[Value]) -> Array:
     return Array(items if len(items) <= MAX_ITEMS else [*items[:MAX_ITEMS], UNKNOWN])
 
 
@@ -79,7 +105,7 @@ def plus(left: Value, right: Value) -> Value:
     if left is None:
         return right
     if isinstance(left, Array) or (left is UNKNOWN and isinstance(right, Array)):
-        return _bounded([*items_of(left), *items_of(right)])
+        return _array([*items_of(left), *items_of(right)])
     if isinstance(left, Object) or (left is UNKNOWN and isinstance(right, Object)):
         one, other = as_object(left), as_object(right)
         return Object(one.fields | other.fields, one.open or other.open)
@@ -122,10 +148,10 @@ def with_member(holder: Value, keys: Sequence[Value], value: Value, place: Place
         if isinstance(one, Array):
             return Array([*one.items[:MAX_ITEMS], value if len(keys) == 1 else UNKNOWN], False)
         old, name = as_object(one), text_of(keys[0])
-        if HOLE in name or len(old.fields) > MAX_ITEMS:
+        if HOLE in name or len(old.fields) > _MOST_FIELDS:
             return Object(old.fields, open=True)
         inner = with_member(member(old, name), keys[1:], value, place)
-        return Object(old.fields | {name.lower(): Field(name, inner, place)}, old.open)
+        return Object(old.fields | {name.lower(): Field(str(name), inner, place)}, old.open)
 
     return for_each(changed, holder, any_of)
 

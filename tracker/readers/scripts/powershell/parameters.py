@@ -14,7 +14,7 @@ _NAME = re.compile(r"-[A-Za-z_]\w*")
 
 class Parameter(NamedTuple):
     name: str
-    """As it is written, with its dash. One that is given by position has that number."""
+    """As it is written, with its dash."""
     word: Word
     place: Place
     """From its name to the end of its value."""

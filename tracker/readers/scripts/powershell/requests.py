@@ -15,6 +15,7 @@ from tracker.readers.scripts.requests import Request
 from tracker.readers.strings import joined, text_of
 from tracker.readers.values import HOLE, UNKNOWN, Field, Object, Value, options
 
+_ARM = "https://management.azure.com"
 _WEB = ("invoke-restmethod", "invoke-webrequest", "irm", "iwr")
 _SWITCHES = ("usebasicparsing", "skiphttperrorcheck", "skipcertificatecheck", "verbose", "asjob")
 _CMDLET = re.compile(r"([a-z]+)-az(?:urerm)?(\w+)")
@@ -82,7 +83,8 @@ def _rest_method(command: Command, given: Parameters) -> Iterator[Request]:
     to_arm = not given.word("ResourceI|d")
     for each in options(url.value):
         hidden = UNKNOWN if text_of(each).endswith(HOLE) else None
-        yield Request(Word(each, url.place), method, hidden, body, to_arm)
+        whole = joined([_ARM, each]) if to_arm and text_of(each).startswith("/") else each
+        yield Request(Word(whole, url.place), method, hidden, body, to_arm)
 
 
 def _at_version(

@@ -93,7 +93,8 @@ class Scanner:
         return tokens
 
     def _statements(self) -> list[Statement]:
-        cursor, found = self._cursor, []
+        cursor = self._cursor
+        found: list[Statement] = []
         while True:
             cursor.skip_lines()
             if cursor.peek() in ("", ")", "}"):

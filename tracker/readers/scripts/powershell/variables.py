@@ -31,10 +31,13 @@ class Variables:
             keys.append(_SHARED + key)
         self._layers[-1].update(dict.fromkeys(keys, value))
 
+    def snapshot(self) -> Assigned:
+        return {key: value for layer in self._layers for key, value in layer.items()}
+
     @contextmanager
-    def branch(self) -> Iterator[Assigned]:
+    def branch(self, given: Assigned | None = None) -> Iterator[Assigned]:
         """What is assigned in it is lost, unless it is given to `merge`."""
-        self._layers.append({})
+        self._layers.append(given or {})
         try:
             yield self._layers[-1]
         finally:
@@ -97,6 +100,8 @@ def _merged(by_branch: Mapping[int, Value], question: str, depth: int = 0) -> Va
 def _merged_field(objects: Mapping[int, Object], name: str, question: str, depth: int) -> Field:
     fields = {n: each.fields[name] for n, each in objects.items() if name in each.fields}
     first = next(iter(fields.values()))
+    if len(fields) == len(objects) and all(field is first for field in fields.values()):
+        return first
     value = _merged({n: field.value for n, field in fields.items()}, question, depth + 1)
     optional = len(fields) < len(objects) or any(field.optional for field in fields.values())
     return Field(first.name, value, first.place, optional)
