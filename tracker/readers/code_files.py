@@ -28,7 +28,7 @@ _DATA = _suffixes("csv tsv log out jsonl ndjson har cast snap golden ics sarif p
 _BINARY = _suffixes("png jpg jpeg gif ico pdf zip gz xz jar dll exe so woff woff2 xlsx docx pptx")
 _SET_ASIDE = (*_suffixes("bak backup orig old rej disabled todo example sample"), "~")
 _BUILT = (*_suffixes("map min.js d.ts lock sum lock.hcl lock.json"), "-lock.json", "-lock.yaml")
-_NOT_CODE = (*_PROSE, *_DATA, *_BINARY, *_SET_ASIDE, *_BUILT, "npm-shrinkwrap.json")
+NOT_CODE = (*_PROSE, *_DATA, *_BINARY, *_SET_ASIDE, *_BUILT, "npm-shrinkwrap.json")
 _PROSE_NAMES = frozenset(("readme", "changelog", "changes", "news", "notice", "license"))
 _OTHERS_FOLDERS = frozenset(("vendor", "site-packages", ".python_packages", ".external_modules"))
 _RECORDING_FOLDERS = frozenset(("recordings", "cassettes", "sessionrecords", "__snapshots__"))
@@ -64,7 +64,7 @@ def is_passed_over_by_name(file: str, scanned: Sequence[Path]) -> bool:
     lowered = file.lower()
     folders = lowered[above:].split(os.sep)[:-1]  # noqa: PTH206 - a Path for each file is slow
     return (
-        lowered.endswith(_NOT_CODE)
+        lowered.endswith(NOT_CODE)
         or lowered.rpartition(os.sep)[2] in _PROSE_NAMES
         or not _OTHERS_FOLDERS.isdisjoint(folders)
         or not _RECORDING_FOLDERS.isdisjoint(folders)

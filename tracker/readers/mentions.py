@@ -12,7 +12,10 @@ _SIGNS = (
     re.compile(rb"az(?:ure|api|(?<![a-z0-9]az)|(?<=\\[nt]az))").search,
     re.compile(rb"@20\d\d-\d").search,
 )
-_WORDS = (b"api-version", b"/subscriptions/", b"cloudapi.", b"bicep", b"open farmer")
+_WORDS = (
+    *(b"api-version", b"/subscriptions/", b"cloudapi.", b"open farmer", b"addbicep"),
+    *(b'"contentversion"', b'"policyrule"', b'"policydefinitions"'),
+)
 _ARM_TYPE = re.compile(rb"microsoft\.(?!com\b)[a-z.]{2,40}\\?/").search
 
 

@@ -14,6 +14,7 @@ from tracker.model.usage import Location, Observation, Reading, Unresolved, Usag
 from tracker.readers import deployment_tools, named_versions
 from tracker.readers.base import BadFile
 from tracker.readers.code_files import (
+    NOT_CODE,
     PROGRAM_SUFFIXES,
     has_code_suffix,
     is_passed_over,
@@ -132,12 +133,13 @@ def _without_comments(text: str) -> str:
 
 
 def _candidates(tree: Tree) -> Iterator[Path]:
+    never_code = set(tree.named(*NOT_CODE))
+    any_text = set(tree.named(*deployment_tools.SUFFIXES))
     for file in tree:
-        if not is_passed_over_by_name(file, tree.paths) and (
-            tree.mentions_azure(file)
-            or tree.is_unopened(file)
-            or file.lower().endswith(deployment_tools.SUFFIXES)
-        ):
+        if file in never_code:
+            continue
+        is_likely = tree.mentions_azure(file) or tree.is_unopened(file) or file in any_text
+        if is_likely and not is_passed_over_by_name(file, tree.paths):
             yield Path(file)
 
 

@@ -4,11 +4,10 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import filterfalse, takewhile
+from itertools import compress, filterfalse, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -86,7 +85,7 @@ class Tree:
         self._overlay: Mapping[Path, bytes] = {}
         self._openings: dict[Path, str] = {}
         self._names: dict[Path, str] = {}
-        self._mentions: dict[str, bool] = {}
+        self._mentions: dict[str, bool | None] = {}
         self._regular: set[str] = set()
         """The listed files that are no links or devices, and so need no check before a read."""
         for path in paths:
@@ -105,6 +104,7 @@ class Tree:
             self.packages.add(checkout_of(*call, folder))
         found = {file for path in self.paths for file in self._find(path)}
         self._files = sorted(filterfalse(self.options.skip, found) if self.options.skip else found)
+        self._lowered = list(map(str.lower, self._files))
 
     def with_contents(self, contents: Mapping[Path, bytes]) -> Self:
         """The same tree, in which some files have other content. Their paths have links followed.
@@ -119,25 +119,20 @@ class Tree:
 
     def files(self, *endings: str) -> list[Path]:
         """The files to scan whose names end in one of these, in any letter case."""
-        return [Path(file) for file in self._files if file.lower().endswith(endings)]
+        return list(map(Path, self.named(*endings)))
 
-    def about_azure(self, *endings: str) -> list[Path]:
-        """Like `files`, without those that never mention Azure."""
-        named = (file for file in self._files if file.lower().endswith(endings))
-        return [Path(file) for file in named if self.mentions_azure(file)]
+    def named(self, *endings: str) -> list[str]:
+        """Like `files`, as text, which is quicker."""
+        return list(compress(self._files, map(str.endswith, self._lowered, repeat(endings))))
+
+    def about_azure(self, *endings: str, or_unreadable: bool = False) -> list[Path]:
+        """Like `files`, without those that never mention Azure. Binary files are unreadable too."""
+        wanted = (True, None) if or_unreadable else (True,)
+        return [Path(file) for file in self.named(*endings) if self._mention(file) in wanted]
 
     def mentions_azure(self, file: str | Path) -> bool:
         """Whether a file may be about Azure. It is read once for all who ask, and not decoded."""
-        file = str(file)
-        if file not in self._mentions:
-            try:
-                content = self._first_bytes(file)
-                if len(content) == _FIRST_BYTES and not is_binary(content):
-                    content = self.content(Path(file))
-                self._mentions[file] = mentions_azure(content)
-            except BadFile:
-                self._mentions[file] = False
-        return self._mentions[file]
+        return bool(self._mention(str(file)))
 
     def is_unopened(self, file: str) -> bool:
         """Whether it has proved unreadable, or is a link, which may lead to a folder."""
@@ -148,7 +143,7 @@ class Tree:
         return iter(self._files)
 
     def has(self, *endings: str) -> bool:
-        return any(file.lower().endswith(endings) for file in self._files)
+        return any(map(str.endswith, self._lowered, repeat(endings)))
 
     def allows(self, path: Path) -> bool:
         """Whether a path, with its links followed, stays inside what is being scanned."""
@@ -220,11 +215,30 @@ class Tree:
                 raise BadFile(cause) from None
             raise self._not_opened(path, cause) from None
 
+    def _mention(self, file: str) -> bool | None:
+        if file not in self._mentions:
+            try:
+                content = self._first_bytes(file)
+                if is_binary(content):
+                    raise BadFile("it is a binary file")
+                if len(content) == _FIRST_BYTES:
+                    content = self.content(Path(file))
+                self._mentions[file] = mentions_azure(content)
+            except BadFile:
+                self._mentions[file] = None
+        return self._mentions[file]
+
     def _first_bytes(self, file: str) -> bytes:
         """`content` takes several times as long, which adds up over an application's files."""
         if file in self._regular and file not in self._withheld:
-            with suppress(OSError), open(file, "rb", buffering=0) as opened:  # noqa: PTH123
-                return opened.read(_FIRST_BYTES)
+            try:
+                descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+                try:
+                    return os.read(descriptor, _FIRST_BYTES)
+                finally:
+                    os.close(descriptor)
+            except OSError:
+                pass  # `content` will say why.
         return self.content(Path(file), _FIRST_BYTES)
 
     def _decoded(self, path: Path) -> DecodedText:

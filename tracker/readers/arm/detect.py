@@ -20,10 +20,10 @@ def starts_as_template(text: str) -> bool:
 
 
 def other_than_templates(tree: Tree, *endings: str) -> list[Path]:
-    """The files with these endings, without ARM templates, which can be many and large."""
+    """The files that may be about Azure, without ARM templates, which can be many and large."""
     return [
         file
-        for file in tree.files(*endings)
+        for file in tree.about_azure(*endings, or_unreadable=True)
         if file.suffix != ".json" or not starts_as_template(tree.opening(file))
     ]
 

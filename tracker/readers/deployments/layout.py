@@ -1,5 +1,6 @@
 """How the templates of a tree relate: which are roots, and the parameter files and twins of each."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -31,6 +32,7 @@ from tracker.readers.includes import Includes, roots_of
 from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.tree import Tree
 
+_JSON = (".json", ".jsonc")
 _USUAL_NAME = re.compile(r"(?:azuredeploy|maintemplate)\.jsonc?", re.IGNORECASE)
 
 
@@ -71,8 +73,7 @@ class _Survey:
             self._includes[file] = self._included_by(file)
             self._deployable.append(file)
             self._bicep[file.parent].append(file)
-        for file in self._tree.files(".json", ".jsonc"):
-            self._sort_json(file)
+        self._sort_all_json()
         calls: dict[Path, list[Path]] = {file: [] for file in self._includes}
         tried = []
         for caller, modules in self._includes.items():
@@ -129,6 +130,21 @@ class _Survey:
             return included_files(file, self._tree.text(file))
         except BadFile:
             return []
+
+    def _sort_all_json(self) -> None:
+        """A file that never mentions Azure is no template, but it may give one its parameters."""
+        about_azure = set(map(str, self._tree.about_azure(*_JSON, or_unreadable=True)))
+        others = []
+        for name in self._tree.named(*_JSON):
+            if name in about_azure or _USUAL_NAME.fullmatch(name.rpartition(os.sep)[2]):
+                self._sort_json(Path(name))
+            else:
+                others.append(name)
+        for file in map(Path, others if self._deployable else ()):
+            with suppress(BadFile):
+                if may_be_parameter_file(file, self._tree.text(file)):
+                    self._json_parameters.append(file)
+        self._json_parameters.sort(key=str)
 
     def _sort_json(self, file: Path) -> None:
         text, source = self._tree.opening(file), file.with_suffix(".bicep")

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from tracker.readers.tree import Tree
+
 _API_VERSION = r"""apiVersion["']?\s*:\s*(?:[&!>|]\S*\s+)?["']?"""
 # Other operators have groups under azure.com too, with versions such as `v1beta1`.
 _ASO = re.compile(
@@ -17,6 +19,11 @@ _CLUSTER_API = re.compile(rf"{_API_VERSION}[\w.]*cluster\.x-k8s\.io/")
 
 def is_kustomization(file: Path) -> bool:
     return file.stem.lower() == "kustomization"
+
+
+def kustomizations(tree: Tree) -> list[Path]:
+    """They can patch Azure's objects without a mention of Azure."""
+    return tree.files("kustomization", "kustomization.yaml", "kustomization.yml")
 
 
 def is_about_azure(text: str) -> bool:

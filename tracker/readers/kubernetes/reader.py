@@ -12,7 +12,7 @@ from tracker.model.usage import Observation
 from tracker.readers.arm.detect import other_than_templates
 from tracker.readers.base import BadFile
 from tracker.readers.kubernetes import ENDINGS
-from tracker.readers.kubernetes.detect import is_kustomization, may_be_about_azure
+from tracker.readers.kubernetes.detect import is_kustomization, kustomizations, may_be_about_azure
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class KubernetesReader:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
         overlays: dict[Path, str] = {}
-        for file in other_than_templates(tree, *ENDINGS):
+        for file in sorted({*other_than_templates(tree, *ENDINGS), *kustomizations(tree)}, key=str):
             with suppress(BadFile):
                 text = tree.text(file)
                 # The Terraform reader evaluates the objects in its own JSON.

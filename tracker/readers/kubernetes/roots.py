@@ -10,7 +10,7 @@ from tracker.model.usage import FilesRead, Location, Note, Observation, Unresolv
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
 from tracker.readers.kubernetes.aso import is_aso
-from tracker.readers.kubernetes.detect import is_about_azure, is_kustomization
+from tracker.readers.kubernetes.detect import is_about_azure, is_kustomization, kustomizations
 from tracker.readers.kubernetes.files import ManifestFile
 from tracker.readers.kubernetes.kustomize import Kustomization
 from tracker.readers.kubernetes.manifests import Manifest
@@ -26,7 +26,7 @@ class KubernetesRoots:
         self._releases: dict[Path, dict[str, list[Origin]]] = {}
         self._kustomizations: dict[Path, Kustomization] = {}
         """By folder."""
-        for file in tree.files(".yaml", ".yml", "kustomization"):
+        for file in sorted({*tree.about_azure(".yaml", ".yml"), *kustomizations(tree)}, key=str):
             with suppress(BadFile):
                 source = tree.source(file)
                 if MAY_PIN.search(source.text) and (releases := releases_in(source)):

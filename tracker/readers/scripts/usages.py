@@ -8,6 +8,8 @@ from tracker.readers.scripts.az import az_usages
 from tracker.readers.scripts.az_requests import az_requests
 from tracker.readers.scripts.commands import ClientPins, Parsed, Script, program_name
 from tracker.readers.scripts.http_clients import http_requests, passed_strings
+from tracker.readers.scripts.pins.installs import installed_by
+from tracker.readers.scripts.pins.versions import changed
 from tracker.readers.scripts.requests import usages_of_requests
 from tracker.readers.source import Place
 
@@ -37,7 +39,8 @@ def parse(script: Script, depth: int = 0) -> Parsed:
 def script_usages(script: Script, root: str) -> Iterator[Observation]:
     """Never raises BadFile, since a script that does not parse fails no check."""
     holds_values = False
-    for found in _observations(parse(script), script.pins, root):
+    parsed = parse(script)
+    for found in _observations(parsed, changed(script.pins, installed_by(parsed.commands)), root):
         holds_values |= isinstance(found, Usage) and (bool(found.settings) or found.tool == "az")
         yield found
     if holds_values:

@@ -22,9 +22,9 @@ class StateReader:
         self._tree = tree
 
     def roots(self) -> Sequence[Path]:
-        return list(
-            filter(self._is_plan_or_state, other_than_templates(self._tree, ".json", ".tfstate"))
-        )
+        # An encrypted state does not show what it is about.
+        files = [*other_than_templates(self._tree, ".json"), *self._tree.files(".tfstate")]
+        return list(filter(self._is_plan_or_state, sorted(files, key=str)))
 
     def read(self, root: Path) -> Iterator[Observation]:
         # Any JSON file brings this reader in, and few trees hold a plan.
