@@ -1,0 +1,113 @@
+"""What `run` says about the findings of scripts as those change."""
+
+import pytest
+
+from tests.helpers.roots import BYSTANDER
+
+DAY = "2026-12-25"
+SCRIPT = "infra/ci/setup.sh"
+VAULT = "https://management.azure.com/subscriptions/s/resourceGroups/g/providers/Microsoft.KeyVault/vaults/kv"
+REQUEST = f'az rest --url "{VAULT}?api-version=2023-07-01"\n'
+CURRENT = REQUEST.replace("2023-07-01", "2026-02-01")
+APP = "az functionapp create -n a --os-type Linux --runtime node --runtime-version 18\n"
+CMDLET = "New-AzFunctionApp -Name a -OSType Linux -Runtime Node -RuntimeVersion 18\n"
+OTHER = "az group list\n"
+WAIVER = 'aztrack: waive api-retiring owner=ops expires=2027-01-31 reason="Planned"'
+
+
+def after(site, before, edit):
+    """Return the events of an edit, without those about unresolved places."""
+    site.configure('paths = "infra"\n')
+    site.step(BYSTANDER | before, day=DAY)
+    assert site.query("SELECT id FROM open_findings")
+    events = site.step(edit, day=DAY)
+    return [
+        event for event in events if "resolved" not in event["kind"] or event["kind"] == "resolved"
+    ]
+
+
+def kinds(events):
+    return [event["kind"] for event in events]
+
+
+def provisioner(command):
+    return f'resource "null_resource" "a" {{\n  provisioner "local-exec" {{\n    command = <<EOT\n{command}EOT\n  }}\n}}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "now", "why"),
+    [
+        (SCRIPT, REQUEST, CURRENT, "cause is gone"),
+        (SCRIPT, APP, APP.replace("18", "24"), "cause is gone"),
+        (SCRIPT, APP + OTHER, f"# {APP}{OTHER}", "deleted"),
+        (SCRIPT, REQUEST, None, "deleted"),
+        ("infra/ci/setup", f"#!/bin/sh\n{APP}", "#!/bin/sh\n", "deleted"),
+        ("infra/ci/a.ps1", CMDLET, CMDLET.replace("18", "24"), "cause is gone"),
+        ("infra/ci/main.tf", provisioner(APP), provisioner(APP.replace("18", "24")), "is gone"),
+        ("infra/ci/Makefile", f"all:\n\t{APP}", f"all:\n\t{OTHER}", "deleted"),
+    ],
+)
+def test_a_call_that_is_fixed_or_deleted_is_resolved(site, name, before, now, why):
+    [event] = after(site, {name: before}, {name: now})
+    assert (event["kind"], why in event["text"]) == ("resolved", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "now"),
+    [
+        (SCRIPT, REQUEST, f'echo "never closed\n{REQUEST}'),
+        (SCRIPT, APP, f'echo "never closed\n{APP}'),
+        (SCRIPT, CURRENT + REQUEST, f"{CURRENT}echo 'never closed\n{REQUEST}"),
+        (SCRIPT, REQUEST, REQUEST.replace("2023-07-01", "$API")),
+        (SCRIPT, CURRENT + REQUEST, CURRENT + REQUEST.replace("2023-07-01", "$API")),
+        (SCRIPT, APP, APP.replace("18", '"$1"')),
+        (SCRIPT, APP, APP.replace("--runtime-version 18", '"$@"')),
+        (SCRIPT, APP, f"python3 - <<EOF\nos.system('{APP.strip()}')\nEOF\n"),
+        (SCRIPT, REQUEST, f"python3 - <<EOF\nos.system('{REQUEST.strip()}')\nEOF\n"),
+        ("infra/ci/a.ps1", CMDLET, f"$a = @'\n{CMDLET}"),
+        ("infra/ci/main.tf", provisioner(REQUEST), provisioner(f"echo 'never closed\n{REQUEST}")),
+        ("infra/ci/main.tf", provisioner(APP), provisioner(f"echo 'never closed\n{APP}")),
+    ],
+)
+def test_a_call_that_can_no_longer_be_read_is_not_resolved(site, name, before, now):
+    assert set(kinds(after(site, {name: before}, {name: now}))) <= {"no-longer-checked"}
+    assert site.step(day=DAY) == []
+    again = kinds(site.step({name: before}, day=DAY))
+    assert not {"new", "resolved"} & set(again)
+
+
+def test_a_pipeline_that_stops_parsing_resolves_nothing(site):
+    name = "infra/azure-pipelines.yml"
+    pipeline = f"steps:\n  - script: |\n      {REQUEST}"
+    assert "resolved" not in kinds(after(site, {name: pipeline}, {name: f"{pipeline} - [: {{"}))
+
+
+@pytest.mark.parametrize("call", [REQUEST, APP])
+@pytest.mark.parametrize("new_name", ["infra/ci/deploy.sh", "infra/scripts/setup.sh"])
+def test_a_script_that_moves_is_no_event(site, call, new_name):
+    assert after(site, {SCRIPT: call}, {SCRIPT: None, new_name: f"set -e\n{call}"}) == []
+
+
+def test_a_script_that_is_left_out_is_no_longer_checked(site):
+    [event] = after(site, {SCRIPT: APP}, {"infra/.gitignore": "ci/"})
+    assert event["kind"] == "no-longer-checked"
+    assert f"{SCRIPT} is ignored by .gitignore" in event["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("a.sh", f"# {WAIVER}\n{REQUEST}"),
+        ("a.sh", f"# {WAIVER}\n" + REQUEST.replace("--url", "\\\n--output none \\\n--url")),
+        ("a.ps1", f"<# {WAIVER} #>\nInvoke-AzRestMethod `\n-Uri '{VAULT}?api-version=2023-07-01'"),
+        ("azure-pipelines.yml", f"steps:\n  # {WAIVER}\n  - script: |\n      ls\n      {REQUEST}"),
+        ("Makefile", f"# {WAIVER}\nall:\n\t{REQUEST}"),
+        ("Dockerfile", f"FROM a\n# {WAIVER}\nRUN ls && \\\n{REQUEST}"),
+        ("main.tf", f"# {WAIVER}\n" + provisioner(f"      {REQUEST}")),
+    ],
+)
+def test_a_comment_waives_a_call(site, name, code):
+    site.configure('paths = "infra"\n')
+    site.step({f"infra/{name}": code}, day=DAY)
+    report = site.report()
+    assert (report["findings"], len(report["waived"])) == ([], 1)
