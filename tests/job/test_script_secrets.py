@@ -15,14 +15,14 @@ COMMANDS = [
     f"curl -u me:hush9 '{URL}' -d key=hush10",
     "az login hush11 -p hush12",
     "az hush13 hush14",
-    "az keyvault secret set hush15 --value hush16 --hush17",
+    "az keyvault secret set hush15 --value hush16",
     "az keyvault update -n a --set properties.hush18=hush19",
     "az functionapp config appsettings set --settings hush20=hush21",
     f"az rest --url '{VAULT}?api-version=hush22'",
     "az resource show --resource-type hush23 --api-version 2023-07-01",
 ]
 LINE = " && ".join(COMMANDS)
-BODY = """'{"properties": {"hush24": "hush25", "tenantId": "hush26"}}'"""
+BODY = """'{"properties": {"tenantId": "hush26", "tags": {"a": "hush25"}}}'"""
 POWERSHELL = f"""$password = 'hush27'
 New-AzFunctionApp -Name hush28 -OSType Linux -Runtime Node -RuntimeVersion 18 -AppSetting @{{ hush29 = $password }}
 Invoke-AzRestMethod -Method PUT -Uri '{URL}' -Payload {BODY}

@@ -10,6 +10,7 @@ VAULT = "https://management.azure.com/subscriptions/s/resourceGroups/g/providers
 REQUEST = f'az rest --url "{VAULT}?api-version=2023-07-01"\n'
 CURRENT = REQUEST.replace("2023-07-01", "2026-02-01")
 APP = "az functionapp create -n a --os-type Linux --runtime node --runtime-version 18\n"
+FIXED_APP = "az functionapp create -n a --os-type Linux --runtime custom --runtime-version 1\n"
 CMDLET = "New-AzFunctionApp -Name a -OSType Linux -Runtime Node -RuntimeVersion 18\n"
 OTHER = "az group list\n"
 WAIVER = 'aztrack: waive api-retiring owner=ops expires=2027-01-31 reason="Planned"'
@@ -38,12 +39,12 @@ def provisioner(command):
     ("name", "before", "now", "why"),
     [
         (SCRIPT, REQUEST, CURRENT, "cause is gone"),
-        (SCRIPT, APP, APP.replace("18", "24"), "cause is gone"),
+        (SCRIPT, APP, FIXED_APP, "cause is gone"),
         (SCRIPT, APP + OTHER, f"# {APP}{OTHER}", "deleted"),
         (SCRIPT, REQUEST, None, "deleted"),
         ("infra/ci/setup", f"#!/bin/sh\n{APP}", "#!/bin/sh\n", "deleted"),
-        ("infra/ci/a.ps1", CMDLET, CMDLET.replace("18", "24"), "cause is gone"),
-        ("infra/ci/main.tf", provisioner(APP), provisioner(APP.replace("18", "24")), "is gone"),
+        ("infra/ci/a.ps1", CMDLET, CMDLET.replace("Node", "Custom"), "cause is gone"),
+        ("infra/ci/main.tf", provisioner(APP), provisioner(FIXED_APP), "is gone"),
         ("infra/ci/Makefile", f"all:\n\t{APP}", f"all:\n\t{OTHER}", "deleted"),
     ],
 )

@@ -158,3 +158,11 @@ resource flow 'Microsoft.Logic/workflows@2019-05-01' = {{
         (VAULTS, "main.bicep", 5, "2023-07-01"),
         (f"{VAULTS}/secrets", "flow.json", 1, "2022-07-01"),
     ]
+
+
+def test_what_is_unresolved_in_a_loaded_script_is_listed_once(read_files):
+    files = {
+        "main.bicep": script("loadTextContent('a.sh')"),
+        "a.sh": f'curl "{URL}?api-version=$1"',
+    }
+    assert [place.location.file for place in read_files(files)[1]] == ["a.sh"]

@@ -247,3 +247,27 @@ def test_a_version_that_no_call_explains_is_still_listed(read):
     command = f"\"get('{URL}?api-version=2023-07-01')\""
     result = read(local_exec(command, 'interpreter = ["python3", "-c"]'))
     assert [(line, detail) for _, line, _, detail in result.places] == [(3, f"{VAULTS}@2023-07-01")]
+
+
+def test_a_local_script_is_assumed_to_run_at_the_repositorys_pin(read):
+    result = read({"main.tf": local_exec('"az vm list"'), ".tool-versions": "azure-cli 2.81.0\n"})
+    [usage] = result.usages
+    assert [pin.exact for pin in usage.pin.among] == ["2.81.0"]
+
+
+def test_a_url_reaches_a_module_from_its_caller_or_from_a_document(read):
+    action = 'resource "azurerm_logic_app_action_custom" "a" {\n  body = %s\n}\n'
+    result = read(
+        {
+            "main.tf": 'module "a" { source = "./a" }\nmodule "c" { source = "./c" }\n',
+            "a/main.tf": f'module "b" {{\n source = "../b"\n url = "{URL}?api-version=2023-07-01"\n}}\n',
+            "b/main.tf": 'variable "url" {}\n' + action % "jsonencode({ uri = var.url })",
+            "c/main.tf": action % 'file("${path.module}/action.json")',
+            "c/action.json": f'{{\n  "uri": "{URL}?api-version=2022-07-01"\n}}',
+        }
+    )
+    assert calls(result) == [
+        (VAULTS, "2023-07-01", "b/main.tf", 3),
+        (VAULTS, "2022-07-01", "c/action.json", 2),
+    ]
+    assert result.unresolved == []

@@ -1,42 +1,60 @@
 """Telling at little cost which declarations of a root may run a script or hold an ARM URL."""
 
+import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Location
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.syntax import Block
+from tracker.readers.terraform.instance import Instance
 
 if TYPE_CHECKING:
     from tracker.readers.scripts.commands import ClientPins
+
+_URL = r"(?m)^(?![ \t]*(?:#|//|id\s*=|description\s*=)).*api-version"
 
 
 class CallSigns:
     """What all the passes over one root share."""
 
-    def __init__(self, files: Files, folder: Path, paths: Sequence[Path]) -> None:
-        """`paths` are its variable files and the code of its modules."""
-        texts = [files.text_if_any(path) or "" for path in paths]
-        self.urls = any("api-version" in text for text in texts)
+    def __init__(self, files: Files, folder: Path, variable_files: Sequence[Path]) -> None:
         self.in_use: set[Location] = set()
         """The declarations that were read, and so are not switched off."""
         self.scripts_read = False
-        self._azapi_scripts = any("eploymentScripts" in text for text in texts)
-        self._tree = files.tree
+        self._files = files
         self._folder = folder
+        self._urls_in_inputs = self._has_urls(variable_files)
+        self._urls_in = cache(lambda folder: self._has_urls(files.code(folder)))
 
-    def may_run_script(self, block: Block) -> bool:
+    def may_have_urls(self, instance: Instance) -> bool:
+        """Whether a module's own code, that of a caller, or a document that it loads has one."""
+        loaded = instance.deployment.functions.documents_have_urls
+        return (
+            self._urls_in_inputs
+            or any(map(self._urls_in, instance.folders))
+            or (loaded and instance.module.loads_files)
+        )
+
+    @staticmethod
+    def may_run_script(block: Block) -> bool:
         kind = block.labels[0]
         return (
             kind == "external"
             or kind.startswith("azurerm_resource_deployment_script_")
-            or (kind == "azapi_resource" and self._azapi_scripts)
+            or (kind == "azapi_resource" and "eploymentScripts" in block.place.source.text)
             or any(child.kind == "provisioner" for child in block.blocks)
         )
 
     @cached_property
     def local_pins(self) -> "ClientPins":
         """The releases that the machine which runs Terraform probably has."""
-        return {}
+        from tracker.readers.scripts.tooling import tooling_pins
+
+        return tooling_pins(self._files.tree, self._folder)
+
+    def _has_urls(self, paths: Sequence[Path]) -> bool:
+        texts = (self._files.text_if_any(path) or "" for path in paths)
+        return any("api-version" in text and re.search(_URL, text) for text in texts)

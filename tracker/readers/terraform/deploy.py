@@ -71,8 +71,7 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
     if root.repository_pins:
         pins = {tool: replace(pin, among=root.repository_pins(tool)) for tool, pin in pins.items()}
 
-    paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
-    signs = CallSigns(files, root.folder, paths)
+    signs = CallSigns(files, root.folder, list(root.inputs.paths))
 
     def walk_of(instance: Instance) -> Walk:
         return Walk(Usages(name), providers, instance, root.context_files, call, signs)
@@ -116,6 +115,7 @@ def read_root(files: Files, load: Callable[[Path], Module], root: Root) -> Itera
         left_out=root.context_files,
         library=root.repository_pins is not None,
     )
+    paths = [*root.inputs.paths, *(path for module in providers.modules for path in module.paths)]
     paths += (path for module in providers.modules for path in files.not_loaded(module.folder))
     if any(isinstance(item, Usage) and item.api_version for item in found):
         paths += sorted(

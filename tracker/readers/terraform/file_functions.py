@@ -40,8 +40,7 @@ class FileFunctions:
         """The JSON, YAML and HCL files that were read."""
         self.sensitive = False
         """A value that the code marks as sensitive is known."""
-        self.names_api_version = False
-        """A file that was read may have an ARM URL in it."""
+        self.documents_have_urls = False
         self._files = files
         self._folder = folder
         self._limits = limits
@@ -102,7 +101,7 @@ class FileFunctions:
             return UNKNOWN
         if _YAML.search(source.name) or _JSON_OR_HCL.match(source.text):
             self.documents.add(Path(os.path.normpath(source.path)))
-        self.names_api_version |= "api-version" in source.text
+            self.documents_have_urls |= "api-version" in source.text
         return convert(source)
 
     def _fileset(self, folder: Value, pattern: Value) -> Value:

@@ -75,7 +75,7 @@ class Instance:
         self.module = module
         self.names: tuple[str, ...] = (*caller[0].names, caller[1].labels[0]) if caller else ()
         self.prefix: str = f"{caller[0].prefix}{caller[1].kind}.{self.names[-1]}." if caller else ""
-        self._folders: tuple[Path, ...] = (*(caller[0]._folders if caller else ()), module.folder)
+        self.folders: tuple[Path, ...] = (*(caller[0].folders if caller else ()), module.folder)
         self.deployment = deployment
         deployment.modules.add(module)
         self._inputs = inputs
@@ -122,9 +122,9 @@ class Instance:
         return Instance(self.deployment, module, inputs, (self, call))
 
     def check_nesting(self, callee: Module) -> None:
-        if callee.folder in self._folders:
+        if callee.folder in self.folders:
             raise BadFile("its modules call each other in a cycle")
-        if len(self._folders) > MAX_MODULE_DEPTH:
+        if len(self.folders) > MAX_MODULE_DEPTH:
             raise BadFile(f"its modules are nested more than {MAX_MODULE_DEPTH} deep")
 
     def children(self, call: Block, module: Module) -> "tuple[Repetition, list[Instance]]":
@@ -150,7 +150,7 @@ class Instance:
 
     def _path(self, name: str) -> Value:
         if name == "module":
-            return os.path.relpath(self.module.folder, self._folders[0]).replace(os.sep, "/")
+            return os.path.relpath(self.module.folder, self.folders[0]).replace(os.sep, "/")
         return "." if name in ("root", "cwd") else UNKNOWN
 
     def _variable(self, name: str) -> Value:

@@ -49,6 +49,10 @@ class Module:
         """Whether a string or a number may decide a condition or choose a value in it."""
         return any(_COMPARISON.search(file.place.source.text) for file in self._files)
 
+    @cached_property
+    def loads_files(self) -> bool:
+        return any("file(" in file.place.source.text for file in self._files)
+
     @property
     def overrides_read(self) -> bool:
         """False if a file that could add arguments to its declarations does not parse."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -119,8 +120,9 @@ class Walk:
     def _scripts_and_urls(self, *, off: bool) -> None:
         """They come last, so that a script which is past a limit leaves all else as it is."""
         signs = self._signs
-        urls = signs.urls or self._root.instance.deployment.functions.names_api_version
+        urls_in = cache(signs.may_have_urls)
         for block, visit in self._resources:
+            urls = urls_in(visit.instance)
             if block.kind not in RESOURCE_KINDS or not (urls or signs.may_run_script(block)):
                 continue
             from tracker.readers.terraform.scripts import calls_in
