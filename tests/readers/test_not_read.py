@@ -41,7 +41,7 @@ def listed(read_files):
         ("a.java", f'"{{\\"type\\": \\"{VAULT}\\", \\"apiVersion\\": \\"2023-02-01\\"}}"', 1, NAMED),
         ("a.toml", f'type = "{VAULT}"\napi_version = "2023-02-01"', 2, f"2023-02-01 near {VAULT}"),
         ("deploy", f"#!/usr/bin/fish\n{SCRIPT}{SCRIPT}", 2, NAMED),
-        ("a.http", f"GET {URL}/keys/openai?api-version=2023-02-01", 1, f"{VAULT}/keys@2023-02-01"),
+        ("a.hurl", f"GET {URL}/keys/openai?api-version=2023-02-01", 1, f"{VAULT}/keys@2023-02-01"),
         ("a.fish", f"curl {URL}?api-version=$VERSION", 1, VAULT),
         ("a.fish", f"az resource show --resource-type {VAULT} \\\n --api-version 2023-02-01", 2, NAMED),
         ("a.fish", f'az resource show --resource-type {VAULT} --api-version "$V"', 1, VAULT),
@@ -115,7 +115,7 @@ def test_prose_data_comments_and_other_services_are_not(listed, name, text):
         (".circleci/config.yml", "jobs:\n  a:\n    steps:\n    - run: az vm list", 4, "az command"),
         ("chart/job.yaml", "{{- if a }}\nargs: [{{ b }}]\n  - az vm list", 3, "az command"),
         ("package.json", '{"scripts": {"up": "az webapp up"}}', 1, "az command"),
-        ("a.py", 'subprocess.run(["az", "keyvault", "update"])', 1, "az command"),
+        ("a.rb", 'system("az", "keyvault", "update")', 1, "az command"),
         ("a.rb", f'get "{URL}", query', 1, "ARM URL"),
     ],
 )  # fmt: skip

@@ -61,9 +61,14 @@ def named_versions(text: str) -> Iterator[tuple[int, str]]:
     yield from _versions_after_keys(text)
 
 
+def calls_arm(text: str) -> bool:
+    """Whether text has a sign of ARM: its host, a type, an id or a management package."""
+    return bool(re.search(_ARM_CALL, text))
+
+
 def _versions_after_keys(text: str) -> Iterator[tuple[int, str]]:
     """Yield those after `apiVersion`, `?api-version=`, `--api-version` and the like."""
-    calls_arm: bool | None = None
+    is_about_arm: bool | None = None
     for found in re.finditer(_VERSION_KEY, text):
         at, version = found.start(), found["version"]
         before = _before(text, at)
@@ -76,10 +81,10 @@ def _versions_after_keys(text: str) -> Iterator[tuple[int, str]]:
         elif near := _type_near(text, at):
             yield at, describe_call(near[0], version, guessed=near[1])
         elif version:
-            calls_arm = bool(re.search(_ARM_CALL, text)) if calls_arm is None else calls_arm
-            if calls_arm:
+            is_about_arm = calls_arm(text) if is_about_arm is None else is_about_arm
+            if is_about_arm:
                 yield at, version
-        elif re.search(_ARM_CALL, line):
+        elif calls_arm(line):
             yield at, describe_call(None, None)
 
 

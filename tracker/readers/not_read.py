@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from tracker.readers.code_files import (
 from tracker.readers.host_names import format_of
 from tracker.readers.ignores import with_slash
 from tracker.readers.named_commands import ARM_URL, named_commands
+from tracker.readers.source import Source
 from tracker.readers.tree import Tree
 
 API_VERSION = f"{NOT_READ}: the file names an API version"
@@ -43,6 +44,8 @@ _IN_CALL = r"""(?is).api[-_]?version(?!["']? *: *["']?20)|[-?&]api"""
 _READ_WITHOUT_COMMANDS = (*PROGRAM_SUFFIXES, ".yml", ".yaml")
 _Sign = tuple[int, str, str]
 """An offset, a reason and a detail."""
+_IsRead = Callable[[int, str], bool]
+"""Given a sign's offset and detail."""
 # `#Name:` is a definition in CUE.
 _COMMENT = (
     r"(?m)^[ \t]*(?:(?s:/\*[\s*].*?(?:\*/|\Z)|<#.*?(?:#>|\Z)|<!--.*?(?:-->|\Z))"
@@ -57,6 +60,8 @@ class Accounted:
         self.files: set[str] = set()
         self.with_scripts: dict[str, set[str | None]] = {}
         """Those that were read only for their scripts, with the API versions that their root calls."""
+        self.programs: set[str] = set()
+        """Those whose reader has listed what it left, with `left_in`."""
 
     def add(self, reading: Reading) -> None:
         self.files |= files_read(reading)
@@ -79,8 +84,15 @@ def not_read(tree: Tree, accounted: Accounted) -> Iterator[Unresolved]:
             # Most such files are not about Azure, so they fail nothing.
             if name not in accounted.files and (has_code_suffix(name) or format_of(path.name)):
                 yield Unresolved(Location(name), "file could not be opened", tree.unopened[path])
-        else:
+        elif name not in accounted.programs:
             yield from _places(tree, path, accounted)
+
+
+def left_in(source: Source, is_read: _IsRead, *, only_commands: bool) -> Iterator[Unresolved]:
+    """Yield the signs of Azure in a program that its reader does not explain."""
+    code = _without_comments(source.text)
+    signs = _command(code, is_read) if only_commands else _signs(source.path, code, is_read)
+    return _first_lines(source.name, code, signs)
 
 
 def calls_in(name: str, text: str, found: Sequence[Observation]) -> Iterator[Unresolved]:
@@ -129,7 +141,8 @@ def rest_calls(
 
 
 def _without_comments(text: str) -> str:
-    return re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+    """Every other character stays at its offset."""
+    return re.sub(_COMMENT, lambda comment: re.sub(r"[^\n]", " ", comment[0]), text)
 
 
 def _candidates(tree: Tree) -> Iterator[Path]:
@@ -154,10 +167,13 @@ def _places(tree: Tree, path: Path, accounted: Accounted) -> Iterator[Unresolved
         return
     code = _without_comments(text)
     if is_read:
-        commands = (sign for sign in named_commands(code) if sign[1] != ARM_URL)
-        signs = [(offset, COMMAND, kind) for offset, kind in sorted(commands)[:1]]
+        signs = _command(code)
     else:
-        signs = list(_signs(path, code) if versions is None else _in_scripts(path, code, versions))
+        signs = _signs(path, code) if versions is None else _in_scripts(path, code, versions)
+    yield from _first_lines(name, code, signs)
+
+
+def _first_lines(name: str, code: str, signs: Iterable[_Sign]) -> Iterator[Unresolved]:
     first: dict[tuple[str, str], int] = {}
     for offset, reason, detail in sorted(signs):
         first.setdefault((reason, detail), offset)
@@ -167,8 +183,20 @@ def _places(tree: Tree, path: Path, accounted: Accounted) -> Iterator[Unresolved
         yield Unresolved(Location(name, line), reason, detail)
 
 
-def _signs(path: Path, code: str) -> Iterator[_Sign]:
-    versions = [(at, API_VERSION, detail) for at, detail in named_versions.named_versions(code)]
+def _unread(found: Iterable[tuple[int, str]], is_read: _IsRead | None) -> Iterator[tuple[int, str]]:
+    return (each for each in sorted(found) if not (is_read and is_read(*each)))
+
+
+def _command(code: str, is_read: _IsRead | None = None) -> Iterator[_Sign]:
+    for offset, kind in _unread(named_commands(code), is_read):
+        if kind != ARM_URL:
+            yield offset, COMMAND, kind
+            return
+
+
+def _signs(path: Path, code: str, is_read: _IsRead | None = None) -> Iterator[_Sign]:
+    named = _unread(named_versions.named_versions(code), is_read)
+    versions = [(at, API_VERSION, detail) for at, detail in named]
     yield from versions
     if tool := deployment_tools.tool_of(path.name, code):
         yield tool[0], DEPLOYMENT_CODE, tool[1]
@@ -176,7 +204,7 @@ def _signs(path: Path, code: str) -> Iterator[_Sign]:
     # A command that names its version, on any of its lines, is listed with that.
     joined = re.sub(r"[\\`^]\n", "  ", code)
     lines = {joined.rfind("\n", 0, offset) for offset, _, _ in versions}
-    for offset, kind in sorted(named_commands(code)):
+    for offset, kind in _unread(named_commands(code), is_read):
         if joined.rfind("\n", 0, offset) not in lines and not (versions and kind == ARM_URL):
             yield offset, COMMAND, kind
             return

@@ -25,10 +25,12 @@ from tracker.readers.base import BadFile, Reader
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
 from tracker.readers.not_read import Accounted, not_read, rest_calls
 from tracker.readers.parallel import forked_map
+from tracker.readers.programs import ENDINGS as PROGRAM_ENDINGS
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
 from tracker.readers.sdks import ENDINGS as SDK_ENDINGS
 from tracker.readers.tree import Tree
 
+_PROGRAMS = "programs.reader:ProgramReader"
 _SCRIPTS = "scripts.reader:ScriptReader"
 # A reader is imported only if a file with one of its endings is there.
 READERS = {
@@ -52,6 +54,7 @@ READERS = {
     "pulumi.state:StackReader": (".json",),
     "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
     "go_sdk:GoSdkReader": (".go",),
+    _PROGRAMS: PROGRAM_ENDINGS,
     "sdks.reader:SdkReader": SDK_ENDINGS,
     _SCRIPTS: ("",),  # A script needs no suffix.
 }
@@ -92,6 +95,7 @@ def _account_for(reading: Reading, reader: str, tree: Tree, accounted: Accounted
         accounted.add_scripts(reading)
         return
     accounted.add(reading)
+    accounted.programs.update(reading.files if reader == _PROGRAMS else ())
     calls = (usage for usage in reading.all_usages if usage.tool in ("rest", *COMMAND_TOOLS))
     tree.embedded_scripts.update(usage.location.file for usage in calls)
 

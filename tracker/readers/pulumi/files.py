@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tracker.readers import copies
 from tracker.readers.base import BadFile
 from tracker.readers.includes import reachable
+from tracker.readers.projects import MANIFESTS, PULUMI_SDK, names_pulumi_sdk, project_folder
 from tracker.readers.pulumi.languages import ENDINGS, MSBUILD, SCRIPTS, UNREAD, YAML
 from tracker.readers.tree import Tree
 
@@ -18,25 +19,7 @@ if TYPE_CHECKING:
 
 PROJECT_FILES = ("pulumi.yaml", "pulumi.yml")
 
-_MANIFESTS = (
-    "package.json",
-    "pyproject.toml",
-    "requirements.txt",
-    "setup.py",
-    "Pipfile",
-    "go.mod",
-    "*.csproj",
-    "*.fsproj",
-    "*.vbproj",
-    "pom.xml",
-    "build.gradle*",
-)
 # These are compiled only once a file has the word "pulumi" or a token's start.
-_SDK = r"(?i)pulumi[-_./]azure(?:native|(?![a-z]))"
-_OTHER_SIGNS = (
-    r"(?i)(?:pulumi[-_./]|ediri[-_./])(?:azurerm|azapi)\b|\.azure\.com/v\w*\d{8}"
-    r"""|["'`]azure(?:-native\w*:\w+(?:/\w+)?|:\w+/\w+):\w"""
-)
 _YAML_TOKEN = (
     r"""(?:(?:type|function)["']?: *["']?|fn::)"""
     r"(?:az(?:ure(?:-native\w*|rm)?|api):\w+[:/]|kubernetes:[\w.]+\.azure\.com/)"
@@ -102,9 +85,7 @@ class ProgramFiles:
         if project := self.project_of(file):
             return project
         if file.parent not in self._library_roots:
-            allowed = (folder for folder in file.parents if self._tree.allows(folder))
-            homes = (f for f in allowed if any(any(f.glob(name)) for name in _MANIFESTS))
-            self._library_roots[file.parent] = next(homes, file.parent)
+            self._library_roots[file.parent] = project_folder(file.parent, self._tree)
         return self._library_roots[file.parent]
 
     def _sort(self, file: Path) -> None:
@@ -161,11 +142,11 @@ class ProgramFiles:
         """A manifest that lists an Azure SDK, or a file that configures its provider."""
         if any(project.glob("*.tf")):  # A program in HCL, which the Terraform reader reads.
             return None
-        for pattern in (*_MANIFESTS, "Pulumi*.y*ml"):
+        for pattern in (*MANIFESTS, "Pulumi*.y*ml"):
             for file in sorted(project.glob(pattern)):
                 text = self._text(file)
                 configures = file.suffix in YAML and re.search(f"{_CONFIG_KEY}|/azurerm\\b", text)
-                if configures or re.search(_SDK, text) or re.search(_JVM_ARTIFACT, text):
+                if configures or re.search(PULUMI_SDK, text) or re.search(_JVM_ARTIFACT, text):
                     return file
         return None
 
@@ -187,4 +168,4 @@ def _uses_azure(file: Path, text: str) -> bool:
         return bool(re.search(_JVM_OR_DOTNET_SDK, text))
     if file.name.lower().endswith(MSBUILD):
         return bool(re.search(r'<Using\s[^>]*"Pulumi\.Azure(?:Native|\b)', text))
-    return bool(re.search(_SDK, text) or re.search(_OTHER_SIGNS, text))
+    return names_pulumi_sdk(text)

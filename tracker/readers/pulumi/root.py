@@ -64,7 +64,7 @@ class Root:
         yield from self._handovers(files)
         for file in self._understood:
             if file in self._files.azure and (program := self._workspace.programs.get(file)):
-                yield from unread_in(program, self._versions)
+                yield from unread_in(program, self._versions, self._tree)
         yield from (self._tree.broken(*problem) for problem in self._pins.files.problems.items())
         for config in self._workspace.configs.values():
             yield from config.problems

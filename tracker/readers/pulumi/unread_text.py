@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from tracker.model.usage import Unresolved
 from tracker.readers.named_versions import named_versions
+from tracker.readers.programs.reader import read_program
 from tracker.readers.source import Place
+from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
     from tracker.readers.pulumi.program import Program
@@ -23,7 +25,7 @@ _PROVIDER_IMPORT = re.compile(
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)-?([a-z]*)(?= near |$)", re.IGNORECASE)
 
 
-def unread_in(program: Program, versions_read: Container[str]) -> Iterator[Unresolved]:
+def unread_in(program: Program, versions_read: Container[str], tree: Tree) -> Iterator[Unresolved]:
     """`versions_read` are those of the root's usages, one of which the text may have led to."""
     source = program.source
     for found in _PROVIDER_IMPORT.finditer(source.text):
@@ -33,6 +35,9 @@ def unread_in(program: Program, versions_read: Container[str]) -> Iterator[Unres
         for offset, named in named_versions(source.text)
         if not ((date := _DATE.search(named)) and _version(date) in versions_read)
     ]
+    # Its URLs and commands are read as those of any program are.
+    if unread and (calls := read_program(tree, source)):
+        unread = [each for each in unread if not calls.explains(*each)]
     # What is on no line with a string is a comment or a docstring.
     lines = {
         line

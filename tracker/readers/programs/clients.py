@@ -1,0 +1,201 @@
+"""The API versions that a program chooses for a management SDK."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from tracker.model.arm import API_VERSION
+from tracker.model.usage import Observation, Unresolved, Usage
+from tracker.readers.programs import forms
+from tracker.readers.programs.accounts import Accounts
+from tracker.readers.programs.call_sites import at_call_sites
+from tracker.readers.programs.folder import Folder, Frame
+from tracker.readers.programs.library import Arguments
+from tracker.readers.programs.purposes import is_only_text
+from tracker.readers.programs.reach import reached_by
+from tracker.readers.programs.texts import (
+    Entries,
+    Folded,
+    Imported,
+    Text,
+    as_text,
+    combinations,
+    texts_in,
+)
+from tracker.readers.rest.requests import typed_usages
+from tracker.readers.rest.urls import parse_url
+from tracker.readers.sdks.services import service_types
+from tracker.readers.source import Place
+from tracker.readers.syntax.nodes import text_of
+from tracker.readers.values import HOLE
+
+_VERSIONED = r"azure\.mgmt\.(?P<service>[\w.]+?)\.(?P<version>v20\d\d_\d\d_\d\d(?:_[a-z]+)?)\b"
+_MANAGEMENT = (
+    r"azure\.mgmt\.(?P<python>[a-z_\d.]+?)(?=\.(?:v20|aio\b|[A-Z]))|@azure/arm-(?P<js>[\w-]+)"
+    r"|github\.com/Azure/azure-sdk-for-go/sdk/resourcemanager/(?P<go>\w+)/"
+)
+_CLIENT_CLASS = r"azure\.mgmt\.[\w.]+Client"
+_DATA_PLANE = r"(?i)azure\.(?!mgmt\.)|@azure/(?!arm-|core|ms-rest)|.*openai|.*azure-sdk-for-go/sdk/"
+_VERSION_KEY = re.compile(r"(?i)api_?version")
+_BY_ID = re.compile(
+    r"(?i)(?:begin_?)?(?:get|delete|update|create_?or_?update|check_?existence)_?by_?id(?:andwait|async)?"
+)
+_BY_NAME = re.compile(
+    r"(?i)(?:begin_?)?(?:get|delete|update|create_?or_?update|check_?existence)(?:andwait|async)?"
+)
+_GENERIC_CLIENT = r"(?i)(?:\.resources|armresources(?:/v\d+)?\.NewClient\(\)|\.NewClient\(\))$"
+_NAME_PARTS = ("resource_provider_namespace", "parent_resource_path", "resource_type")
+
+
+class _Choice(NamedTuple):
+    arm_type: str
+    """With `HOLE` for what is not known."""
+    version: Text
+
+
+class Clients:
+    def __init__(self, folder: Folder, accounts: Accounts, root: str) -> None:
+        self._folder = folder
+        self._code = folder.code
+        self._accounts = accounts
+        self._root = root
+        self.calls: set[Node] = set()
+        """The calls that were read as an SDK's, and so are no requests."""
+
+    def observations(self, *, is_mocked: bool) -> Iterator[Observation]:
+        with_version = set(reached_by(self._code, _VERSION_KEY.pattern))
+        for node, form in self._code.forms.items():
+            if isinstance(form, forms.Import) and not is_mocked:
+                yield from self._imported(node, form)
+            elif isinstance(form, forms.Call) and (node in with_version or self._is_generic(form)):
+                read = partial(self._choices, node, form)
+                for choice, at, stands in at_call_sites(self._folder, node, read, _is_open):
+                    self.calls.add(node)
+                    self._accounts.add(choice.version, node, at)
+                    if stands and not is_mocked and not is_only_text(self._code, node):
+                        # A call that adds nothing would only repeat what is unknown.
+                        yield from self._observe(choice, node if _is_open(choice) else at)
+
+    def _is_generic(self, call: forms.Call) -> bool:
+        name = self._code.method(call)[1]
+        return bool(
+            _BY_ID.fullmatch(name) or (len(call.arguments) > 5 and _BY_NAME.fullmatch(name))
+        )
+
+    def _imported(self, node: Node, form: forms.Import) -> Iterator[Observation]:
+        place = self._code.place(node)
+        found = {m[0]: m for path in form.names.values() if (m := re.match(_VERSIONED, path))}
+        if not found:  # `import a.b.c` only gives the name `a`.
+            found = {match[0]: match for match in re.finditer(_VERSIONED, place.text)}
+        for module, match in found.items():
+            location, spelled = place.location(module), place.find(match["version"])
+            yield Usage(
+                self._code.language.sdk,
+                module,
+                self._root,
+                location,
+                arm_type=next(iter(service_types(match["service"])), None),
+                api_version=match["version"][1:].replace("_", "-"),
+                naming="properties",
+                complete=False,
+                version_origin=spelled.origin() if spelled else None,
+                owned=place.source.owned,
+            )
+
+    def _observe(self, choice: _Choice, at: Node) -> Iterator[Observation]:
+        place = self._code.place(at)
+        for found in typed_usages(choice.arm_type, choice.version.as_value(), place, self._root):
+            assert isinstance(found, Usage | Unresolved)
+            yield replace(found, tool=self._code.language.sdk) if type(found) is Usage else found
+
+    def _choices(self, node: Node, call: forms.Call, frame: Frame) -> list[_Choice]:
+        receiver, name = self._code.method(call)
+        callees = self._folder.value(call.callee, frame)
+        path = next((thing.path for thing, _ in callees if isinstance(thing, Imported)), "")
+        if not re.match(_MANAGEMENT, path) and call.arguments:
+            # A function of the team's may make a client from its class.
+            first = self._folder.value(call.arguments[0].value, frame)
+            classes = (each.path for each, _ in first if isinstance(each, Imported))
+            path = next((each for each in classes if re.fullmatch(_CLIENT_CLASS, each)), path)
+        is_azure = re.match(_MANAGEMENT, path) or re.match(_DATA_PLANE, path)
+        if not (is_azure or name == "SetApiVersion" or self._is_generic(call)):
+            return []
+        arguments, place = self._folder.arguments(call.arguments, frame), self._code.place(node)
+        listed = arguments.listed.items
+        named = _named_version(arguments)
+        if name == "SetApiVersion" and len(listed) == 2:
+            return [_Choice(kind.text, version) for kind, version in _each(listed, place)]
+        owner = path.rpartition(".")[0] or text_of(receiver)[-80:]
+        if re.search(_GENERIC_CLIENT, owner) or (_BY_ID.fullmatch(name) and _has_date(listed)):
+            if _BY_ID.fullmatch(name):
+                return _by_id(arguments, named, place)
+            if _BY_NAME.fullmatch(name):
+                return _by_name(arguments, named, place)
+        if path.endswith(("Client", "ClientFactory")):
+            named = named or _in_options(listed)
+        if (package := re.match(_MANAGEMENT, path)) and "Client" in path:
+            types = service_types(package[package.lastgroup or 0]) or (HOLE,)
+            return [_Choice(types[0], version) for version in texts_in(named)]
+        if re.match(_DATA_PLANE, path):
+            for version in texts_in(named or _in_options(listed)):
+                self._accounts.add(version, node)
+        return []
+
+
+def _is_open(choice: _Choice) -> bool:
+    return HOLE in choice.arm_type + choice.version.text
+
+
+def _each(values: Sequence[Folded], place: Place) -> Iterator[list[Text]]:
+    for things, _ in combinations([as_text(value, place) for value in values], place):
+        yield [thing for thing in things if isinstance(thing, Text)]
+
+
+def _has_date(values: Sequence[Folded]) -> bool:
+    return any(API_VERSION.fullmatch(text.text) for value in values for text in texts_in(value))
+
+
+def _named_version(arguments: Arguments) -> Folded:
+    return next((v for key, v in arguments.named.items() if _VERSION_KEY.fullmatch(key)), ())
+
+
+def _in_options(values: Sequence[Folded], levels: int = 2) -> Folded:
+    """Go has the version in the options inside a client's options."""
+    for thing in (thing for value in values for thing, _ in value):
+        if isinstance(thing, Entries) and levels:
+            own = (value for key, value in thing.entries.items() if _VERSION_KEY.fullmatch(key))
+            if found := next(own, None) or _in_options([*thing.entries.values()], levels - 1):
+                return found
+    return ()
+
+
+def _without_context(arguments: Arguments, place: Place) -> Sequence[Folded]:
+    """Go's functions take a context first."""
+    return arguments.listed.items[place.source.path.suffix == ".go" :]
+
+
+def _by_id(arguments: Arguments, named: Folded, place: Place) -> list[_Choice]:
+    listed = _without_context(arguments, place)
+    resource = arguments.named.get("resource_id") or (listed[0] if listed else ())
+    version = named or (listed[1] if len(listed) > 1 else ())
+    found = []
+    for address, text in _each([resource, version], place) if version else ():
+        url = parse_url(address.text)
+        found.append(_Choice((url and url.arm_type) or HOLE, text))
+    return found
+
+
+def _by_name(arguments: Arguments, named: Folded, place: Place) -> list[_Choice]:
+    """Its arguments are the group, the namespace, the parent's path, the type, the name and the version."""
+    listed = dict(enumerate(_without_context(arguments, place)))
+    parts = [arguments.named.get(key) or listed.get(n, ()) for n, key in enumerate(_NAME_PARTS, 1)]
+    version = named or listed.get(5, ())
+    found = []
+    for *names, text in _each([*parts, version], place) if version else ():
+        url = parse_url("/".join(["/providers", *(name.text for name in names), "name"]))
+        found.append(_Choice((url and url.arm_type) or HOLE, text))
+    return found

@@ -1,0 +1,1 @@
+"""What the nodes of each grammar mean, as the forms of `forms.py`."""
