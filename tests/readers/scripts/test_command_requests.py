@@ -139,6 +139,6 @@ def test_an_action_is_not_called_an_unknown_type(aztrack, tmp_path, path, arm_ty
     url = f"/subscriptions/s/providers/{path}?api-version=2023-05-01"
     (tmp_path / "run.sh").write_text(f"az rest -m post -u '{url}'\n")
     result = aztrack("inventory", tmp_path, "--format", "json")
-    inventory = json.loads(result.stdout)["inventory"]
+    inventory = json.loads(result.stdout)["usages"]
     assert [each["resource"] for each in inventory if each["tool"] == "rest"] == [arm_type]
     assert "not in the catalog" not in result.stdout

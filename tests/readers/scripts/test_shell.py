@@ -134,7 +134,9 @@ def test_text_about_a_command_is_no_call(read, script):
         ('V=""; while getopts v: o; do V=$OPTARG; done', "$V", {...}),
         ("V=1; read -r V", "$V", {...}),
         ("V=1; V=$(date)", "$V", {...}),
-        ("V=1; printf -v V %s x", "$V", {...}),
+        ("V=1; printf -v V 1.%s 28", "$V", {"1.28"}),
+        ("", "$(printf '%s.%s\\n' 1 28)", {"1.28"}),
+        ("", "$(printf %02d 1)", {...}),
         ("V=1; (V=2); a | V=3; V=4 a", "$V", {"1"}),
         ("V=1; f() { local V=2; }; f", "$V", {"1"}),
         ("V=1; f() { V=2; }; f", "$V", {"2"}),
@@ -266,8 +268,10 @@ def test_huge_expansions_are_bounded(read, start):
 @pytest.mark.parametrize(
     "script",
     [
-        "if a; then R=java V=$A; else R=node V=$B; fi\naz functionapp create --runtime $R --runtime-version $V",
-        "make() { az functionapp create --runtime $1 --runtime-version $2; }\nmake java $A\nmake node $B",
+        "if a; then R=java V=$A; else R=node V=$B; fi\n"
+        "az functionapp create --runtime $R --runtime-version $V",
+        "make() { az functionapp create --runtime $1 --runtime-version $2; }\n"
+        "make java $A\nmake node $B",
     ],
     ids=["branches", "calls"],
 )

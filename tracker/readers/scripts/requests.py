@@ -13,7 +13,10 @@ from tracker.readers.source import Place
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import UNKNOWN, Value, either, options
 
-_CALLS_ARM = rf"(?i){ARM_HOST}|/providers/microsoft\.|get-access-token|Get-AzAccessToken|resourceManager(?:Url|Endpoint)?\b"
+_CALLS_ARM = (
+    rf"(?i){ARM_HOST}|/providers/microsoft\.|"
+    r"get-access-token|Get-AzAccessToken|resourceManager(?:Url|Endpoint)?\b"
+)
 
 
 class Request(NamedTuple):
@@ -40,14 +43,13 @@ def usages_of_requests(
             for mark in _marks(text):
                 assigned.setdefault(mark, word)
     used = {mark for word in urls for text in _texts(word) for mark in _marks_inside(text)}
-    for request in requests:
-        for text in _texts(request.url):
-            used.update(_marks(text), _marks_inside(text))
+    sent = [text for request in requests for text in _texts(request.url)]
+    used.update(mark for text in sent for mark in (*_marks(text), *_marks_inside(text)))
     unused = [
         Request(Word(option, word.place), UNKNOWN if _has_arm_host(option) else None)
         for word in urls
         for option in options(word.value)
-        if not (marks := _marks(text_of(option))) or not used.issuperset(marks)
+        if not _is_used(text_of(option), used, sent)
     ]
     found: dict[Observation, None] = {}
     for request in (*requests, *unused):
@@ -88,6 +90,12 @@ def _where_whole(url: str, assigned: dict[object, Word]) -> Place | None:
         if word and part and (part.arm_type, part.version) == (whole.arm_type, whole.version):
             place = word.place
     return place
+
+
+def _is_used(text: str, used: set[Place | Concatenation], sent: Sequence[str]) -> bool:
+    """A string that a function computed has no marks, and is told by its text."""
+    marks = _marks(text)
+    return used.issuperset(marks) if marks else any(text in url for url in sent)
 
 
 def _has_arm_host(value: Value) -> bool:

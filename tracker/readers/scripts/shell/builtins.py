@@ -13,7 +13,7 @@ from tracker.readers.scripts.shell.variables import (
     concatenation,
     part_of,
 )
-from tracker.readers.strings import text_of
+from tracker.readers.strings import substring, text_of
 from tracker.readers.values import UNKNOWN, Value, either
 
 _READERS = ("read", "mapfile", "readarray", "getopts", "let")
@@ -29,7 +29,7 @@ def set_by_builtin(command: Command, stdin: Word | None, variables: Variables) -
             if found := re.match(r"([A-Za-z_]\w*)(?:\Z|[-+*/]?=|\+\+|--)", text):
                 variables[found[1]] = UNKNOWN
     elif command.name == "printf" and texts[:1] == ["-v"] and texts[1:]:
-        variables[texts[1]] = UNKNOWN
+        variables[texts[1]] = _formatted([word.value for word in command.arguments[2:]])
     elif command.name == "shift":
         count = texts[0] if texts else "1"
         shifted = for_each(lambda each: _shifted(each, count), variables[ARGUMENTS], either)
@@ -51,12 +51,26 @@ def printed(command: Command, stdin: Word | None) -> Value:
         return values[-1]
     if command.name == "cat" and stdin and not values:
         return stdin.value
-    if command.name == "printf" and len(values) == 2 and values[0] in ("%s", "%s\\n"):
-        return values[1]
+    if command.name == "printf" and command.complete:
+        return _formatted(values)
     if command.name != "echo" or not command.complete:
         return UNKNOWN
     values = values[1:] if values and values[0] in ("-n", "-e") else values
     return concatenation([each for value in values for each in (" ", value)][1:])
+
+
+def _formatted(arguments: list[Value]) -> Value:
+    """What `printf` makes of a format that has one `%s` for each argument."""
+    pattern, *values = arguments or [UNKNOWN]
+    text = text_of(pattern).removesuffix("\\n")
+    slots = [found.start() for found in re.finditer("%", text)]
+    if len(slots) != len(values) or text.count("%s") != len(slots):
+        return UNKNOWN
+    parts, start = [], 0
+    for slot, value in zip(slots, values, strict=True):
+        parts += [substring(pattern, start, slot), value]
+        start = slot + 2
+    return concatenation([*parts, substring(pattern, start, len(text))])
 
 
 def _shifted(arguments: Value, count: str) -> Value:
