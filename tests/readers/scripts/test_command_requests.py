@@ -35,6 +35,7 @@ def read(read_files):
         f'curl -sS -H "Authorization: Bearer $T" "{URL}" | jq .',
         f'curl -G --data-urlencode api-version=2022-03-01 --url "{BASE}"',
         f'wget -qO- "{URL}"',
+        f"""retry "az rest --url '{URL}'" """,
         f'armclient get "{SITE}?api-version=2022-03-01"',
         f'V=2022-03-01\nget() {{ curl "$1?api-version=$V"; }}\nget "{BASE}"',
     ],
@@ -82,7 +83,15 @@ def test_a_request_is_shown_where_its_url_is_whole(read):
     assert (usage.location.line, unresolved) == (2, [])
 
 
-@pytest.mark.parametrize("script", [f'export U="{URL}"', f'from_another_file "{URL}"'])
+@pytest.mark.parametrize(
+    "script",
+    [
+        f'export U="{URL}"',
+        f'from_another_file "{URL}"',
+        f'python3 - <<EOF\nimport requests\nrequests.get("{URL}")\nEOF',
+        f"""send_batch '{{"requests": [{{"url": "{URL}"}}]}}'""",
+    ],
+)
 def test_a_url_that_is_handed_on_is_a_call(read, script):
     [usage], _ = read(script)
     assert (usage.api_version, usage.reference) == ("2022-03-01", False)
@@ -93,6 +102,7 @@ def test_a_url_that_is_handed_on_is_a_call(read, script):
     [
         f'echo "{URL}"',
         f'# curl "{URL}"',
+        f'cat <<EOF\nTry: curl "{URL}"\nEOF',
         f'curl -e "{URL}" https://example.org',
         f'az role assignment create --scope "{SITE}"',
         "az rest -u https://graph.microsoft.com/v1.0/me",

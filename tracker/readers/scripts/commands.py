@@ -49,6 +49,8 @@ class Command(NamedTuple):
     """The variables that are exported to it."""
     pins: ClientPins = {}
     """The releases of the clients in the container that it runs in."""
+    stdin: Word | None = None
+    """The text that a heredoc or a pipe gives it, if that is known."""
 
 
 class Parsed(NamedTuple):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from tracker.readers.scripts.bodies import json_in
 from tracker.readers.scripts.commands import Command, Word, only_prints, program_name
 from tracker.readers.scripts.requests import Request, version_among
-from tracker.readers.strings import substring, text_of
-from tracker.readers.values import UNKNOWN, Value
+from tracker.readers.source import Place
+from tracker.readers.strings import literal, source_of, substring, text_of
+from tracker.readers.values import UNKNOWN, Value, options
 
 _METHOD = ("-X", "--request", "--method")
 _DATA = (
@@ -17,6 +18,7 @@ _DATA = (
 _QUERY = "--url-query"
 _NOT_THE_URL = ("-H", "--header", "-e", "--referer", "-o", "--output", "-w", "--write-out", "-T")
 _WITH_VALUE = (*_METHOD, *_DATA, _QUERY, *_NOT_THE_URL)
+_QUOTED_URL = r"""["']([^\s"'?]+\?[^\s"']*api-version=[^\s"'\\]*)\\?["']"""
 _TAKES_TEXT = r"grep|^(?:sed|awk|jq|yq|test|git|rg|select-string|open|xdg-open)$"
 
 
@@ -44,6 +46,23 @@ def passed_strings(command: Command) -> Sequence[Word]:
     name = program_name(command.name)
     is_known = name in ("az", "curl", "wget", "armclient") or re.search(_TAKES_TEXT, name)
     return () if is_known or only_prints(name) else command.arguments
+
+
+def quoted_urls(command: Command, requests: Sequence[Request]) -> Iterator[Word]:
+    """The URLs inside what a command is given, as in a batch request or a heredoc for Python."""
+    name = program_name(command.name)
+    if only_prints(name) or re.search(_TAKES_TEXT, name):
+        return
+    for word in filter(None, (*command.arguments, command.stdin)):
+        for value in options(word.value):
+            if "api-version=" not in text_of(value):
+                continue
+            source = source_of([(value, word.place)])
+            sent = {text_of(url) for request in requests for url in options(request.url.value)}
+            for found in re.finditer(_QUOTED_URL, source.text):
+                if found[1] not in sent:
+                    place = Place(source, *found.span(1))
+                    yield Word(literal(place), place)
 
 
 def _split(

@@ -7,7 +7,7 @@ from tracker.model.usage import Observation, SensitiveValue, Unresolved, Usage
 from tracker.readers.scripts.az import az_usages
 from tracker.readers.scripts.az_requests import az_requests
 from tracker.readers.scripts.commands import ClientPins, Parsed, Script, program_name
-from tracker.readers.scripts.http_clients import http_requests, passed_strings
+from tracker.readers.scripts.http_clients import http_requests, passed_strings, quoted_urls
 from tracker.readers.scripts.pins.installs import installed_by
 from tracker.readers.scripts.pins.versions import changed
 from tracker.readers.scripts.requests import usages_of_requests
@@ -69,6 +69,7 @@ def _observations(parsed: Parsed, pins: ClientPins, root: str) -> Iterator[Obser
         yield from cmdlet_usages(parsed.commands, pins, root)
         requests += (request for command in parsed.commands for request in cmdlet_requests(command))
     passed = [word for command in parsed.commands for word in passed_strings(command)]
+    passed += (word for command in parsed.commands for word in quoted_urls(command, requests))
     yield from usages_of_requests(requests, [*parsed.strings, *passed], root)
     for place in dict.fromkeys(parsed.unparsed):
         if re.search(_MENTIONS_AZURE, re.sub(r"(?m)^\s*#.*", "", place.text)):

@@ -132,7 +132,7 @@ class Runner:
         elif inline := wrappers.inline_script(name, arguments):
             self._run_inline(inline, stdin)
         elif not set_by_builtin(command, stdin, self.variables):
-            self._record(command)
+            self._record(command, stdin)
             self.output.append(printed(command, stdin))
             if container := wrappers.in_container(name, arguments):
                 outer, self._pins = self._pins, container[1]
@@ -143,10 +143,12 @@ class Runner:
             elif name != "az":
                 self._run_az_among(command, stdin)
 
-    def _record(self, command: Command) -> None:
+    def _record(self, command: Command, stdin: _Input) -> None:
         self._az_commands += program_name(command.name) == "az"
         environment = {name: self.variables.get(name, UNKNOWN) for name in self.exported}
-        self.parsed.commands.append(command._replace(environment=environment, pins=self._pins))
+        self.parsed.commands.append(
+            command._replace(environment=environment, pins=self._pins, stdin=stdin)
+        )
 
     def _run_wrapped(self, words: Sequence[Word], wrapper: Command, stdin: _Input) -> None:
         with self.subshell():
@@ -194,7 +196,7 @@ class Runner:
         else:
             self._enter(function, Words(command.arguments, command.complete))
         if self._az_commands == before:
-            self._record(command)
+            self._record(command, stdin)
             self._run_az_among(command, stdin)
 
     def _enter(self, function: Function, arguments: Array) -> None:
