@@ -1,6 +1,7 @@
 """Telling by its name whether a file may hold scripts. It is asked of every file in the tree."""
 
 import re
+from pathlib import Path
 from typing import Literal
 
 from tracker.readers.code_files import (
@@ -11,6 +12,8 @@ from tracker.readers.code_files import (
 )
 
 Format = Literal["script", "yaml", "dockerfile", "makefile", "dev container"]
+
+WORD = r"[\w.-]+"
 
 _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys(SHELL_SUFFIXES + POWERSHELL_SUFFIXES, "script"),
@@ -33,3 +36,9 @@ def format_of(name: str) -> Format | None:
     if name in ("devcontainer.json", ".devcontainer.json"):
         return "dev container"
     return "script" if dot < 0 else None
+
+
+def called_as(path: Path) -> str:
+    """The last word of the path by which a host is run. A composite action goes by its folder."""
+    name = path.parent.name if path.name in ("action.yml", "action.yaml") else path.name
+    return re.split(r"[^\w.-]", name)[-1]

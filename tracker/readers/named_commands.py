@@ -30,7 +30,7 @@ _COMMAND_START = (
     r"\s*(?:[\w.]*/)*\Z"
 )
 _PROSE = (
-    r"""(?i)^\W*(?:name|display_?name|description|title|summary|message|label|help\w*)["']?\s*[:=]"""
+    r"""(?i)(?:^|[{,])\W*(?:name|display_?name|description|title|summary|message|label|help\w*)["']?\s*[:=][^,}]*\Z"""
     r"|\b(?:echo|print\w*|write-(?:host|output|warning|error)|console\.\w+|errorf|log\w*\.\w+)"
     r"[ (][^;&|]*\Z"
 )

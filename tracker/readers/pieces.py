@@ -51,6 +51,8 @@ class TracedSource(AssembledSource):
                 reach = place.end
         return source.span(whole.start, reach) if reach > whole.start else None
 
+    literal_span = span
+
 
 def _narrowed(piece: Piece, start: int, length: int) -> Place:
     place = piece.place

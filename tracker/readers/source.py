@@ -82,6 +82,10 @@ class Source:
             )
         return span
 
+    def literal_span(self, start: int, end: int) -> Span | None:
+        """Like `span`, but None where a host has put the text together, so that it cannot be edited."""
+        return self.span(start, end)
+
     def changed_to(self, text: str) -> "Source":
         """The same lines, after a change that makes them parse."""
         return EmbeddedSource(text, self, self.position(0)[0])
@@ -146,7 +150,7 @@ class Place(Struct, frozen=True, gc=False):
         return Location(self.source.name, *self.source.position(self.start), address)
 
     def origin(self) -> Origin:
-        span = None if self.computed else self.source.span(self.start, self.end)
+        span = None if self.computed else self.source.literal_span(self.start, self.end)
         return Origin((span,), self.source.read_only) if span else COMPUTED
 
     def find(self, part: str) -> "Place | None":

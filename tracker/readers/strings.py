@@ -107,17 +107,28 @@ class AssembledSource(Source):
         return place.source.position(place.start + (within if piece.text == place.text else 0))
 
     def span(self, start: int, end: int) -> Span | None:
+        place = self._outer_place(start, end)
+        return place.source.span(place.start, place.end) if place else None
+
+    def literal_span(self, start: int, end: int) -> Span | None:
+        first, last = (bisect_right(self._starts, at) - 1 for at in (start, end - 1))
+        crossed = self._pieces[first : last + 1] if first < last else ()
+        place = self._outer_place(start, end)
+        if not place or any(piece.text != piece.place.text for piece in crossed):
+            return None
+        return place.source.literal_span(place.start, place.end)
+
+    def _outer_place(self, start: int, end: int) -> Place | None:
         first, after = self._piece_at(start)
         last, through = self._piece_at(max(end - 1, start))
         if first is last and first.text != first.place.text:
-            return _span_in_value(first.text, after, through + 1)
-        if first.place.source is not last.place.source:
-            return None
-        is_verbatim = last.text == last.place.text
-        return first.place.source.span(
+            return _place_in_value(first.text, after, through + 1)
+        place = Place(
+            first.place.source,
             first.place.start + (after if first.text == first.place.text else 0),
-            last.place.start + through + 1 if is_verbatim else last.place.end,
+            last.place.start + through + 1 if last.text == last.place.text else last.place.end,
         )
+        return place if place.source is last.place.source and place.start <= place.end else None
 
     def _piece_at(self, offset: int) -> tuple[Piece, int]:
         number = min(bisect_right(self._starts, offset), len(self._pieces)) - 1
@@ -142,11 +153,9 @@ def source_of(words: Sequence[tuple[Value, Place]]) -> Source:
     return AssembledSource(pieces[:-1])
 
 
-def _span_in_value(value: str, start: int, end: int) -> Span | None:
-    places = value.places if isinstance(value, Written) else ()
-    if len(places) != 1 or not isinstance(places[0], Place) or places[0].computed:
+def _place_in_value(value: str, start: int, end: int) -> Place | None:
+    text = text_of(substring(value, start, end))
+    places = text.places if isinstance(text, Written) else ()
+    if len(places) != 1 or not isinstance(place := places[0], Place) or place.computed:
         return None
-    if (place := places[0]).text == value:
-        return place.source.span(place.start + start, place.start + end)
-    found = place.find(value[start:end])
-    return found.source.span(found.start, found.end) if found else None
+    return place if place.text == text else place.find(text)

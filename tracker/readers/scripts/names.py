@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from tracker.readers.host_names import format_of
+from tracker.readers.host_names import WORD, called_as, format_of
 from tracker.readers.scripts.hosts.files import HostFiles
 
 _PIPELINES = (".github/workflows/*.y*ml", ".gitlab-ci.yml", "azure-pipelines.y*ml")
@@ -14,7 +14,6 @@ _INSTALLS = (
     r"azure[-_]cli(?!:)|\.azurecli|installazurecli|az +upgrade|pip.* -(?:-requirement|r) "
     r"|(?:install|save)-(?:module|psresource)\b.{0,80}\baz\b"
 )
-_WORD = re.compile(r"[\w.-]+")
 
 
 class Names:
@@ -26,7 +25,7 @@ class Names:
         """Whether a script may install a client, itself or through a file that it names."""
 
     def naming(self, path: Path) -> list[Path]:
-        return [other for other in self._naming.get(_name(path), ()) if other != path]
+        return [other for other in self._naming.get(called_as(path), ()) if other != path]
 
     def names_script(self, text: str) -> bool:
         return any(format_of(name) == "script" for name in self._names_in(text))
@@ -38,7 +37,7 @@ class Names:
         return _has_install(text) or not self._installers.isdisjoint(self._names_in(text))
 
     def _find_names(self, text: str) -> set[str]:
-        return self._all.intersection(_WORD.findall(text))
+        return self._all.intersection(re.findall(WORD, text))
 
     @cached_property
     def _hosts(self) -> list[Path]:
@@ -50,7 +49,7 @@ class Names:
 
     @cached_property
     def _all(self) -> set[str]:
-        return set(map(_name, self._hosts))
+        return set(map(called_as, self._hosts))
 
     @cached_property
     def _naming(self) -> dict[str, list[Path]]:
@@ -65,7 +64,7 @@ class Names:
         pending = [path for path in self._hosts if _has_install(self._files[path].source.text)]
         found: set[str] = set()
         while pending:
-            if (name := _name(path := pending.pop())) not in found:
+            if (name := called_as(path := pending.pop())) not in found:
                 found.add(name)
                 pending += self.naming(path)
         return found
@@ -73,9 +72,3 @@ class Names:
 
 def _has_install(text: str) -> bool:
     return bool(re.search(_INSTALLS, text.lower()))
-
-
-def _name(path: Path) -> str:
-    """The last word of the path by which it is run. A composite action goes by its folder."""
-    name = path.parent.name if path.name in ("action.yml", "action.yaml") else path.name
-    return re.split(r"[^\w.-]", name)[-1]

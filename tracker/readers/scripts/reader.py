@@ -1,19 +1,22 @@
 """Scripts in files of their own, and in pipelines, Dockerfiles, Makefiles and the like."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation
 from tracker.readers.code_files import is_passed_over_by_name
-from tracker.readers.host_names import format_of
+from tracker.readers.host_names import WORD, Format, called_as, format_of
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
     from tracker.readers.scripts.observations import HostReader
+
+_PIPELINE = re.compile(r"(?i)\.github|gitlab|pipeline|\.azdo|devops|action\.ya?ml$").search
 
 
 class ScriptReader:
@@ -22,13 +25,15 @@ class ScriptReader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
-        for file in tree:
-            if (
-                format_of(file.rpartition(os.sep)[2])
-                and tree.mentions_azure(file)
-                and not is_passed_over_by_name(file, tree.paths)
-            ):
-                self._files[Path(file).parent].append(Path(file))
+        hosts = {file: kind for file in tree if (kind := format_of(file.rpartition(os.sep)[2]))}
+        found = _own(filter(tree.mentions_azure, hosts), tree)
+        if found:
+            folders = {str(folder) for path in found for folder in path.parents}
+            quiet = (file for file in hosts if not tree.mentions_azure(file))
+            others = (file for file in quiet if _may_run_others(file, hosts[file], folders))
+            found += _callers(found, _own(others, tree), tree)
+        for path in sorted(found):
+            self._files[path.parent].append(path)
 
     def roots(self) -> list[Path]:
         return sorted(self._files)
@@ -43,3 +48,26 @@ class ScriptReader:
         from tracker.readers.scripts.observations import HostReader
 
         return HostReader(self._tree, [path for paths in self._files.values() for path in paths])
+
+
+def _own(files: Iterable[str], tree: Tree) -> list[Path]:
+    return [Path(file) for file in files if not is_passed_over_by_name(file, tree.paths)]
+
+
+def _may_run_others(file: str, kind: Format, folders: Set[str]) -> bool:
+    """Most scripts and YAML files are an application's, so they count only where they are likely to."""
+    if kind == "script":
+        return file.rpartition(os.sep)[0] in folders
+    return kind != "yaml" or bool(_PIPELINE(file))
+
+
+def _callers(hosts: list[Path], others: list[Path], tree: Tree) -> list[Path]:
+    """Those of the others that name one of the hosts, or each other. They may give it its values."""
+    words = {path: set(re.findall(WORD, tree.text_of(tree.name(path)) or "")) for path in others}
+    found: list[Path] = []
+    while names := set(map(called_as, hosts)):
+        hosts = [path for path, named in words.items() if not names.isdisjoint(named)]
+        found += hosts
+        for path in hosts:
+            del words[path]
+    return found

@@ -28,10 +28,11 @@ from tracker.readers.scripts.pins.versions import PinChanges, changed
 from tracker.readers.scripts.usages import parse
 from tracker.readers.source import Source
 from tracker.readers.strings import literal, text_of
-from tracker.readers.values import Value
+from tracker.readers.values import HOLE, Value
 
 _INSTALLS_MODULE = r"(?i)(?:install|save|update)-(?:module|psresource)"
 _VARIABLE = r"""(?:\$\{?[!#]?|env:|variable\(["']|printenv )(?!env:)(\w+)"""
+_CHANGES_FOLDER = r"""(?i)\b(?:cd|pushd|(?:set|push)-location) +["']?([^\s;&|"']+)"""
 _SOURCING = ("source", ".", "&", "import-module")
 _DEEPEST = 6
 
@@ -86,11 +87,10 @@ class Runs:
             return self._call(Call(step.file, context), into)
         installed: PinChanges = {}
         parsed = self._parse(step)
+        context = self._in_folders(step.code.text, context) if parsed.commands else context
         for command in parsed.commands:
             found = self._command(command, _with_pins(context, installed), into)
             installed = {**installed, **found}
-            if command.name.lower() in ("cd", "pushd", "set-location", "push-location"):
-                context = self._in_folder(command, context)
         into.runs.append(Run(step.code, step.language, _with_pins(context, installed)))
         return installed
 
@@ -121,11 +121,13 @@ class Runs:
         finally:
             self._depth -= 1
 
-    def _in_folder(self, command: Command, context: Context) -> Context:
-        written = text_of(command.arguments[-1].value) if command.arguments else ""
-        folder = self._files.find_folder(written, context.folders)
-        folders = dict.fromkeys((folder, *context.folders) if folder else context.folders)
-        return replace(context, folders=tuple(folders))
+    def _in_folders(self, code: str, context: Context) -> Context:
+        """With each folder that the script changes to."""
+        folders = context.folders
+        for written in re.findall(_CHANGES_FOLDER, code):
+            folder = self._files.find_folder(re.sub(r"\$\{?[\w:]+\}?", HOLE, written), folders)
+            folders = tuple(dict.fromkeys((folder, *folders))) if folder else folders
+        return replace(context, folders=folders)
 
     def _parse(self, run: Run) -> Parsed:
         if self._names and not self._names.may_install(run.code.text):

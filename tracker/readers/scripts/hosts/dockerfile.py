@@ -181,7 +181,8 @@ class _Dockerfile:
 
     def _place(self, start: int, end: int) -> Place:
         source = self._file.source
-        return Place(source, *(min(source.from_utf8(at), len(source.text)) for at in (start, end)))
+        start, end = (min(source.from_utf8(at), len(source.text)) for at in (start, end))
+        return Place(source, start, end)
 
 
 def _filled(text: Place, known: Texts) -> Place:

@@ -17,7 +17,7 @@ from tracker.readers.strings import literal
 from tracker.readers.yaml_nodes import Fields, Node
 
 _EXPRESSION = r"(?s)\$\{\{(.{0,2000}?)\}\}"
-_SETS_VARIABLE = r"""(?m)["' ](\w+)(?:=([\w./:+-]*)["']?\s*>>|=|<<).*GITHUB_ENV"""
+_SETS_VARIABLE = r"""(?m)["' ](\w+)(?:=([\w./:+-]*)["']? *>>|=|<<)(?=.*GITHUB_ENV)"""
 # An action's name, with its input for the script, the language, and its input for the version.
 _ACTIONS: dict[str, tuple[str, Language | None, str]] = {
     "azure/cli": ("inlinescript", "shell", "azcliversion"),

@@ -19,7 +19,7 @@ from tracker.readers.values import HOLE
 _FUNCTION = r"([a-z-]+)[ \t]+"
 _NAME_FOR_AZ = r"(?i)az(?:ure_?cli|_?cli)?(?:_?(?:bin|cmd|path))?"
 _LOOKUP = r"\s*(?:which|command -v)\s+([\w-]+)(?:\s+2>\s*/dev/null)?\s*"
-_MOST_REFERENCES = 100_000
+_MOST_REFERENCES = 5_000
 _DEEPEST = 30
 
 
@@ -35,6 +35,8 @@ class Expansion:
         return Variables(written, self._expand)
 
     def _expand(self, text: Place, variables: Variables) -> Place:
+        if not self._depth:
+            self._references = 0  # The limit is for each line.
         self._depth += 1
         changes = [
             (start, end, "$" if inner.text == "$" else self._value(inner, variables))

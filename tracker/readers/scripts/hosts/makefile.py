@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.make_expansion import Expansion, references
 from tracker.readers.scripts.hosts.steps import Context, Include, Job, Run, language_of
-from tracker.readers.scripts.hosts.text import joined_by, made_up, part, replaced, substituted
+from tracker.readers.scripts.hosts.text import between, joined_by, made_up, part, substituted
 from tracker.readers.scripts.hosts.variables import Branches, Variables
 from tracker.readers.source import Place
 
@@ -144,7 +144,7 @@ class _Makefile:
     def _assign(self, name: str, operator: str, value: Place, *, is_conditional: bool) -> None:
         earlier = self._values.get(name, [])
         if operator == "!=":
-            value = replaced(value, [(0, 0, "$(shell "), (*[len(value.text)] * 2, ")")])
+            value = between("$(shell ", value, ")")
             self._with_commands.append(value)
         elif operator.startswith(":"):
             itself = rf"\$[({{]{re.escape(name)}[)}}]"

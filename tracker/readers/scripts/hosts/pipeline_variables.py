@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tracker.readers.scripts.hosts.files import HostFile
@@ -59,7 +59,7 @@ class Template:
         self._branches = branches
         self._depth = depth
         declared = file.documents[0].get("parameters")
-        defaults = members(declared) or {
+        defaults: Mapping[str, Node | None] = members(declared) or {
             each.text("name") or "": each.get("default") for each in sequence(declared)
         }
         replaced = {name.partition(".")[0] for name in given}
@@ -93,7 +93,7 @@ class Template:
         return {
             path.lower(): self.text(value, variables)
             for name, given in fields(holder.get("parameters")).items()
-            for path, value in (list(scalars(given, name)) or [(name, None)])
+            for path, value in [(name, given), *scalars(given, name)]
         }
 
     def variables(self, node: Node | None, outer: Texts) -> dict[str, Place]:

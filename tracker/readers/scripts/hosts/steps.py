@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.readers.scripts.commands import ClientPins, Language
-from tracker.readers.scripts.hosts.text import joined_by, made_up, replaced, substituted
+from tracker.readers.scripts.hosts.text import between, joined_by, made_up, substituted
 from tracker.readers.scripts.pins.versions import PinChanges
 from tracker.readers.source import Place
 
@@ -83,6 +83,4 @@ def run_words(words: Sequence[Place], context: Context) -> Run:
 def _quoted(word: Place) -> Place:
     if re.fullmatch(r"[\w./:=@,+-]+", word.text):
         return word
-    escaped = substituted(word, "'", lambda _: "'\\''")
-    size = len(escaped.text)
-    return replaced(escaped, [(0, 0, "'"), (size, size, "'")])
+    return between("'", substituted(word, "'", lambda _: "'\\''"), "'")

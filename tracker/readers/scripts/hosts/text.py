@@ -9,7 +9,7 @@ from tracker.readers.source import Place, Source
 from tracker.readers.strings import AssembledSource, Piece, text_of
 from tracker.readers.values import HOLE, Value
 
-_LONGEST = 200_000
+_LONGEST = 50_000
 
 
 def whole(source: Source) -> Place:
@@ -66,6 +66,11 @@ def replaced(place: Place, changes: Iterable[tuple[int, int, Place | str]]) -> P
         pieces += [verbatim(part(place, done, start)), filled]
         done = end
     return assembled([*pieces, verbatim(part(place, done))]) if pieces else place
+
+
+def between(opening: str, place: Place, closing: str) -> Place:
+    size = len(place.text)
+    return replaced(place, [(0, 0, opening), (size, size, closing)])
 
 
 def substituted(
