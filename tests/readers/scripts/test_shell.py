@@ -241,7 +241,10 @@ def test_an_odd_line_hides_no_other(read, odd):
     )
 
 
-@pytest.mark.parametrize("script", ['az vm create --size "open\n', "cat <<EOF\naz vm list\n"])
+@pytest.mark.parametrize(
+    "script",
+    ['az vm create --size "open\n', "cat <<EOF\naz vm list\n", 'a "{ "b\n}"\naz vm list -n "c'],
+)
 def test_an_unparsed_part_that_mentions_azure_is_unresolved(read, script):
     _, [place] = read(script)
     assert (place.reason, place.broken) == (UNPARSED, False)

@@ -59,6 +59,10 @@ class SimpleCommands:
             for word in words:
                 self._assign(word)
             return
+        place = self._place(words[count].node, words[-1].end)
+        # A shell refuses this, which the grammar does not. It follows a quote that is not closed.
+        if self._source.text.startswith("}", place.start):
+            runner.parsed.unparsed.append(place)
         names = [self._name_in(word) for word in words[:count]]
         hidden = {name: runner.variables.get(name, UNKNOWN) for name in names}
         exported = set(names) - runner.exported
@@ -66,7 +70,7 @@ class SimpleCommands:
             self._assign(word)
         runner.exported |= exported
         for fields in arguments:
-            runner.run(fields, self._place(words[count].node, words[-1].end), stdin)
+            runner.run(fields, place, stdin)
         runner.exported -= exported
         runner.variables.update(hidden)
 
