@@ -4,6 +4,7 @@ from tests.helpers.clients import dev_container, requirement, workflow
 
 DAY = "2026-12-25"
 FLOW = ".github/workflows/lock.yml"
+UNKNOWN = ["no-longer-checked", "unresolved"]
 
 
 def in_code(files):
@@ -16,7 +17,7 @@ def in_code(files):
         ({FLOW: workflow("2.81.0")}, {FLOW: workflow("2.90.0")}, "", ["resolved"]),
         ({FLOW: workflow("2.60.0")}, {FLOW: workflow("2.81.0")}, "", []),
         ({FLOW: workflow("2.81.0")}, {FLOW: workflow("2.81.0", "az vm list")}, "", ["resolved"]),
-        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("latest")}, "", ["no-longer-checked"]),
+        ({FLOW: workflow("2.81.0")}, {FLOW: workflow("latest")}, "", UNKNOWN),
         ({FLOW: workflow("2.81.0")}, {}, 'az = "2.90.0"', ["no-longer-checked"]),
         (
             {"lock.sh": "az keyvault list"} | dev_container("2.81.0"),
@@ -25,7 +26,7 @@ def in_code(files):
             ["resolved"],
         ),
         (requirement("==13.0.0"), requirement("==14.0.0"), "", ["resolved"]),
-        (requirement("<14"), requirement(">=12"), "", ["no-longer-checked"]),
+        (requirement("<14"), requirement(">=12"), "", UNKNOWN),
     ],
 )
 def test_a_clients_finding_is_resolved_only_by_a_safe_release(site, before, after, pins, events):
@@ -41,4 +42,4 @@ def test_a_clients_finding_is_resolved_only_by_a_safe_release(site, before, afte
 def test_a_package_or_a_command_can_be_watched(site):
     site.configure('watch = ["@azure/arm-keyvault", "az keyvault update"]')
     assert site.run(day=DAY).exit_code == 0
-    assert "@azure/arm-keyvault" in site.page()
+    assert "@azure/arm-keyvault" in site.page().replace("<wbr>", "")
