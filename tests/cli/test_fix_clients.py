@@ -48,6 +48,8 @@ def on_disk(files):
         (module("6.0.0"), module("6.6.0")),
         (requirement("==13.0.0"), requirement("==14.0.0")),
         (requirement(">=10.0,<12.0"), requirement(">=14.0.0,<15.0")),
+        (requirement("<14"), requirement(">=14.0.0,<15")),
+        (package_json("<=4.0.0"), package_json(">=5.0.0 <6")),
         (package_json("^3.2.0"), package_json("^5.0.0")),
         (csproj("1.3.3"), csproj("1.4.0")),
         (go_mod("v2.0.1", "/v2"), go_mod("v2.0.2", "/v2")),
@@ -147,3 +149,25 @@ def test_a_release_that_is_too_low_leaves_the_finding_a_task_of_its_own(project,
     project({FLOW: workflow("2.60.0")})
     tasks = ask("check", ".", "--upgrade-to", "az=2.85.0")[0]["tasks"]
     assert [(task["to"], len(task["findings"])) for task in tasks] == [(None, 1), ("2.85.0", 0)]
+
+
+def test_roots_that_need_different_releases_of_a_shared_pin_get_the_higher(project, ask):
+    scripts = {"a/usage.sh": "az sql server list-usages -n sql-pier", "b/lock.sh": LOCK}
+    project(scripts | dev_container("2.60.0"))
+    for options, target in (((), "2.90.0"), (("--upgrade-to", "az=2.91.0"), "2.91.0")):
+        [task] = ask("check", ".", *options)[0]["tasks"]
+        [edit] = task["edits"]
+        assert (task["to"], task["due"], len(task["findings"])) == (target, "2027-02-27", 2)
+        assert "defaults to RBAC" in edit["summary"]
+    assert ask("fix", ".", "--unsafe")[1] == 0
+    assert ask("check", ".")[0]["findings"] == []
+
+
+def test_a_file_keeps_its_encoding_and_line_ends(project, ask):
+    def saved(release):
+        return f"# Säule\r\n{module(release)['a.ps1']}".replace("t\n", "t\r\n").encode("utf-16")
+
+    project({"a.ps1": ""})
+    Path("a.ps1").write_bytes(saved("6.0.0"))
+    assert ask("fix", ".", "--unsafe")[1] == 0
+    assert Path("a.ps1").read_bytes() == saved("6.6.0")

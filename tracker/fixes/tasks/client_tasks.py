@@ -20,7 +20,7 @@ from tracker.analysis.subject import Subject
 from tracker.fixes.client_releases import client_caveat
 from tracker.fixes.tasks.merging import manual_edits, new_task, task_id
 from tracker.fixes.tasks.root import Item
-from tracker.fixes.versions_and_values.client_pins import client_pin_edits
+from tracker.fixes.versions_and_values.client_pins import PinChange, client_pin_edits
 from tracker.model.client_releases import client_name, client_order
 from tracker.model.findings import Finding
 from tracker.model.releases import Pin
@@ -143,22 +143,21 @@ def _upgrade(
     targets = _targets(moves)
     package = min(targets)
     tool, root, target = moves[0].client.tool, moves[0].subject.root, targets[package]
-    caveats = "".join(dict.fromkeys(move.caveat for move in moves)).removesuffix(".")
+    caveats = "".join(dict.fromkeys(move.caveat for move in moves))
     doubt = "a new release can change what commands do and print"
     if tool not in COMMAND_TOOLS:
         doubt = "a new release can change the package's classes and defaults"
-    doubt += f".{caveats}" if caveats else ""
     edits: list[Edit] = []
     for move in {(m.client.package, m.pin, m.pin.origins): m for m in moves[::-1]}.values():
-        name, to = move.client.name, targets[move.client.package]
-        edits += client_pin_edits(name, move.pin, to, doubt, shared, move.usage.location, tree)
+        change = PinChange(move.client.name, targets[move.client.package], doubt, caveats)
+        edits += client_pin_edits(move.pin, change, shared, move.usage.location, tree)
     edits.sort(key=lambda edit: edit.location)
     releases = (exact_release(move.pin) for move in moves if move.client.package == package)
     start = min(filter(None, releases), key=client_order, default=None)
-    name, change = client_name(tool, package), f"release {tool} {package}"
+    name, key = client_name(tool, package), f"release {tool} {package}"
     task = new_task(
         root,
-        change,
+        key,
         f"Upgrade {name}{f' from {start}' if start else ''} to {target}",
         tool,
         findings,
@@ -172,7 +171,7 @@ def _upgrade(
     # Roots that share a pin get one id, and so one task.
     spans = (span for move in moves for origin in move.pin.origins for span in origin.spans)
     folder = min((posixpath.dirname(span.file) or "." for span in spans), default=root)
-    return replace(task, id=task_id(folder, change))
+    return replace(task, id=task_id(folder, key))
 
 
 def _by_hand(item: Item) -> Task:

@@ -12,6 +12,7 @@ from tracker.model.findings import SEVERITIES, Finding, id_of, urgency
 from tracker.model.releases import release_order
 from tracker.model.rulebook import rule_named
 from tracker.model.tasks import Edit, Task
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Location
 
 T = TypeVar("T")
@@ -102,15 +103,25 @@ def _merged(tasks: Iterable[Task]) -> Iterable[Task]:
         if release_order(task.to_version or "0") > release_order(first.to_version or "0"):
             first, task = task, first
         alike = first.to_version == task.to_version
+        edits = first.edits + task.edits if alike else first.edits
+        if task.tool in CLIENT_TOOLS and task.to_version:
+            edits = _one_for_each_pin(edits, task.edits)
         by_id[task.id] = replace(
             first,
             findings=_unique(first.findings, task.findings),
             owners=_unique(first.owners, task.owners),
-            edits=first.edits + task.edits if alike else first.edits,
+            edits=edits,
             blockers=_unique(first.blockers, task.blockers if alike else ()),
             follow_ups=_unique(first.follow_ups, task.follow_ups if alike else ()),
         )
     return by_id.values()
+
+
+def _one_for_each_pin(edits: Sequence[Edit], others: Sequence[Edit]) -> tuple[Edit, ...]:
+    """Of a pin's edits the longest has a notice's caveat. `others` count for further pins."""
+    in_order = (*others, *sorted(edits, key=lambda edit: len(edit.summary)))
+    by_place = {edit.location.position: edit for edit in in_order}
+    return tuple(by_place[place] for place in sorted(by_place))
 
 
 def _completed(task: Task, by_id: Mapping[str, Finding]) -> Task:

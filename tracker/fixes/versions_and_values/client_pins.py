@@ -1,7 +1,8 @@
 """The edits of the version at which the az CLI, Az PowerShell or a management package is pinned."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from tracker.fixes.versions_and_values.changes import Changes
 from tracker.fixes.versions_and_values.files import (
@@ -12,7 +13,7 @@ from tracker.fixes.versions_and_values.files import (
 )
 from tracker.fixes.versions_and_values.package_pins import moved_pin, regenerate
 from tracker.model.releases import Pin, release_order
-from tracker.model.spans import Origin, Span
+from tracker.model.spans import Span
 from tracker.model.tasks import Edit
 from tracker.model.usage import Location
 from tracker.readers.tree import Tree
@@ -22,53 +23,40 @@ _IMAGE = re.compile(r"azure-(cli|powershell):v?$")
 _LAST_ON_ALPINE = (2, 63)
 
 
+class PinChange(NamedTuple):
+    name: str
+    target: str
+    doubt: str
+    """Why every such edit is unsafe."""
+    caveats: str
+    """The notices' sentences, each with a leading space."""
+
+
 def client_pin_edits(
-    name: str,
-    pin: Pin,
-    target: str,
-    doubt: str,
-    shared: Collection[Span],
-    fallback: Location,
-    tree: Tree,
-) -> Iterator[Edit]:
+    pin: Pin, change: PinChange, shared: Collection[Span], fallback: Location, tree: Tree
+) -> list[Edit]:
     """`shared` are the places that pin other packages. `fallback` is for a pin that has no place."""
     locks = [span for each in pin.origins if each.read_only == "generated" for span in each.spans]
     follow_ups = tuple(dict.fromkeys(regenerate(span.file) for span in locks))
-    summary = f"Change the version of {name} to {target}."
-    edits = [
-        edit
-        for origin in pin.origins
-        if origin.read_only != "generated"
-        for edit in _edits(origin, target, summary, doubt, follow_ups, shared, fallback, tree)
-    ]
-    at = Location.of(locks[0]) if locks else fallback
-    yield from edits or [Edit(at, "manual", f"Install {name} {target}.", follow_ups=follow_ups)]
-
-
-def _edits(
-    origin: Origin,
-    target: str,
-    summary: str,
-    doubt: str,
-    follow_ups: tuple[str, ...],
-    shared: Collection[Span],
-    fallback: Location,
-    tree: Tree,
-) -> Iterator[Edit]:
-    for span in origin.spans or (None,):
-        at = Location.of(span) if span else fallback
+    summary = f"Change the version of {change.name} to {change.target}.{change.caveats}"
+    edits = []
+    for origin in (each for each in pin.origins if each.read_only != "generated"):
         try:
-            editable_spans(origin)
-            if span in shared:
-                raise NeedsPerson("other packages take their version from the same place")
-            changes = _changes(file_named(at.file, tree), span, target) if span else Changes()
+            for span in editable_spans(origin):
+                if span in shared:
+                    raise NeedsPerson("other packages take their version from the same place")
+                changes = _changes(file_named(span.file, tree), span, change.target)
+                changes.doubts.insert(0, change.doubt)
+                changes.follow_ups[:0] = follow_ups
+                if changes.replacements:
+                    edits.append(changes.edit(Location.of(span), summary, tree))
         except NeedsPerson as reason:
-            yield reason.edit(at, summary, follow_ups)
-            continue
-        if changes.replacements:
-            changes.doubts.insert(0, doubt)
-            changes.follow_ups[:0] = follow_ups
-            yield changes.edit(at, summary, tree)
+            places = [Location.of(span) for span in origin.spans] or [fallback]
+            written = {edit.location for edit in edits}
+            edits += (reason.edit(at, summary, follow_ups) for at in places if at not in written)
+    at = Location.of(locks[0]) if locks else fallback
+    by_hand = f"Install {change.name} {change.target}.{change.caveats}"
+    return edits or [Edit(at, "manual", by_hand, follow_ups=follow_ups)]
 
 
 def _changes(file: File, span: Span, target: str) -> Changes:

@@ -117,6 +117,9 @@ def moved_range(text: str, target: str, parse: Callable[[str], Pin | None]) -> s
             high = f"{major + 1}{'.0' * high.count('.')}"
         low = {"(": "["}.get(low) or re.sub(">=?", ">=", low)
         new = f"{low}{target}{between}{high}{closing}"
+    elif re.fullmatch(rf"<=?\s*{_NUMBER}", text):
+        forms = (f">={target}{between}<{major + 1}" for between in (",", " "))
+        new = next(filter(parse, forms), text)
     pin = parse(new)
     if pin is None or not pin.allows(target) or pin.exact not in (None, target):
         raise NeedsPerson("its range is of a form that is not rewritten")
