@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tracker.analysis.incompatibilities import find_incompatibilities
 from tracker.analysis.pins import Pins
 from tracker.analysis.properties import map_in_release, map_properties
-from tracker.analysis.requested_types import with_requested_type
+from tracker.analysis.requested_types import with_requested_type, with_type_of_resource
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
@@ -124,7 +124,12 @@ def _with_version_in_code(
 ) -> Iterator[_Step]:
     """Resolve a usage that names its API version, as Bicep and azapi do."""
     is_request = usage.tool == "rest"
-    usage = with_requested_type(usage, view) if is_request else usage
+    if is_request:
+        typed = with_type_of_resource(usage, view)
+        if isinstance(typed, Unresolved):
+            yield typed
+            return
+        usage = with_requested_type(typed, view)
     version = usage.api_version or ""
     timeline = None if usage.arm_type else view.resource(usage.tool, usage.resource, usage.package)
     arm_type = usage.arm_type or (_own_type_at(timeline, version, view) if timeline else None)

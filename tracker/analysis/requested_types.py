@@ -3,7 +3,22 @@
 from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
-from tracker.model.usage import Usage
+from tracker.model.named_calls import UNKNOWN_TYPE
+from tracker.model.resource_ids import AZURERM_NAMESPACE
+from tracker.model.usage import Unresolved, Usage
+
+
+def with_type_of_resource(usage: Usage, view: CatalogView) -> Usage | Unresolved:
+    """Give a request whose URL holds an azurerm resource's id the ARM type of that resource."""
+    namespace, _, rest = (usage.arm_type or "").partition("/")
+    if namespace != AZURERM_NAMESPACE:
+        return usage
+    resource, slash, child = rest.partition("/")
+    timeline = view.resource("azurerm", resource) or view.resource("azurerm", f"data.{resource}")
+    if not (timeline and timeline.own_type):
+        return Unresolved(usage.location, UNKNOWN_TYPE, usage.api_version or "", only_version=True)
+    arm_type = timeline.own_type + slash + child
+    return replace(usage, resource=arm_type, arm_type=arm_type)
 
 
 def with_requested_type(usage: Usage, view: CatalogView) -> Usage:

@@ -92,13 +92,13 @@ class Declarations:
         for scope in self._scopes[usage.root]:
             for subject in scope.subjects:
                 for each in subject.declarations:
-                    if each.usage is usage or _is_same_client(each.usage, usage):
+                    if each.usage is usage or _is_same_call(each.usage, usage):
                         yield each, subject, scope
 
 
-def _is_same_client(judged: Usage, read: Usage) -> bool:
-    """The analysis makes a new usage of a command or a package, with its own names."""
-    return read.tool in CLIENT_TOOLS and (
-        (judged.tool, judged.root, judged.location, judged.activation)
-        == (read.tool, read.root, read.location, read.activation)
+def _is_same_call(judged: Usage, read: Usage) -> bool:
+    """The analysis makes a new usage of a request, a command or a package, with its own names."""
+    return read.tool in ("rest", *CLIENT_TOOLS) and (
+        (judged.tool, judged.root, judged.location, judged.activation, judged.api_version)
+        == (read.tool, read.root, read.location, read.activation, read.api_version)
     )

@@ -1,5 +1,10 @@
 """Reading ARM resource ids."""
 
+AZURERM_NAMESPACE = "Terraform.azurerm"
+"""In the id of an azurerm resource, it stands before that resource's name in place of its ARM type,
+which only the catalog knows.
+"""
+
 
 def type_in_id(resource_id: str) -> str | None:
     """The resource type in an id, or in a relative one such as `Microsoft.Web/sites/shop`.

@@ -98,6 +98,9 @@ def _account_for(reading: Reading, reader: str, tree: Tree, accounted: Accounted
     accounted.programs.update(reading.files if reader == _PROGRAMS else ())
     calls = (usage for usage in reading.all_usages if usage.tool in ("rest", *COMMAND_TOOLS))
     tree.embedded_scripts.update(usage.location.file for usage in calls)
+    if reader.startswith(("terraform.", "deployments.")):
+        places = (place.location for place in reading.unresolved)
+        tree.embedded_scripts.update(at.file for at in places if at.address)
 
 
 def _ignore_notes(tree: Tree) -> Iterator[Reading]:
@@ -131,7 +134,8 @@ def _readings(
 ) -> Iterator[Reading | None]:
     """Yields None before any reading, and whenever workers have been started."""
     accounted = Accounted()
-    tree.embedded_scripts.clear()
+    if not only:  # The root that runs a script may not be among those that are read again.
+        tree.embedded_scripts.clear()
     for name, endings in READERS.items():
         if tree.has(*endings):
             module, _, attribute = name.partition(":")

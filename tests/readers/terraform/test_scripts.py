@@ -244,8 +244,7 @@ def test_ids_descriptions_and_data_planes_are_not_requests(read):
 
 
 def test_a_version_that_no_call_explains_is_still_listed(read):
-    command = f"\"get('{URL}?api-version=2023-07-01')\""
-    result = read(local_exec(command, 'interpreter = ["python3", "-c"]'))
+    result = read(f'output "a" {{\n\n  value = "{URL}?api-version=2023-07-01"\n}}\n')
     assert [(line, detail) for _, line, _, detail in result.places] == [(3, f"{VAULTS}@2023-07-01")]
 
 

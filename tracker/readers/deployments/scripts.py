@@ -14,8 +14,7 @@ from tracker.readers.source import Place
 from tracker.readers.strings import text_of
 from tracker.readers.values import HOLE, Value, either, options
 
-DEPLOYMENT_SCRIPTS = "microsoft.resources/deploymentscripts"
-
+_DEPLOYMENT_SCRIPTS = "microsoft.resources/deploymentscripts"
 _VERIFIED_MODULE = "avm/res/resources/deployment-script"
 _RELEASES: dict[Language, str] = {"shell": "azCliVersion", "powershell": "azPowerShellVersion"}
 _KINDS: dict[str, Language] = {"azurecli": "shell", "azurepowershell": "powershell"}
@@ -28,7 +27,7 @@ def calls_in(
 
     `kind` is its ARM type, or the name of a verified module whose parameters `body` holds.
     """
-    if kind.lower() not in (DEPLOYMENT_SCRIPTS, _VERIFIED_MODULE):
+    if kind.lower() not in (_DEPLOYMENT_SCRIPTS, _VERIFIED_MODULE):
         requests = Requests(root, place)
         found = list(requests.within(body, place))
         yield from held_by(at.address, found, requests.files)

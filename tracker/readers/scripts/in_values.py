@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec.structs import replace
 
 from tracker.model.releases import RELEASE, Pin
+from tracker.model.resource_ids import AZURERM_NAMESPACE
 from tracker.model.spans import Origin
 from tracker.model.usage import (
     FilesRead,
@@ -68,7 +69,8 @@ def held_by(
     """Put calls under the declaration that makes them, and say which places cannot be edited."""
 
     def located(location: Location) -> Location:
-        return replace(location, address=": ".join(filter(None, (address, location.address))))
+        own = location.address.removeprefix(f"{AZURERM_NAMESPACE}/")
+        return replace(location, address=": ".join(filter(None, (address, own))))
 
     def in_its_file(origin: Origin) -> Origin:
         sources = [files[span.file] for span in origin.spans if span.file in files]
@@ -91,7 +93,8 @@ def held_by(
                 owned=source is None or source.owned,
             )
         elif isinstance(item, Unresolved):
-            yield replace(item, location=located(item.location))
+            detail = item.detail.removeprefix(AZURERM_NAMESPACE).removeprefix("/")
+            yield replace(item, location=located(item.location), detail=detail)
         else:
             yield item
 

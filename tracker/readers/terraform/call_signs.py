@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Location
+from tracker.readers.terraform import azapi
 from tracker.readers.terraform.files import Files
+from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.instance import Instance
 
@@ -15,6 +17,15 @@ if TYPE_CHECKING:
     from tracker.readers.scripts.commands import ClientPins
 
 _URL = r"(?m)^(?![ \t]*(?:#|//|id\s*=|description\s*=)).*api-version"
+
+
+def is_deployment_script(block: Block, scope: Scope) -> bool:
+    """Whether it is an `azapi_resource` of that type."""
+    if (block.kind, block.labels[0]) != ("resource", "azapi_resource"):
+        return False
+    targets = azapi.targets(scope.value(block.attributes.get("type")))
+    types = (each.arm_type.lower() for each in targets if isinstance(each, azapi.Target))
+    return "microsoft.resources/deploymentscripts" in types
 
 
 class CallSigns:
@@ -39,12 +50,12 @@ class CallSigns:
         )
 
     @staticmethod
-    def may_run_script(block: Block) -> bool:
+    def may_run_script(block: Block, scope: Scope) -> bool:
         kind = block.labels[0]
         return (
             kind == "external"
             or kind.startswith("azurerm_resource_deployment_script_")
-            or (kind == "azapi_resource" and "eploymentScripts" in block.place.source.text)
+            or is_deployment_script(block, scope)
             or any(child.kind == "provisioner" for child in block.blocks)
         )
 

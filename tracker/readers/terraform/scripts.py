@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tracker.model.usage import Location, Observation, Unresolved
 from tracker.readers.base import BadFile
 from tracker.readers.cuts import recording_cuts
-from tracker.readers.deployments.scripts import DEPLOYMENT_SCRIPTS, DeploymentScript
+from tracker.readers.deployments.scripts import DeploymentScript
 from tracker.readers.rest.in_values import Requests
 from tracker.readers.scripts.commands import ClientPins, Language
 from tracker.readers.scripts.in_values import calls_of_script, held_by
@@ -15,7 +15,7 @@ from tracker.readers.source import Place
 from tracker.readers.strings import from_text, text_of
 from tracker.readers.terraform import azapi
 from tracker.readers.terraform.arguments import META_ARGUMENTS
-from tracker.readers.terraform.call_signs import CallSigns
+from tracker.readers.terraform.call_signs import CallSigns, is_deployment_script
 from tracker.readers.terraform.embedded import decoded, template_attribute
 from tracker.readers.terraform.hcl.decoding import decode_json
 from tracker.readers.terraform.hcl.evaluate import Scope
@@ -51,13 +51,14 @@ def calls_in(
     """
     found: list[Observation] = []
     scopes: Sequence[Scope] = [scope]
+    runs_script = signs.may_run_script(block, scope)
     refusals = scope.limits.refusals
     before = set(refusals)
     with recording_cuts() as causes:
         try:
             scopes = scopes if off else repetition(block, scope).scopes
             for calls in (_Calls(block, each, root, at) for each in scopes):
-                found += calls.scripts(signs.local_pins) if signs.may_run_script(block) else ()
+                found += calls.scripts(signs.local_pins) if runs_script else ()
                 found += calls.requests() if urls else ()
         except (BadFile, RecursionError) as error:
             scope.limits.refuse(block.place, error)
@@ -148,17 +149,11 @@ class _Calls:
             content, uri, release = (self._value(block, name) for name in names)
             script = DeploymentScript(language, content, uri, release, _by_name(variables))
             yield script, block.place
-        elif block.kind == "resource" and DEPLOYMENT_SCRIPTS in self._azapi_types():
+        elif is_deployment_script(block, self._scope):
             for body in outcomes(self._value(block, "body")):
                 body = body if isinstance(body, Object) else decode_json(body)
                 scripts = DeploymentScript.each_in(body, member(body, "properties"), _field)
                 yield from ((script, block.place) for script in scripts)
-
-    def _azapi_types(self) -> set[str]:
-        if self._block.labels[0] != "azapi_resource":
-            return set()
-        targets = azapi.targets(self._value(self._block, "type"))
-        return {each.arm_type.lower() for each in targets if isinstance(each, azapi.Target)}
 
 
 def _field(holder: Value, name: str) -> Value:

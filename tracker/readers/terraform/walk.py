@@ -123,7 +123,9 @@ class Walk:
         urls_in = cache(signs.may_have_urls)
         for block, visit in self._resources:
             urls = urls_in(visit.instance)
-            if block.kind not in RESOURCE_KINDS or not (urls or signs.may_run_script(block)):
+            if block.kind not in RESOURCE_KINDS:
+                continue
+            if not (urls or signs.may_run_script(block, visit.instance.scope)):
                 continue
             from tracker.readers.terraform.scripts import calls_in
 

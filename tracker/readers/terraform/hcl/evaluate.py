@@ -15,6 +15,7 @@ from tracker.readers.source import Place
 from tracker.readers.strings import text_of
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.functions import call, walks_arguments
+from tracker.readers.terraform.hcl.ids_in_urls import text_between
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
@@ -42,12 +43,16 @@ from tracker.readers.values import (
     Either,
     Object,
     PartialString,
+    ResourceId,
     Unknown,
     Value,
     is_known,
     measure,
     options,
 )
+
+_NEAR = 12
+"""How many parts of a string may make up a URL or a command."""
 
 
 class Scope(Struct):
@@ -118,12 +123,11 @@ def _template(expression: syntax.Template, scope: Scope) -> Value:
     if prod(map(len, choices)) > MAX_OPTIONS and any(map(is_script, parts)):
         text = either(across(_append, *row) for row in each_once(choices))
     else:
-        text, waiting = "", []
-        for part in parts:
-            waiting.append(part)
-            if isinstance(part, Either):
-                text, waiting = across(_append, text, *waiting), []
-        text = across(_append, text, *waiting) if waiting else text
+        text, start = "", 0
+        # Each step has one part with alternatives, and all the plain ones that follow it.
+        ends = [n for n, part in enumerate(parts) if isinstance(part, Either)][1:]
+        for end in (*ends, len(parts)):
+            text, start = across(_append, text, *parts[start:end]), end
     scope.limits.make(text)
     return text
 
@@ -134,6 +138,10 @@ def _append(*parts: Value) -> Value:
     texts = [converted(part, text_of(part)) for part in parts]
     if sum(map(len, texts)) > MAX_EXPANSION:
         return UNKNOWN
+    for n, part in enumerate(parts):
+        if type(part) is ResourceId:
+            before, after = texts[max(n - _NEAR, 0) : n], texts[n + 1 : n + _NEAR]
+            texts[n] = text_between("".join(before), part, "".join(after))
     text = concatenate(texts)
     return PartialString(text) if HOLE in text else concatenated(text, parts)
 

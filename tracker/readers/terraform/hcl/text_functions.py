@@ -9,8 +9,9 @@ from collections.abc import Callable
 
 from tracker.readers.base import MAX_EXPANSION
 from tracker.readers.strings import from_text, text_of
+from tracker.readers.terraform.hcl.ids_in_urls import text_between
 from tracker.readers.traced import concatenate, cut, may_hold_calls, rewritten, substitute, trim
-from tracker.readers.values import UNKNOWN, Array, Value
+from tracker.readers.values import HOLE, UNKNOWN, Array, Value
 
 _VERB = re.compile(r"%(.?)")
 
@@ -21,9 +22,14 @@ def _format(pattern: Value, *arguments: Value) -> Value:
         return None
     if sum(len(text_of(each)) for each in (text, *arguments)) > MAX_EXPANSION:
         return UNKNOWN
-    return from_text(
-        rewritten(text, _VERB, lambda verb: "%" if verb[1] == "%" else text_of(next(given, None)))
-    )
+
+    def fill(verb: re.Match[str]) -> str:
+        if verb[1] == "%":
+            return "%"
+        before = _VERB.sub(HOLE, text[: verb.start()][-100:])
+        return text_between(before, next(given, None), text[verb.end() :])
+
+    return from_text(rewritten(text, _VERB, fill))
 
 
 def _join(separator: Value, items: Value, *others: Value) -> Value:
