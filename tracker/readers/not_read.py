@@ -201,6 +201,8 @@ def _signs(path: Path, code: str, is_read: _IsRead | None = None) -> Iterator[_S
     if tool := deployment_tools.tool_of(path.name, code):
         yield tool[0], DEPLOYMENT_CODE, tool[1]
         return  # That already keeps `affected` from saying no.
+    if path.suffix.lower() == ".psd1":  # PowerShell's data files name commands and run none.
+        return
     # A command that names its version, on any of its lines, is listed with that.
     joined = re.sub(r"[\\`^]\n", "  ", code)
     lines = {joined.rfind("\n", 0, offset) for offset, _, _ in versions}

@@ -11,6 +11,7 @@ from tracker.readers.scripts.callers import Callers
 from tracker.readers.scripts.hosts.files import HostFile, HostFiles
 from tracker.readers.scripts.hosts.kinds import host_of
 from tracker.readers.scripts.hosts.steps import Run
+from tracker.readers.scripts.module_manifests import ModuleManifests
 from tracker.readers.scripts.pins.versions import distinct_pins
 from tracker.readers.scripts.runs import is_about_azure, replace_pins, run_key, script_of
 from tracker.readers.scripts.tooling import tooling_pins
@@ -22,6 +23,7 @@ class HostReader:
     def __init__(self, tree: Tree, scanned: Sequence[Path]) -> None:
         self._tree = tree
         self._files = HostFiles(tree)
+        self._manifests = ModuleManifests(tree)
         self._callers = Callers(self._files, scanned)
 
     def read(self, path: Path) -> list[Observation]:
@@ -40,8 +42,9 @@ class HostReader:
         if not any(outcome.runs or outcome.calls or outcome.includes for outcome in outcomes):
             return
         assumed = tooling_pins(self._tree, file.path.parent) if host.is_loose else {}
+        required = self._manifests.pins_for(file.path)
         runs: dict[Hashable, Run] = {
-            run_key(run): replace_pins(run, {**assumed, **run.context.pins})
+            run_key(run): replace_pins(run, {**assumed, **required, **run.context.pins})
             for outcome in outcomes
             for run in outcome.runs
             if is_about_azure(run)

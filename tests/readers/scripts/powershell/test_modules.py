@@ -98,4 +98,28 @@ def test_a_cmdlet_takes_its_modules_pin_or_else_that_of_az():
     ],
 )
 def test_data_files(text, pins):
-    assert data_file_pins(Source(text)) == {("az-powershell", name): p for name, p in pins.items()}
+    assert data_file_pins(Source(text, "requirements.psd1")) == {
+        ("az-powershell", name): p for name, p in pins.items()
+    }
+
+
+def test_a_script_takes_the_pins_of_the_data_file_above_it(read_files):
+    usages, unresolved, _ = read_files(
+        {
+            "app/requirements.psd1": "@{ 'Az' = '6.*' }",
+            "app/Timer/run.ps1": "Get-AzKeyVault",
+            "Locks/Locks.psd1": """@{
+                FunctionsToExport = 'Lock-AzQuay', 'Invoke-AzQuay'
+                RequiredModules = @(@{ ModuleName = 'Az.KeyVault'; RequiredVersion = '6.3.0' })
+            }""",
+            "Locks/Public/Lock.ps1": "Get-AzKeyVault",
+            "loose/settings.psd1": "@{ Az = '1' }",
+            "loose/list.ps1": "Get-AzKeyVault",
+        }
+    )
+    assert {usage.root: usage.pin for usage in usages} == {
+        "app/Timer": SERIES,
+        "Locks/Public": EXACT,
+        "loose": None,
+    }
+    assert unresolved == []

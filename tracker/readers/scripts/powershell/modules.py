@@ -42,7 +42,7 @@ def data_file_pins(source: Source) -> ClientPins:
         return {}
     if required := data.fields.get("requiredmodules"):
         return _by_module(_specified(required.value))
-    return _by_module(_by_key(data))
+    return _by_module(_by_key(data)) if source.name.lower().endswith("requirements.psd1") else {}
 
 
 def pin_of(module: str | None, own: ClientPins, given: ClientPins) -> tuple[str, Pin | None]:
