@@ -19,7 +19,7 @@ def test_a_versioned_import(read, line):
     found = read("a.py", line)
     [usage] = [usage for usage in found.usages if usage.api_version]
     assert (usage.tool, usage.api_version) == ("azure-sdk-for-python", "2023-07-01")
-    assert usage.arm_type.startswith("Microsoft.KeyVault")
+    assert usage.arm_type == "Microsoft.KeyVault/vaults"
     assert found.written(usage.version_origin) == [(1, "v2023_07_01")]
 
 
@@ -29,14 +29,14 @@ def test_a_versioned_import(read, line):
         (
             "a.py",
             "python",
-            "Microsoft.KeyVault",
+            "Microsoft.KeyVault/vaults",
             "from azure.mgmt.keyvault import KeyVaultManagementClient as C\n"
             'C(credential, subscription, api_version="2021-04-01")',
         ),
         (
             "a.py",
             "python",
-            "Microsoft.KeyVault",
+            "Microsoft.KeyVault/vaults",
             "from azure.mgmt.keyvault import KeyVaultManagementClient\n"
             'self.client_of(KeyVaultManagementClient, api_version="2021-04-01")',
         ),
@@ -57,16 +57,29 @@ def test_a_versioned_import(read, line):
         (
             "a.ts",
             "js",
-            "Microsoft.KeyVault",
+            "Microsoft.KeyVault/vaults",
             'import { KeyVaultManagementClient } from "@azure/arm-keyvault";\n'
             'new KeyVaultManagementClient(credential, id, { apiVersion: "2021-04-01" });',
         ),
         (
             "a.js",
             "js",
-            "Microsoft.KeyVault",
+            "Microsoft.KeyVault/vaults",
             'const { KeyVaultManagementClient: C } = require("@azure/arm-keyvault");\n'
             'const apiVersion = "2021-04-01"; new C(credential, id, { apiVersion });',
+        ),
+        (
+            "a.py",
+            "python",
+            "Microsoft.Authorization",
+            'from azure.mgmt.resource import PolicyClient\nPolicyClient(c, s, api_version="2021-04-01")',
+        ),
+        (
+            "a.py",
+            "python",
+            "Microsoft.KeyVault/managedHSMs",
+            "import azure.mgmt.keyvault as kv\n"
+            'kv.KeyVaultManagementClient(c, s, api_version="2021-04-01").managed_hsms.get(g, n)',
         ),
         ("a.ts", "js", "Microsoft.Web/sites", f'c.resources.getById({SITE}, "2021-04-01")'),
         (
@@ -78,7 +91,7 @@ def test_a_versioned_import(read, line):
         (
             "a.go",
             "go",
-            "Microsoft.KeyVault",
+            "Microsoft.KeyVault/vaults",
             GO.format(
                 "keyvault/armkeyvault/v2",
                 'o := arm.ClientOptions{ClientOptions: policy.ClientOptions{APIVersion: "2021-04-01"}}'
@@ -97,7 +110,7 @@ def test_a_version_that_a_client_is_given(read, name, tool, arm_type, code):
     found = read(name, code)
     [usage] = [usage for usage in found.usages if usage.api_version]
     assert (usage.tool, usage.api_version) == (f"azure-sdk-for-{tool}", "2021-04-01")
-    assert usage.arm_type.startswith(arm_type)
+    assert usage.arm_type == arm_type
     assert [text for _, text in found.written(usage.version_origin)] == ["2021-04-01"]
     assert not [detail for _, detail in found.unresolved if "2021" in detail]
 

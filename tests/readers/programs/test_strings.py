@@ -101,3 +101,17 @@ def test_a_file_as_windows_saves_it(read_files, encoding):
     [span] = usage.version_origin.spans
     assert (usage.location.line, span.line, span.column, unresolved) == (3, 2, 6, [])
     assert content[span.start_byte : span.end_byte].replace(b"\0", b"") == b"2023-07-01"
+
+
+def test_the_body_of_a_put_gives_settings(read):
+    found = read(
+        "a.py",
+        """
+        url = "VAULTS/kv?api-version=2023-07-01"
+        body = {"properties": {"sku": {"name": "premium"}}}
+        requests.put(url, json=body)
+        """,
+    )
+    [usage] = found.usages
+    values = {setting.path: setting.values for setting in usage.settings}
+    assert (values["properties.sku.name"], usage.reference) == (("premium",), False)

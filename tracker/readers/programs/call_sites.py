@@ -7,7 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 from tree_sitter import Node
 
 from tracker.readers.programs import forms
-from tracker.readers.programs.folder import DEEPEST_CALL, Folder, Frame
+from tracker.readers.programs.folder import DEEPEST_CALL, Folder
+from tracker.readers.programs.frames import Frame
 
 T = TypeVar("T")
 

@@ -13,7 +13,8 @@ from tracker.model.usage import Observation, Unresolved, Usage
 from tracker.readers.programs import forms
 from tracker.readers.programs.accounts import Accounts
 from tracker.readers.programs.call_sites import at_call_sites
-from tracker.readers.programs.folder import Folder, Frame
+from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.frames import Frame
 from tracker.readers.programs.library import Arguments
 from tracker.readers.programs.purposes import is_only_text
 from tracker.readers.programs.reach import reached_by
@@ -28,7 +29,7 @@ from tracker.readers.programs.texts import (
 )
 from tracker.readers.rest.requests import typed_usages
 from tracker.readers.rest.urls import parse_url
-from tracker.readers.sdks.services import service_types
+from tracker.readers.sdks.services import go_clients, service_key, service_types
 from tracker.readers.source import Place
 from tracker.readers.syntax.nodes import text_of
 from tracker.readers.values import HOLE
@@ -39,6 +40,7 @@ _MANAGEMENT = (
     r"|github\.com/Azure/azure-sdk-for-go/sdk/resourcemanager/(?P<go>\w+)/"
 )
 _CLIENT_CLASS = r"azure\.mgmt\.[\w.]+Client"
+_CLIENT_NAME = r"\.([A-Z]\w+?)(?:Management)?Client"
 _DATA_PLANE = r"(?i)azure\.(?!mgmt\.)|@azure/(?!arm-|core|ms-rest)|.*openai|.*azure-sdk-for-go/sdk/"
 _VERSION_KEY = re.compile(r"(?i)api_?version")
 _BY_ID = re.compile(
@@ -93,18 +95,30 @@ class Clients:
             found = {match[0]: match for match in re.finditer(_VERSIONED, place.text)}
         for module, match in found.items():
             location, spelled = place.location(module), place.find(match["version"])
-            yield Usage(
-                self._code.language.sdk,
-                module,
-                self._root,
-                location,
-                arm_type=next(iter(service_types(match["service"])), None),
-                api_version=match["version"][1:].replace("_", "-"),
-                naming="properties",
-                complete=False,
-                version_origin=spelled.origin() if spelled else None,
-                owned=place.source.owned,
-            )
+            for arm_type in self._types_of(match["service"]) or [None]:
+                yield Usage(
+                    self._code.language.sdk,
+                    module,
+                    self._root,
+                    location,
+                    arm_type=arm_type,
+                    api_version=match["version"][1:].replace("_", "-"),
+                    naming="properties",
+                    complete=False,
+                    version_origin=spelled.origin() if spelled else None,
+                    owned=place.source.owned,
+                )
+
+    def _types_of(self, service: str) -> Sequence[str]:
+        """The types whose operations the file names where those matter, else the service's own."""
+        own = service_types(service)[:1]
+        if not (clients := go_clients(service_key(service) or "")):
+            return own
+        text = self._code.source.text.replace("_", "")
+        named = [
+            t for name, t in clients.items() if re.search(rf"(?i)\.{name}\.|New{name}Client", text)
+        ]
+        return [f"{own[0].partition('/')[0]}/{each}" for each in named or [*clients.values()][:1]]
 
     def _observe(self, choice: _Choice, at: Node) -> Iterator[Observation]:
         place = self._code.place(at)
@@ -138,8 +152,12 @@ class Clients:
         if path.endswith(("Client", "ClientFactory")):
             named = named or _in_options(listed)
         if (package := re.match(_MANAGEMENT, path)) and "Client" in path:
-            types = service_types(package[package.lastgroup or 0]) or (HOLE,)
-            return [_Choice(types[0], version) for version in texts_in(named)]
+            service = package[package.lastgroup or 0]
+            # This one package has the clients of several services.
+            if service == "resource" and (client := re.search(_CLIENT_NAME, path)):
+                service = client[1]
+            types = self._types_of(service) or [HOLE]
+            return [_Choice(each, version) for each in types for version in texts_in(named)]
         if re.match(_DATA_PLANE, path):
             for version in texts_in(named or _in_options(listed)):
                 self._accounts.add(version, node)

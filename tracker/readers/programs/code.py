@@ -1,4 +1,4 @@
-"""One parsed file: its variables, functions and imports, and where each name leads."""
+"""A file's variables, functions and imports, and where each name leads."""
 
 import re
 from collections import defaultdict
@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from tracker.readers.programs import forms
-from tracker.readers.source import Place, Source
-from tracker.readers.syntax.nodes import first_part, parts, text_of, walk
+from tracker.readers.programs.parsed_file import ParsedFile
+from tracker.readers.source import Source
+from tracker.readers.syntax.nodes import first_part, parts, text_of
 
 SELF = ("self", "cls", "this")
 
@@ -41,13 +42,9 @@ class Variable:
     bindings: list[Binding] = field(default_factory=list)
 
 
-class Code:
+class Code(ParsedFile):
     def __init__(self, source: Source, language: forms.Language) -> None:
-        self.source = source
-        self.language = language
-        self.root = language.parse(source.text)
-        self.forms: dict[Node, forms.Form] = {}
-        """In the order of the text."""
+        super().__init__(source, language)
         self.imports: dict[str, str] = {}
         self.classes: dict[str, forms.Class] = {}
         self.returns: dict[Node | None, list[Node]] = defaultdict(list)
@@ -59,15 +56,8 @@ class Code:
         self._receivers: set[str] = set()
         self._named: dict[str, list[Node]] = defaultdict(list)
         self._uses: dict[Variable | str, list[Node]] = defaultdict(list)
-        self._parents: dict[
-            Node, Node
-        ] = {}  # tree-sitter finds a parent by a search from the root.
         self._variables: dict[tuple[Node | str, str], Variable] = {}
         self._functions: dict[tuple[str | None, str], list[Node]] = defaultdict(list)
-        for node in walk(self.root):
-            self._parents.update(dict.fromkeys(node.children, node))
-            if (form := language.form_of(node)) is not None:
-                self.forms[node] = form
         # A name can be used above its declaration.
         for step in (self._declare, self._assign, self._use):
             for node, form in self.forms.items():
@@ -75,11 +65,6 @@ class Code:
         for variable in self._variables.values():
             for binding in variable.bindings:
                 self.filled_by[binding.node].append(variable)
-
-    def node_at(self, offset: int) -> Node:
-        text = self.source.text
-        start = offset if text.isascii() else len(text[:offset].encode())
-        return self.root.named_descendant_for_byte_range(start, start + 1) or self.root
 
     def uses(self, variable: Variable) -> list[Node]:
         """Where it is read. A member may also be that of any object whose class is not known."""
@@ -89,34 +74,6 @@ class Code:
                 self._uses[self.variable(node) or (variable.name if is_member else "")].append(node)
         is_member = isinstance(variable.scope, str)
         return self._uses[variable] + (self._uses[variable.name] if is_member else [])
-
-    def place(self, node: Node | forms.Fragment) -> Place:
-        start, end = (node.start_byte, node.end_byte) if isinstance(node, Node) else node[1:]
-        return Place(self.source, self.source.from_utf8(start), self.source.from_utf8(end))
-
-    def form(self, node: Node | None) -> forms.Form | None:
-        return self.forms.get(node) if node else None
-
-    def ancestors(self, node: Node) -> Iterator[Node]:
-        while parent := self._parents.get(node):
-            yield (node := parent)
-
-    def function_around(self, node: Node) -> Node | None:
-        return next((n for n in self.ancestors(node) if type(self.form(n)) is forms.Function), None)
-
-    def unwrapped(self, node: Node | None) -> Node | None:
-        while isinstance(form := self.form(node), forms.Same):
-            node = form.inner
-        return node
-
-    def method(self, call: forms.Call) -> tuple[Node | None, str]:
-        """What a call is made on, and the last word of what is called."""
-        match self.form(self.unwrapped(call.callee)):
-            case forms.Member(owner, str(name)):
-                return owner, name
-            case forms.Name(name):
-                return None, name
-        return None, ""
 
     def class_of(self, node: Node | None) -> str | None:
         """The class that `self`, `this`, a receiver in Go or a class's own name stands for."""

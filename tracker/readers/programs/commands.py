@@ -10,7 +10,8 @@ from tracker.readers.literals import written
 from tracker.readers.programs import forms
 from tracker.readers.programs.call_sites import Found, at_call_sites
 from tracker.readers.programs.code import Code
-from tracker.readers.programs.folder import Folder, Frame
+from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.frames import Frame
 from tracker.readers.programs.purposes import is_only_text
 from tracker.readers.programs.reach import reached_by
 from tracker.readers.programs.texts import (

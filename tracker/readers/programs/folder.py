@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
 from tracker.model.arm import API_VERSION
-from tracker.readers.programs import forms, library
+from tracker.readers.programs import formats, forms, library
 from tracker.readers.programs.code import Binding, Code, Variable
-from tracker.readers.programs.flow import Flow, conditions
+from tracker.readers.programs.flow import Flow
+from tracker.readers.programs.frames import Conditions, Frame
 from tracker.readers.programs.library import Arguments
 from tracker.readers.programs.texts import (
     Entries,
@@ -34,25 +34,12 @@ DEEPEST_CALL = 4
 _MOST_STEPS_IN_CALLS = 200_000
 
 
-@dataclass(eq=False)
-class Frame:
-    """One call of one of the file's functions. In the outermost frame, no parameter is known."""
-
-    call: Node | None = None
-    caller: Frame | None = None
-    depth: int = 0
-    folded: dict[Node | Binding, Folded] = field(default_factory=dict)
-    inner: dict[Node, Frame] = field(default_factory=dict)
-
-    def enter(self, call: Node) -> Frame:
-        return self.inner.setdefault(call, Frame(call, self, self.depth + 1))
-
-
 class Folder:
     def __init__(self, code: Code) -> None:
         self.code = code
         self.outermost = Frame()
         self._flow = Flow(code)
+        self._conditions = Conditions(code, self.value)
         self._steps_in_calls = 0
 
     @property
@@ -81,6 +68,7 @@ class Folder:
                 items.append(value)
             elif isinstance(thing := value[0].thing, Entries):
                 named.update(thing.entries)
+                exact &= thing.exact and len(value) == 1
             elif isinstance(thing, Items):
                 items += thing.items
                 exact &= thing.exact and len(value) == 1
@@ -113,7 +101,7 @@ class Folder:
                 return self._call(node, form, frame)
             case forms.Collection(entries, keyed):
                 items, named = self.arguments(entries, frame)
-                return [Option(Entries(named) if keyed else items)]
+                return [Option(Entries(named, items.exact and "" not in named) if keyed else items)]
             case forms.Same(inner) | forms.Assignment([(_, inner)], "="):
                 return self.value(inner, frame)
             case forms.Truth(truth):
@@ -123,36 +111,10 @@ class Folder:
         return unknown(place)
 
     def _conditional(self, form: forms.Conditional, frame: Frame) -> Iterator[Option]:
-        truth = self._truth(form.test, frame)
+        truth = self._conditions.truth(form.test, frame)
         for node, answer in ((form.then, True), (form.otherwise, False)):
             if truth in (None, answer):
                 yield from given(self.value(node, frame), {text_of(form.test): answer})
-
-    def _truth(self, test: Node | None, frame: Frame) -> bool | None:
-        """None unless a call's arguments decide it."""
-        test = self.code.unwrapped(test)
-        match self.code.form(test):
-            case forms.Not(operand):
-                return None if (truth := self._truth(operand, frame)) is None else not truth
-            case forms.Operation("==" | "===" | "!=" | "!==" as operator, left, right):
-                sides = [the_text(self._fixed(each, frame)) for each in (left, right)]
-                return None if None in sides else (sides[0] == sides[1]) == (operator[0] == "=")
-        value = self._fixed(test, frame)
-        return value[0].thing if len(value) == 1 and isinstance(value[0].thing, bool) else None
-
-    def _fixed(self, node: Node | None, frame: Frame) -> Folded:
-        """The value of a literal, or of a parameter that is never assigned to."""
-        variable = self.code.variable(node)
-        is_parameter = variable and [each.how for each in variable.bindings] == ["parameter"]
-        is_literal = isinstance(self.code.form(node), forms.String | forms.Truth)
-        return self.value(node, frame) if is_parameter or is_literal else ()
-
-    def _runs(self, branch: Node, frame: Frame) -> bool | None:
-        tests = conditions(next(self.code.ancestors(branch)), branch)
-        holds = [
-            None if (t := self._truth(test, frame)) is None else t == want for test, want in tests
-        ]
-        return False if False in holds else None if None in holds else True
 
     def _part(self, part: forms.Fragment | Node, frame: Frame) -> Folded:
         if isinstance(part, Node):
@@ -172,7 +134,7 @@ class Folder:
             return unknown(place)
         first, second = self.value(form.left, frame), self.value(form.right, frame)
         if form.operator == "%":
-            return library.percent(first, second, place)
+            return formats.percent(first, second, place)
         return library.or_default(first, second)
 
     def _member(self, node: Node, form: forms.Member, frame: Frame) -> Iterator[Option]:
@@ -195,7 +157,9 @@ class Folder:
     def _read(self, variable: Variable, use: Node, frame: Frame) -> Iterator[Option]:
         for binding, choices in self._flow.reaching(variable, use):
             taken = ((b, t) for b, t in choices.items() if isinstance(b, Node) and type(t) is bool)
-            if not frame.call or all(self._runs(b, frame) in (None, t) for b, t in taken):
+            if not frame.call or all(
+                self._conditions.runs(b, frame) in (None, t) for b, t in taken
+            ):
                 yield from given(self.bound(variable, binding, frame), choices)
 
     def bound(self, variable: Variable, binding: Binding, frame: Frame) -> Folded:
@@ -278,7 +242,10 @@ class Folder:
         follows = frame.depth < DEEPEST_CALL and self.follows_calls
         for node in self.code.returns[function]:
             inner = frame.enter(call) if follows else self.outermost
-            runs = [self._runs(branch, inner) for branch in self._flow.branches(node).values()]
+            runs = [
+                self._conditions.runs(branch, inner)
+                for branch in self._flow.branches(node).values()
+            ]
             general = self.value(node, self.outermost)
             for thing, choices in () if False in runs else self.value(node, inner):
                 if isinstance(thing, Text):

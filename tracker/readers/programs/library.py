@@ -1,10 +1,10 @@
 """What the languages' operators and libraries do to strings, lists and dictionaries."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tracker.readers.programs import formats
 from tracker.readers.programs.texts import (
     Entries,
     Folded,
@@ -13,13 +13,10 @@ from tracker.readers.programs.texts import (
     Option,
     Text,
     Thing,
-    any_of,
-    as_text,
     combined,
     concatenated,
     constant,
     given,
-    join,
     texts_in,
     the_text,
     unknown,
@@ -29,8 +26,6 @@ from tracker.readers.programs.texts import (
 from tracker.readers.source import Place
 from tracker.readers.values import HOLE
 
-_BRACES = r"\{\{|\}\}|\{(\w*)[^{}]*\}"
-_PERCENT = r"%%|%(?:\((\w+)\)|\[(\d+)\]|)[-+#.\d]*[sdvqr]"
 # Of a URL, a request or an enum's member, these give the string itself.
 _OWN_TEXT = ("absoluteuri", "href", "requesturi", "searchparams", "uri", "url", "value")
 _QUERY = ("query", "rawquery", "search")
@@ -83,7 +78,7 @@ def result(name: str, on: Folded | None, arguments: Arguments, place: Place) -> 
     if on is not None and (changed := _changed(name, on, arguments, place)) is not None:
         return changed
     if name in ("uri", "url", "urljoin") and len(items) == 2:
-        return _resolved(items[::-1] if name == "url" else items, place)
+        return formats.resolved(items[::-1] if name == "url" else items, place)
     if name.startswith("newrequest") or name == "httprequestmessage":
         return next((each for each in items if _has(each, "/")), None)
     if not operands:
@@ -100,19 +95,21 @@ def _of_operands(
     match name:
         case "format" | "sprintf":
             is_percent = name == "sprintf" or not _has(first, "{")
-            return _formatted(first, _PERCENT if is_percent else _BRACES, rest, named, place)
+            return formats.formatted(
+                first, formats.PERCENT if is_percent else formats.BRACES, rest, named, place
+            )
         case "join" | "joinpath" | "joinpaths" | "combine":
-            return _joined(operands, place)
+            return formats.joined(operands, place)
         case "concat":
             return added(operands, place)
         case "append":
             return added([first, [Option(Items(tuple(rest)))]], place)
         case "replace" | "replaceall" if len(rest) > 1 and (old := the_text(rest[0])):
-            return _substituted(first, re.escape(old), lambda _: rest[1], place)
+            return formats.substituted(first, re.escape(old), lambda _: rest[1], place)
         case "rstrip" | "trimend" | "trimsuffix" | "trimright" | "lstrip" | "trimstart":
             return first  # What they take off a URL is a slash, and a second one changes nothing.
         case "split" if not rest:
-            return [Option(_words(each)) for each in texts_in(first)]
+            return [Option(formats.words(each)) for each in texts_in(first)]
         case "items" | "entries":
             return [Option(_pairs(each, place)) for each, _ in first if type(each) is Entries]
     return first if _UNCHANGED.fullmatch(name) else None
@@ -132,7 +129,9 @@ def _changed(name: str, on: Folded, arguments: Arguments, place: Place) -> Folde
         return on if is_pair else concatenated([on or [Option(Text(()))], arguments.at(0)], place)
     if name == "appendformat":
         rest = arguments.listed.items[1:]
-        return concatenated([on, _formatted(arguments.at(0), _BRACES, rest, {}, place)], place)
+        return concatenated(
+            [on, formats.formatted(arguments.at(0), formats.BRACES, rest, {}, place)], place
+        )
     return on if re.match("append|add|set", name) and any(_is_known(t) for t, _ in on) else None
 
 
@@ -158,13 +157,6 @@ def or_default(value: Folded, default: Folded) -> Folded:
     kept = [each for each in value if the_text([each]) != ""]
     is_certain = kept and len(kept) == len(value) and all(_is_known(thing) for thing, _ in kept)
     return kept if is_certain else [*kept, *default]
-
-
-def percent(template: Folded, values: Folded, place: Place) -> Folded:
-    thing = values[0].thing if values else None
-    listed = thing.items if isinstance(thing, Items) else [values]
-    named = thing.entries if isinstance(thing, Entries) else {}
-    return _formatted(template, _PERCENT, listed, named, place)
 
 
 def member(thing: Thing, key: int | str | None, place: Place) -> Folded:
@@ -223,75 +215,3 @@ def _is_key(value: Folded) -> bool:
 def _pairs(mapping: Entries, place: Place) -> Items:
     pairs = (Items(([Option(constant(k, place))], v)) for k, v in mapping.entries.items())
     return Items(tuple([Option(pair)] for pair in pairs))
-
-
-def _words(line: Text) -> Items:
-    words = re.finditer(r""""([^"]*)"|'([^']*)'|(\S+)""", line.text)
-    return Items(tuple([Option(line.cut(*word.span(word.lastindex or 0)))] for word in words))
-
-
-def _resolved(parts: Sequence[Folded], place: Place) -> Folded:
-    """A URL from a base and a path. `new Uri(text, UriKind.Relative)` has no base."""
-    if "UriKind." in place.text:
-        return parts[0]
-
-    def resolve(base: Text, path: Text) -> Text:
-        return path if re.match("https?:", path.text) else join([base, constant("/", place), path])
-
-    return combined([as_text(part, place) for part in parts], place, resolve)
-
-
-def _joined(operands: Sequence[Folded], place: Place) -> Folded:
-    """The list and the separator come in either order. Without a list, they are parts of a path."""
-    lists = [value for value in operands if any(isinstance(thing, Items) for thing, _ in value)]
-    others = [value for value in operands if value not in lists]
-    if not lists and len(the_text(operands[0]) or "path") > 1:
-        others, lists = [[Option(constant("/", place))]], [[Option(Items(tuple(operands)))]]
-    elif not lists and len(operands) > 2:
-        lists = [[Option(Items(tuple(operands[1:])))]]
-    found: list[Option] = []
-    for thing, choices in lists[0] if lists and others else unknown(place):
-        items = thing.items if isinstance(thing, Items) else [unknown(place)]
-        parts = [part for item in items for part in (*others[:1], item)][len(others[:1]) :]
-        found += given(concatenated(parts, place), choices)
-    return any_of(found, place)
-
-
-def _formatted(
-    template: Folded,
-    pattern: str,
-    listed: Sequence[Folded],
-    named: Mapping[str, Folded],
-    place: Place,
-) -> Folded:
-    def filled(option: Option) -> Folded:
-        positions = count()
-
-        def value_for(field: re.Match[str]) -> Folded:
-            if field[0] in ("{{", "}}", "%%"):
-                return [Option(constant(field[0][0], place))]
-            key = field[field.lastindex] if field.lastindex else ""
-            if key and not key.isdecimal():
-                return named.get(key, ())
-            # Go counts from 1.
-            position = int(key[:9]) - (pattern == _PERCENT) if key else next(positions)
-            return listed[position] if 0 <= position < len(listed) else ()
-
-        return _substituted([option], pattern, value_for, place)
-
-    return [each for option in template for each in filled(option)]
-
-
-def _substituted(
-    template: Folded, pattern: str, value_for: Callable[[re.Match[str]], Folded], place: Place
-) -> Folded:
-    found: list[Option] = []
-    for whole, choices in as_text(template, place):
-        assert isinstance(whole, Text)
-        parts: list[Folded] = []
-        start = 0
-        for field in re.finditer(pattern, whole.text):
-            parts += [[Option(whole.cut(start, field.start()))], value_for(field)]
-            start = field.end()
-        found += given(concatenated([*parts, [Option(whole.cut(start))]], place), choices)
-    return found

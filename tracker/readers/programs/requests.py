@@ -114,7 +114,9 @@ def _as_value(folded: Folded, place: Place, level: int = 0) -> Value:
             members = (
                 (key, _as_value(each, place, level + 1)) for key, each in thing.entries.items()
             )
-            return values.Object({key: values.Field(key, each) for key, each in members}, open=True)
+            return values.Object(
+                {key: values.Field(key, each) for key, each in members}, not thing.exact
+            )
         if isinstance(thing, Items) and level < _MOST_BODY_LEVELS:
             return values.Array([_as_value(each, place, level + 1) for each in thing.items], False)
         return UNKNOWN

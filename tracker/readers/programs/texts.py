@@ -65,6 +65,8 @@ class Items:
 @dataclass(frozen=True, eq=False)
 class Entries:
     entries: Mapping[str, Folded] = field(default_factory=dict)
+    exact: bool = False
+    """It is written out, and has no other members."""
 
 
 class Imported(NamedTuple):

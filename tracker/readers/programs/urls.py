@@ -10,7 +10,8 @@ from tree_sitter import Node
 from tracker.model.arm import API_VERSION
 from tracker.readers.programs import forms, library
 from tracker.readers.programs.call_sites import at_call_sites
-from tracker.readers.programs.folder import Folder, Frame
+from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.frames import Frame
 from tracker.readers.programs.library import Arguments
 from tracker.readers.programs.purposes import http_method
 from tracker.readers.programs.reach import reached_by
