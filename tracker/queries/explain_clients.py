@@ -15,7 +15,6 @@ from tracker.analysis.clients.retirements import (
     retiring_versions,
 )
 from tracker.analysis.clients.subjects import calls_of, client_use, packages_of
-from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.wording import current_end, listed, provenance
 from tracker.catalog.az_reference import az_command
 from tracker.catalog.package_deprecations import deprecations
@@ -80,8 +79,8 @@ def _tool_lifecycle(tool: str, module: str, view: CatalogView) -> Lifecycle:
 
 def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
     use = client_use(usage, view)
-    command = az_command(view, use.usage.resource) if isinstance(use, ClientUse) else None
-    if not isinstance(use, ClientUse) or (usage.tool == "az" and not (command or use.arm_types)):
+    command = az_command(view, use.usage.resource) if use else None
+    if use is None or (usage.tool == "az" and not (command or any(use.arm_types))):
         raise UsageError(f"the catalog knows no command {usage.resource}.")
     usage, calls = use.usage, calls_of(use)
     summary = "It manages no type of Azure Resource Manager, so no API retirement applies to it."

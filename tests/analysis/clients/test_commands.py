@@ -83,11 +83,11 @@ def test_a_teams_own_cmdlet_is_nothing(check):
     assert listed["unresolved"] == []
 
 
-def test_an_unknown_az_group_is_unresolved(check):
-    [place] = check("az contoso widget create")["unresolved"]
+def test_an_unknown_az_group_raises_nothing_and_may_be_affected(check, aztrack):
+    report = check("az contoso widget create")
 
-    assert "which service" in place["reason"]
-    assert not place["broken"]
+    assert (report["findings"], report["unresolved"]) == ([], [])
+    assert aztrack("affected", "Key Vault API versions before 2026-02-01").exit_code == 3
 
 
 @pytest.mark.parametrize(

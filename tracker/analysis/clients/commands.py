@@ -6,14 +6,12 @@ from msgspec.structs import replace
 
 from tracker.analysis.clients.generic_commands import is_generic, names_version, type_named_by
 from tracker.analysis.clients.options import GivenOptions
-from tracker.analysis.clients.use import ClientUse
+from tracker.analysis.clients.use import ANY_SERVICE, ClientUse
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.catalog.command_options import options_of
 from tracker.catalog.command_types import OUTSIDE_ARM, target_of
 from tracker.catalog.view import CatalogView
-from tracker.model.usage import Unresolved, Usage
-
-UNKNOWN_SERVICE = "aztrack does not know which service the az command calls"
+from tracker.model.usage import Usage
 
 _READS = re.compile(
     r"az .* (?:browse|check|exists|export|get|list|show|wait)(?:-\S+)?"
@@ -22,12 +20,12 @@ _READS = re.compile(
 _DELETES = re.compile(r"az .* (?:delete|purge)(?:-\S+)?|remove-az.*")
 
 
-def command_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | None:
+def command_use(usage: Usage, view: CatalogView) -> ClientUse | None:
     """Return None for what is no command of the tool, such as a team's own `Get-AzThing`."""
     target = target_of(usage.tool, usage.resource)
+    unmapped = tuple(MappedSetting(each, each.path) for each in usage.settings)
     if target is None:
-        unknown = Unresolved(usage.location, UNKNOWN_SERVICE, only_version=True)
-        return unknown if usage.tool == "az" else None
+        return ClientUse(usage, (ANY_SERVICE,), unmapped) if usage.tool == "az" else None
     name = usage.resource.lower()
     deletes = bool(_DELETES.fullmatch(name))
     usage = replace(usage, reference=deletes or bool(_READS.fullmatch(name)), deletes=deletes)
@@ -35,7 +33,7 @@ def command_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | Non
     generic = is_generic(name)
     # A call at a version that the script names is a `rest` usage already.
     if target in OUTSIDE_ARM or (generic and names_version(given)):
-        return ClientUse(usage, (), tuple(MappedSetting(s, s.path) for s in usage.settings))
+        return ClientUse(usage, (), unmapped)
     own_type = (type_named_by(given, view) if generic else given.other_type()) or target
     settings = given.mapped(own_type)
     others = [sets.arm_type for each in settings for sets in each.properties]

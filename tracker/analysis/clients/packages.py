@@ -1,15 +1,12 @@
 """Tying a management package to the namespaces and types that it calls."""
 
-from tracker.analysis.clients.use import ClientUse
+from tracker.analysis.clients.use import ANY_SERVICE, ClientUse
 from tracker.catalog.view import CatalogView
 from tracker.model.usage import Usage
 from tracker.readers.sdks.services import package_types
 
-ANY_SERVICE = ""
-
 
 def package_use(usage: Usage, view: CatalogView) -> ClientUse:
-    """A package whose service is not known may call any, so it has a call with no type."""
     arm_types = package_types(usage.package)
     if arm_types is None:
         return ClientUse(usage, (ANY_SERVICE,))

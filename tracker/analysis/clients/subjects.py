@@ -13,14 +13,13 @@ from tracker.catalog.view import CatalogView
 from tracker.model.client_releases import client_order
 from tracker.model.resources import Call
 from tracker.model.tools import COMMAND_TOOLS
-from tracker.model.usage import Unresolved, Usage
+from tracker.model.usage import Usage
 from tracker.readers.scripts.az_modules import module_of
 
 
-def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject | Unresolved]:
+def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject]:
     use = client_use(usage, view)
-    if not isinstance(use, ClientUse):
-        yield from filter(None, [use])
+    if use is None:
         return
     usage, calls = use.usage, calls_of(use)
     package, pin = _override(usage, pins) or (usage.package, _in_files(usage))
@@ -36,7 +35,7 @@ def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subjec
     )
 
 
-def client_use(usage: Usage, view: CatalogView) -> ClientUse | Unresolved | None:
+def client_use(usage: Usage, view: CatalogView) -> ClientUse | None:
     if usage.tool == "az":
         usage = as_in_reference(usage, view)
     return (command_use if usage.tool in COMMAND_TOOLS else package_use)(usage, view)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.model.usage import Usage
 
+ANY_SERVICE = ""
+"""The type for a client whose service is not known, and which may therefore call any."""
+
 
 class ClientUse(NamedTuple):
     usage: Usage
