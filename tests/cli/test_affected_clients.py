@@ -67,3 +67,10 @@ def test_a_release_is_not_offered_for_a_wider_notice_than_it_is_safe_from(projec
     project(requirement("==13.0.0"))
     [hit] = ask("affected", VAULTS + "before 2026-05-15", ".")[0]["hits"]
     assert hit["fix"]["release"] is None
+
+
+def test_the_coverage_line_counts_a_client_that_cannot_be_told(project, aztrack):
+    project({"lock.sh": LOCK})
+    text = aztrack("affected", VAULTS_RETIRE, ".", "--as-of", "2026-12-25").stdout
+    assert "2.90.0 and later are safe" in text
+    assert "1 place with an unknown type or version" in text

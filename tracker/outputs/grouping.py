@@ -1,5 +1,6 @@
 """Grouping findings and unresolved places for the text, Markdown and HTML reports."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -125,8 +126,9 @@ def group_causes(findings: Iterable[Finding]) -> list[Cause]:
             if _is_api_retirement(f)
             else (f.resource, f.arm_type, f.argument or f.property or f.api_version, f.value)
         )
-        # The message of a client's finding names its package and its pin.
-        client = (f.resource, f.release) if f.tool in CLIENT_TOOLS and not f.fix.api_version else ()
+        # A client's message is about its own package and release, wherever that is pinned.
+        is_client = f.tool in CLIENT_TOOLS and _is_api_retirement(f) and not f.fix.api_version
+        client = re.sub(r" \(pinned in .*?\)", "", f.message) if is_client else ""
         end = (f.retires_on, f.effect, f.feature)
         groups[f.severity, f.rule, f.tool, end, f.baseline, f.optional, what, client].append(f)
     return [Cause(group) for group in groups.values()]

@@ -55,6 +55,7 @@ def impact_on(
                 for each in client_impact(subject, retiring, step.view, team):
                     if isinstance(each, Unresolved):
                         unresolved.append(each)
+                        places.add(each)
                     else:
                         by_client[subject.root, replace(each, locations=())] += each.locations
         elif isinstance(step, Unresolved):

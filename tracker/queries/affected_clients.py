@@ -49,7 +49,9 @@ def _outcome(
     team: str | None,
 ) -> Hit | Unresolved | None:
     def undecided(reason: str) -> Unresolved:
-        return Unresolved(usage.location, reason, call.arm_type or client.resource)
+        return Unresolved(
+            usage.location, reason, call.arm_type or client.resource, only_version=True
+        )
 
     # A package is known by its namespace, which another service may share.
     exposures = exposures_of(client, (call,), view)
