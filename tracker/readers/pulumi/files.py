@@ -34,8 +34,8 @@ class ProgramFiles:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.scanned = tree.files(*ENDINGS)
-        self.projects = {f.parent: f for f in self.scanned if f.name.lower() in PROJECT_FILES}
+        named = tree.files(*PROJECT_FILES)
+        self.projects = {file.parent: file for file in named if file.name.lower() in PROJECT_FILES}
         """Each project's Pulumi.yaml, by its folder."""
         self.azure: set[Path] = set()
         """The team's own files that name an Azure SDK or one of its resources."""
@@ -43,10 +43,14 @@ class ProgramFiles:
         """By root, the generated SDKs and compiled output that do."""
         self.imports: dict[Path, set[Path]] = {}
         self._library_roots: dict[Path, Path] = {}
-        for file in self.scanned:
+        for file in tree.about_azure(*ENDINGS, or_unreadable=True):
             self._sort(file)
         if self.projects or self.azure:
             self._follow_imports()
+
+    @cached_property
+    def scanned(self) -> list[Path]:
+        return self._tree.files(*ENDINGS)
 
     @cached_property
     def by_root(self) -> dict[Path, list[Path]]:
