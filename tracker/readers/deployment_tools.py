@@ -65,7 +65,7 @@ _MARKS = (
     _Mark("Crossplane", "io.upbound", r"^(?:from|import) [\w.]*io\.upbound(?:\.?m)?\.azure\."),
     _Mark("Cluster API", "infrastructure.cluster.x-k8s.io", _CAPZ),
     _Mark("Ansible", "azure_rm_", _ANSIBLE, _YAML),
-    _Mark("Farmer", "open farmer", r"^[ \t]*open Farmer\b", (".fs", ".fsx")),
+    _Mark("Farmer", "", r"^[ \t]*open Farmer\b", (".fs", ".fsx")),
     _Mark("Azure.Provisioning", "azure.provisioning", r"\busing Azure\.Provisioning\b", (".cs",)),
     _Mark("Aspire", "distributedapplication", r"\.Add(?:Azure(?!\w*Client)|Bicep)\w+\(", (".cs",)),
     _Mark("Packer", "azure-", r'(?:^[ \t]*source +|"type"\s*:\s*)"azure-(?:arm|chroot|dtl)"'),

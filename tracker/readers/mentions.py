@@ -6,17 +6,12 @@ It errs towards yes. Whatever a reader looks for in code of any language must ma
 import json
 import re
 
-# A pattern is only quick if it starts with fixed characters, so there is one for each start.
-_SIGNS = (
-    # azure, azapi, and any word that starts with az: `az vm`, `Get-AzVM`, `azcliversion`
-    re.compile(rb"az(?:ure|api|(?<![a-z0-9]az)|(?<=\\[nt]az))").search,
-    re.compile(rb"@20\d\d-\d").search,
-)
-_WORDS = (
-    *(b"api-version", b"/subscriptions/", b"cloudapi.", b"open farmer", b"addbicep"),
-    *(b'"contentversion"', b'"policyrule"', b'"policydefinitions"'),
-)
+# Each sign costs a pass over every file, and a pattern is quick only if it starts with fixed characters.
+# The first is for azure, azapi, and any word that starts with az: `az vm`, `Get-AzVM`, `azcliversion`.
+_AZ = re.compile(rb"az(?:ure|api|(?<![a-z0-9]az)|(?<=\\[nt]az))").search
 _ARM_TYPE = re.compile(rb"microsoft\.(?!com\b)[a-z.]{2,40}\\?/").search
+_AT_VERSION = re.compile(rb"@20\d\d-\d").search
+_WORDS = (b"api-version", b"addbicep", b'"contentversion"', b'"policy')
 
 
 def is_binary(content: bytes) -> bool:
@@ -25,11 +20,14 @@ def is_binary(content: bytes) -> bool:
 
 def mentions_azure(content: bytes) -> bool:
     """`content` is a file as it is saved. A binary file mentions nothing."""
-    if is_binary(content):
-        return False
-    lowered = content.replace(b"\0", b"").lower()  # That makes UTF-16 and UTF-32 ASCII.
+    if b"\0" in content:
+        content = (
+            b"" if is_binary(content) else content.replace(b"\0", b"")
+        )  # UTF-16 becomes ASCII.
+    lowered = content.lower()
     return bool(
-        any(sign(lowered) for sign in _SIGNS)
-        or any(word in lowered for word in _WORDS)
+        _AZ(lowered)
+        or any(map(lowered.__contains__, _WORDS))
         or (b"microsoft." in lowered and _ARM_TYPE(lowered))
+        or (b"@" in lowered and _AT_VERSION(lowered))
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from tracker.readers import copies
 from tracker.readers.base import BadFile
+from tracker.readers.ignores import with_slash
 from tracker.readers.includes import reachable
 from tracker.readers.projects import MANIFESTS, PULUMI_SDK, names_pulumi_sdk, project_folder
 from tracker.readers.pulumi.languages import ENDINGS, MSBUILD, SCRIPTS, UNREAD, YAML
@@ -80,7 +81,7 @@ class ProgramFiles:
     def local_imports(self) -> "LocalImports":
         from tracker.readers.pulumi.imports import LocalImports
 
-        return LocalImports(self._tree, self.scanned)
+        return LocalImports(self._tree, self._tree.named(*ENDINGS))
 
     def project_of(self, file: Path) -> Path | None:
         return next((folder for folder in file.parents if folder in self.projects), None)
@@ -127,13 +128,16 @@ class ProgramFiles:
 
     def _follow_imports(self) -> None:
         """Note who imports what, and add what programs import from outside the scanned paths."""
-        programs = [f for f in self.scanned if f in self.azure or self.project_of(f)]
+        inside = tuple(with_slash(folder) for folder in self.projects)
+        names = self._tree.named(*ENDINGS)
+        programs = [*self.azure, *(Path(name) for name in names if name.startswith(inside))]
         languages = {_language(file) for file in programs} - {None}
-        sources = [file for file in self.scanned if _language(file) in languages]
+        endings = [e for e in ENDINGS if _language(Path(f"a{e}")) in languages]
+        sources = (f for f in self._tree.files(*endings) if _language(f) in languages)
         self._note_imports(file for file in sources if "site-packages" not in file.parts)
-        known = set(self.scanned)
-        while outside := reachable(programs, self.imports) - known:
-            known |= outside
+        known = set(names)
+        while outside := {f for f in reachable(programs, self.imports) if str(f) not in known}:
+            known.update(map(str, outside))
             self._note_imports(outside)
             for file in outside:
                 self._sort(file)

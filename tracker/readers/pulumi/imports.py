@@ -29,10 +29,10 @@ _NAMED_FOLDER = re.compile(r"""["'](\.\.?/[\w./-]*)["']|^-e +(\.[\w./-]*)""", re
 
 
 class LocalImports:
-    def __init__(self, tree: Tree, scanned: Sequence[Path]) -> None:
+    def __init__(self, tree: Tree, scanned: Sequence[str]) -> None:
         """`scanned` holds the source files. Others count only outside the paths being scanned."""
         self._tree = tree
-        self._scanned = set(map(str, scanned))
+        self._scanned = set(scanned)
         self._inside = tuple(os.path.join(path, "") for path in tree.paths)  # noqa: PTH118
         self._resolved: dict[tuple[Path, str, str], list[Path]] = {}
         self._texts: dict[Path, str] = {}
@@ -220,9 +220,16 @@ def _normal(folder: Path | str, relative: str) -> str:
     return os.path.normpath(f"{folder}{os.sep}{relative}")
 
 
+def _through_imports(text: str) -> str:
+    """Without the code below the last import, which is most of a file and slow to search."""
+    last = text.rfind("import")
+    ends = text.find(")", last), text.find("\n\n", last)
+    return "" if last < 0 else text if -1 in ends else text[: max(ends) + 1]
+
+
 def _specifiers(file: Path, text: str) -> Iterator[str]:
     if file.suffix == ".py":
-        for origin, listed, named in _PYTHON_IMPORT.findall(text):
+        for origin, listed, named in _PYTHON_IMPORT.findall(_through_imports(text)):
             names = re.findall(r"(?:^|[(,])[\s\\]*([\w.]+)", re.sub("#.*", "", listed))
             prefix = origin if origin.endswith(".") or not origin else f"{origin}."
             yield from filter(None, (origin, named, *(prefix + name for name in names)))
