@@ -61,7 +61,8 @@ def whole_text(source: Source) -> str:
 
 def rewritten(text: str, pattern: re.Pattern[str], fill: Callable[[re.Match[str]], str]) -> str:
     """Like `pattern.sub(fill, text)`."""
-    parts, start = [], 0
+    parts: list[str] = []
+    start = 0
     for match in pattern.finditer(text):
         parts += cut(text, start, match.start()), fill(match)
         start = match.end()
