@@ -59,7 +59,7 @@ data "http" "a" {{ url = "{URL}" }}
   properties: { scriptContent: 'login hush44' }
 }
 """,
-    "python/a.py": f'import requests\nrequests.put("{URL}", json={{"hush45": "hush46"}})  # hush47\n',
+    "python/a.py": f'import requests\nrequests.put("{URL}", json={{"location": "hush46"}})  # hush47\n',
     "python/requirements.txt": "azure-mgmt-keyvault==10.3.0 --hash=sha256:hush48\n",
     "node/a.ts": f"fetch(`{URL}`, {{ headers: {{ key: 'hush49' }} }});\n",
     "http/a.http": f"GET {URL}\nAuthorization: Bearer hush50\n",
@@ -102,7 +102,7 @@ def test_every_kind_of_script_has_a_finding(aztrack, code):
 )
 def test_no_command_prints_a_secret(aztrack, code, command):
     result = aztrack(*command.split(), "--as-of", DAY, cwd=code)
-    assert "shell/a.sh" in result.stdout
+    assert "Microsoft.KeyVault/vaults" in result.stdout
     assert secrets_in(result.stdout + result.stderr) == set()
 
 

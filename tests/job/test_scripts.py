@@ -43,7 +43,12 @@ def provisioner(command):
         (SCRIPT, APP + OTHER, f"# {APP}{OTHER}", "deleted"),
         (SCRIPT, REQUEST, None, "deleted"),
         ("infra/ci/setup", f"#!/bin/sh\n{APP}", "#!/bin/sh\n", "deleted"),
-        ("infra/ci/a.ps1", CMDLET, CMDLET.replace("Node", "Custom"), "cause is gone"),
+        (
+            "infra/ci/a.ps1",
+            CMDLET,
+            CMDLET.replace("Node -RuntimeVersion 18", "Custom"),
+            "cause is gone",
+        ),
         ("infra/ci/main.tf", provisioner(APP), provisioner(FIXED_APP), "is gone"),
         ("infra/ci/Makefile", f"all:\n\t{APP}", f"all:\n\t{OTHER}", "deleted"),
     ],
