@@ -21,6 +21,7 @@ from tracker.readers.tree import ScanOptions, Tree
         ("é Microsoft.KeyVault/vaults", True),
         ("é $URL?api-version=$V", True),
         ("é Oracle.Database/a@2023-09-01", True),
+        ("é apiVersion: {{ .Values.version }}", True),
         ("é lazy amazon topaz", False),
         ("é using Microsoft.Extensions.Logging; // microsoft.com/a", False),
         ("é apiVersion: apps/v1", False),

@@ -1,4 +1,4 @@
-"""Telling by its name whether a file may hold scripts. It is asked of every file in the tree."""
+"""Telling without a parser whether a file may hold scripts."""
 
 import re
 from pathlib import Path
@@ -21,6 +21,9 @@ _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys((".dockerfile", ".containerfile"), "dockerfile"),
     **dict.fromkeys((".mk", ".make"), "makefile"),
 }
+_KEYS = (
+    "steps|jobs|stages|extends|include|hooks|(?:before_|after_)?script|(?:run|boot)cmd|write_files"
+)
 _WITH_VARIANT = re.compile(r"(?:(docker|container)file|(?:gnu)?makefile)(?:[._-]|$)").match
 
 
@@ -36,6 +39,13 @@ def format_of(name: str) -> Format | None:
     if name in ("devcontainer.json", ".devcontainer.json"):
         return "dev container"
     return "script" if dot < 0 else None
+
+
+def may_hold_scripts(kind: Format, text: str) -> bool:
+    """Most YAML that mentions Azure has no script, and need not be parsed."""
+    if kind != "yaml" or re.search(rf"\b(?:{_KEYS})\W? *:", text):
+        return True
+    return "ontainers" in text and ("command" in text or "args" in text)
 
 
 def called_as(path: Path) -> str:

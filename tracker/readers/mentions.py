@@ -11,7 +11,11 @@ import re
 _AZ = re.compile(rb"az(?:ure|api|(?<![a-z0-9]az)|(?<=\\[nt]az))").search
 _ARM_TYPE = re.compile(rb"microsoft\.(?!com\b)[a-z.]{2,40}\\?/").search
 _AT_VERSION = re.compile(rb"@20\d\d-\d").search
-_WORDS = (b"api-version", b"addbicep", b'"contentversion"', b'"policy')
+# A manifest whose `apiVersion` is a placeholder may be ASO's.
+_API_VERSION = re.compile(
+    rb"api(?:-version|version\W?\s*:\s*(?:[&!>|]\S*\s+)?\W?[\w.]*[${])"
+).search
+_WORDS = (b"addbicep", b'"contentversion"', b'"policy')
 
 
 def is_binary(content: bytes) -> bool:
@@ -27,6 +31,7 @@ def mentions_azure(content: bytes) -> bool:
     lowered = content.lower()
     return bool(
         _AZ(lowered)
+        or _API_VERSION(lowered)
         or any(map(lowered.__contains__, _WORDS))
         or (b"microsoft." in lowered and _ARM_TYPE(lowered))
         or (b"@" in lowered and _AT_VERSION(lowered))

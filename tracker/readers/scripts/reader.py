@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation
+from tracker.readers.base import BadFile
 from tracker.readers.code_files import is_passed_over_by_name
-from tracker.readers.host_names import WORD, Format, called_as, format_of
+from tracker.readers.host_names import WORD, Format, called_as, format_of, may_hold_scripts
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ class ScriptReader:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
         hosts = {file: kind for file in tree if (kind := format_of(file.rpartition(os.sep)[2]))}
-        found = _own(filter(tree.mentions_azure, hosts), tree)
+        about_azure = _own(filter(tree.mentions_azure, hosts), tree)
+        found = [p for p in about_azure if may_hold_scripts(hosts[str(p)], _text(p, tree))]
         if found:
             folders = {str(folder) for path in found for folder in path.parents}
             quiet = (file for file in hosts if not tree.mentions_azure(file))
@@ -54,6 +56,13 @@ def _own(files: Iterable[str], tree: Tree) -> list[Path]:
     return [Path(file) for file in files if not is_passed_over_by_name(file, tree.paths)]
 
 
+def _text(path: Path, tree: Tree) -> str:
+    try:
+        return tree.text(path)
+    except BadFile:
+        return ""
+
+
 def _may_run_others(file: str, kind: Format, folders: Set[str]) -> bool:
     """Most scripts and YAML files are an application's, so they count only where they are likely to."""
     if kind == "script":
@@ -63,7 +72,7 @@ def _may_run_others(file: str, kind: Format, folders: Set[str]) -> bool:
 
 def _callers(hosts: list[Path], others: list[Path], tree: Tree) -> list[Path]:
     """Those of the others that name one of the hosts, or each other. They may give it its values."""
-    words = {path: set(re.findall(WORD, tree.text_of(tree.name(path)) or "")) for path in others}
+    words = {path: set(re.findall(WORD, _text(path, tree))) for path in others}
     found: list[Path] = []
     while names := set(map(called_as, hosts)):
         hosts = [path for path, named in words.items() if not names.isdisjoint(named)]

@@ -35,6 +35,8 @@ _VARIABLE = r"""(?:\$\{?[!#]?|env:|variable\(["']|printenv )(?!env:)(\w+)"""
 _CHANGES_FOLDER = r"""(?i)\b(?:cd|pushd|(?:set|push)-location) +["']?([^\s;&|"']+)"""
 _SOURCING = ("source", ".", "&", "import-module")
 _DEEPEST = 6
+_MOST_FOLLOWED = 200
+"""The most files that are followed from one step, to see what they install."""
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Runs:
         self._names = names
         self._outcomes: dict[Hashable, Outcome] = {}
         self._parsed: dict[Hashable, Parsed] = {}
-        self._depth = 0
+        self._depth = self._followed = 0
 
     def outcome(self, path: Path, caller: Context) -> Outcome:
         file = self._files[path]
@@ -114,6 +116,9 @@ class Runs:
     def _call(self, call: Call, into: Outcome) -> PinChanges:
         into.calls.append(call)
         if self._depth >= _DEEPEST or (self._names and not self._names.installs(call.file)):
+            return {}
+        self._followed = self._followed + 1 if self._depth else 0
+        if self._followed > _MOST_FOLLOWED:
             return {}
         self._depth += 1
         try:

@@ -138,6 +138,7 @@ def test_batch_scripts_are_listed_as_not_read(read, step):
 
 
 def test_templates_that_use_each_other_come_to_an_end(calls):
-    template = "variables: [template: {0}.yml]\nsteps:\n- template: {0}.yml\n- bash: az {0} list"
+    many = ", ".join(["template: {0}.yml"] * 10)
+    template = f"variables: [{many}]\nsteps:\n- template: {{0}}.yml\n- bash: az {{0}} list"
     files = {"a.yml": template.format("b"), "b.yml": template.format("a")}
     assert calls(files) == [(4, "az a list"), (4, "az b list")]

@@ -21,7 +21,8 @@ _INPUT = r"\$\[\[\s*(?:inputs\.([\w-]+)\s*|[^\]]*)\]\]"
 # GitLab's own limits
 _MOST_INCLUDES = 150
 _DEEPEST = 11
-_MOST_LINES = 5_000
+
+_MOST_REFERENCES = 500
 
 
 class _Written(NamedTuple):
@@ -70,6 +71,7 @@ class _Pipeline:
         self._own: dict[str, _Keys] = {}
         self._merged: dict[str, _Keys] = {}
         self._run: set[int] = set()
+        self._references = 0
         for file in files:
             top = file.documents[-1]
             self._global |= _keys(file, top) | _keys(file, top.get("default"))
@@ -105,8 +107,8 @@ class _Pipeline:
         tags = items(keys["tags"].node) if "tags" in keys else []
         on_windows = any(isinstance(tag, Text) and "windows" in tag.text.lower() for tag in tags)
         for together in (_SCRIPTS[:2], _SCRIPTS[2:]):
-            found = (line for key in together if key in keys for line in self._lines(keys[key], 0))
-            if lines := list(islice(found, _MOST_LINES)):
+            self._references = 0
+            if lines := [n for key in together if key in keys for n in self._lines(keys[key], 0)]:
                 yield Run(joined_by("\n", lines), "powershell" if on_windows else "shell", context)
 
     def _lines(self, written: _Written, depth: int) -> Iterator[Place]:
@@ -126,6 +128,9 @@ class _Pipeline:
                 yield from self._lines(each, depth + 1)
 
     def _referred(self, path: list[str]) -> list[_Written]:
+        self._references += 1
+        if self._references > _MOST_REFERENCES:
+            return []
         if len(path) < 2:
             return [self._top[name] for name in path if name in self._top]
         keys = self._global if path[0] == "default" else self._with_parents(path[0])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tracker.readers.host_names import format_of
+from tracker.readers.host_names import format_of, may_hold_scripts
 from tracker.readers.scripts.hosts.azd_hooks import azd_jobs, is_azd_project
 from tracker.readers.scripts.hosts.azure_pipelines import is_azure_pipeline, pipeline_jobs
 from tracker.readers.scripts.hosts.cloud_init import cloud_init_jobs, is_cloud_config
@@ -19,8 +19,6 @@ from tracker.readers.scripts.hosts.gitlab_ci import gitlab_jobs, is_gitlab_ci
 from tracker.readers.scripts.hosts.makefile import make_jobs
 from tracker.readers.scripts.hosts.script_files import script_jobs
 from tracker.readers.scripts.hosts.steps import Context, Job
-
-_KEYS = ("steps", "jobs", "stages", "extends", "script", "include", "hooks", "cmd", "write_files")
 
 
 class Host(NamedTuple):
@@ -54,10 +52,7 @@ def host_of(file: HostFile) -> Host | None:
 
 
 def _yaml_host(file: HostFile) -> Host | None:
-    # Parsing is the cost, and most YAML that mentions Azure has no script.
-    text = file.source.text
-    has_commands = "ontainers" in text and ("command" in text or "args" in text)
-    if not (has_commands or any(key in text for key in _KEYS)) or not file.documents:
+    if not may_hold_scripts("yaml", file.source.text) or not file.documents:
         return None
     top = file.documents[0]
     if is_github_actions(top):

@@ -17,7 +17,8 @@ _EXPRESSION = r"(?s)\$\{\{(.{0,2000}?)\}\}|\A\s*\$\[.*\]\s*\Z"
 _NAME = r"(parameters|variables)(?:\.([\w.-]+)|\['([\w.-]+)'\])"
 # `$(Get-AzContext)` is PowerShell's own. Any other single word is unknown either way.
 _MACRO = r"\$\((?!\w+-Az\w)([\w.-]+)\)"
-_DEEPEST = 10
+_MOST_TEMPLATES = 100
+"""Azure Pipelines allows no more."""
 
 
 def _is_directive(key: str) -> bool:
@@ -54,10 +55,13 @@ def as_environment(variables: Texts) -> dict[str, Place]:
 class Template:
     """A file with values for its parameters. Names are in lower case, since they ignore case."""
 
-    def __init__(self, file: HostFile, given: Texts, branches: Branches, depth: int = 0) -> None:
+    def __init__(
+        self, file: HostFile, given: Texts, branches: Branches, opened: list[Path] | None = None
+    ) -> None:
         self.file = file
         self._branches = branches
-        self._depth = depth
+        self._opened = opened
+        """The templates that one `variables` key has led to so far."""
         declared = file.documents[0].get("parameters")
         defaults: Mapping[str, Node | None] = members(declared) or {
             each.text("name") or "": each.get("default") for each in sequence(declared)
@@ -127,9 +131,12 @@ class Template:
 
     def _from_template(self, entry: dict[str, Node], known: Texts) -> dict[str, Place]:
         path = self.named_by(entry, known)
-        if not path or self._depth >= _DEEPEST or not (file := self.file.files[path]).documents:
+        opened = [] if self._opened is None else self._opened
+        if not path or len(opened) >= _MOST_TEMPLATES or not self.file.files[path].documents:
             return {}
-        inner = Template(file, self.arguments(entry, known), self._branches, self._depth + 1)
+        opened.append(path)
+        file = self.file.files[path]
+        inner = Template(file, self.arguments(entry, known), self._branches, opened)
         found = inner.variables(file.documents[0].get("variables"), known)
         return {name: value for name, value in found.items() if known.get(name) is not value}
 
