@@ -11,7 +11,8 @@ from tracker.readers.scripts.hosts.files import HostFiles
 
 _PIPELINES = (".github/workflows/*.y*ml", ".gitlab-ci.yml", "azure-pipelines.y*ml")
 _INSTALLS = (
-    r"azure[-_]cli(?!:)|\.azurecli|installazurecli|az +upgrade|pip.* -(?:-requirement|r) "
+    r"azure[-_]cli(?<![\w/.-]azure.cli)|/azure-cli[-_][\d$]|\.azurecli|installazurecli|az +upgrade"
+    r"|pip.* -(?:-requirement|r) "
     r"|(?:install|save)-(?:module|psresource)\b.{0,80}\baz\b"
 )
 
