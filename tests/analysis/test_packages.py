@@ -3,11 +3,11 @@ import tomllib
 from datetime import date
 
 import pytest
+from tracker.notices import load_notices
 
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import namespace_of, within
 from tracker.model.package_deprecations import PackageDeprecation
-from tracker.notices import load_notices
 from tracker.readers.sdks.names import tool_of
 from tracker.readers.sdks.services import package_types, service_key
 from tracker.support.paths import DATA

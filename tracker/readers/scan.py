@@ -31,6 +31,7 @@ from tracker.readers.sdks import ENDINGS as SDK_ENDINGS
 from tracker.readers.tree import Tree
 
 _PROGRAMS = "programs.reader:ProgramReader"
+_SDKS = "sdks.reader:SdkReader"
 _SCRIPTS = "scripts.reader:ScriptReader"
 # A reader is imported only if a file with one of its endings is there.
 READERS = {
@@ -55,7 +56,7 @@ READERS = {
     "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
     "go_sdk:GoSdkReader": (".go",),
     _PROGRAMS: PROGRAM_ENDINGS,
-    "sdks.reader:SdkReader": SDK_ENDINGS,
+    _SDKS: SDK_ENDINGS,
     _SCRIPTS: ("",),  # A script needs no suffix.
 }
 _BATCH = 32
@@ -91,6 +92,8 @@ def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Readi
 
 
 def _account_for(reading: Reading, reader: str, tree: Tree, accounted: Accounted) -> None:
+    if reader == _SDKS:  # A package says nothing about the rest of its file.
+        return
     if reader == _SCRIPTS:
         accounted.add_scripts(reading)
         return

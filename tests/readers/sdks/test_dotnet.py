@@ -4,7 +4,8 @@ KV = "Azure.ResourceManager.KeyVault"
 
 
 def project(items="", properties="", more=""):
-    return f"<Project>{more}<PropertyGroup>{properties}</PropertyGroup>\n<ItemGroup>{items}</ItemGroup></Project>"
+    head = f"{more}<PropertyGroup>{properties}</PropertyGroup>"
+    return f"<Project>{head}\n<ItemGroup>{items}</ItemGroup></Project>"
 
 
 def reference(rest=""):

@@ -17,7 +17,8 @@ def installed(**by_folder):
 
 
 def importer(folder, version):
-    return f"  {folder}:\n    dependencies:\n      '{KV}':\n        specifier: ^3\n        version: {version}\n\n"
+    entry = f"      '{KV}':\n        specifier: ^3\n        version: {version}\n"
+    return f"  {folder}:\n    dependencies:\n{entry}\n"
 
 
 @pytest.mark.parametrize(

@@ -176,3 +176,12 @@ def test_a_compiled_file_is_not_the_lock_of_another_list(packages):
         f"requirements-dev.txt:1 {KV} 14.1.0",
         f"requirements.txt:1 {KV} 13.0.0",
     ]
+
+
+def test_pinned_requirements_beside_a_project_that_is_not_about_azure(packages):
+    files = {
+        "pyproject.toml": "",
+        "uv.lock": "",
+        "requirements.txt": f"{KV}==13.0.0\nazure-core==1.30.0",
+    }
+    assert packages(files) == [f"requirements.txt:1 {KV} 13.0.0"]

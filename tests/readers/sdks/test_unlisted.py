@@ -87,3 +87,28 @@ def test_a_lock_that_does_not_parse_leaves_the_range(read_files):
 def test_another_build_tools_manifest_is_listed_as_not_read(read_files):
     usages, [place], _ = read_files({"paket.dependencies": "nuget Azure.ResourceManager.Sql"})
     assert (usages, place.reason[:8]) == ([], "not read")
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (
+            "A.java",
+            "import com.azure.resourcemanager.dns.Zone;\n"
+            'String url = "/providers/Microsoft.KeyVault/vaults?api-version=2023-07-01";',
+        ),
+        ("a.cs", "using Azure.ResourceManager.Dns;\nusing Azure.Provisioning;"),
+        (
+            "package.json",
+            '{"dependencies": {"@azure/arm-dns": "1"},\n"scripts": {"a": "az keyvault create -n a"}}',
+        ),
+    ],
+)
+def test_a_package_hides_nothing_else_in_its_file(read_files, file, text):
+    usages, unresolved, _ = read_files({file: text})
+    assert sorted(each.location.line for each in (*usages, *unresolved)) == [1, 2]
+
+
+def test_built_and_installed_code_is_not_the_teams(packages):
+    files = {"setup.py": "", "build/lib/a.py": IMPORT, "env/pyvenv.cfg": "", "env/bin/a.py": IMPORT}
+    assert packages(files) == []

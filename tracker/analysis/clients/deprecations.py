@@ -7,6 +7,8 @@ from tracker.model.client_releases import client_order
 from tracker.model.package_deprecations import PackageDeprecation
 from tracker.model.releases import Pin, release_order
 
+_NO_SUCCESSOR = "Check whether its service is retiring."
+
 
 def holds_for(deprecation: PackageDeprecation, pin: Pin | None) -> bool:
     """Where only old releases are deprecated, a range must allow no later major version."""
@@ -43,6 +45,6 @@ def _remedy(deprecation: PackageDeprecation, view: CatalogView) -> str:
         if not ended:
             return f"Move to {replacement}."
         if not ended[0].replacement:
-            return f"Its replacement, {replacement}, is deprecated too. Check whether its service is retiring."
+            return f"Its replacement, {replacement}, is deprecated too. {_NO_SUCCESSOR}"
         replacement = ended[0].replacement
-    return "The list names no replacement. Check whether its service is retiring."
+    return f"The list names no replacement. {_NO_SUCCESSOR}"

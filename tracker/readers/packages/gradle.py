@@ -19,7 +19,7 @@ REFERENCE = (
 """A use of a constant in a string. It is known by its last word: `azure` in `versions.azure`."""
 
 _STRING_OR_COMMENT = re.compile(
-    r""""(?:\$\{[^{}\n]*\}|\\.|[^"\n])*+"|'(?:\\.|[^'\n])*+'|//.*|/\*(?s:.*?)(?:\*/|\Z)"""
+    r""""(?:\$\{[^{}\n]*\}|\\.|[^"\n])*+"?|'(?:\\.|[^'\n])*+'?|//.*|/\*(?s:.*?)(?:\*/|\Z)"""
 )
 _COORDINATES = re.compile(
     r"""["'](?P<group>[\w.${}-]+):(?P<artifact>[\w.${}-]+)"""
@@ -60,10 +60,11 @@ class Script:
         self.source = source
         self.code = _STRING_OR_COMMENT.sub(_blank_comment, source.text)
         """The text, with spaces for its comments."""
-        self._constraints = [
-            range(block.start(), _end_of_block(self.code, block.end()))
-            for block in _ONLY_VERSIONS.finditer(self.code)
-        ]
+        self._constraints: list[range] = []
+        end = 0
+        while block := _ONLY_VERSIONS.search(self.code, end):
+            end = _end_of_block(self.code, block.end())
+            self._constraints.append(range(block.start(), end))
 
     def declared(self) -> Iterator[Declared]:
         for form in (_COORDINATES, _NAMED_PARTS, _ARGUMENTS):

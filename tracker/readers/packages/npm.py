@@ -14,8 +14,10 @@ _YARN_REQUEST = re.compile(r"(?:@?[^@]+@npm:(?=@?[^@]+@))?(@?[^@]+)@(?:npm:)?(.*
 _PNPM_PACKAGE = re.compile(r"""^  ['"]?/?((?:@[\w.-]+/)?[\w.-]+)[@/](\d[a-zA-Z\d.+-]*)""", re.M)
 _PNPM_IMPORTERS = re.compile(r"^importers:\n((?: .*\n|\n)*)", re.MULTILINE)
 _PNPM_IMPORTER = re.compile(r"""^  ['"]?(\S.*?)['"]?:\n((?:   .*\n)*)""", re.MULTILINE)
-_PNPM_DEPENDENCY = re.compile(r"""([^\s'"]+)['"]?:\n +specifier:.*\n +version: (\d[\w.+-]*)""")
-_BUN_ENTRY = re.compile(r'^\s*"([^"\n]+)": \["(@?[^@"\n]+)@([^"\n]+)"', re.MULTILINE)
+_PNPM_DEPENDENCY = re.compile(
+    r"""(?m)^ +['"]?([^\s'"]+)['"]?:\n +specifier:.*\n +version: (\d[\w.+-]*)"""
+)
+_BUN_ENTRY = re.compile(r'^[ \t]*"([^"\n]+)": \["(@?[^@"\n]+)@([^"\n]+)"', re.MULTILINE)
 
 
 def package_json(text: str) -> list[Listed]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from tracker.model.spans import COMPUTED, Origin
 from tracker.readers.source import Place, Source
 
-_COMMENT = re.compile(r"^[ \t]*(?:#|//).*|<!--(?s:.*?)-->", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:#|//).*|<!--(?s:.*?)(?:-->|\Z)", re.MULTILINE)
 # What may stand between a package's name and its version, which must not be another package's:
 # extras, punctuation and the usual keys, or else the lines of its entry up to a `version` key.
 _NEARBY = r"(?:\[[\w\s,-]*\])?(?:\W|versionoverride|version){0,80}?"

@@ -46,7 +46,7 @@ class Node:
             return next((child.content() for child in self.all(name)), None)
         tag = self._start_tag()
         found = re.search(rf"""(?i)[\s:]{name}\s*=\s*(["'])\s*((?s:.*?))\s*\1""", tag.text)
-        return Place(self.source, *(tag.start + at for at in found.span(2))) if found else None
+        return found and Place(self.source, tag.start + found.start(2), tag.start + found.end(2))
 
     def text_of(self, name: str) -> str:
         place = self.value(name)

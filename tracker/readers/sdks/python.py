@@ -58,21 +58,23 @@ class PythonProjects(Projects):
     def _dependencies(
         self, found: list[tuple[Entry, list[Entry]]]
     ) -> Iterator[Dependency | Unresolved]:
-        generated = [entry for entry, _ in found if entry.source.read_only == "generated"]
+        generated = [entry for entry, _ in found if _is_generated(entry)]
         accounted: set[tuple[str, Pin | None]] = set()
-        for entry, others in sorted(found, key=lambda each: each[0] in generated):
+        for entry, others in sorted(found, key=lambda each: _is_generated(each[0])):
             name = entry.listed.name
             if _is_frozen_cli(entry.source.text):
                 if name == "azure-cli":
                     yield Unresolved(places_of(entry)[0].location(name), _BESIDE_CLI)
             elif not self.is_management(name):
                 continue
-            elif entry not in generated:
+            elif not _is_generated(entry):
                 pin = self._pin(entry, others, generated)
                 accounted.add((name, pin))
                 yield from (Dependency(name, place, pin) for place in places_of(entry))
-            elif is_direct(entry) and (name, entry.listed.pin) not in accounted:
-                yield Dependency(name, places_of(entry)[0], entry.pin)
+            elif (name, entry.listed.pin) not in accounted:
+                has_manifest = self._azure_beside(entry.source.path, "pyproject.toml", "Pipfile")
+                if is_direct(entry, has_manifest=has_manifest):
+                    yield Dependency(name, places_of(entry)[0], entry.pin)
 
     def _pin(self, entry: Entry, others: list[Entry], generated: list[Entry]) -> Pin | None:
         name, file, wanted = entry.listed.name, entry.source.path, entry.pin
@@ -113,8 +115,12 @@ class PythonProjects(Projects):
         listed = python.requirements(self.files.source(file).text)
         if not any(each.name == "azure-core" for each in listed):
             return False
-        has_lock = any((file.parent / lock).exists() for lock in PYTHON.locks)
+        has_lock = self._azure_beside(file, *PYTHON.locks)
         return has_lock and all(each.text.startswith(("==", "@")) for each in listed)
+
+    def _azure_beside(self, file: Path, *names: str) -> bool:
+        beside = filter(self.files.exists, map(file.with_name, names))
+        return any(map(self.tree.mentions_azure, beside))
 
     def _with_includes(self, file: Path) -> dict[Path, bool]:
         try:
@@ -131,6 +137,10 @@ def _project_parser(file: Path) -> Parser | None:
     """None for a requirements file."""
     name = file.name.lower()
     return next((parse for form, parse in _PROJECT_FILES.items() if re.fullmatch(form, name)), None)
+
+
+def _is_generated(entry: Entry) -> bool:
+    return entry.source.read_only == "generated"
 
 
 def _is_frozen_cli(text: str) -> bool:
