@@ -319,7 +319,7 @@ CAPZ = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: AzureManagedC
         (
             CSHARP
             | {
-                "a.csproj": "<Project><Native>2.4.0</Native>\n"
+                "a.csproj": "<Project><PropertyGroup><Native>2.4.0</Native></PropertyGroup>\n"
                 '<PackageReference Include="Pulumi.AzureNative" Version="$(Native)"/></Project>'
             },
             [("a.csproj", 1, "2.4.0", None)],

@@ -16,7 +16,6 @@ from tracker.readers.sdks.names import GO_SDK, tool_of
 from tracker.readers.sdks.projects import Dependency, package_usage
 from tracker.readers.sdks.services import go_clients, service_types
 from tracker.readers.source import Place
-from tracker.readers.syntax.parsers import parse_go
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
@@ -81,6 +80,8 @@ class GoSdkReader:
             return False
 
     def _read_file(self, file: Path, root: str, go_mod: GoMod) -> Iterator[Observation]:
+        from tracker.readers.syntax.parsers import parse_go
+
         source = self._tree.source(file)
         for spec in _imports(parse_go(source.text)):
             path, alias = (_field(spec, name).strip('"`') for name in ("path", "name"))

@@ -17,7 +17,7 @@ _PNPM_IMPORTER = re.compile(r"""^  ['"]?(\S.*?)['"]?:\n((?:   .*\n)*)""", re.MUL
 _PNPM_DEPENDENCY = re.compile(
     r"""(?m)^ +['"]?([^\s'"]+)['"]?:\n +specifier:.*\n +version: (\d[\w.+-]*)"""
 )
-_BUN_ENTRY = re.compile(r'^[ \t]*"([^"\n]+)": \["(@?[^@"\n]+)@([^"\n]+)"', re.MULTILINE)
+_BUN_ENTRY = re.compile(r'"([^"\n]+)": \["(@?[^@"\n]+)@([^"\n]+)"')
 
 
 def package_json(text: str) -> list[Listed]:

@@ -32,10 +32,10 @@ def service_key(service: str) -> str | None:
     """A service's one name, from any language's: `KeyVault`, `resource.policy`, `web/armweb`."""
     folder, _, package = service.lower().replace("/arm", "/").rpartition("/")
     for candidate in (folder + package, package):
-        key: str = re.sub(r"[\W_]", "", re.sub(r"^resource(?=[-_.])", "resources", candidate))
+        key = re.sub(r"[\W_]", "", re.sub(r"^resource(?=[-_.])", "resources", candidate))
         key = _table()["other_names"].get(key, key)
         if key in _table()["services"]:
-            return key
+            return str(key)
     return None
 
 
