@@ -15,15 +15,13 @@ from tracker.readers.strings import from_text, text_of
 from tracker.readers.traced import concatenate, cut, rewritten
 from tracker.readers.values import HOLE, Array, Either, Field, Object, Value, either, options
 
-SIGN = "api-version"
-"""Values need to be looked at only where some file has this in it."""
-
+_SIGN = "api-version"
 _PROSE = frozenset(("description", "displayname", "display_name", "metadata", "tags"))
 _TO_URL = ("uri", "url", "value")
 """Data Factory wraps an expression as a `value`."""
 _URL = re.compile(rf"\s*(?:https?://|/|{HOLE})[^\s?]*(?:\?.*)?\s*")
 # The expressions of Logic Apps and Data Factory, which are worked out when a workflow runs.
-_INTERPOLATION = re.compile(r"@\{(?:'[^']*+'|[^}'])*+\}")
+_INTERPOLATION = re.compile(r"@\{(?>(?:'[^']*'|[^{}']+)*)\}")
 _CONCAT = re.compile(r"\s*@\{?concat\(")
 _TOKEN = re.compile(r"'[^']*'|[(),]|[^'(),\s]+")
 _UP_TO_HOLE = re.compile(rf'((?>(?:"(?>(?:[^"\\]+|\\.)*)"?|[^"{HOLE}]+)*))({HOLE}*)')
@@ -44,7 +42,7 @@ class Requests:
             if value not in self._visited:
                 self._visited.add(value)
                 yield from self._in_members(value, place, method)
-        elif SIGN in (text := text_of(value)):
+        elif _SIGN in (text := text_of(value)):
             if text.lstrip().startswith(("{", "[")):
                 yield from self.within(self._json(text, place), place)
             else:
@@ -75,7 +73,7 @@ class Requests:
     ) -> Iterator[Observation]:
         """An HTTP action of a Logic App may give its API version apart."""
         for each in options(queries):
-            if isinstance(each, Object) and (given := each.fields.get(SIGN)):
+            if isinstance(each, Object) and (given := each.fields.get(_SIGN)):
                 url = either(self._url(text_of(one), place) for one in options(uri.value))
                 version = either(_evaluated(text_of(one)) for one in options(given.value))
                 yield from request_usages(url, place, self._root, version=version, method=method)
