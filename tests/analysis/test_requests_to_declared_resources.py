@@ -23,7 +23,8 @@ ID = "${data.azurerm_key_vault.a.id}"
 @pytest.fixture
 def inventory(aztrack, tmp_path):
     def run(command):
-        script = f'resource "null_resource" "a" {{\n  provisioner "local-exec" {{\n    command = {command}\n  }}\n}}'
+        provisioner = f'provisioner "local-exec" {{\n command = {command}\n}}'
+        script = f'resource "null_resource" "a" {{\n{provisioner}\n}}'
         folder = write_files(tmp_path / "code", {"main.tf": script + DECLARED})
         printed = aztrack("inventory", "--format", "json", cwd=folder).stdout
         assert "Terraform.azurerm" not in printed

@@ -270,7 +270,7 @@ def test_an_upgrade_without_its_edit_is_worse_and_not_resolved(site):
 
 def rest_call(arm_type):
     url = f"https://management.azure.com/subscriptions/s/providers/{arm_type}/a"
-    return f"az rest --url {url}?api-version={OLD_PREVIEW}"
+    return f"curl {url}?api-version={OLD_PREVIEW}"
 
 
 def local_exec(command):
@@ -279,7 +279,7 @@ def local_exec(command):
 
 
 SAME = rest_call("Microsoft.ContainerService/managedClusters")
-OTHER, SCRIPT = rest_call("Microsoft.Web/sites"), "infra/app/a.sh"
+OTHER, SCRIPT = rest_call("Microsoft.Web/sites"), "infra/app/a.rb"
 
 
 @pytest.mark.parametrize(
@@ -288,13 +288,22 @@ OTHER, SCRIPT = rest_call("Microsoft.Web/sites"), "infra/app/a.sh"
         ({}, {MAIN: "", SCRIPT: OTHER}, "resolved"),
         ({}, {MAIN: "", SCRIPT: f"{SAME}\n{OTHER}"}, "no-longer-checked"),
         ({SCRIPT: OTHER}, {MAIN: "", SCRIPT: f"{SAME}\n{OTHER}"}, "no-longer-checked"),
-        ({}, {MAIN: local_exec(SAME)}, "no-longer-checked"),
+        ({}, {MAIN: f'output "a" {{\n value = "{SAME}"\n}}\n'}, "no-longer-checked"),
         ({}, {MAIN: azapi().replace("{", "{\n count = 0", 1)}, "no-longer-reported"),
     ],
 )
-def test_a_script_hides_only_what_it_may_call(site, before, after, kind):
+def test_a_program_without_a_reader_hides_only_what_it_may_call(site, before, after, kind):
     start(site, {MAIN: azapi()} | before)
     only([event for event in site.step(after) if "finding_id" in event], kind)
+
+
+@pytest.mark.parametrize("after", [{MAIN: "", "infra/app/a.sh": SAME}, {MAIN: local_exec(SAME)}])
+def test_a_declaration_that_becomes_a_request_stays_open(site, after):
+    start(site, {MAIN: azapi()})
+    assert [event for event in site.step(after) if "finding_id" in event] == []
+    assert [each["tool"] for each in site.report()["findings"] if each["root"] == "infra/app"] == [
+        "rest"
+    ]
 
 
 def test_coverage_is_not_complete_while_a_finding_is_not_checked(site):

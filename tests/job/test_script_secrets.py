@@ -24,7 +24,8 @@ COMMANDS = [
 LINE = " && ".join(COMMANDS)
 BODY = """'{"properties": {"tenantId": "hush26", "tags": {"a": "hush25"}}}'"""
 POWERSHELL = f"""$password = 'hush27'
-New-AzFunctionApp -Name hush28 -OSType Linux -Runtime Node -RuntimeVersion 18 -AppSetting @{{ hush29 = $password }}
+New-AzFunctionApp -Name hush28 -OSType Linux -Runtime Node -RuntimeVersion 18 `
+  -AppSetting @{{ hush29 = $password }}
 Invoke-AzRestMethod -Method PUT -Uri '{URL}' -Payload {BODY}
 Set-AzKeyVaultSecret hush30 hush31 # hush32
 """

@@ -32,7 +32,8 @@ def kinds(events):
 
 
 def provisioner(command):
-    return f'resource "null_resource" "a" {{\n  provisioner "local-exec" {{\n    command = <<EOT\n{command}EOT\n  }}\n}}\n'
+    block = f'  provisioner "local-exec" {{\n    command = <<EOT\n{command}EOT\n  }}'
+    return f'resource "null_resource" "a" {{\n{block}\n}}\n'
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,10 @@ def test_a_loaded_script_is_reported_once_with_the_pin(calls):
 
 
 def test_a_script_that_is_loaded_for_something_else_is_read_where_it_stands(calls):
-    code = "resource vm 'Microsoft.Compute/virtualMachines@2024-07-01' = {\n  properties: { userData: base64(loadTextContent('a.sh')) }\n}\n"
+    code = """resource vm 'Microsoft.Compute/virtualMachines@2024-07-01' = {
+  properties: { userData: base64(loadTextContent('a.sh')) }
+}
+"""
     [usage] = calls({"main.bicep": code, "a.sh": "az vm list\n"})
     assert (usage.root, usage.pin) == (".", None)
 

@@ -24,7 +24,7 @@ from tracker.model.findings import Finding
 from tracker.model.named_calls import certain_types, written_version
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
-from tracker.model.tools import CLIENT_TOOLS
+from tracker.model.tools import CALLING_TOOLS
 from tracker.model.usage import REMOTE_MODULE, Location, Unresolved, Usage
 from tracker.readers.not_read import REST_CALL
 
@@ -120,7 +120,7 @@ class CodeNow:
             why = f"{left or known.root} is no longer in the team's paths or repositories"
             return not_checked(why, deliberate=True)
         gaps = self._all_gaps(known, seen)
-        is_call = finding.tool in ("rest", *CLIENT_TOOLS)  # Several calls can have one address.
+        is_call = finding.tool in CALLING_TOOLS  # Several calls can have one address.
         if all(in_place) and not is_call:
             gaps = self._gaps.in_files(known, seen)  # Such a file may have given it its value.
         elif all(found):

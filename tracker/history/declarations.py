@@ -10,7 +10,7 @@ from tracker.history.locations import own_name
 from tracker.history.team_state import KnownFinding
 from tracker.model.findings import Finding
 from tracker.model.report import InventoryItem
-from tracker.model.tools import CLIENT_TOOLS, COMMAND_TOOLS
+from tracker.model.tools import CALLING_TOOLS, COMMAND_TOOLS
 from tracker.model.usage import Location, Reading, Usage
 
 Seen = Collection[str] | None
@@ -98,7 +98,7 @@ class Declarations:
 
 def _is_same_call(judged: Usage, read: Usage) -> bool:
     """The analysis makes a new usage of a request, a command or a package, with its own names."""
-    return read.tool in ("rest", *CLIENT_TOOLS) and (
+    return read.tool in CALLING_TOOLS and (
         (judged.tool, judged.root, judged.location, judged.activation, judged.api_version)
         == (read.tool, read.root, read.location, read.activation, read.api_version)
     )

@@ -6,6 +6,8 @@ COMMAND_TOOLS = ("az", "az-powershell")
 SDK_TOOLS = tuple(f"azure-sdk-for-{name}" for name in ("go", "python", "net", "js", "java"))
 CLIENT_TOOLS = (*COMMAND_TOOLS, *SDK_TOOLS)
 """The catalog does not hold their releases. A notice can name the first that is safe."""
+CALLING_TOOLS = ("rest", *CLIENT_TOOLS)
+"""Those of scripts and programs, which make calls and declare nothing."""
 TOOLS = (
     "azurerm",
     "azapi",
@@ -16,8 +18,7 @@ TOOLS = (
     "pulumi-azure",
     "capz",
     "aso",
-    "rest",
-    *CLIENT_TOOLS,
+    *CALLING_TOOLS,
 )
 
 # What a user of each tool can turn to in order to choose the API version themselves.

@@ -3,7 +3,7 @@
 import re
 
 from tracker.model.findings import Finding
-from tracker.model.tools import CLIENT_TOOLS
+from tracker.model.tools import CALLING_TOOLS
 from tracker.model.usage import Location
 
 _WIDTH = 110
@@ -23,7 +23,7 @@ def excerpt(line: str, finding: Finding, place: Location) -> str:
 
     Nothing is quoted from a script, a program or a manifest, where a secret needs no quotes.
     """
-    if finding.tool in ("rest", *CLIENT_TOOLS):
+    if finding.tool in CALLING_TOOLS:
         return ""
     named = {
         finding.resource,
