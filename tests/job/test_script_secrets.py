@@ -14,7 +14,7 @@ COMMANDS = [
     f"az rest --url '{URL}' --headers Authorization=hush8",
     f"curl -u me:hush9 '{URL}' -d key=hush10",
     "az login hush11 -p hush12",
-    "az hush13 hush14",
+    "az ours sign hush14",
     "az keyvault secret set hush15 --value hush16",
     "az keyvault update -n a --set properties.hush18=hush19",
     "az functionapp config appsettings set --settings hush20=hush21",

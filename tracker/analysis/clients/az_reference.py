@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from tracker.catalog.az_reference import az_command
+from tracker.catalog.command_types import target_of
 from tracker.catalog.view import CatalogView
 from tracker.model.az_reference import AzCommand
 from tracker.model.usage import Usage
@@ -14,7 +15,7 @@ _OPTION = re.compile(r"--[a-z][a-z0-9-]*")
 _COMMAND = re.compile(
     r"az(?: [a-z][a-z0-9-]*(?= |$)){0,4}?"
     r"(?: (?:add|create|delete|get|list|remove|set|show|update)(?:-[a-z-]+)?(?= |$))"
-    r"|az(?: [a-z][a-z0-9-]*(?= |$)){0,3}"
+    r"|(?P<no_verb>az(?: [a-z][a-z0-9-]*(?= |$)){0,3})"
 )
 
 
@@ -29,6 +30,8 @@ def as_in_reference(usage: Usage, view: CatalogView) -> Usage:
     # The reference lacks the commands that were removed, and those of private extensions.
     likely = _COMMAND.match(usage.resource)
     name = command.name if command else likely[0] if likely else "az"
+    if not command and likely and likely["no_verb"] and target_of("az", name) is None:
+        name = " ".join(name.split()[:2])  # Nothing shows where its values start.
     settings = tuple(
         replace(setting, path=option)
         for setting in usage.settings
