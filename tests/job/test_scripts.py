@@ -13,6 +13,7 @@ APP = "az functionapp create -n a --os-type Linux --runtime node --runtime-versi
 FIXED_APP = "az functionapp create -n a --os-type Linux --runtime custom --runtime-version 1\n"
 CMDLET = "New-AzFunctionApp -Name a -OSType Linux -Runtime Node -RuntimeVersion 18\n"
 OTHER = "az group list\n"
+UNPINNED = "az keyvault update -n a"
 WAIVER = 'aztrack: waive api-retiring owner=ops expires=2027-01-31 reason="Planned"'
 
 
@@ -42,6 +43,7 @@ def provisioner(command):
         (SCRIPT, REQUEST, CURRENT, "cause is gone"),
         (SCRIPT, APP, FIXED_APP, "cause is gone"),
         (SCRIPT, APP + OTHER, f"# {APP}{OTHER}", "deleted"),
+        (SCRIPT, REQUEST + UNPINNED, CURRENT + UNPINNED, "cause is gone"),
         (SCRIPT, REQUEST, None, "deleted"),
         ("infra/ci/setup", f"#!/bin/sh\n{APP}", "#!/bin/sh\n", "deleted"),
         (

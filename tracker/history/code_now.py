@@ -27,6 +27,7 @@ from tracker.model.teams import WATCH_LIST
 from tracker.model.tools import CALLING_TOOLS
 from tracker.model.usage import REMOTE_MODULE, Location, Unresolved, Usage
 from tracker.readers.not_read import REST_CALL
+from tracker.readers.rest.requests import UNKNOWN_VERSION
 
 Subjects = Mapping[str, Collection[str]]
 """The `place_subject` of each place, by the key that the places of one file or declaration share."""
@@ -226,7 +227,11 @@ class CodeNow:
                 if place.location.file not in own or _is_about_another_service(place, finding):
                     continue
                 is_new = place_subject(place) not in before.get(key, ())
-                is_same_call = version and place.detail.lower() == finding.resource.lower()
+                is_same_call = (
+                    version
+                    and place.reason == UNKNOWN_VERSION
+                    and (place.detail.lower() == finding.resource.lower())
+                )
                 is_named = place.location.file in with_version
                 if is_new or is_same_call or is_named or key in known.evidence:
                     yield behind(place)
