@@ -13,6 +13,11 @@ import pytest
         ("a.py", 'run([shutil.which("az"), "aks", "create", "-n", "it\'s", "-k", "1.29"])'),
         ("a.py", 'c = ["az", "aks", "create", "-n", n]; c.extend(["-k", "1.29"]); Popen(c)'),
         ("a.ts", "new local.Command('x', { create: `az aks create -n ${name} -k 1.29` })"),
+        ("a.ts", "const line = `aks create -n ${name} -k 1.29`; tl.execSync('az', line, options)"),
+        (
+            "a.go",
+            'package a; var c = exec.NewRunArgs("az", "aks", "create", "-n", n, "-k", "1.29")\n',
+        ),
         ("a.js", "execSync(`az aks create -n ${name} -k 1.29`)"),
         ("a.ts", "spawn('az', ['aks', 'create', '-n', name, '-k', '1.29'])"),
         ("a.ts", "await $`az aks create -n ${name} -k 1.29`"),
@@ -103,3 +108,8 @@ def test_the_repositorys_release_of_the_cli_is_assumed(read_files):
     files = {".tool-versions": "azure-cli 2.61.0\n", "a.py": 'os.system("az vm list")'}
     [usage] = read_files(files)[0]
     assert [pin.exact for pin in usage.pin.among] == ["2.61.0"]
+
+
+def test_az_with_unknown_arguments_is_unresolved(read):
+    found = read("a.ts", "export const az = (args) => execFile('az', args);")
+    assert (found.usages, found.unresolved) == ([], [(1, "")])

@@ -241,3 +241,15 @@ def test_types_and_versions_that_vary_apart_are_not_paired(read):
     )
     assert found.calls == []
     assert found.unresolved == [(3, "Microsoft.Sql/servers"), (3, "Microsoft.Web/sites")]
+
+
+def test_a_variable_with_countless_assignments_leaves_its_file_unresolved(read):
+    code = 'url = "VAULTS?api-version=2023-07-01"\n' + 'if c:\n    url = "x"\nget(url)\n' * 300
+    found = read("a.py", code)
+    assert (found.calls, found.unresolved) == ([], [(1, f"{VAULTS}@2023-07-01")])
+
+
+def test_a_vast_body_is_bounded(read):
+    lists = "".join(f"a{n + 1} = [{f'a{n}, ' * 40}]\n" for n in range(9))
+    found = read("a.py", lists + 'put("VAULTS/kv?api-version=2023-07-01", json={"a": a9})')
+    assert found.calls == [(10, f"{VAULTS}@2023-07-01")]

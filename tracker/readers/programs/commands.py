@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -35,8 +36,8 @@ from tracker.readers.syntax.nodes import text_of
 from tracker.readers.values import HOLE
 
 _RUNS = re.compile(
-    r"(?i)(?:\w*_)?(?:run|exec|spawn)\w*|(?:check_)?call|check_output|get(?:status)?output|popen"
-    r"|system|(?:create_subprocess_)?shell|sh|cmd|command(?:context)?|start|processstartinfo|\$"
+    r"(?i)\w*(?:run|exec|spawn|shell|cmd|command)\w*|(?:check_)?call|check_output|popen|system|sh"
+    r"|get(?:status)?output|start|processstartinfo|\$"
 )
 _PULUMI_STEPS = ("create", "update", "delete")
 _TESTING = r"(?:t|b|suite|s)\.Run$"
@@ -82,19 +83,24 @@ def _command_lines(folder: Folder, node: Node, call: forms.Call, frame: Frame) -
     options = (thing for value in items for thing, _ in value if isinstance(thing, Entries))
     named = {**next(options, Entries()).entries, **named}
     first = named.get("args") or named.get("FileName") or (items[0] if items else ())
-    rest = named.get("Arguments") or named.get("ArgumentList") or (items[1:2] or [()])[0]
+    rest = named.get("Arguments") or named.get("ArgumentList")
+    # The call's own options come after the program's arguments.
+    more = [*takewhile(lambda each: not any(type(t) is Entries for t, _ in each), items[1:])]
+    is_program = all(not re.search(r"\s", each.text) for each in texts_in(first))
     if name == "Command" and (steps := [named[key] for key in _PULUMI_STEPS if key in named]):
         lines: Folded = [option for step in steps for option in step]
-    elif name.startswith("Command") or name == "create_subprocess_exec":
-        lines = _line([Option(Items(tuple(items), listed.exact))], place)
-    elif any(isinstance(thing, Items) for thing, _ in rest) or (
-        rest and name.endswith(("Start", "Info"))
-    ):
-        space = [Option(constant(" ", place))]
-        lines = concatenated([_line(first, place), space, _line(rest, place)], place)
-    else:
+    elif not (is_program and any(texts_in(first)) and (rest or more)):
         lines = _line(first, place)
+    elif rest or _holds_all_arguments(more[0]) or (len(more) == 1 and listed.exact):
+        space = [Option(constant(" ", place))]
+        lines = concatenated([first, space, _line(rest or more[0], place)], place)
+    else:
+        lines = _line([Option(Items((first, *more), listed.exact))], place)
     return _fullest([*texts_in(lines)])
+
+
+def _holds_all_arguments(value: Folded) -> bool:
+    return any(isinstance(t, Items) or (isinstance(t, Text) and " " in t.text) for t, _ in value)
 
 
 def _line(command: Folded, place: Place) -> Folded:

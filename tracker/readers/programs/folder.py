@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from tracker.model.arm import API_VERSION
+from tracker.readers.base import BadFile
 from tracker.readers.programs import formats, forms, library
 from tracker.readers.programs.code import Binding, Code, Variable
 from tracker.readers.programs.flow import Flow
@@ -31,7 +32,8 @@ from tracker.readers.programs.texts import (
 from tracker.readers.syntax.nodes import text_of
 
 DEEPEST_CALL = 4
-_MOST_STEPS_IN_CALLS = 200_000
+_MOST_STEPS_IN_CALLS = 20_000
+_MOST_STEPS = 200_000
 
 
 class Folder:
@@ -40,7 +42,7 @@ class Folder:
         self.outermost = Frame()
         self._flow = Flow(code)
         self._conditions = Conditions(code, self.value)
-        self._steps_in_calls = 0
+        self._steps = self._steps_in_calls = 0
 
     @property
     def follows_calls(self) -> bool:
@@ -156,6 +158,9 @@ class Folder:
 
     def _read(self, variable: Variable, use: Node, frame: Frame) -> Iterator[Option]:
         for binding, choices in self._flow.reaching(variable, use):
+            self._steps += 1 + len(choices)
+            if self._steps > _MOST_STEPS:
+                raise BadFile("its variables are assigned to too often")
             taken = ((b, t) for b, t in choices.items() if isinstance(b, Node) and type(t) is bool)
             if not frame.call or all(
                 self._conditions.runs(b, frame) in (None, t) for b, t in taken

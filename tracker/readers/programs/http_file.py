@@ -19,8 +19,8 @@ _REQUEST = (
     r"(?:\s*+(?:#|//|@).*+)*+\s*+(?:(?P<method>[A-Za-z]{3,7})[ \t]+)?"
     r"(?P<url>\S.*(?:\n(?:[ \t]*[?&]|[ \t]+/).*)*)"
 )
-_LINE = r"(?m)(\S.*?)(?:[ \t]HTTP/[\d.]+)?[ \t]*$"
-_REFERENCE = r"\{\{%?\s*(.*?)\s*\}\}"
+_LINE = r"(?!HTTP/\d)(\S++(?:[ \t]++(?!HTTP/\d)\S++)*+).*"
+_REFERENCE = r"\{\{%?([^{}]*)\}\}"
 _DEEPEST_REFERENCE = 16
 
 
@@ -60,7 +60,9 @@ class HttpFile:
             whole, start = constant(place.text, place), 0
             parts = []
             for found in re.finditer(_REFERENCE, place.text):
-                defined = self._variables.get(found[1], []) if depth < _DEEPEST_REFERENCE else []
+                defined = (
+                    self._variables.get(found[1].strip(), []) if depth < _DEEPEST_REFERENCE else []
+                )
                 above = [each for each in defined if each.start < place.start] or defined
                 value = self._fill(above[-1], depth + 1) if above else constant(HOLE, place)
                 parts += [whole.cut(start, found.start()), value]

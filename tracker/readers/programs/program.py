@@ -38,7 +38,7 @@ _RUNS_AZ = r"""["'`]az["'` ]"""
 
 
 class Program:
-    """Raises RecursionError if its expressions are nested too deeply."""
+    """Raises BadFile or RecursionError if following its names would take too long."""
 
     def __init__(
         self, source: Source, root: str, pins: ClientPins, *, is_test: bool, is_mocked: bool

@@ -111,5 +111,5 @@ def read_program(tree: Tree, source: Source) -> ReadProgram | None:
     pins = tooling_pins(tree, file.parent) if re.search(_RUNS_AZ, text) else {}
     try:
         return Program(source, tree.name(root), pins, is_test=in_test, is_mocked=is_mocked)
-    except RecursionError:
+    except (BadFile, RecursionError):
         return None

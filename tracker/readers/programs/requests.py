@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence, Set
+from functools import cache
 
 from tree_sitter import Node
 
@@ -16,8 +17,6 @@ from tracker.readers.programs.urls import Url, urls_in
 from tracker.readers.rest.requests import request_usages
 from tracker.readers.source import Place
 from tracker.readers.values import UNKNOWN, Value
-
-_MOST_BODY_LEVELS = 6
 
 
 class Requests:
@@ -100,25 +99,23 @@ class Requests:
             method = http_method(self._code.method(senders[0])[1]) or UNKNOWN
             named = self._folder.arguments(senders[0].arguments, self._folder.outermost).named
             sent = named.get("json") or named.get("data")
-            body = _as_value(sent, place) if sent else None
+            body = _as_value(sent) if sent else None
         return request_usages(
             text.as_value(), place, self._root, body=body, method=method, to_arm=self._calls_arm
         )
 
 
-def _as_value(folded: Folded, place: Place, level: int = 0) -> Value:
+def _as_value(body: Folded) -> Value:
+    @cache  # Members are shared, so a few lines can describe a vast body.
     def convert(thing: Thing) -> Value:
-        if isinstance(thing, Text):
-            return thing.as_value()
-        if isinstance(thing, Entries) and level < _MOST_BODY_LEVELS:
-            members = (
-                (key, _as_value(each, place, level + 1)) for key, each in thing.entries.items()
-            )
-            return values.Object(
-                {key: values.Field(key, each) for key, each in members}, not thing.exact
-            )
-        if isinstance(thing, Items) and level < _MOST_BODY_LEVELS:
-            return values.Array([_as_value(each, place, level + 1) for each in thing.items], False)
-        return UNKNOWN
+        if isinstance(thing, Entries):
+            fields = {key: values.Field(key, any_of(each)) for key, each in thing.entries.items()}
+            return values.Object(fields, not thing.exact)
+        if isinstance(thing, Items):
+            return values.Array([*map(any_of, thing.items)], thing.exact)
+        return thing.as_value() if isinstance(thing, Text) else UNKNOWN
 
-    return values.either(convert(thing) for thing, _ in folded)
+    def any_of(folded: Folded) -> Value:
+        return values.either(convert(thing) for thing, _ in folded)
+
+    return any_of(body)
