@@ -80,6 +80,7 @@ class GoSdkReader:
             return False
 
     def _read_file(self, file: Path, root: str, go_mod: GoMod) -> Iterator[Observation]:
+
         from tracker.readers.syntax.parsers import parse_go
 
         source = self._tree.source(file)

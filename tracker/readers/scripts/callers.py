@@ -71,5 +71,8 @@ class Callers:
 
     def _given(self, path: Path, depth: int) -> Iterator[Context]:
         for other in self._names.naming(path):
+            # Scripts pass each other so many values that reading each set would take too long.
+            only_pins = host_of(self._files[other]) is SCRIPT and not self._names.installs(path)
             for outcome in self.outcomes(other, depth - 1):
-                yield from (call.context for call in outcome.calls if call.file == path)
+                for context in (call.context for call in outcome.calls if call.file == path):
+                    yield replace(context, environment={}) if only_pins else context

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from tracker.readers.host_names import WORD, called_as, format_of
 from tracker.readers.scripts.hosts.files import HostFiles
+from tracker.readers.scripts.pins.listed import requirements_pins
 
 _PIPELINES = (".github/workflows/*.y*ml", ".gitlab-ci.yml", "azure-pipelines.y*ml")
-_INSTALLS = (
-    r"azure[-_]cli(?<![\w/.-]azure.cli)|/azure-cli[-_][\d$]|\.azurecli|installazurecli|az +upgrade"
-    r"|pip.* -(?:-requirement|r) "
+_INSTALLS_RELEASE = (
+    r"""azure[-_]cli(?<![\w/.-]azure.cli)(?:\[\S*)?["' ]*(?:[=<>~@$\d]|-[\d$])|/azure-cli[-_][\d$]"""
+    r"|(?:azure-cli|\.azurecli)\s.*(?:--version|-v )"
     r"|(?:install|save)-(?:module|psresource)\b.{0,80}\baz\b"
 )
 
@@ -23,7 +24,7 @@ class Names:
         self._scanned = scanned
         self._names_in = cache(self._find_names)
         self.may_install = cache(self._may_install)
-        """Whether a script may install a client, itself or through a file that it names."""
+        """Whether a script may install a given release, itself or through a file that it names."""
 
     def naming(self, path: Path) -> list[Path]:
         return [other for other in self._naming.get(called_as(path), ()) if other != path]
@@ -50,7 +51,12 @@ class Names:
 
     @cached_property
     def _all(self) -> set[str]:
-        return set(map(called_as, self._hosts))
+        return set(map(called_as, self._hosts)) | self._requirements
+
+    @cached_property
+    def _requirements(self) -> set[str]:
+        lists = self._files.tree.about_azure(".txt")
+        return {called_as(path) for path in lists if requirements_pins(self._files[path].source)}
 
     @cached_property
     def _naming(self) -> dict[str, list[Path]]:
@@ -63,7 +69,8 @@ class Names:
     @cached_property
     def _installers(self) -> set[str]:
         pending = [path for path in self._hosts if _has_install(self._files[path].source.text)]
-        found: set[str] = set()
+        pending += (path for name in self._requirements for path in self._naming.get(name, ()))
+        found = set(self._requirements)
         while pending:
             if (name := called_as(path := pending.pop())) not in found:
                 found.add(name)
@@ -72,4 +79,4 @@ class Names:
 
 
 def _has_install(text: str) -> bool:
-    return bool(re.search(_INSTALLS, text.lower()))
+    return bool(re.search(_INSTALLS_RELEASE, text.lower()))

@@ -30,6 +30,7 @@ from tracker.readers.source import Source
 from tracker.readers.strings import literal, text_of
 from tracker.readers.values import HOLE, Value
 
+_INSTALLS_NEWEST = r"(?i)azure[-_.]?cli|az +upgrade"
 _INSTALLS_MODULE = r"(?i)(?:install|save|update)-(?:module|psresource)"
 _VARIABLE = r"""(?:\$\{?[!#]?|env:|variable\(["']|printenv )(?!env:)(\w+)"""
 _CHANGES_FOLDER = r"""(?i)\b(?:cd|pushd|(?:set|push)-location) +["']?([^\s;&|"']+)"""
@@ -88,7 +89,7 @@ class Runs:
         if isinstance(step, Call):
             return self._call(Call(step.file, context), into)
         installed: PinChanges = {}
-        parsed = self._parse(step)
+        parsed = self._parse(step._replace(context=context))
         context = self._in_folders(step.code.text, context) if parsed.commands else context
         for command in parsed.commands:
             found = self._command(command, _with_pins(context, installed), into)
@@ -115,7 +116,8 @@ class Runs:
 
     def _call(self, call: Call, into: Outcome) -> PinChanges:
         into.calls.append(call)
-        if self._depth >= _DEEPEST or (self._names and not self._names.installs(call.file)):
+        may_change = call.context.pins or not self._names or self._names.installs(call.file)
+        if self._depth >= _DEEPEST or not may_change:
             return {}
         self._followed = self._followed + 1 if self._depth else 0
         if self._followed > _MOST_FOLLOWED:
@@ -135,15 +137,23 @@ class Runs:
         return replace(context, folders=folders)
 
     def _parse(self, run: Run) -> Parsed:
-        if self._names and not self._names.may_install(run.code.text):
-            is_file = run.code.start == 0 and type(run.code.source) is Source
-            passes_something = run.context.pins or not is_file
-            if not passes_something or not self._names.names_script(run.code.text):
-                return Parsed([], [], [])
+        if self._names and not _may_matter(run, self._names):
+            return Parsed([], [], [])
         key = run_key(replace_pins(run, {}))
         if key not in self._parsed:
             self._parsed[key] = parse(script_of(run))
         return self._parsed[key]
+
+
+def _may_matter(run: Run, names: Names) -> bool:
+    text = run.code.text
+    if names.may_install(text):
+        return True
+    if run.context.pins:
+        return names.names_script(text) or bool(re.search(_INSTALLS_NEWEST, text))
+    # Values are passed on by a host's steps, and not from one script file to the next.
+    is_script_file = type(run.code.source) is Source and run.code.start == 0
+    return not is_script_file and names.names_script(text)
 
 
 def script_of(run: Run) -> Script:
