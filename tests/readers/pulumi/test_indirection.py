@@ -201,7 +201,7 @@ UNRESOLVED = {
     ),
     "python: azapi": ("provider is not one", py("import pulumi_azapi as azapi")),
     "python: REST call": (
-        "in text",
+        "resource type is only known",
         py(PY + "get(f'https://management.azure.com{id}?api-version=2021-10-01')"),
     ),
     "script: computed module": (

@@ -95,13 +95,13 @@ class Clients:
             found = {match[0]: match for match in re.finditer(_VERSIONED, place.text)}
         for module, match in found.items():
             location, spelled = place.location(module), place.find(match["version"])
-            for arm_type in self._types_of(match["service"]) or [None]:
+            for arm_type in self._types_of(match["service"]) or [""]:
                 yield Usage(
                     self._code.language.sdk,
                     module,
                     self._root,
                     location,
-                    arm_type=arm_type,
+                    arm_type=arm_type or None,
                     api_version=match["version"][1:].replace("_", "-"),
                     naming="properties",
                     complete=False,
