@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.helpers.upstreams import write_files
-from tracker.readers.mentions import mentions_azure
+from tracker.readers.file_kinds.mentions import mentions_azure
 from tracker.readers.scan import scan
 from tracker.readers.tree import ScanOptions, Tree
 

@@ -23,7 +23,7 @@ from tracker.model.usage import (
 )
 from tracker.readers.base import BadFile, Reader
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
-from tracker.readers.not_read import Accounted, not_read, rest_calls
+from tracker.readers.not_read.places import Accounted, not_read, rest_calls
 from tracker.readers.parallel import forked_map
 from tracker.readers.programs import ENDINGS as PROGRAM_ENDINGS
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
@@ -54,7 +54,7 @@ READERS = {
     "pulumi.reader:PulumiReader": PULUMI_ENDINGS,
     "pulumi.state:StackReader": (".json",),
     "kubernetes.reader:KubernetesReader": KUBERNETES_ENDINGS,
-    "go_sdk:GoSdkReader": (".go",),
+    "sdks.go_imports:GoSdkReader": (".go",),
     _PROGRAMS: PROGRAM_ENDINGS,
     _SDKS: SDK_ENDINGS,
     _SCRIPTS: ("",),  # A script needs no suffix.

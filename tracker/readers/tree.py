@@ -16,8 +16,8 @@ from tracker.model.coverage import NOT_READ
 from tracker.model.spans import ReadOnly
 from tracker.model.usage import Location, Unresolved
 from tracker.readers.base import MAX_FILE_BYTES, BadFile
+from tracker.readers.file_kinds.mentions import is_binary, mentions_azure
 from tracker.readers.ignores import Committed, Ignores, ignores_in, is_ignored, with_slash
-from tracker.readers.mentions import is_binary, mentions_azure
 from tracker.readers.remote_modules import FindModule, ModuleCode, Packages, checkout_of
 from tracker.readers.source import Source
 from tracker.support.text import BinaryFile, DecodedText, decode

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from tracker.readers.traced import cut, substitute
+from tracker.readers.strings.traced import cut, substitute
 
 _TOKEN = re.compile(r"'[^']*+(?>(?:''[^']*+)*)'|-?[\w$]++|\S")
 _INTEGER = re.compile(r"-?[0-9]{1,19}")

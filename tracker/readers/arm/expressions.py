@@ -5,7 +5,7 @@ from functools import lru_cache
 from tracker.readers.arm.expression_parser import ACCESS, Expression, Function, parse
 from tracker.readers.arm.syntax import Access, Builtin, Invoke, Lambda, Name, Node
 from tracker.readers.literals import plain
-from tracker.readers.traced import is_script
+from tracker.readers.strings.traced import is_script
 
 
 def parse_with_places(text: str) -> Node:

@@ -19,7 +19,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.choices import combined
 from tracker.readers.cuts import cut_short
 from tracker.readers.literals import plain
-from tracker.readers.traced import (
+from tracker.readers.strings.traced import (
     concatenate,
     each_once,
     is_script,

@@ -21,7 +21,7 @@ from tracker.readers.base import MAX_NESTING
 from tracker.readers.bicep.scanner import Scanner
 from tracker.readers.literals import plain, written
 from tracker.readers.source import Place, Source
-from tracker.readers.traced import may_hold_calls
+from tracker.readers.strings.traced import may_hold_calls
 from tracker.readers.values import UNKNOWN
 
 # Binding power, and the ARM function that the operator stands for.

@@ -12,7 +12,7 @@ from tracker.readers.bicep.registry import is_remote
 from tracker.readers.deployments.frame import Frame
 from tracker.readers.deployments.template_files import TemplateFiles
 from tracker.readers.includes import beside
-from tracker.readers.traced import whole_text
+from tracker.readers.strings.traced import whole_text
 from tracker.readers.values import UNKNOWN, Field, Value
 
 T = TypeVar("T")

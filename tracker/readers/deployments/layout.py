@@ -28,8 +28,8 @@ from tracker.readers.deployments.template_files import (
     NotATemplate,
     TemplateFiles,
 )
+from tracker.readers.file_kinds.test_folders import is_test_or_example
 from tracker.readers.includes import Includes, roots_of
-from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.tree import Tree
 
 _JSON = (".json", ".jsonc")

@@ -31,7 +31,7 @@ from tracker.readers.programs.texts import (
 )
 from tracker.readers.scripts.commands import ClientPins, Script
 from tracker.readers.source import Place
-from tracker.readers.strings import AssembledSource, Piece
+from tracker.readers.strings.assembled import AssembledSource, Piece
 from tracker.readers.syntax.nodes import text_of
 from tracker.readers.values import HOLE
 

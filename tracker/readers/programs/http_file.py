@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tracker.model.named_calls import written_version
 from tracker.model.usage import Observation
-from tracker.readers.named_versions import calls_arm
+from tracker.readers.not_read.named_versions import calls_arm
 from tracker.readers.programs.accounts import Accounts, version_after
 from tracker.readers.programs.texts import Text, constant, is_another_service, join
 from tracker.readers.rest.requests import request_usages

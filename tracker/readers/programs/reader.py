@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Protocol
 
 from tracker.model.usage import FilesRead, Observation
-from tracker.readers import copies
 from tracker.readers.base import BadFile
-from tracker.readers.code_files import is_passed_over, is_passed_over_by_name
-from tracker.readers.named_commands import named_commands
-from tracker.readers.named_versions import calls_arm, named_versions
-from tracker.readers.not_read import left_in
+from tracker.readers.file_kinds import copies
+from tracker.readers.file_kinds.code_files import is_passed_over, is_passed_over_by_name
+from tracker.readers.file_kinds.pulumi_signs import uses_pulumi_for_azure
+from tracker.readers.file_kinds.test_folders import is_test
+from tracker.readers.not_read.named_commands import named_commands
+from tracker.readers.not_read.named_versions import calls_arm, named_versions
+from tracker.readers.not_read.places import left_in
+from tracker.readers.packages.projects import project_folder
 from tracker.readers.programs import ENDINGS, HTTP_FILES
-from tracker.readers.projects import project_folder, uses_pulumi_for_azure
 from tracker.readers.source import Source
-from tracker.readers.test_folders import is_test
 from tracker.readers.tree import Tree
 
 _RUNS_AZ = r"""az(?<=["'`/\s;&|]az)(?:\.cmd|\.exe)?(?:["'`]| [a-z${%"'])"""

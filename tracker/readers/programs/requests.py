@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from tracker.model.usage import Observation, Usage
 from tracker.readers import values
-from tracker.readers.named_versions import calls_arm
+from tracker.readers.not_read.named_versions import calls_arm
 from tracker.readers.programs.accounts import Accounts
 from tracker.readers.programs.folder import Folder
 from tracker.readers.programs.purposes import Purpose, http_method, purposes

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from tracker.readers import strings, values
 from tracker.readers.rest.urls import parse_url
 from tracker.readers.source import Place
-from tracker.readers.strings import Piece
+from tracker.readers.strings.assembled import Piece
 from tracker.readers.values import HOLE
 
 _MOST_OPTIONS = 64

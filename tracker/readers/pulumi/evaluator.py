@@ -13,6 +13,7 @@ from typing import ClassVar, NamedTuple, Protocol
 from tree_sitter import Node
 
 from tracker.readers.choices import one_of, question_of
+from tracker.readers.file_kinds.test_folders import is_test_or_example
 from tracker.readers.literals import written
 from tracker.readers.pulumi.config import ConfigGetter, ConfigReference, StackConfig
 from tracker.readers.pulumi.operations import (
@@ -30,7 +31,6 @@ from tracker.readers.pulumi.operations import (
 from tracker.readers.pulumi.references import Declared, Handover, Installed, SdkReference
 from tracker.readers.source import Place, Source
 from tracker.readers.syntax.nodes import enclosing, field, first_part, parts, text_of, walk
-from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.values import UNKNOWN, Case, ResourceId, Value, either, options
 
 EACH = "[]"

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker.readers import copies
 from tracker.readers.base import BadFile
+from tracker.readers.file_kinds import copies
+from tracker.readers.file_kinds.pulumi_signs import PULUMI_SDK, names_pulumi_sdk
 from tracker.readers.ignores import with_slash
 from tracker.readers.includes import reachable
-from tracker.readers.projects import MANIFESTS, PULUMI_SDK, names_pulumi_sdk, project_folder
+from tracker.readers.packages.projects import MANIFESTS, project_folder
 from tracker.readers.pulumi.languages import ENDINGS, MSBUILD, SCRIPTS, UNREAD, YAML
 from tracker.readers.tree import Tree
 

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Unresolved
-from tracker.readers.named_versions import named_versions
+from tracker.readers.not_read.named_versions import named_versions
 from tracker.readers.programs.reader import read_program
 from tracker.readers.source import Place
 from tracker.readers.tree import Tree

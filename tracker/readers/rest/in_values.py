@@ -8,11 +8,11 @@ from tracker.readers import jsonc
 from tracker.readers.arm.operations import from_json
 from tracker.readers.base import BadFile
 from tracker.readers.literals import written
-from tracker.readers.pieces import TracedSource
 from tracker.readers.rest.requests import request_usages
 from tracker.readers.source import Place
 from tracker.readers.strings import from_text, text_of
-from tracker.readers.traced import concatenate, cut, rewritten
+from tracker.readers.strings.traced import concatenate, cut, rewritten
+from tracker.readers.strings.traced_source import TracedSource
 from tracker.readers.values import HOLE, Array, Either, Field, Object, Value, either, options
 
 _SIGN = "api-version"

@@ -8,7 +8,8 @@ from tracker.readers.jsonc import Json, JsonObject
 from tracker.readers.literals import written
 from tracker.readers.scripts.commands import Word
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import literal, source_of, text_of
+from tracker.readers.strings import literal, text_of
+from tracker.readers.strings.assembled import source_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Field, Object, Value, either, options
 
 _STRING_OR_HOLE = rf'"(?:\\.|[^"\\])*"|({HOLE})'

@@ -7,7 +7,8 @@ from tracker.readers.scripts.bodies import json_in
 from tracker.readers.scripts.commands import Command, Word, only_prints, program_name
 from tracker.readers.scripts.requests import Request, version_among
 from tracker.readers.source import Place
-from tracker.readers.strings import literal, source_of, substring, text_of
+from tracker.readers.strings import literal, substring, text_of
+from tracker.readers.strings.assembled import source_of
 from tracker.readers.values import UNKNOWN, Value, options
 
 _METHOD = ("-X", "--request", "--method")

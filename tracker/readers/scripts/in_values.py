@@ -17,13 +17,13 @@ from tracker.model.usage import (
     Unresolved,
     Usage,
 )
+from tracker.readers.file_kinds.mentions import mentions_azure
 from tracker.readers.literals import Concatenation, Written, origin_of
-from tracker.readers.mentions import mentions_azure
-from tracker.readers.pieces import TracedSource
 from tracker.readers.scripts.commands import ClientPins, Language, Script
 from tracker.readers.scripts.usages import script_usages
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import text_of
+from tracker.readers.strings.traced_source import TracedSource
 from tracker.readers.values import Value, options
 
 _FEW_VARIANTS = 4

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tracker.model.releases import Pin
 from tracker.readers.base import BadFile
-from tracker.readers.code_files import POWERSHELL_SUFFIXES
+from tracker.readers.file_kinds.code_files import POWERSHELL_SUFFIXES
 from tracker.readers.scripts.commands import ClientPins
 from tracker.readers.tree import Tree
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from tracker.readers.host_names import WORD, called_as, format_of
+from tracker.readers.file_kinds.script_hosts import WORD, called_as, format_of
 from tracker.readers.scripts.hosts.files import HostFiles
 from tracker.readers.scripts.pins.listed import requirements_pins
 

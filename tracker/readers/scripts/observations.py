@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tracker.model.usage import FilesRead, Location, Observation, Unresolved, Usage
-from tracker.readers.not_read import calls_in
+from tracker.readers.not_read.places import calls_in
 from tracker.readers.scripts.callers import Callers
 from tracker.readers.scripts.hosts.files import HostFile, HostFiles
 from tracker.readers.scripts.hosts.kinds import host_of

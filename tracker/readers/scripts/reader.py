@@ -10,8 +10,14 @@ from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation
 from tracker.readers.base import BadFile
-from tracker.readers.code_files import is_passed_over_by_name
-from tracker.readers.host_names import WORD, Format, called_as, format_of, may_hold_scripts
+from tracker.readers.file_kinds.code_files import is_passed_over_by_name
+from tracker.readers.file_kinds.script_hosts import (
+    WORD,
+    Format,
+    called_as,
+    format_of,
+    may_hold_scripts,
+)
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:

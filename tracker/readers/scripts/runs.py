@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from tracker.readers.mentions import mentions_azure
+from tracker.readers.file_kinds.mentions import mentions_azure
 from tracker.readers.scripts.commands import ClientPins, Command, Parsed, Script
 from tracker.readers.scripts.hosts.files import HostFiles
 from tracker.readers.scripts.hosts.kinds import SCRIPT, host_of

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation, Usage
 from tracker.readers.base import BadFile
-from tracker.readers.code_files import is_passed_over_by_name
+from tracker.readers.file_kinds.code_files import is_passed_over_by_name
 from tracker.readers.sdks import MANIFEST_ENDINGS, MANIFESTS, PROGRAMS
 from tracker.readers.tree import Tree
 

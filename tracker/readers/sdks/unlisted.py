@@ -12,10 +12,10 @@ from pathlib import Path
 from tracker.model.releases import Pin
 from tracker.model.usage import FilesRead, Observation
 from tracker.readers.base import BadFile
-from tracker.readers.copies import is_built, is_installed
+from tracker.readers.file_kinds.copies import is_built, is_installed
 from tracker.readers.packages.files import PackageFiles
 from tracker.readers.packages.pins import NPM, NUGET, PYTHON, Pins
-from tracker.readers.projects import project_folder
+from tracker.readers.packages.projects import project_folder
 from tracker.readers.sdks.imports import PASS_ON_PACKAGES, comes_with, imported
 from tracker.readers.sdks.projects import Dependency, package_usage
 from tracker.readers.source import Place

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.source import Place, Source
+from tracker.readers.strings.traced import whole_text
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope, evaluate
 from tracker.readers.terraform.hcl.limits import Limits
@@ -14,7 +15,6 @@ from tracker.readers.terraform.hcl.native import parse_template
 from tracker.readers.terraform.hcl.operations import either, member
 from tracker.readers.terraform.hcl.syntax import Expression
 from tracker.readers.terraform.sensitive import holds_text
-from tracker.readers.traced import whole_text
 from tracker.readers.values import UNKNOWN, Array, PartialString, Value
 
 _YAML = re.compile(r"\.ya?ml\b")

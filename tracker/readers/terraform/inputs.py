@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.choices import one_of, question_of
+from tracker.readers.file_kinds.test_folders import is_test_or_example
 from tracker.readers.terraform.files import Files
 from tracker.readers.terraform.hcl.evaluate import Scope
 from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.operations import FAILED, Deferred, either, member, unless_failed
 from tracker.readers.terraform.hcl.syntax import Block
-from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.values import UNKNOWN, Case, Value, options
 
 _SAMPLE = re.compile(r"example|sample", re.IGNORECASE)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from tracker.readers.file_kinds.test_folders import is_test_or_example
 from tracker.readers.includes import reachable
 from tracker.readers.terraform.files import LOCK_FILE, Files
 from tracker.readers.terraform.hcl.syntax import Block
@@ -11,7 +12,6 @@ from tracker.readers.terraform.module import CALL_KINDS, Module
 from tracker.readers.terraform.pins import PROVIDERS
 from tracker.readers.terraform.sources import Missing, local_folder
 from tracker.readers.terraform.terragrunt.unit import Unit
-from tracker.readers.test_folders import is_test_or_example
 
 # The last two are in the API groups of ASO and CAPZ.
 _AZURE_WORDS = (*PROVIDERS, ".azure.com/v", "cluster.x-k8s.io/")

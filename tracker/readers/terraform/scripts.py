@@ -13,6 +13,7 @@ from tracker.readers.scripts.commands import ClientPins, Language
 from tracker.readers.scripts.in_values import calls_of_script, held_by
 from tracker.readers.source import Place
 from tracker.readers.strings import from_text, text_of
+from tracker.readers.strings.traced import concatenate, substitute
 from tracker.readers.terraform import azapi
 from tracker.readers.terraform.arguments import META_ARGUMENTS
 from tracker.readers.terraform.call_signs import CallSigns, is_deployment_script
@@ -23,7 +24,6 @@ from tracker.readers.terraform.hcl.operations import Deferred, entries, member, 
 from tracker.readers.terraform.hcl.syntax import Block
 from tracker.readers.terraform.module import configuration, written_name
 from tracker.readers.terraform.repetition import iterations, repetition
-from tracker.readers.traced import concatenate, substitute
 from tracker.readers.values import HOLE, UNKNOWN, Array, Object, Value, either
 
 _SCRIPT_RESOURCES: dict[str, Language] = {

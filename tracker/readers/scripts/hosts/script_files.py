@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tracker.readers.code_files import POWERSHELL_SUFFIXES, SHELL_SUFFIXES
+from tracker.readers.file_kinds.code_files import POWERSHELL_SUFFIXES, SHELL_SUFFIXES
 from tracker.readers.scripts.commands import Language
 from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Context, Job, Run, language_of

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 
 from tracker.readers.literals import written
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import AssembledSource, Piece, text_of
+from tracker.readers.strings import text_of
+from tracker.readers.strings.assembled import AssembledSource, Piece
 from tracker.readers.values import HOLE, Value
 
 _LONGEST = 50_000

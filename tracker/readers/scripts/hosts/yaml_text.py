@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tracker.readers.scripts.hosts.text import assembled, part, replaced
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import Piece
+from tracker.readers.strings.assembled import Piece
 from tracker.readers.yaml_nodes import Fields, Items, Node, Text
 from tracker.readers.yaml_places import YamlPlaces
 

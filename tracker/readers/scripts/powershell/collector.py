@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tracker.readers.literals import Written
 from tracker.readers.scripts.commands import Command, Parsed, Script, Word
 from tracker.readers.source import Place
-from tracker.readers.strings import source_of, substring, text_of
+from tracker.readers.strings import substring, text_of
+from tracker.readers.strings.assembled import source_of
 from tracker.readers.values import HOLE, Value, options
 
 _LONGEST_URL = 4_000

@@ -21,7 +21,8 @@ from tracker.readers.scripts.powershell.scanner import Scanner
 from tracker.readers.scripts.powershell.tokens import Argument, Block, Invocation, Statement
 from tracker.readers.scripts.powershell.variables import Variables
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import source_of, text_of
+from tracker.readers.strings import text_of
+from tracker.readers.strings.assembled import source_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Object, Value, options
 
 _CMDLET = re.compile(r"(?i)(?:[\w.]+\\)?[a-z]+-\w+|#requires|i[rw][mr]|ipmo")

@@ -19,7 +19,8 @@ from tracker.readers.scripts.shell.variables import (
     any_of,
 )
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import AssembledSource, Piece, substring, text_of
+from tracker.readers.strings import substring, text_of
+from tracker.readers.strings.assembled import AssembledSource, Piece
 from tracker.readers.values import UNKNOWN, Value, either, options
 
 _DEEPEST = 60

@@ -17,7 +17,8 @@ from tracker.readers.scripts.shell.builtins import printed, set_by_builtin
 from tracker.readers.scripts.shell.splitting import Fields
 from tracker.readers.scripts.shell.variables import ANY_ITEMS, ARGUMENTS, Variables, Words
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import source_of, substring, text_of
+from tracker.readers.strings import substring, text_of
+from tracker.readers.strings.assembled import source_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Value, options
 
 _MOST_COMMANDS = 20_000

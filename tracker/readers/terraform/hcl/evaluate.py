@@ -13,6 +13,7 @@ from tracker.readers.choices import branches, cases_of, one_of
 from tracker.readers.literals import concatenated, converted, plain
 from tracker.readers.source import Place
 from tracker.readers.strings import text_of
+from tracker.readers.strings.traced import concatenate, each_once, is_script
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.functions import call, walks_arguments
 from tracker.readers.terraform.hcl.ids_in_urls import text_between
@@ -33,7 +34,6 @@ from tracker.readers.terraform.hcl.operations import (
     unless_failed,
 )
 from tracker.readers.terraform.hcl.syntax import Attribute, Expression
-from tracker.readers.traced import concatenate, each_once, is_script
 from tracker.readers.values import (
     HOLE,
     UNKNOWN,

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tracker.readers.literals import written
 from tracker.readers.source import Place
+from tracker.readers.strings.traced import may_hold_calls
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.syntax import Constant, Expression
-from tracker.readers.traced import may_hold_calls
 
 _MARK = re.compile(r"\$\$\{|%%\{")
 _MARK_OR_ESCAPE = re.compile(rf'{_MARK.pattern}|\\(?:[nrt"\\]|u[0-9a-fA-F]{{4}}|U[0-9a-fA-F]{{8}})')

@@ -9,8 +9,15 @@ from collections.abc import Callable
 
 from tracker.readers.base import MAX_EXPANSION
 from tracker.readers.strings import from_text, text_of
+from tracker.readers.strings.traced import (
+    concatenate,
+    cut,
+    may_hold_calls,
+    rewritten,
+    substitute,
+    trim,
+)
 from tracker.readers.terraform.hcl.ids_in_urls import text_between
-from tracker.readers.traced import concatenate, cut, may_hold_calls, rewritten, substitute, trim
 from tracker.readers.values import HOLE, UNKNOWN, Array, Value
 
 _VERB = re.compile(r"%(.?)")

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.readers.base import BadFile
+from tracker.readers.file_kinds.test_folders import is_test_or_example
 from tracker.readers.literals import plain
 from tracker.readers.source import EmbeddedSource, Place, Source
 from tracker.readers.terraform.file_functions import FileFunctions
@@ -29,7 +30,6 @@ from tracker.readers.terraform.hcl.operations import (
 )
 from tracker.readers.terraform.hcl.syntax import Attribute, Block, Known
 from tracker.readers.terraform.sources import UNKNOWN_SOURCE, Missing, Sources, without_credentials
-from tracker.readers.test_folders import is_test_or_example
 from tracker.readers.tree import repository_of
 from tracker.readers.values import HOLE, UNKNOWN, Array, Either, Object, PartialString, Value
 

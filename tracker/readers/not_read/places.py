@@ -11,18 +11,18 @@ from tracker.model.named_calls import written_version
 from tracker.model.resource_ids import type_in_id
 from tracker.model.spans import COMPUTED
 from tracker.model.usage import Location, Observation, Reading, Unresolved, Usage
-from tracker.readers import deployment_tools, named_versions
 from tracker.readers.base import BadFile
-from tracker.readers.code_files import (
+from tracker.readers.file_kinds.code_files import (
     NOT_CODE,
     PROGRAM_SUFFIXES,
     has_code_suffix,
     is_passed_over,
     is_passed_over_by_name,
 )
-from tracker.readers.host_names import format_of
+from tracker.readers.file_kinds.script_hosts import format_of
 from tracker.readers.ignores import with_slash
-from tracker.readers.named_commands import ARM_URL, named_commands
+from tracker.readers.not_read import deployment_tools, named_versions
+from tracker.readers.not_read.named_commands import ARM_URL, named_commands
 from tracker.readers.source import Source
 from tracker.readers.tree import Tree
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from tracker.readers.code_files import (
+from tracker.readers.file_kinds.code_files import (
     POWERSHELL_SUFFIXES,
     SHELL_SUFFIXES,
     TEMPLATE_SUFFIXES,

@@ -1,7 +1,7 @@
 """String operations whose results remember where each of their characters is written.
 
 Terraform, Bicep and ARM pass scripts and URLs through variables, modules and functions before they
-run them. `pieces.py` leads from such a result back to the files.
+run them. `traced_source.py` leads from such a result back to the files.
 """
 
 import re

@@ -8,8 +8,8 @@ from itertools import accumulate
 from tracker.model.spans import Span
 from tracker.readers.literals import Concatenation, Written, plain
 from tracker.readers.source import Place, Source
-from tracker.readers.strings import AssembledSource, Piece
-from tracker.readers.traced import Slice
+from tracker.readers.strings.assembled import AssembledSource, Piece
+from tracker.readers.strings.traced import Slice
 
 _Run = tuple[str, Place | None]
 """Text with the place that holds it or its escape. None where it was computed."""

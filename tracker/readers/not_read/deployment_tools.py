@@ -8,7 +8,7 @@ The patterns stay strings until a file needs them, since compiling them all woul
 import re
 from typing import NamedTuple
 
-from tracker.readers.code_files import PROGRAM_SUFFIXES, TEMPLATE_SUFFIXES
+from tracker.readers.file_kinds.code_files import PROGRAM_SUFFIXES, TEMPLATE_SUFFIXES
 
 
 class _Mark(NamedTuple):

@@ -1,0 +1,1 @@
+"""Telling what a file is from its name, its folder or a search of its text, without parsing it."""

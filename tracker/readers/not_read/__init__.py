@@ -1,0 +1,1 @@
+"""The signs of Azure in code that no reader takes. `places.py` lists them."""
