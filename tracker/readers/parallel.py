@@ -16,8 +16,6 @@ R = TypeVar("R")
 _MOST_WORKERS = 8
 _PIPE_BYTES = 2**20
 _LENGTH_BYTES = 8
-_NICENESS = 5
-"""The parent has to judge all that the workers read, so it should never wait for a core."""
 
 
 @contextmanager
@@ -79,7 +77,6 @@ def _result(
 
 def _work(function: Callable[[T], R], items: Sequence[T], sink: int) -> NoReturn:
     try:
-        os.nice(_NICENESS)
         with os.fdopen(sink, "wb") as pipe:
             for item in items:
                 message = msgspec.msgpack.encode(function(item))
