@@ -75,6 +75,12 @@ def test_commands_options_and_marks(docs, synced):
     assert found["az press try"].marks == (Mark("experimental", day),)
 
 
+def test_a_mark_that_only_carries_a_warning_is_no_deprecation(docs, synced):
+    marks = deprecated("Warning! The fruit cannot be put together again.")
+    docs.commit({f"{FOLDER}/press.yml": page(command("press crush", marks=marks))})
+    assert synced()["az press crush"].marks == ()
+
+
 def test_an_extension_adds_options_and_overrules_nothing(docs, synced):
     replacing = command(
         "press create",

@@ -77,7 +77,8 @@ def _option_marks(option: _Marked, names: tuple[str, ...], day: date) -> Iterato
 def _statuses(marked: _Marked) -> Iterator[Status]:
     if marked.is_experimental or marked.is_preview:
         yield "experimental" if marked.is_experimental else "preview"
-    if marked.is_deprecated:
+    # `az keyvault secret delete` is marked only so that the CLI prints a warning about soft delete.
+    if marked.is_deprecated and not marked.deprecate_info.startswith("Warning"):
         yield "deprecated"
 
 
