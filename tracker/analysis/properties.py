@@ -1,13 +1,14 @@
 """Mapping each setting of a usage to the ARM properties that it sets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
 from tracker.analysis.mapped_settings import ArmProperty, MappedSetting
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import ReleaseSet
-from tracker.catalog.view import CatalogView
+from tracker.catalog.view import CatalogView, cached
 from tracker.model.arm import ancestors
 from tracker.model.resources import Argument
 from tracker.model.usage import Usage
@@ -31,7 +32,7 @@ def map_in_release(
     If `release` is empty, a setting is mapped only where every release agrees on its property.
     """
     if usage.naming == "arguments":
-        return _mark_disabled_blocks(_map_arguments(usage, timeline, release))
+        return _mark_disabled_blocks(_map_arguments(usage, timeline, release, view))
     calls = timeline.calls_in(release or timeline.releases.everything)
     own_types = {call.arm_type for call in calls if call.own}
     return map_properties(usage, own_types.pop() if len(own_types) == 1 else "", view)
@@ -80,21 +81,28 @@ def _mark_disabled_blocks(settings: Sequence[MappedSetting]) -> tuple[MappedSett
     )
 
 
-def _map_arguments(
-    usage: Usage, timeline: ResourceTimeline, release: ReleaseSet
-) -> list[MappedSetting]:
-    settings = []
-    has_release = bool(release)
-    for setting in usage.settings:
-        name = setting.path
+@cached
+def _mapping(
+    _view: CatalogView, timeline: ResourceTimeline, release: ReleaseSet
+) -> Callable[[str], tuple[tuple[ArmProperty, ...], Argument | None]]:
+    """Return a function from an argument's name to its properties and its schema."""
+
+    @cache
+    def of(name: str) -> tuple[tuple[ArmProperty, ...], Argument | None]:
         schema = timeline.schema(name, release)
-        properties = (
-            properties_set_by(schema) if has_release else _agreed_properties(timeline, name)
-        )
-        if schema is None and "." in name and usage.tool == "avm":
+        properties = properties_set_by(schema) if release else _agreed_properties(timeline, name)
+        if schema is None and "." in name and timeline.tool == "avm":
             properties = _member_properties(timeline, name, release)
-        schema = schema or timeline.schema(name, timeline.releases.known)
-        settings.append(MappedSetting(setting, name, properties, schema))
+        return properties, schema or timeline.schema(name, timeline.releases.known)
+
+    return of
+
+
+def _map_arguments(
+    usage: Usage, timeline: ResourceTimeline, release: ReleaseSet, view: CatalogView
+) -> list[MappedSetting]:
+    mapping = _mapping(view, timeline, release)
+    settings = [MappedSetting(each, each.path, *mapping(each.path)) for each in usage.settings]
     written = {
         path
         for each in settings

@@ -142,7 +142,7 @@ class Subject:
         """The call to the resource's own type, or else the first call that is not a side call."""
         return min(self.calls, key=lambda call: (not call.own, call.side), default=None)
 
-    @property
+    @cached_property
     def arm_types(self) -> list[str]:
         """The ARM types that the resource configures, with its own type first."""
         if self.timeline and not self.pin and not self.client_calls:
