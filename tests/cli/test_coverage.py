@@ -9,7 +9,7 @@ from tests.helpers.upstreams import GitRepo, write_files
 SCRIPT = "az resource show --ids $ID --api-version 2023-02-01\n"
 REMOTE = "module far 'br:modules.example.com/far:1.0' = {\n  name: 'far'\n}\n"
 WAIVER = '# aztrack: waive unresolved owner=a expires=2999-01-01 reason="Known"\n'
-FILES = {"main.bicep": cluster(CURRENT) + REMOTE, "a.sh": SCRIPT, "b.sh": WAIVER + SCRIPT}
+FILES = {"main.bicep": cluster(CURRENT) + REMOTE, "a.fish": SCRIPT, "b.fish": WAIVER + SCRIPT}
 READ = "Coverage: read 1 file, with 1 declaration in 1 root."
 LINE = f"{READ} Not read: 1 remote module call, 1 place in other files, 1 waived place."
 CONFIG = '[[teams]]\nname = "a"\npaths = ["a"]\n[[teams]]\nname = "b"\npaths = ["a", "b"]\n'
@@ -44,7 +44,7 @@ def test_every_format_ends_with_the_same_line(aztrack, project):
     [
         ({"main.bicep": cluster(CURRENT)}, f"{READ} Nothing is unresolved.", 0),
         ({"main.bicep": cluster(CURRENT), "b.bicep": "resource '"}, "1 unreadable file.", 3),
-        ({"a.sh": SCRIPT}, "Not read: 1 place in other files.", 3),
+        ({"a.fish": SCRIPT}, "Not read: 1 place in other files.", 3),
         ({"a.txt": ""}, "Coverage: nothing was read.", 3),
     ],
 )  # fmt: skip
@@ -73,12 +73,12 @@ def test_code_that_teams_share_counts_once_and_is_not_unread_for_its_other_team(
     call = "module m '../shared/m.arm' = {\n  name: 'm'\n}\n"
     resources = [{"type": AKS, "apiVersion": CURRENT, "name": "a"}]
     template = json.dumps({"contentVersion": "1.0.0.0", "resources": resources})
-    files = {"a/main.bicep": call, "shared/m.arm": template, "b/a.sh": SCRIPT}
+    files = {"a/main.bicep": call, "shared/m.arm": template, "b/a.fish": SCRIPT}
     project(files | {"aztrack.toml": CONFIG})
     with_teams, without = (ask("check", *flags)[0] for flags in (["--config", "aztrack.toml"], []))
     assert with_teams["coverage"] == without["coverage"]
     assert with_teams["coverage"]["declarations"] == 1
-    assert [place["file"] for place in with_teams["unresolved"]] == ["b/a.sh"]
+    assert [place["file"] for place in with_teams["unresolved"]] == ["b/a.fish"]
 
 
 def test_run_reads_ignored_files_in_a_clone_and_counts_what_failed(aztrack, tmp_path):
@@ -110,7 +110,7 @@ def test_run_fails_with_nothing_to_read_and_notices_a_file_that_is_then_committe
     aztrack, tmp_path
 ):
     repository = GitRepo(tmp_path / "site" / "a")
-    repository.commit({".gitignore": "env/\n", "env/main.bicep": cluster(), "a.sh": SCRIPT})
+    repository.commit({".gitignore": "env/\n", "env/main.bicep": cluster(), "a.fish": SCRIPT})
     site = write_files(tmp_path / "site", {"aztrack.toml": '[[teams]]\nname = "a"\npaths = ["a"]'})
     assert aztrack("run", "--offline", cwd=site).exit_code == 3
     repository.git("add", "--force", "env")

@@ -135,6 +135,6 @@ OLD = "?api-version=2023-02-01"
     ],
 )
 def test_only_a_type_in_the_same_url_command_or_object_is_trusted(impact, read_files, text, answer):
-    _, places, _ = read_files({"a.sh": text})
+    _, places, _ = read_files({"a.fish": text})
     assert places
     assert impact(unresolved=places).answer == answer
