@@ -1,9 +1,9 @@
 """The share of az commands, Az cmdlets and ARM URLs that are found: python -m benchmarks.script_calls FOLDER…
 
 Each FOLDER is a checkout. The calls are counted line by line, with regular expressions that share
-no code with the readers, in every file but prose. Comment lines are left out, and so is what follows
-`echo` or the like unless it is in a substitution. A call is found if the inventory has one of its
-kind on that line. `--show` lists the others, some of which are only text.
+no code with the readers, in every file but prose and `.TODO` copies. Comment lines are left out, and
+so is what follows `echo` or the like unless it is in a substitution. A call is found if the inventory
+has one of its kind on that line. `--show` lists the others, some of which are only text.
 """
 
 import argparse
@@ -23,11 +23,11 @@ from tracker.pipeline.workspace import Workspace
 from tracker.readers.scan import scan
 from tracker.readers.tree import ScanOptions, Tree
 
-_PROSE = (".md", ".txt", ".rst", ".html", ".svg", ".drawio", ".csv", ".sample")
+_PROSE = (".md", ".txt", ".rst", ".html", ".svg", ".drawio", ".csv", ".sample", ".todo")
 _BLOCK_COMMENT = re.compile(r"<#.*?#>", re.DOTALL)
 _COMMENT = re.compile(r"(?:^\s*(?:#|//)|\s#\s).*")
 _PRINTED = re.compile(r"\b(?:echo|printf|Write-\w+|throw)\b(?:(?!\$\(|[|;&]\s).)*")
-_CMDLET = r"\b[A-Za-z]+-Az(?!ure)[A-Z]\w+"
+_CMDLET = r"""(?<![\w"'-])[A-Z][A-Za-z]+-Az(?!ure)[A-Z]\w+(?![\w-])"""
 _URL = r"(?:management\.azure\.com|/providers/|/subscriptions/).*api-version="
 Place = tuple[str, int, str]
 """A file, a line and a tool."""
