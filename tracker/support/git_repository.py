@@ -109,6 +109,10 @@ class Repository:
         entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
         return {path: about.rpartition(" ")[2] for about, _, path in entries}
 
+    def folder_id(self, commit: str, folder: str) -> str:
+        """Return an id that changes with anything in a folder, or "" if there is no such folder."""
+        return "".join(self.git("ls-tree", commit, "--", folder).decode().split()[2:3])
+
     def log(self, commit: str, *paths: str) -> Iterator[tuple[Commit, dict[str, Edit]]]:
         """Yield the first-parent commits that touch `paths`, oldest first, with their edits by path.
 

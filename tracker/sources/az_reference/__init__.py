@@ -24,7 +24,7 @@ _MarkKey = tuple[str, str, bool]
 def harvest(context: Context) -> Harvest:
     repository = context.repository()
     head = repository.head()
-    tree = "".join(repository.git("ls-tree", head.id, "--", _FOLDER).decode().split()[2:3])
+    tree = repository.folder_id(head.id, _FOLDER)
     if not tree:
         raise SourceError(f"{_FOLDER} is gone")
     if tree == context.cursor.get("tree"):
