@@ -83,6 +83,10 @@ class Pin(ComparedByKey, frozen=True):
     def key(self) -> tuple[object, ...]:
         return self.exact, self.bounds, self.pep440, self.among
 
+    @property
+    def has_upper_end(self) -> bool:
+        return bool(self.exact) or any(bound.comparison in ("<", "<=") for bound in self.bounds)
+
     def allows(self, release: str) -> bool:
         within_bounds = all(bound.allows(release) for bound in self.bounds)
         return within_bounds and (not self.pep440 or _meets_specifier(release, self.pep440))

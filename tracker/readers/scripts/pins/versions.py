@@ -50,7 +50,7 @@ def _range_pin(specifier: str, written_as: Value) -> Pin | None:
     from tracker.readers.packages.ranges import python_specifier
 
     pin = python_specifier(specifier)
-    if not pin or not (pin.exact or any(b.comparison in ("<", "<=") for b in pin.bounds)):
+    if not (pin and pin.has_upper_end):
         return None
     return replace(pin, origins=(origin_of(written_as, text_of(written_as)),))
 

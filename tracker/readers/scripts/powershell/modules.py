@@ -64,7 +64,7 @@ def pin_of(module: str | None, own: ClientPins, given: ClientPins) -> tuple[str,
 def _looseness(pin: Pin) -> int:
     if pin.among:
         return 1
-    return 0 if pin.exact or any(b.comparison in ("<", "<=") for b in pin.bounds) else 2
+    return 0 if pin.has_upper_end else 2
 
 
 def _asked_by(command: Command) -> Iterator[_Named]:
