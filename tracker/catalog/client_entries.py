@@ -29,7 +29,7 @@ class ClientEntries:
             key = id_, entry.tool, entry.package.lower(), frozenset(entry.commands)
             self._entries[key] = entry, notices.get(id_)
 
-    def holding(self, notices: Mapping[str, ApiRetirement]) -> tuple[ClientReleases, ...]:
+    def in_force(self, notices: Mapping[str, ApiRetirement]) -> tuple[ClientReleases, ...]:
         """An entry ends with its notice, and when that is replaced by one about other versions."""
         return tuple(
             entry

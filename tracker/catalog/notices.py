@@ -224,7 +224,7 @@ def load_notices(files: Sequence[Path | tuple[str, NoticeFile]] = ()) -> Notices
         tuple(fact for fact in facts if isinstance(fact, FeatureRetirement)),
         tuple(notice for notice, _ in entries.values()),
         frozenset(replaced),
-        clients.holding(_api_by_id(entries.values())),
+        clients.in_force(_api_by_id(entries.values())),
     )
 
 

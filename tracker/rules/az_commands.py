@@ -17,7 +17,7 @@ def judge_az_commands(subject: Subject, scope: Scope) -> Iterator[Finding]:
         return
     marks = [mark for mark in command.marks if mark.since <= scope.view.as_of]
     for mark in marks:
-        if _goes_without_saying(mark, marks):
+        if _is_covered(mark, marks):
             continue
         if not mark.options:
             yield _finding(subject, command, mark, None, subject.locations, scope)
@@ -31,7 +31,7 @@ def judge_az_commands(subject: Subject, scope: Scope) -> Iterator[Finding]:
             yield _finding(subject, command, mark, used[0].path, places, scope)
 
 
-def _goes_without_saying(mark: Mark, marks: list[Mark]) -> bool:
+def _is_covered(mark: Mark, marks: list[Mark]) -> bool:
     """The command's own mark covers its options, and a deprecation covers a preview."""
     return any(
         other is not mark

@@ -29,13 +29,13 @@ _MOST_LINES = 12
 """How far the rest of a statement, or the name that a default belongs to, is looked for."""
 
 
-class Use(NamedTuple):
+class Mention(NamedTuple):
     name: str
     where: str
     is_request: bool
 
 
-def other_uses(span: Span, known: Sequence[Location], tree: Tree) -> Iterator[Use]:
+def other_uses(span: Span, known: Sequence[Location], tree: Tree) -> Iterator[Mention]:
     """Yield the lines, outside the statements at `known`, that may get the literal at `span`."""
     home = file_named(span.file, tree)
     names = dict.fromkeys((span.file, *((at.via or at).file for at in known)))
@@ -53,7 +53,7 @@ def other_uses(span: Span, known: Sequence[Location], tree: Tree) -> Iterator[Us
             is_request = bool(_REQUEST.search(line))
             passed_to = None if is_request or "(" in line else _bound_name(file, number)
             if passed_to is None or not any(_mentions(scope, passed_to)):
-                yield Use(name, f"{file.name}:{number}", is_request)
+                yield Mention(name, f"{file.name}:{number}", is_request)
             elif passed_to not in pending:
                 pending.append(passed_to)
 
