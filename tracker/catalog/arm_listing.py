@@ -45,7 +45,10 @@ def listed_on(view: CatalogView, arm_type: str) -> date | None:
 @cached
 def unlisted(view: CatalogView, arm_type: str, api_version: str) -> Unlisted | None:
     """Return since when ARM has not listed a version that it once did, if that can be believed."""
-    history, version = _history(view, arm_type.lower()), api_version.lower()
+    version = api_version.lower()
+    if not _has_left(view, arm_type.lower(), version):
+        return None
+    history = _history(view, arm_type.lower())
     last = max((n for n, listed in enumerate(history) if version in listed.versions), default=None)
     if last is None or len(history) - 1 - last < _REVISIONS_RUNNING:
         return None
@@ -57,6 +60,13 @@ def unlisted(view: CatalogView, arm_type: str, api_version: str) -> Unlisted | N
         f"{after.revision.url}/{namespace_of(arm_type)}/types.json",
         before.revision.recorded_on,
     )
+
+
+def _has_left(view: CatalogView, arm_type: str, version: str) -> bool:
+    """Return whether some revision lists a version and the newest does not. That is rare."""
+    revisions = _revisions(view)
+    masks = (listing.versions.get(version, 0) for listing in _listings(view, arm_type))
+    return bool(revisions) and any(mask and not mask >> revisions[-1].number & 1 for mask in masks)
 
 
 def _registered_anew(before: _Listed, after: _Listed) -> bool:
@@ -86,10 +96,15 @@ def _history(view: CatalogView, arm_type: str) -> list[_Listed]:
     """Return the revisions up to the as-of day that have the type, oldest first."""
     return [
         _Listed(revision, versions)
-        for listing in view.facts(TypeListing, arm_type)
+        for listing in _listings(view, arm_type)
         for revision in _revisions(view)
         if (versions := listing.versions_in(revision))
     ]
+
+
+@cached
+def _listings(view: CatalogView, arm_type: str) -> list[TypeListing]:
+    return view.facts(TypeListing, arm_type)
 
 
 @cached

@@ -69,6 +69,7 @@ def entries_for(resource: str, path: str) -> list[AttributeEntry]:
     return [each for each in own if each.path == path and not each.release]
 
 
+@cache
 def value_entries(resource: str) -> list[AttributeEntry]:
     """Return the entries about a resource's attributes that get another value."""
     return [each for each in attribute_entries() if each.release and resource in each.resources]

@@ -48,10 +48,13 @@ class Database:
             raise DatabaseError(
                 f"cannot create {path.parent}: {error.strerror}. Choose another place with --db."
             ) from None
-        with self._giving_advice():
+        try:
             self._sqlite = sqlite3.connect(
                 path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
+        except sqlite3.Error as error:
+            self._raise_with_advice(error)
+            raise
         try:
             self._migrate()
             self._refresh_sql_tables()
@@ -79,8 +82,11 @@ class Database:
         return engine.connect()
 
     def query(self, sql: str, *parameters: str) -> list[Any]:
-        with self._giving_advice():
+        try:
             return self._sqlite.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            self._raise_with_advice(error)
+            raise
 
     @contextmanager
     def writing(self) -> Iterator["Connection"]:
@@ -123,14 +129,6 @@ class Database:
             self.query("COMMIT")
         except BaseException:
             self._sqlite.rollback()
-            raise
-
-    @contextmanager
-    def _giving_advice(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            self._raise_with_advice(error)
             raise
 
     def _raise_with_advice(self, error: BaseException) -> None:

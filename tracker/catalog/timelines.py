@@ -5,12 +5,15 @@ question is answered with the whole set of releases for which it holds.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet, ToolReleases
 from tracker.model.arm import ancestors
 from tracker.model.resources import Argument, Attribute, Call, During, Outline, ResourceHistory
+
+N = TypeVar("N", Argument, Attribute)
 
 
 class ResourceTimeline:
@@ -21,10 +24,10 @@ class ResourceTimeline:
         self.name = history.resource
         self.url = history.url
         self.releases = releases
-        self._history = history
+        self.history = history
         self._accepting: dict[str, ReleaseSet] = {}
         self._lacking: dict[str, ReleaseSet] = {}
-        self._schema_in: dict[tuple[str, ReleaseSet], Argument | None] = {}
+        self._listing: dict[str, ReleaseSet] = {}
         self._defaults: dict[ReleaseSet, dict[str, Argument]] = {}
         self.outlines = [(entry.item, releases.in_spans(entry.spans)) for entry in history.outlines]
         calls = [(entry.item, releases.in_spans(entry.spans)) for entry in history.calls]
@@ -35,7 +38,7 @@ class ResourceTimeline:
         """The calls through an SDK whose API version is not known."""
         self.untyped_calls = [pair for pair in calls if not pair[0].arm_type]
         """The calls whose service is not known, which no rule can judge."""
-        self.present = ReleaseSet.union(during for _, during in self.outlines)
+        self.present = ReleaseSet.union_of(self.outlines)
         """The releases that have the resource."""
         self._arguments_unknown = ReleaseSet.union(
             during for outline, during in self.outlines if not outline.arguments_known
@@ -44,15 +47,12 @@ class ResourceTimeline:
     @cached_property
     def schemas(self) -> dict[str, list[tuple[Argument, ReleaseSet]]]:
         """Each argument's name, with every schema that it has had and the releases that have it."""
-        schemas = defaultdict(list)
-        for entry in self._history.arguments:
-            schemas[entry.item.name].append((entry.item, self.releases.in_spans(entry.spans)))
-        return dict(schemas)
+        return self._by_name(self.history.arguments)
 
     @cached_property
     def required(self) -> dict[str, ReleaseSet]:
         """Each argument that is ever required, with the releases that require it."""
-        names = {entry.item.name for entry in self._history.arguments if entry.item.required}
+        names = {entry.item.name for entry in self.history.arguments if entry.item.required}
         requiring = {
             name: ReleaseSet.union(during for schema, during in schemas if schema.required)
             for name, schemas in self.schemas.items()
@@ -63,18 +63,18 @@ class ResourceTimeline:
     @cached_property
     def enumerated(self) -> set[str]:
         """The arguments for which some release accepts only a fixed list of values."""
-        return {entry.item.name for entry in self._history.arguments if entry.item.values}
+        return {entry.item.name for entry in self.history.arguments if entry.item.values}
 
     @cached_property
     def validated(self) -> set[str]:
         """The arguments whose values some release checks in any way."""
-        schemas = (entry.item for entry in self._history.arguments)
+        schemas = (entry.item for entry in self.history.arguments)
         return {each.name for each in schemas if each.values or each.id_of or each.limits}
 
     @cached_property
     def gated(self) -> set[str]:
         """The arguments that need a feature gate in some release."""
-        return {entry.item.name for entry in self._history.arguments if entry.item.gate}
+        return {entry.item.name for entry in self.history.arguments if entry.item.gate}
 
     @cached_property
     def own_type(self) -> str | None:
@@ -85,24 +85,14 @@ class ResourceTimeline:
         return max(own)[1] if own else None
 
     def outline(self, release: ReleaseSet) -> Outline | None:
-        return next(
-            (outline for outline, during in self.outlines if during.overlaps(release)), None
-        )
+        return next(iter(release.overlapping(self.outlines)), None)
 
     def calls_in(self, release: ReleaseSet) -> list[Call]:
-        return [call for call, during in self.calls if during.overlaps(release)]
+        return release.overlapping(self.calls)
 
     def schema(self, name: str, releases: ReleaseSet) -> Argument | None:
         """Return an argument's schema in the latest of these releases that lists it."""
-        try:
-            return self._schema_in[name, releases]
-        except KeyError:
-            latest = (self.listing(name) & releases).only_last()
-            schemas = (
-                each for each, during in self.schemas.get(name, ()) if during.overlaps(latest)
-            )
-            schema = self._schema_in[name, releases] = next(schemas, None)
-            return schema
+        return releases.latest_of(self.schemas.get(name, ()))
 
     def defaults(self, release: ReleaseSet) -> dict[str, Argument]:
         """Return the arguments that set an ARM property in a release even when they are left out."""
@@ -118,15 +108,14 @@ class ResourceTimeline:
     @cached_property
     def listings(self) -> dict[str, ReleaseSet]:
         """Each argument's name, with the releases whose schema lists it."""
-        listings: dict[str, ReleaseSet] = {}
-        for name, schemas in self.schemas.items():
-            for _, during in schemas:
-                listings[name] = listings[name] | during if name in listings else during
-        return listings
+        return {name: ReleaseSet.union_of(schemas) for name, schemas in self.schemas.items()}
 
     def listing(self, name: str) -> ReleaseSet:
         """Return the releases whose schema lists an argument."""
-        return self.listings.get(name, NO_RELEASES)
+        listing = self._listing.get(name)
+        if listing is None:
+            listing = self._listing[name] = ReleaseSet.union_of(self.schemas.get(name, ()))
+        return listing
 
     def accepting(self, name: str) -> ReleaseSet:
         """Return the releases that list an argument, or that are not known to refuse it.
@@ -134,15 +123,12 @@ class ResourceTimeline:
         A release may have an incomplete schema, or take any name beneath a map.
         """
         if name not in self._accepting:
-            maps = [
-                during
-                for parent in ancestors(name)
-                for schema, during in self.schemas.get(parent, ())
-                if not schema.block
-            ]
-            self._accepting[name] = ReleaseSet.union(
-                [self.listing(name), self._arguments_unknown, *maps]
-            )
+            accepting = self._arguments_unknown | self.listing(name)
+            for parent in ancestors(name):
+                for schema, during in self.schemas.get(parent, ()):
+                    if not schema.block:
+                        accepting |= during
+            self._accepting[name] = accepting
         return self._accepting[name]
 
     def lacking(self, name: str) -> ReleaseSet:
@@ -167,21 +153,18 @@ class ResourceTimeline:
     @cached_property
     def attributes(self) -> dict[str, list[tuple[Argument | Attribute, ReleaseSet]]]:
         """Each path that code can refer to, argument or exported, with its schemas by release."""
-        attributes: dict[str, list[tuple[Argument | Attribute, ReleaseSet]]] = defaultdict(list)
-        entries: list[During[Any]] = [*self._history.arguments, *self._history.attributes]
-        for entry in entries:
-            attributes[entry.item.name].append((entry.item, self.releases.in_spans(entry.spans)))
-        return dict(attributes)
+        attributes: dict[str, list[Any]] = dict(self.schemas)
+        for name, exported in self._by_name(self.history.attributes).items():
+            attributes[name] = [*attributes.get(name, ()), *exported]
+        return attributes
 
     def attribute(self, name: str, releases: ReleaseSet) -> Argument | Attribute | None:
         """Return what a reference to a path reads, in the latest of these releases that has it."""
-        latest = (self.having_attribute(name) & releases).only_last()
-        schemas = self.attributes.get(name, ())
-        return next((schema for schema, during in schemas if during.overlaps(latest)), None)
+        return releases.latest_of(self.attributes.get(name, ()))
 
     def having_attribute(self, name: str) -> ReleaseSet:
         """Return the releases that list a path, as an argument or as an exported attribute."""
-        return ReleaseSet.union(during for _, during in self.attributes.get(name, ()))
+        return ReleaseSet.union_of(self.attributes.get(name, ()))
 
     def lacking_attribute(self, name: str) -> ReleaseSet:
         """Return the releases that have the resource and are known to refuse a reference to a path.
@@ -190,15 +173,27 @@ class ResourceTimeline:
         """
         if name.partition(".")[0] == "timeouts":
             return NO_RELEASES
-        listed_in_full = ReleaseSet.union(
-            during
-            for outline, during in self.outlines
-            if outline.arguments_known and outline.attributes_known
-        )
+        unlisted = self._listed_in_full - self.having_attribute(name)
+        if not unlisted:
+            return unlisted
         maps = ReleaseSet.union(
             during
             for parent in ancestors(name)
             for schema, during in self.attributes.get(parent, ())
             if not schema.block
         )
-        return listed_in_full - self.having_attribute(name) - maps
+        return unlisted - maps
+
+    @cached_property
+    def _listed_in_full(self) -> ReleaseSet:
+        return ReleaseSet.union(
+            during
+            for outline, during in self.outlines
+            if outline.arguments_known and outline.attributes_known
+        )
+
+    def _by_name(self, entries: Iterable[During[N]]) -> dict[str, list[tuple[N, ReleaseSet]]]:
+        in_spans, by_name = self.releases.in_spans, defaultdict(list)
+        for entry in entries:
+            by_name[entry.item.name].append((entry.item, in_spans(entry.spans)))
+        return dict(by_name)

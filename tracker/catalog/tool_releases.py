@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
 
 from tracker.model.releases import Release, release_order
 from tracker.model.subsets import Subset
@@ -39,25 +40,26 @@ class ToolReleases:
         )
         """The releases that were out on the as-of day."""
         self._orders = [release_order(release.version) for release in self.all]
-        self._in_spans: dict[Spans, ReleaseSet] = {}
+        self.in_spans = cache(self._in_spans)
+        self.only = cache(self._only)
+        self.up_to = cache(self._up_to)
+        self.newer_than = cache(self._newer_than)
 
-    def only(self, version: str) -> ReleaseSet:
+    def _only(self, version: str) -> ReleaseSet:
         """Return the set of this one release, which is empty if the catalog lacks it."""
         return self.in_spans(((version, version),))
 
-    def in_spans(self, spans: Spans) -> ReleaseSet:
-        if spans not in self._in_spans:
-            self._in_spans[spans] = ReleaseSet.union(
-                ReleaseSet.slice(self.all, self._count_below(first), self._count_up_to(last))
-                for first, last in spans
-            )
-        return self._in_spans[spans]
+    def _in_spans(self, spans: Spans) -> ReleaseSet:
+        return ReleaseSet.union(
+            ReleaseSet.slice(self.all, self._count_below(first), self._count_up_to(last))
+            for first, last in spans
+        )
 
-    def up_to(self, version: str) -> ReleaseSet:
+    def _up_to(self, version: str) -> ReleaseSet:
         """Return the releases with this number or a lower one, whenever they came out."""
         return ReleaseSet.slice(self.all, 0, self._count_up_to(version))
 
-    def newer_than(self, version: str) -> ReleaseSet:
+    def _newer_than(self, version: str) -> ReleaseSet:
         """Return the releases with a higher number that were out on the as-of day."""
         return self.known - self.up_to(version)
 

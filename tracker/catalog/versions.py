@@ -99,16 +99,32 @@ class TypeVersions:
         self._positions = {name: n for n, name in enumerate(fact.versions)}
         self._having: dict[str, VersionSet] = {}
         self._enums: dict[str, dict[str, EnumValue]] = {}
-        entries = own_spec_folders(self._positions, published)
-        self.all = [describe(name, entries.get(name, ()), fact.url) for name in fact.versions]
-        self.everything = VersionSet.slice(self.all, 0, len(self.all))
-        self.known = VersionSet.at(
-            self.all, (n for n, v in enumerate(self.all) if v.out_on <= as_of)
-        )
+        self._spec_folders = own_spec_folders(self._positions, published)
+        self._as_of = as_of
+
+    @cached_property
+    def all(self) -> list[Version]:
+        return list(map(self._describe, self._fact.versions))
+
+    @cached_property
+    def everything(self) -> VersionSet:
+        return VersionSet.slice(self.all, 0, len(self.all))
+
+    @cached_property
+    def known(self) -> VersionSet:
         """The versions that were out on the as-of day."""
-        previews = VersionSet.at(self.all, (n for n, v in enumerate(self.all) if v.preview))
-        self.stable = self.known - previews
+        out = (n for n, v in enumerate(self.all) if v.out_on <= self._as_of)
+        return VersionSet.at(self.all, out)
+
+    @cached_property
+    def stable(self) -> VersionSet:
         """The stable versions that were out on the as-of day."""
+        previews = (n for n, v in enumerate(self.all) if v.preview)
+        return self.known - VersionSet.at(self.all, previews)
+
+    def version(self, api_version: str) -> Version | None:
+        """Return one listed version's details, without working out those of the others."""
+        return self._describe(api_version) if self.lists(api_version) else None
 
     def only(self, api_version: str) -> VersionSet:
         """Return the set of this one version, which is empty if the type is not listed at it."""
@@ -197,6 +213,9 @@ class TypeVersions:
     @property
     def properties(self) -> list[str]:
         return list(self._fact.properties)
+
+    def _describe(self, api_version: str) -> Version:
+        return describe(api_version, self._spec_folders.get(api_version, ()), self.url)
 
     def _stored(self, masks: dict[str, int], key: str) -> VersionSet:
         return VersionSet.from_mask(self.all, masks.get(key, 0))

@@ -20,6 +20,23 @@ _COMMENT_OR_DECORATOR = ("#", "//", "/*", "*", "@", "<#", "<!--")
 _CONTINUED = ("\\", "`")
 
 
+def skipping_unmarked(text_of: Callable[[str], str | None]) -> Callable[[str], str | None]:
+    """Return a `text_of` for repeated waiving, which reads a file without waivers only once."""
+    unmarked: set[str] = set()
+
+    def marked_text(file: str) -> str | None:
+        if file not in unmarked and (text := text_of(file)) and _may_have_waivers(text):
+            return text
+        unmarked.add(file)
+        return None
+
+    return marked_text
+
+
+def _may_have_waivers(text: str) -> bool:
+    return "aztrack" in text.lower()
+
+
 class CommentWaivers:
     def __init__(self, text_of: Callable[[str], str | None]) -> None:
         self.mistakes: list[str] = []
@@ -38,7 +55,7 @@ class CommentWaivers:
 
     def _read(self, file: str) -> tuple[list[str], dict[int, WaiverTerms]]:
         text = self._text_of(file) or ""
-        lines = text.split("\n") if "aztrack" in text.lower() else []
+        lines = text.split("\n") if _may_have_waivers(text) else []
         waivers = {}
         for index, line in enumerate(lines):
             if mark := _MARK.search(line):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from tracker.model.masks import lowest, runs
 
 T = TypeVar("T")
+V = TypeVar("V")
 
 
 class Subset(Struct, Generic[T], frozen=True, eq=False, gc=False):
@@ -48,6 +49,13 @@ class Subset(Struct, Generic[T], frozen=True, eq=False, gc=False):
                 items, mask = subset._items, mask | subset._mask
         return cls(items, mask)
 
+    @classmethod
+    def union_of(cls, pairs: Sequence[tuple[object, Self]]) -> Self:
+        """Return the union of the sets in pairs of a value and a set."""
+        if len(pairs) == 1:
+            return pairs[0][1]
+        return cls.union([subset for _, subset in pairs])
+
     def __and__(self, other: Self) -> Self:
         return type(self)(self._items, self._mask & other._mask)
 
@@ -60,6 +68,19 @@ class Subset(Struct, Generic[T], frozen=True, eq=False, gc=False):
     def overlaps(self, other: Self) -> bool:
         """Return `bool(self & other)`, without the cost of building that set."""
         return self._mask & other._mask != 0
+
+    def overlapping(self, pairs: Iterable[tuple[V, Self]]) -> list[V]:
+        """Of pairs of a value and a set, return the values whose sets overlap this one."""
+        mask = self._mask
+        return [value for value, subset in pairs if subset._mask & mask]
+
+    def latest_of(self, pairs: Iterable[tuple[V, Self]]) -> V | None:
+        """Of pairs of a value and a set, return the value whose set overlaps this one latest."""
+        latest, end = None, 0
+        for value, subset in pairs:
+            if (shared_end := (subset._mask & self._mask).bit_length()) > end:
+                latest, end = value, shared_end
+        return latest
 
     def after(self, other: Self) -> Self:
         """Return the members that come after every member of `other`; all, if that is empty."""

@@ -1,7 +1,7 @@
 """Judging the paths that a command was given, each root as `run` judges it for its team."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import filterfalse
 from typing import TYPE_CHECKING, TypeVar
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tracker.catalog.view import CatalogView
 from tracker.fixes.tasks.merging import final_tasks
+from tracker.history.waiver_comments import skipping_unmarked
 from tracker.history.waivers import waive
 from tracker.model.findings import Finding, urgency
 from tracker.model.report import Report, Waived
@@ -32,9 +33,10 @@ def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy
     """Return one report for all the code. Each team's settings are added to `policy` for its part."""
     reports = [check((), view, policy)]  # So a wrong pin is refused even where there is no code.
     counts = ReadCounts()
+    text_of = skipping_unmarked(code.tree.text_of)
     for owner, readings in code.by_team():
         for_team = policy.for_team(workspace.config, owner.team if owner else None)
-        waive_own = partial(_waived, owner=owner, tree=code.tree)
+        waive_own = partial(_waived, owner=owner, tree=code.tree, text_of=text_of)
         report = check(readings, view, for_team, counts, Planning(lambda _: code.tree, waive_own))
         if policy.findings:
             report = waive_own(with_owners(report, code.tree))
@@ -47,11 +49,13 @@ def judge_paths(workspace: Workspace, code: LocalCode, view: CatalogView, policy
     return replace(report, incomplete=code.why_incomplete(report.unresolved))
 
 
-def _waived(report: Report, owner: "TeamFolder | None", tree: Tree) -> Report:
+def _waived(
+    report: Report, owner: "TeamFolder | None", tree: Tree, text_of: Callable[[str], str | None]
+) -> Report:
     if owner is None:
-        return waive(report, tree.text_of)
+        return waive(report, text_of)
     name_in_config = partial(_name_in_config, owner, tree)
-    return waive(report, tree.text_of, owner.team.waivers, name_in_config=name_in_config)
+    return waive(report, text_of, owner.team.waivers, name_in_config=name_in_config)
 
 
 def _name_in_config(owner: "TeamFolder", tree: Tree, name: str) -> str:

@@ -1,5 +1,6 @@
 """Naming the owners of findings and tasks from CODEOWNERS."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -11,7 +12,7 @@ from tracker.model.report import Report
 from tracker.model.tasks import Task
 from tracker.model.usage import Location
 from tracker.readers.base import BadFile
-from tracker.readers.tree import Tree, repository_of
+from tracker.readers.tree import Tree
 
 # In the order in which GitHub looks; GitLab's own place comes last.
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
@@ -38,10 +39,17 @@ def with_owners(report: Report, tree: Tree) -> Report:
     What is in a downloaded module belongs to the owners of the line that leads there.
     """
 
+    base = tree.options.base.resolve()
+    exists = cache(os.path.exists)
+
     @cache
-    def rules_for(folder: Path) -> tuple[Path, _Rules]:
-        top = repository_of(folder) or tree.options.base.resolve()
-        return top, rules_in(top)
+    def rules_for(folder: str) -> tuple[Path, _Rules]:
+        """Like `repository_of`, but each of the folders that many roots share is looked at once."""
+        while not exists(os.path.join(folder, ".git")):  # noqa: PTH118 - pathlib is slower
+            folder, name = os.path.split(folder)
+            if not name:
+                return base, rules_in(base)
+        return Path(folder), rules_in(Path(folder))
 
     @cache
     def rules_in(top: Path) -> _Rules:
@@ -55,7 +63,9 @@ def with_owners(report: Report, tree: Tree) -> Report:
     @cache
     def owners_of(name: str) -> tuple[str, ...]:
         file = tree.path(name)
-        top, rules = rules_for(file.parent)
+        top, rules = rules_for(os.path.split(file)[0])
+        if not rules:
+            return ()
         inside = file.is_relative_to(top)
         return _owners_in(rules, file.relative_to(top).as_posix() if inside else "")
 

@@ -107,6 +107,8 @@ def _replacements(
     changes: dict[tuple[str, str], BehaviourChange] = {}
     places: dict[tuple[str, str], list[Location]] = defaultdict(list)
     for mapped in subject.written():
+        if len(timeline.schemas.get(mapped.name, ())) < 2:  # No release has changed it.
+            continue
         of_value = replacing_value(timeline, mapped, pinned, target)
         if change := of_value or newly_replacing(timeline, mapped.name, pinned, target):
             changes[change.name, change.effect] = change

@@ -29,11 +29,13 @@ def changed_defaults(
 ) -> list[ChangedDefault]:
     found = []
     predecessors = _predecessors(timeline, old, new, view)
-    for name in timeline.schemas:
-        now = timeline.schema(name, new)
+    for name, schemas in timeline.schemas.items():
+        now = new.latest_of(schemas)
         if now is None or now.block or now.required or now.computed:
             continue
         before = predecessors.get(name, [])
+        if before == [now] and not now.renamed:
+            continue
         stated = next(_with_known_default(timeline, before, old), None)
         is_told = before and not (stated and _translated(stated, now) is None)
         telling = before if is_told else _when_added(timeline, name, old, new)
@@ -48,11 +50,15 @@ def _predecessors(
 ) -> dict[str, list[Argument]]:
     """Return, for each argument of the new release, those of the old one that become it."""
     found = defaultdict(list)
-    for name, listing in timeline.listings.items():
-        if was := timeline.schema(name, old):
-            later = [name] if listing.overlaps(new) else view.argument_successors(timeline).of(name)
-            if kept := next((each for each in later if timeline.listing(each).overlaps(new)), None):
-                found[kept].append(was)
+    for name, schemas in timeline.schemas.items():
+        if not (was := old.latest_of(schemas)):
+            continue
+        if new.latest_of(schemas):
+            found[name].append(was)
+            continue
+        later = view.argument_successors(timeline).of(name)
+        if kept := next((each for each in later if timeline.listing(each).overlaps(new)), None):
+            found[kept].append(was)
     return found
 
 

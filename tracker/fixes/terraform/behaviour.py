@@ -90,8 +90,8 @@ def _switched_on(subject: Subject, upgrade: Upgrade) -> Iterator[BehaviourChange
     """Yield the blocks that were off unless `enabled` said otherwise, and are now on if written."""
     timeline = upgrade.timeline
     for path in timeline.schemas if subject.activation != "off" else ():
-        block, _, leaf = path.rpartition(".")
-        if leaf != "enabled" or not (block and upgrade.lacks(path) and upgrade.schema(block)):
+        block = path.removesuffix(".enabled")
+        if block == path or not (upgrade.lacks(path) and upgrade.schema(block)):
             continue
         step = upgrade.of_argument(path)
         was_off = isinstance(step, Switch) and not step.default

@@ -30,8 +30,9 @@ from tracker.readers.tree import Tree
 def edits_of(declarations: Iterable[Evidence], tree: Tree, *, library: bool) -> Iterator[Edit]:
     files = files_of(tree)
     module_in = cache(lambda folder: ModuleText(files, folder, library=library))
+    path_of = cache(tree.path)
     for evidence in declarations:
-        path = tree.path(evidence.location.file)
+        path = path_of(evidence.location.file)
         try:
             yield from _rewritten(evidence, module_in(path.parent), path)
         except Unwritable as reason:
