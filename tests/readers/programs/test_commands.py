@@ -21,6 +21,7 @@ import pytest
         ("a.js", "execSync(`az aks create -n ${name} -k 1.29`)"),
         ("a.ts", "spawn('az', ['aks', 'create', '-n', name, '-k', '1.29'])"),
         ("a.ts", "await $`az aks create -n ${name} -k 1.29`"),
+        ("a.ts", "const quiet$ = $({ shell: true }); quiet$`az aks create -n ${name} -k 1.29`"),
         ("a.cs", 'Process.Start("az", $"aks create -n {name} -k 1.29");'),
         (
             "a.cs",
@@ -113,3 +114,12 @@ def test_the_repositorys_release_of_the_cli_is_assumed(read_files):
 def test_az_with_unknown_arguments_is_unresolved(read):
     found = read("a.ts", "export const az = (args) => execFile('az', args);")
     assert (found.usages, found.unresolved) == ([], [(1, "")])
+
+
+@pytest.mark.parametrize(
+    ("imported", "listed"), [("unittest.mock", []), ("os", [(2, "az command")])]
+)
+def test_a_command_in_a_test_with_mocks_is_not_listed(read, imported, listed):
+    code = f'import {imported}\ncheck(build(), ["az", "acr", "login", "--name", "a"])'
+    found = read("test_login.py", code)
+    assert (found.usages, found.unresolved) == ([], listed)

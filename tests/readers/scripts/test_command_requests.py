@@ -152,3 +152,17 @@ def test_an_action_is_not_called_an_unknown_type(aztrack, tmp_path, path, arm_ty
     inventory = json.loads(result.stdout)["usages"]
     assert [each["resource"] for each in inventory if each["tool"] == "rest"] == [arm_type]
     assert "not in the catalog" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("url", "reasons"),
+    [
+        ("$HOST/applications/$ID", []),
+        ("$HOST/$REST", [UNKNOWN_VERSION]),
+        ("$ID/listKeys$QUERY", [UNKNOWN_VERSION]),
+        ("$HOST/subscriptions/$S/resourceGroups/$G", [UNKNOWN_VERSION]),
+    ],
+)
+def test_a_name_at_the_end_of_an_unknown_hosts_path_hides_no_version(read, url, reasons):
+    usages, unresolved = read(f'az rest --url "{url}"')
+    assert (usages, [place.reason for place in unresolved]) == ([], reasons)

@@ -43,6 +43,8 @@ def given(usage, option):
         "until @; do sleep 1; done",
         "for ((i = 0; i < 3; i++)); do @; done",
         "while read a; do b; done < <(@)",
+        'while read a; do b; done <<< "$(@)"',
+        'if read a; then b; fi <<<"$(@ | c)" >out',
         "[[ $(@) == a ]]",
         "never_called() { @; }",
         "f() { @; }\nf() { b; }\nf",

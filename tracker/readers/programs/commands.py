@@ -37,7 +37,7 @@ from tracker.readers.values import HOLE
 
 _RUNS = re.compile(
     r"(?i)\w*(?:run|exec|spawn|shell|cmd|command)\w*|(?:check_)?call|check_output|popen|system|sh"
-    r"|get(?:status)?output|start|processstartinfo|\$"
+    r"|get(?:status)?output|start|processstartinfo|\w*\$"
 )
 _PULUMI_STEPS = ("create", "update", "delete")
 _TESTING = r"(?:t|b|suite|s)\.Run$"

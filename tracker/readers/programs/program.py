@@ -10,6 +10,7 @@ from tracker.model.arm import API_VERSION
 from tracker.model.named_calls import describe_call, written_version
 from tracker.model.spans import Span
 from tracker.model.usage import Observation, SensitiveValue, Unresolved, Usage
+from tracker.readers.not_read.named_commands import AZ_COMMAND, CMDLET
 from tracker.readers.programs import forms
 from tracker.readers.programs.accounts import Accounts, version_after
 from tracker.readers.programs.clients import Clients
@@ -74,7 +75,9 @@ class Program:
         if not string:
             return "comment" in node.type
         if not self._accounts.covers(date):
-            return is_only_text(code, string)
+            return (self._is_mocked and detail in (AZ_COMMAND, CMDLET)) or is_only_text(
+                code, string
+            )
         if self._is_mocked or not API_VERSION.fullmatch(text_of(string)[1:-1]):
             return True
         # A constant may also go to a function of another file, for a call that was not read.

@@ -12,6 +12,8 @@ from tracker.readers.strings import joined, substring, text_of
 from tracker.readers.values import HOLE, UNKNOWN, Field, Object, Value, options
 
 _ARM_AUDIENCE = rf"(?i){ARM_HOST}|management\.core\.|{HOLE}"
+# In Microsoft Graph's `$HOST/applications/$ID`, the last part is a name and holds no query.
+_OPEN_END = rf"(?<![A-Za-z]/){HOLE}\Z"
 _METHODS = {"create": "put", "update": "put", "patch": "patch"}
 
 
@@ -35,7 +37,7 @@ def _rest(given: Sequence[Option], command: Command) -> Iterator[Request]:
     body = json_in(bodies[0]) if bodies else None
     urls = _words(given, "--url", "--uri", "-u")[:1] or [Word(UNKNOWN, command.place)]
     for url in options(urls[0].value):
-        may_hide_version = version is None and text_of(url).endswith(HOLE)
+        may_hide_version = version is None and re.search(_OPEN_END, text_of(url))
         hidden = UNKNOWN if may_hide_version else version
         yield Request(Word(url, urls[0].place), method, hidden, body, to_arm)
 

@@ -120,7 +120,8 @@ class _Walker:
         return substring(printed[0], 0, len(text.rstrip("\n"))) if "\n" in text else printed[0]
 
     def _redirected(self, node: Node, stdin: Word | None) -> None:
-        redirects = node.children_by_field_name("redirect")
+        # After a loop or an `if`, a here-string is not in the grammar's field for redirections.
+        redirects = [each for each in node.children if each.type.endswith("_redirect")]
         # The grammar puts the rest of a heredoc's line inside its redirection.
         rest = [each for redirect in redirects for each in redirect.named_children]
         piped = [n for each in rest if each.type == "pipeline" for n in each.named_children]
