@@ -1,8 +1,10 @@
 """The tasks that move the az CLI, Az PowerShell or a management package to a safe release."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -28,6 +30,7 @@ from tracker.model.spans import Span
 from tracker.model.tasks import Edit, Task
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Usage
+from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
 
 
@@ -147,9 +150,10 @@ def _upgrade(
     doubt = "a new release can change what commands do and print"
     if tool not in COMMAND_TOOLS:
         doubt = "a new release can change the package's classes and defaults"
+    obstacle = _versioned_import(package, root, tree) if tool == "azure-sdk-for-python" else None
     edits: list[Edit] = []
     for move in {(m.client.package, m.pin, m.pin.origins): m for m in moves[::-1]}.values():
-        change = PinChange(move.client.name, targets[move.client.package], doubt, caveats)
+        change = PinChange(move.client.name, targets[move.client.package], doubt, caveats, obstacle)
         edits += client_pin_edits(move.pin, change, shared, move.usage.location, tree)
     edits.sort(key=lambda edit: edit.location)
     releases = (exact_release(move.pin) for move in moves if move.client.package == package)
@@ -172,6 +176,19 @@ def _upgrade(
     spans = (span for move in moves for origin in move.pin.origins for span in origin.spans)
     folder = min((posixpath.dirname(span.file) or "." for span in spans), default=root)
     return replace(task, id=task_id(folder, key))
+
+
+def _versioned_import(package: str, root: str, tree: Tree) -> str | None:
+    """Recent releases have no module for each API version, so the program would not start."""
+    module = re.escape(package.replace("-", "."))
+    statement = rf"(?m)^[ \t]*(?:from|import) +({module}(?:\.\w+)?\.v20\w+)"
+    for file in tree.about_azure(".py"):
+        name = tree.name(file)
+        with suppress(BadFile):
+            is_own = root == "." or name.startswith(f"{root}/")
+            if found := is_own and re.search(statement, tree.text(file)):
+                return f"{name} imports {found[1]}, which recent releases lack"
+    return None
 
 
 def _by_hand(item: Item) -> Task:

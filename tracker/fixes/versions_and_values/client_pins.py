@@ -30,6 +30,8 @@ class PinChange(NamedTuple):
     """Why every such edit is unsafe."""
     caveats: str
     """The notices' sentences, each with a leading space."""
+    obstacle: str | None = None
+    """Why the code would break, so that the edit is manual."""
 
 
 def client_pin_edits(
@@ -42,6 +44,8 @@ def client_pin_edits(
     edits = []
     for origin in (each for each in pin.origins if each.read_only != "generated"):
         try:
+            if change.obstacle:
+                raise NeedsPerson(change.obstacle)
             for span in editable_spans(origin):
                 if span in shared:
                     raise NeedsPerson("other packages take their version from the same place")
