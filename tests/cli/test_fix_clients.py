@@ -100,6 +100,16 @@ def test_an_edit_says_what_to_review_or_why_it_is_manual(project, ask, files, st
     assert words in edit["summary"]
 
 
+@pytest.mark.parametrize(("folder", "release"), [("app", "13.0.0"), ("other", "14.0.0")])
+def test_a_package_is_not_moved_past_a_module_that_is_imported(project, ask, folder, release):
+    code = "from azure.mgmt.keyvault.v2023_07_01 import models\n"
+    project({"app/requirements.txt": "azure-mgmt-keyvault==13.0.0\n", f"{folder}/a.py": code})
+    tasks = ask("fix", ".", "--unsafe")[0]["tasks"]
+    assert Path("app/requirements.txt").read_text() == f"azure-mgmt-keyvault=={release}\n"
+    reason = "app/a.py imports azure.mgmt.keyvault.v2023_07_01, which recent releases lack"
+    assert (reason in str(tasks)) == (folder == "app")
+
+
 def test_roots_that_share_a_pin_share_a_task(project, ask):
     scripts = {"a/lock.sh": LOCK, "b/lock.sh": LOCK, "c/list.sh": "az vm list"}
     project(scripts | dev_container("2.81.0"))
@@ -158,7 +168,7 @@ def test_roots_that_need_different_releases_of_a_shared_pin_get_the_higher(proje
         [task] = ask("check", ".", *options)[0]["tasks"]
         [edit] = task["edits"]
         assert (task["to"], task["due"], len(task["findings"])) == (target, "2027-02-27", 2)
-        assert "defaults to RBAC" in edit["summary"]
+        assert edit["summary"].startswith(f"Change the version of az to {target}. Review it")
     assert ask("fix", ".", "--unsafe")[1] == 0
     assert ask("check", ".")[0]["findings"] == []
 

@@ -22,6 +22,8 @@ class FeatureMatch(NamedTuple):
     location: Location
     hit: Sent | None = None
     outcome: Outcome | None = None
+    is_undecided: bool = False
+    """A further condition is taken to hold, because the code does not decide it."""
 
     @property
     def value(self) -> str | None:
@@ -120,7 +122,9 @@ def _match(
         at = hit.element
         if conditions.all_hold(rest, at) and not conditions.any_may_hold(feature.unless, at):
             outcome = _outcome(feature, conditions, at)
-            yield FeatureMatch(feature, arm_type, hit.mapped.setting.location, hit, outcome)
+            undecided = any(each.or_unknown and conditions.undecided(each, at) for each in rest)
+            place = hit.mapped.setting.location
+            yield FeatureMatch(feature, arm_type, place, hit, outcome, undecided)
 
 
 def _outcome(

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from tracker.analysis.subject import Subject
+from tracker.analysis.subject import ResolvedPin, Subject
 from tracker.model.findings import Finding, Fix, Severity, id_of
 from tracker.model.rulebook import rule_named
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location
 
 
@@ -19,6 +20,13 @@ class Judged(NamedTuple):
 def cap_if_assumed(severity: Severity, *, assumed: bool) -> Severity:
     """Lower an error to a warning if it rests on an assumed pin."""
     return "warning" if assumed and severity == "error" else severity
+
+
+def whole_client(subject: Subject, root: str, release: str | None = None) -> Subject:
+    """Return the subject of a finding that all the commands of a tool share, or that of a package."""
+    resource = subject.tool if subject.tool in COMMAND_TOOLS else subject.resource
+    pin = ResolvedPin(release) if release else None
+    return Subject(root, subject.tool, resource, "", pin, ())
 
 
 def full_cause(subject: Subject, rule: str, cause: str) -> str:

@@ -131,6 +131,10 @@ class CatalogView:
             return False
         if not self._in_specs(arm_type, api_version):
             return True
+        # bicep-types leaves a type that can only be read out of many versions that have it.
+        fact = self._store.find(ArmType, arm_type)[0]
+        if fact.opaque and fact.properties.keys() <= fact.opaque.keys():
+            return False
         # The specs have this version. If bicep-types lists it for another type of the namespace,
         # this type was left out of it. If for none, bicep-types is merely missing the version.
         prefix = f"{namespace_of(arm_type)}/"

@@ -31,6 +31,8 @@ def version_fix(
     versions = scope.view.arm_type(flagged.call.arm_type)
     if versions is None:
         summary = "The catalog lacks this type, so choose a version from Azure's own reference."
+        if _is_versioned_import(subject):
+            summary = _without_version(subject, "a newer API version")
         return Fix(summary + caveat(subject, flagged, scope))
     if not candidates.all:
         return _without_newer_version(subject, flagged, candidates, versions, scope)
@@ -123,7 +125,19 @@ def _other_type_fix(arm_type: str, scope: Scope) -> Fix | None:
     return Fix(summary, api_version=version.name, argument=successor.name)
 
 
+def _is_versioned_import(subject: Subject) -> bool:
+    return subject.resource.startswith("azure.mgmt.")
+
+
+def _without_version(subject: Subject, version: str) -> str:
+    """Recent releases of Python's packages have one API version, and no module named for it."""
+    package = subject.resource.rpartition(".")[0]
+    return f"Import from {package} itself, at a release that calls {version}."
+
+
 def _how_to_change(subject: Subject, version: str) -> str:
+    if _is_versioned_import(subject):
+        return _without_version(subject, version)
     in_module = [
         not (usage.owned or (usage.version_origin and usage.version_origin.editable))
         for usage, _ in subject.declarations

@@ -27,6 +27,9 @@ PROPERTY_IN_TEXT = re.compile(
 )
 """How a remedy or a caveat names a property, which is then shown in the team's own tool's words."""
 
+WITH_LTS = " with long-term support"
+"""How the name of a notice ends if its date is that of a support plan which a condition tests."""
+
 RUNTIME_PROPERTIES = {"runtime", "functionruntime", "webappruntime"}
 """What a condition can name, in lower case, for the runtime of any app or of one kind of app."""
 

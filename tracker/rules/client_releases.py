@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from tracker.analysis.announcements import announcement
 from tracker.analysis.clients.pinned import exact_release, range_text
 from tracker.analysis.clients.retirements import Exposure, exposures, retiring_versions
-from tracker.analysis.findings import cap_if_assumed, finding, finding_id
+from tracker.analysis.findings import cap_if_assumed, finding, finding_id, whole_client
 from tracker.analysis.scope import Scope
-from tracker.analysis.subject import ResolvedPin, Subject
+from tracker.analysis.subject import Subject
 from tracker.analysis.wording import listed
 from tracker.fixes.client_releases import client_fix
 from tracker.model.findings import Finding
@@ -29,13 +29,7 @@ def judge_client_releases(subject: Subject, scope: Scope) -> Iterator[Finding]:
 
 
 def client_finding_id(subject: Subject, exposure: Exposure, root: str) -> str:
-    return finding_id(_whole_client(subject, root), "api-retiring", exposure.cause)
-
-
-def _whole_client(subject: Subject, root: str, release: str | None = None) -> Subject:
-    resource = subject.tool if subject.tool in COMMAND_TOOLS else subject.resource
-    pin = ResolvedPin(release) if release else None
-    return Subject(root, subject.tool, resource, "", pin, ())
+    return finding_id(whole_client(subject, root), "api-retiring", exposure.cause)
 
 
 def _finding(
@@ -49,18 +43,19 @@ def _finding(
     called = f"{exposure.arm_type}@{exposure.api_version}"
     if not exposure.api_version:
         called = f"{exposure.arm_type} at an API version {retiring_versions(exposure.notice)}"
-    message = f"{_pinned(exposure, scope)} calls {called}, which {announced.phrase}."
+    alike = [exposure, *_of_other_commands(exposure, scope)]
+    message = f"{_pinned(exposure, alike)} calls {called}, which {announced.phrase}."
     if entry.only:
         message += f" Only some operations do, and the code may use none of them: {entry.only}."
     if client.assumed:
         message += f" {ASSUMED_PIN}"
     yield finding(
-        _whole_client(subject, subject.root, release),
+        whole_client(subject, subject.root, release),
         "api-retired" if announced.has_passed else "api-retiring",
         exposure.cause,
         cap_if_assumed(announced.severity, assumed=client.assumed or bool(entry.only)),
         message + announced.remarks,
-        client_fix(exposure, scope.view),
+        client_fix(exposure, scope.view, alike),
         locations,
         (*announced.evidence, entry.url),
         arm_type=exposure.arm_type,
@@ -69,19 +64,21 @@ def _finding(
     )
 
 
-def _pinned(exposure: Exposure, scope: Scope) -> str:
+def _of_other_commands(exposure: Exposure, scope: Scope) -> Iterator[Exposure]:
+    tool = exposure.client.tool
+    for subject in scope.subjects if tool in COMMAND_TOOLS else ():
+        for _, each in exposures(subject, scope.view) if subject.tool == tool else ():
+            if each.notice == exposure.notice:
+                yield each
+
+
+def _pinned(exposure: Exposure, alike: Sequence[Exposure]) -> str:
     """Name the release, and the places that pin it for any of the commands that share the finding."""
     client, pin = exposure.client, exposure.verdict.pins[0]
     name = f"{client.name} {range_text(pin)}".strip()
     if not exact_release(pin):
         name = f"Every release of {name}"
-    alike = (
-        each
-        for subject in (scope.subjects if client.tool in COMMAND_TOOLS else ())
-        for _, each in exposures(subject, scope.view)
-        if each.notice == exposure.notice
-    )
-    pins = [other for each in (exposure, *alike) for other in each.verdict.pins if other == pin]
+    pins = [other for each in alike for other in each.verdict.pins if other == pin]
     spans = (span for each in pins for origin in each.origins for span in origin.spans)
     places = [f"{file}:{line}" for file, line in sorted({(s.file, s.line) for s in spans})]
     return f"{name} (pinned in {listed(places, 2)})" if places else name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tracker.analysis.announcements import announcement
 from tracker.analysis.feature_conditions import FeatureMatch, match_features
-from tracker.analysis.findings import cap_if_assumed, finding
+from tracker.analysis.findings import cap_if_assumed, finding, whole_client
 from tracker.analysis.images import IMAGE_PROPERTY
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Subject
@@ -14,7 +14,7 @@ from tracker.analysis.tool_words import in_tool_words, tool_name
 from tracker.analysis.wording import pinned_name
 from tracker.catalog.precedence import EffectiveRetirement, by_precedence
 from tracker.model.findings import EFFECTS, Finding, Fix, Severity
-from tracker.model.retirements import FeatureRetirement
+from tracker.model.retirements import WITH_LTS, FeatureRetirement
 from tracker.model.tools import COMMAND_TOOLS
 
 
@@ -48,9 +48,12 @@ def _finding(
     match = min(matches, key=lambda each: (_effect_order(each), each.by_provider_default))
     effect = match.outcome.effect if match.outcome else feature.effect
     announced = announcement(retirement, scope, effect)
-    message = (
-        f"{subject.resource} uses {feature.name}{_how(match, subject)}, which {announced.phrase}."
-    )
+    name = feature.name.removesuffix(WITH_LTS) if match.is_undecided else feature.name
+    message = f"{subject.resource} uses {name}{_how(match, subject)}, which {announced.phrase}."
+    if name != feature.name:
+        message += (
+            f" The code does not show the support plan, so this is the later date,{WITH_LTS}."
+        )
     if match.outcome:
         message += f" {match.outcome.remark}"
     elif effect == "upgraded":
@@ -60,10 +63,12 @@ def _finding(
     severity = _severity(retirement, announced.severity, scope)
     remedy = feature.remedy or f"Replace {feature.name}; the linked notice says with what."
     remedy += "".join(f" {each.text}" for each in feature.timed_advice if today < each.ends_on)
+    # All the commands of a service that retires share a finding.
+    is_shared = subject.tool in COMMAND_TOOLS and match.hit is None
     return finding(
-        subject,
+        whole_client(subject, subject.root) if is_shared else subject,
         "feature-retired" if announced.has_passed else "feature-retiring",
-        match.cause,
+        f"{match.cause} {feature.name}" if is_shared else match.cause,
         cap_if_assumed(severity, assumed=subject.assumed and match.by_provider_default),
         in_tool_words(message, subject, match.arm_type) + announced.remarks,
         Fix(in_tool_words(remedy, subject, match.arm_type)),

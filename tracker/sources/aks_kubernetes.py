@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tracker.model.report import UnreadRow
 from tracker.model.retirements import (
+    WITH_LTS,
     Attestation,
     Condition,
     Deadline,
@@ -83,7 +84,7 @@ def _end_of_life_dates(page: str) -> tuple[dict[tuple[int, bool], Dated], list[U
 def _features(calendar: _Calendar) -> Iterator[FeatureRetirement]:
     oldest = min(minor for minor, _ in calendar)
     for (minor, lts), deadlines in sorted(calendar.items()):
-        name = f"Kubernetes 1.{minor}" + (" with long-term support" if lts else "")
+        name = f"Kubernetes 1.{minor}" + (WITH_LTS if lts else "")
         advice = []
         if not lts and (later := calendar.get((minor, True))) and (ends := later[-1].retires_on):
             advice.append(TimedAdvice(f"Long-term support covers it until {ends:%B %Y}.", ends))
