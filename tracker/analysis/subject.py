@@ -11,6 +11,7 @@ from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.model.arm import ancestors
 from tracker.model.base import Value
 from tracker.model.resources import Call
+from tracker.model.tools import CLIENT_TOOLS
 from tracker.model.usage import Activation, Location, Usage
 
 
@@ -132,6 +133,11 @@ class Subject:
             return False
         release = self.timeline.releases.only(version)
         return bool(release.after(self.pinned_release)) and not release.after(target)
+
+    @property
+    def is_client(self) -> bool:
+        """A versioned import of an SDK names its own API version, and so is none."""
+        return self.tool in CLIENT_TOOLS and not self.calls
 
     @property
     def all_calls(self) -> tuple[Call, ...]:

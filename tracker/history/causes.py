@@ -21,7 +21,6 @@ from tracker.model.findings import Finding, id_of
 from tracker.model.releases import Pin, release_order
 from tracker.model.retirements import FeatureRetirement
 from tracker.model.rulebook import rule_named
-from tracker.model.tools import CLIENT_TOOLS
 
 CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
 SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
@@ -37,8 +36,7 @@ def outcome_in(
     known: KnownFinding, declaration: Declaration, subject: Subject, scope: Scope
 ) -> Outcome:
     finding = known.finding
-    is_client = subject.tool in CLIENT_TOOLS and not subject.calls
-    if is_client and rule_named(finding.rule).about_api_version:
+    if subject.is_client and rule_named(finding.rule).about_api_version:
         return client_outcome(finding, declaration.usage, subject, scope.view)
     release_is_unsure = _doubt_about_release(known, declaration, subject)
     if rule_named(finding.rule).about_api_version:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from tracker.analysis.scope import Scope
-from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
 from tracker.fixes.tasks.finding_tasks import finding_tasks
 from tracker.fixes.tasks.next_major_task import next_major_tasks
@@ -12,7 +11,6 @@ from tracker.fixes.tasks.root import Item, PinnedTool
 from tracker.fixes.tasks.targets import choose
 from tracker.model.requirements import Requirements
 from tracker.model.tasks import Task
-from tracker.model.tools import CLIENT_TOOLS
 from tracker.readers.tree import Tree
 
 Asked = Callable[[str, str], str | None]
@@ -31,13 +29,13 @@ def plan(
     """`items` are the root's findings that are not waived."""
     yield from next_major_tasks(item for item in items if item.finding.unreleased)
     items = [item for item in items if not item.finding.unreleased]
-    if clients := [scope for scope in scopes if _is_client(scope.subjects[0])]:
+    if clients := [scope for scope in scopes if scope.subjects[0].is_client]:
         from tracker.fixes.tasks.client_tasks import client_tasks
 
-        about_pins = [i for i in items if _is_client(i.subject) and i.rule.about_api_version]
+        about_pins = [i for i in items if i.subject.is_client and i.rule.about_api_version]
         yield from client_tasks(clients, about_pins, asked, tree)
-        items = [i for i in items if not (_is_client(i.subject) and i.rule.about_api_version)]
-        scopes = [scope for scope in scopes if not _is_client(scope.subjects[0])]
+        items = [i for i in items if not (i.subject.is_client and i.rule.about_api_version)]
+        scopes = [scope for scope in scopes if not scope.subjects[0].is_client]
     ended: set[str] = set()
     for tool in _tools(root, scopes, requirements, asked, view):
         own = [item for item in items if any(item.scope is scope for scope in tool.scopes)]
@@ -50,11 +48,6 @@ def plan(
             yield after_a_sync(task) if view.lacks_schemas(tool.tool) else task
     left = [item for item in items if item.finding.id not in ended]
     yield from finding_tasks(left, requirements.calls if requirements else (), tree)
-
-
-def _is_client(subject: Subject) -> bool:
-    """A versioned import of an SDK names its own API version, and so is none."""
-    return subject.tool in CLIENT_TOOLS and not subject.calls
 
 
 def _tools(
