@@ -92,7 +92,10 @@ def origin_of(value: object, part: str | None = None) -> Origin:
         return COMPUTED
     if part is None and len(value.places) == 1 and isinstance(place := value.places[0], Place):
         return place.origin()  # Nearly always.
-    origins = [found.origin() if found else COMPUTED for found in _places(value, part)]
+    return one_origin([found.origin() if found else COMPUTED for found in _places(value, part)])
+
+
+def one_origin(origins: list[Origin]) -> Origin:
     if COMPUTED in origins:
         return COMPUTED
     return Origin(

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from tracker.model.arm import API_VERSION
 from tracker.model.named_calls import UNKNOWN_TYPE
-from tracker.model.spans import COMPUTED, Origin
+from tracker.model.spans import Origin
 from tracker.model.usage import Observation, Setting, Unresolved, Usage
 from tracker.readers.base import BadFile
-from tracker.readers.literals import origin_of
+from tracker.readers.literals import one_origin, origin_of
 from tracker.readers.rest.urls import ArmUrl, parse_url
 from tracker.readers.settings import Settings
 from tracker.readers.source import Place
@@ -121,7 +121,7 @@ def _observations(
             complete=False,
             reference=reference,
             deletes=methods == {"delete"},
-            version_origin=_one_origin(found),
+            version_origin=one_origin(found),
         )
 
 
@@ -130,10 +130,3 @@ def _settings(body: Value, place: Place, arm_type: str) -> tuple[Setting, ...]:
     with suppress(BadFile):  # The usage is not complete anyway.
         settings.add_body(body, place)
     return settings.finish(place.location(arm_type))
-
-
-def _one_origin(origins: list[Origin]) -> Origin:
-    if COMPUTED in origins:
-        return COMPUTED
-    spans = dict.fromkeys(span for origin in origins for span in origin.spans)
-    return Origin(tuple(spans), next((each.read_only for each in origins if each.read_only), None))
