@@ -60,3 +60,13 @@ def test_a_set_keeps_its_kind():
     assert type(releases - releases.only_last()) is ReleaseSet
     assert releases != VersionSet.from_mask("abc", 0b011)
     assert repr(pickle.loads(pickle.dumps(releases))) == "ReleaseSet(['a', 'b'])"
+
+
+@given(MEMBERS, st.lists(MEMBERS, max_size=4))
+def test_values_are_picked_by_the_sets_that_they_are_paired_with(asked, sets):
+    pairs = [(n, subset(members)) for n, members in enumerate(sets)]
+    overlapping = [n for n, members in enumerate(sets) if members & asked]
+    latest = max(overlapping, key=lambda n: max(sets[n] & asked), default=None)
+    assert subset(asked).overlapping(pairs) == overlapping
+    assert subset(asked).latest_of(pairs) == latest
+    assert set(Subset.union_of(pairs)) == set().union(*sets)

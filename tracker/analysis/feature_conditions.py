@@ -72,8 +72,14 @@ def conditions_hold(
     )
 
 
-def match_features(subject: Subject, scope: Scope) -> Iterator[FeatureMatch]:
-    """Yield the matches of every notice, including those that are withdrawn or outranked."""
+def match_features(subject: Subject, scope: Scope) -> list[FeatureMatch]:
+    """Return the matches of every notice, including those that are withdrawn or outranked."""
+    if subject not in scope.feature_matches:
+        scope.feature_matches[subject] = list(_matches(subject, scope))
+    return scope.feature_matches[subject]
+
+
+def _matches(subject: Subject, scope: Scope) -> Iterator[FeatureMatch]:
     view, arm_types = scope.view, subject.arm_types
     for own_type in arm_types[:1]:
         # A tool's package can reach its end of life just as a type can.

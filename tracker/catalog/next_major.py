@@ -38,10 +38,9 @@ class NextMajorView(CatalogView):
     def announced(self, resource: str) -> Announced:
         if resource not in self._announced:
             facts = self.facts(NextMajor, f"{self.newest.tool}:{resource}")
-            entries = self.changes(self.newest.tool, resource)
             self._announced[resource] = Announced(
                 {each.name: each for fact in facts for each in fact.at(self.newest.version)},
-                [change for change in entries if change.release == self.upcoming],
+                self._today.changes_in(self.newest.tool, resource, self.upcoming),
             )
         return self._announced[resource]
 
@@ -57,8 +56,8 @@ class NextMajorView(CatalogView):
         if (tool, package) != (self.newest.tool, ""):
             return self._today.resource(tool, name, package)
         if name not in self._timelines:
-            found = self.facts(ResourceHistory, f"{tool}:{name}")
-            history = self._history(found[0]) if found else None
+            today = self._today.resource(tool, name)
+            history = self._history(today.history) if today else None
             self._timelines[name] = (
                 ResourceTimeline(history, self._releases) if history and history.outlines else None
             )

@@ -44,6 +44,11 @@ class Store:
     def find(self, kind: type[F], key: str) -> list[F]:
         return self._load(kind, _OF_KIND.format("AND key = ?"), kind.collection, key.lower())
 
+    def find_holding(self, kind: type[F], key: str, text: str) -> list[F]:
+        """Like `find`, but it decodes only the facts whose JSON holds exactly this text."""
+        sql = _OF_KIND.format("AND key = ? AND instr(body, ?)")
+        return self._load(kind, sql, kind.collection, key.lower(), text)
+
     def all(self, kind: type[F], source: str | None = None) -> list[F]:
         if source is None:
             return self._load(kind, _OF_KIND.format(""), kind.collection)

@@ -28,6 +28,7 @@ class ArgumentSuccessors:
         for change in changes:
             if change.argument and change.successor:
                 self._renames[_leaf(change.argument)].append((change.argument, change.successor))
+        self._not_deprecated = cache(self._find_not_deprecated)
         self._found: dict[str, list[str]] = {}
         # Each argument asks for those of every block around it.
         self._direct_successors = cache(lambda name: list(self._find_direct(name)))
@@ -48,17 +49,15 @@ class ArgumentSuccessors:
 
         Such a name can be part of a path, or another resource.
         """
-        # Marks get corrected, so the latest comes first.
-        schemas = sorted(
-            self._timeline.schemas.get(name, ()),
-            key=lambda pair: (pair[1] & self._known).last_position,
-            reverse=True,
-        )
-        marks = [
-            schema.successor
+        schemas = self._timeline.schemas.get(name, ())
+        marked = [
+            (schema.successor, out)
             for schema, during in schemas
-            if schema.successor and during.overlaps(self._known)
+            if schema.successor and (out := during & self._known)
         ]
+        # Marks get corrected, so the latest comes first.
+        marked.sort(key=lambda pair: pair[1].last_position, reverse=True)
+        marks = [successor for successor, _ in marked]
         renames = self._renames.get(_leaf(name), ())
         return marks + [new for old, new in renames if self._full_path(old, name) == name]
 
@@ -124,7 +123,7 @@ class ArgumentSuccessors:
         found = {pair for each in properties for pair in self._arguments_by_property.get(each, ())}
         return [name for _, name in sorted(found)]
 
-    def _not_deprecated(self, name: str) -> ReleaseSet:
+    def _find_not_deprecated(self, name: str) -> ReleaseSet:
         """Return the releases that list an argument and deprecate neither it nor a block around it."""
         deprecating = ReleaseSet.union(
             during

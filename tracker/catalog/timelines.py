@@ -54,7 +54,7 @@ class ResourceTimeline:
         """Each argument that is ever required, with the releases that require it."""
         names = {entry.item.name for entry in self.history.arguments if entry.item.required}
         requiring = {
-            name: ReleaseSet.union(during for schema, during in schemas if schema.required)
+            name: ReleaseSet.union_of([pair for pair in schemas if pair[0].required])
             for name, schemas in self.schemas.items()
             if name in names
         }
@@ -139,10 +139,13 @@ class ResourceTimeline:
 
     def refusing_value(self, name: str, value: str) -> ReleaseSet:
         """Return the releases that have an argument and do not accept this value for it."""
+        if name not in self.enumerated:
+            return NO_RELEASES
+        lowered = value.lower()
         return ReleaseSet.union(
             during
-            for schema, during in self.schemas.get(name, ())
-            if schema.values and value.lower() not in map(str.lower, schema.values)
+            for schema, during in self.schemas[name]
+            if schema.values and lowered not in map(str.lower, schema.values)
         )
 
     def listed_value(self, name: str, value: str) -> str | None:

@@ -40,6 +40,8 @@ class ToolReleases:
         )
         """The releases that were out on the as-of day."""
         self._orders = [release_order(release.version) for release in self.all]
+        self._count_below = cache(lambda each: bisect_left(self._orders, release_order(each)))
+        self._count_up_to = cache(lambda each: bisect_right(self._orders, release_order(each)))
         self.in_spans = cache(self._in_spans)
         self.only = cache(self._only)
         self.up_to = cache(self._up_to)
@@ -71,9 +73,3 @@ class ToolReleases:
     def next_after(self, releases: ReleaseSet) -> ReleaseSet:
         """Return the first known release after the last of these; nothing, if they are empty."""
         return self.known.after(releases).only_first() if releases else NO_RELEASES
-
-    def _count_below(self, version: str) -> int:
-        return bisect_left(self._orders, release_order(version))
-
-    def _count_up_to(self, version: str) -> int:
-        return bisect_right(self._orders, release_order(version))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from tracker.catalog.precedence import EffectiveRetirement, by_precedence
 from tracker.catalog.successors import ArgumentSuccessors
@@ -36,6 +36,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Fact)
 _FIRST_PARSER_OF_SCHEMAS = 5
+_UNANSWERED = object()
 
 
 def cached(
@@ -45,12 +46,10 @@ def cached(
 
     @wraps(method)
     def caching(view: "CatalogView", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        key = (method, *args, *kwargs.items())
-        try:
-            return cast(R, view.answers[key])
-        except KeyError:
-            pass
-        answer = view.answers[key] = method(view, *args, **kwargs)
+        key = (method, args, *kwargs.items()) if kwargs else (method, args)
+        answer: R = view.answers.get(key, _UNANSWERED)
+        if answer is _UNANSWERED:
+            answer = view.answers[key] = method(view, *args, **kwargs)
         return answer
 
     return caching
@@ -115,7 +114,7 @@ class CatalogView:
     def version(self, arm_type: str, api_version: str) -> Version:
         """Return a version's details. For one that the catalog lacks, they come from its name."""
         versions = self.arm_type(arm_type)
-        if versions and (listed := versions.only(api_version).first):
+        if versions and (listed := versions.version(api_version)):
             return listed
         return describe(api_version, self._in_specs(arm_type, api_version), "")
 
@@ -246,10 +245,8 @@ class CatalogView:
             feature.id,
             *(id_ for n in self.notices.entries if n.id == feature.id for id_ in n.covers),
         }
-        rows = dict.fromkeys(
-            (*self._scraped_features(feature.arm_type.lower()), *self._listed_features)
-        )
-        return [row for row in rows if row.id in ids and row.rank < feature.rank]
+        rows = (*self._scraped_features(feature.arm_type.lower()), *self._listed_features)
+        return list(dict.fromkeys(row for row in rows if row.id in ids and row.rank < feature.rank))
 
     @cached_property
     def posts(self) -> list[Post]:
@@ -257,14 +254,11 @@ class CatalogView:
 
     # Tools
 
-    @cached
     def releases(self, tool: str, package: str = "") -> ToolReleases:
-        return ToolReleases(self._store.find(Release, release_line(tool, package)), self.as_of)
+        return self._releases_of(tool, package)
 
-    @cached
     def resource(self, tool: str, name: str, package: str = "") -> ResourceTimeline | None:
-        found = self._store.find(ResourceHistory, f"{tool}:{name}")
-        return ResourceTimeline(found[0], self.releases(tool, package)) if found else None
+        return self._timeline(tool, name, package)
 
     def package_of(self, tool: str, resource: str) -> str:
         """Return the resource's name if it has its own release numbers, as an AVM module does, or ""."""
@@ -278,6 +272,7 @@ class CatalogView:
             for key in self._store.keys(ResourceHistory)
         ]
 
+    @cached
     def resources_mentioning(self, text: str, tool: str = "") -> list[ResourceTimeline]:
         """Return the resources whose stored JSON contains this text."""
         return [
@@ -296,16 +291,14 @@ class CatalogView:
         found = self.resources_mentioning(f'{ending}"', tool)
         return [each for each in found if (each.own_type or "").lower() == arm_type.lower()]
 
-    @cached
     def changes(self, tool: str, resource: str, package: str = "") -> list[Change]:
         """Return the changelog and upgrade-guide entries about a resource that were out on the day."""
-        releases = self.releases(tool, package)
-        return [
-            change
-            for change in self._store.find(Change, f"{tool}:{resource}")
-            if releases.only(change.release).overlaps(releases.known)
-            or (change.known_on or date.max) <= self.as_of
-        ]
+        return self._changes(tool, resource, package)
+
+    def changes_in(self, tool: str, resource: str, release: str) -> list[Change]:
+        """Return those of `changes` that are about one release, without decoding the others."""
+        found = self._store.find_holding(Change, f"{tool}:{resource}", release)
+        return self._out_on_the_day([c for c in found if c.release == release], tool, "")
 
     @cached
     def argument_successors(self, resource: ResourceTimeline) -> ArgumentSuccessors:
@@ -337,6 +330,30 @@ class CatalogView:
         """Return the type's versions that are out and have no announced retirement."""
         names = (v.name for v in versions.known if not self.retirement(versions.name, v.name))
         return VersionSet.union(map(versions.only, names))
+
+    # These three have no defaults, since `cached` tells an omitted argument from its default.
+
+    @cached
+    def _releases_of(self, tool: str, package: str) -> ToolReleases:
+        return ToolReleases(self._store.find(Release, release_line(tool, package)), self.as_of)
+
+    @cached
+    def _timeline(self, tool: str, name: str, package: str) -> ResourceTimeline | None:
+        found = self._store.find(ResourceHistory, f"{tool}:{name}")
+        return ResourceTimeline(found[0], self.releases(tool, package)) if found else None
+
+    @cached
+    def _changes(self, tool: str, resource: str, package: str) -> list[Change]:
+        return self._out_on_the_day(self._store.find(Change, f"{tool}:{resource}"), tool, package)
+
+    def _out_on_the_day(self, changes: list[Change], tool: str, package: str) -> list[Change]:
+        releases = self.releases(tool, package)
+        return [
+            change
+            for change in changes
+            if releases.only(change.release).overlaps(releases.known)
+            or (change.known_on or date.max) <= self.as_of
+        ]
 
     @cached
     def _published(self, namespace: str) -> list[PublishedVersion]:

@@ -44,6 +44,7 @@ class Entry(Value, frozen=True, forbid_unknown_fields=True):
     manual: str = ""
 
 
+@cache
 def entries_of(resource: str) -> dict[str, list[Entry]]:
     """Return a resource's entries by path. An argument can change in several releases."""
     found = defaultdict(list)

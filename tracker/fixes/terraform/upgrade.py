@@ -277,7 +277,8 @@ class Upgrade:
         if own := self.timeline.schema(path, optional):
             yield own, Move(path=path, to=path)
         for name in self.timeline.schemas:
-            if self.lacks(name) and (old := self.old_schema(name)) and not old.required:
+            old = None if self.schema(name) else self.old_schema(name)
+            if old and not old.required and self.lacks(name):
                 step = self.of_argument(name)
                 if type(step) is Move and step.to == path:
                     yield old, step

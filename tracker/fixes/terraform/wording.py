@@ -59,7 +59,7 @@ def actions(steps: Iterable[Step]) -> str:
     """Return the steps as one phrase. What is in a renamed block goes by its name there."""
     first, *rest = steps
     inside = [step for step in rest if step.path.startswith(f"{first.path}.")]
-    if type(first) is not Move:
+    if type(first) is not Move or not rest:
         return listed(map(_action, [first, *rest]), _MOST_STEPS)
     block = re.compile(rf"(?<![\w.])(?:{re.escape(first.path)}|{re.escape(first.to)})\.")
     inner = [

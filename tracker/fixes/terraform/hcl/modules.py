@@ -29,9 +29,13 @@ class ModuleText:
     def module(self) -> Module:
         return Module(self.folder, {path: self.files.parsed(path) for path in self.paths})
 
-    @property
+    @cached_property
     def paths(self) -> list[Path]:
         return self.files.code(self.folder)
+
+    @cached_property
+    def _overrides(self) -> list[Path]:
+        return [path for path in self.paths if is_override(path)]
 
     def blocks_in(self, path: Path) -> list[Block]:
         """Return a file's declarations, with the data sources of its checks."""
@@ -48,8 +52,8 @@ class ModuleText:
         return found + [
             block
             for first in found[:1]
-            for other in self.paths
-            if is_override(other) and other != path
+            for other in self._overrides
+            if other != path
             for block in self.blocks_in(other)
             if (block.kind, block.labels) == (first.kind, first.labels)
             and block.literal("alias") == first.literal("alias")
