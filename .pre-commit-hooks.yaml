@@ -5,4 +5,6 @@
   language: python
   # A change to one file can affect any root that includes it, so the whole tree is read.
   pass_filenames: false
-  files: (?i)\.(tf|tofu|tfvars|hcl|bicep|bicepparam|jsonc?|ya?ml|py|[cm]?[jt]s|go|cs|csproj|mod|lock|txt|toml)$
+  # A script can have any name, so only prose and binary files leave it out.
+  types: [text]
+  exclude: (?i)\.(md|mdx|rst|adoc)$

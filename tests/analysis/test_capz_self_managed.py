@@ -1,6 +1,10 @@
 import json
+from datetime import date
 
 import pytest
+
+from tracker.model.releases import Release
+from tracker.model.resources import HistoryBuilder, Outline, Shape
 
 MACHINE = """\
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
@@ -40,3 +44,12 @@ def test_a_call_through_an_sdk_is_never_taken_for_unaffected(run, pin, exit_code
     assert run("affected", notice, "machines.yaml", *pin).exit_code == exit_code
     other = "Key Vault API versions before 2026-02-01"
     assert run("affected", other, "machines.yaml", *pin).exit_code == 0
+
+
+@pytest.mark.parametrize("pins", [{}, {"capz": "1.21.0"}])
+def test_a_catalog_that_predates_their_calls_leaves_them_unresolved(world, pins):
+    builder = HistoryBuilder("capz", ["1.21.0"])
+    builder.add("1.21.0", {"AzureMachineTemplate": Shape((), (), Outline(data_plane=True))})
+    world.facts += [Release("capz", "1.21.0", date(2024, 1, 1), ""), *builder.histories("")]
+    [place] = world.check({"machines.yaml": MACHINE}, pins=pins).unresolved
+    assert place.reason.endswith("run `aztrack sync`")

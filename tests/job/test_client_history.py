@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers.clients import dev_container, requirement, workflow
+from tests.helpers.clients import LOCK, csproj, dev_container, requirement, workflow
 
 DAY = "2026-12-25"
 FLOW = ".github/workflows/lock.yml"
@@ -37,6 +37,36 @@ def test_a_clients_finding_is_resolved_only_by_a_safe_release(site, before, afte
     assert "version not known" in site.page()
     site.configure(f'paths = ["code"]\npins = {{ {pins} }}')
     assert [event["kind"] for event in site.step(in_code(after), DAY)] == events
+
+
+PINNED = {FLOW: workflow("2.81.0", "az login", LOCK)}
+WITHOUT = {FLOW: workflow("2.81.0", "az login")}
+LATEST = {".github/workflows/other.yml": workflow("latest")}
+MODULE = "#Requires -Modules @{ModuleName='Az.KeyVault'; RequiredVersion='6.3.0'}\nGet-AzVM\n"
+OLD_PACKAGE = csproj("3.1.0", "Microsoft.Azure.Management.KeyVault")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "events"),
+    [
+        (PINNED, WITHOUT | {"Jenkinsfile": f"sh '{LOCK}'"}, {"no-longer-checked"}),
+        (PINNED, WITHOUT | {"ops/lock.sh": LOCK}, {"no-longer-checked"}),
+        (PINNED, {FLOW: workflow("2.81.0", "az login", "sh ops/a.sh"), "ops/a.sh": LOCK}, set()),
+        (PINNED, {FLOW: workflow("2.90.0", "command -v az", LOCK)}, {"resolved"}),
+        (PINNED | LATEST, {FLOW: workflow("2.90.0")}, {"resolved"}),
+        (
+            {"a.ps1": f"{MODULE}Get-AzKeyVault"},
+            {"a.ps1": MODULE, "ops/b.txt": "Get-AzKeyVault"},
+            {"no-longer-checked"},
+        ),
+        (OLD_PACKAGE, csproj("1.4.0"), {"resolved"}),
+    ],
+)
+def test_a_clients_finding_follows_its_own_commands(site, before, after, events):
+    site.configure('paths = ["code"]')
+    site.step(in_code(before | {".git/HEAD": ""}), DAY)
+    assert site.report()["findings"]
+    assert {event["kind"] for event in site.step(in_code(after), DAY)} - {"unresolved"} == events
 
 
 def test_a_package_or_a_command_can_be_watched(site):

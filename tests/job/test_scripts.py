@@ -97,6 +97,11 @@ def test_a_script_that_moves_is_no_event(site, call, new_name):
     assert after(site, {SCRIPT: call}, {SCRIPT: None, new_name: f"set -e\n{call}"}) == []
 
 
+def test_a_command_that_moves_to_unread_code_is_not_resolved_by_a_like_one(site):
+    moved = {SCRIPT: FIXED_APP, "infra/windows/setup.cmd": APP}
+    assert kinds(after(site, {SCRIPT: APP + FIXED_APP}, moved)) == ["no-longer-checked"]
+
+
 def test_a_script_that_is_left_out_is_no_longer_checked(site):
     [event] = after(site, {SCRIPT: APP}, {"infra/.gitignore": "ci/"})
     assert event["kind"] == "no-longer-checked"

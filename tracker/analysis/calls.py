@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.tool_releases import NO_RELEASES, ReleaseSet
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import API_VERSION
+from tracker.model.capz import SELF_MANAGED
 from tracker.model.releases import Pin
 from tracker.model.resources import PROVIDER_BLOCK, Call
 from tracker.model.tools import CLIENT_TOOLS
@@ -93,7 +95,7 @@ def _resolve(
             steps = _with_version_from_release(usage, pin, view)
         else:
             steps = _without_release(usage, view, pins)
-        for step in steps:
+        for step in chain(_outdated_kind(usage, view), steps):
             if not isinstance(step, Subject):
                 if usage.activation != "off" and usage.resource != PROVIDER_BLOCK:
                     yield step
@@ -110,6 +112,15 @@ def _resolve(
             if subjects.setdefault(key, step) is not step:
                 subjects[key].declarations += step.declarations
     yield from subjects.values()
+
+
+def _outdated_kind(usage: Usage, view: CatalogView) -> Iterator[Unresolved]:
+    """A catalog that an earlier aztrack synced says that CAPZ's self-managed kinds call nothing."""
+    if usage.tool == "capz" and SELF_MANAGED.fullmatch(usage.resource):
+        timeline = view.resource(usage.tool, usage.resource, usage.package)
+        if timeline and any(each.data_plane for each, _ in timeline.outlines):
+            reason = "the catalog lacks the calls of CAPZ's self-managed kinds; run `aztrack sync`"
+            yield Unresolved(usage.location, reason)
 
 
 def _resource_exists(usage: Usage, pin: ResolvedPin | None, view: CatalogView) -> bool:

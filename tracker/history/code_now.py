@@ -24,7 +24,7 @@ from tracker.model.findings import Finding
 from tracker.model.named_calls import certain_types, written_version
 from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
-from tracker.model.tools import CALLING_TOOLS
+from tracker.model.tools import CALLING_TOOLS, COMMAND_TOOLS
 from tracker.model.usage import REMOTE_MODULE, Location, Unresolved, Usage
 from tracker.readers.not_read.places import REST_CALL
 from tracker.readers.rest.requests import UNKNOWN_VERSION
@@ -64,13 +64,16 @@ class CodeNow:
         origins += (origin for setting in settings for origin in setting.origins)
         files = {span.file for origin in origins if origin for span in origin.spans}
         files |= {root, *(at.file for at in finding.locations), *self._gaps.callers(root, places)}
-        declares = self._unread.mentions(finding.resource.lower())
+        commands = self.declarations.commands(finding, usages)
+        names = commands or (finding.resource,)
+        declares = {file for name in names for file in self._unread.mentions(name.lower())}
         leading = sorted(f for f in files if f not in declares and not self._unread.is_unread(f))
         return Trace(
             root,
             self._unread.prefix_of(root),
             constraint_of(usages[0].pin) if assumed else None,
             {file: size for file in leading if (size := self._unread.sizes.get(file))},
+            commands=commands,
         )
 
     def seen(self, findings: Collection[KnownFinding]) -> tuple[str, ...]:
@@ -83,8 +86,9 @@ class CodeNow:
             for gap in self._gaps.of_last_files(known)
         }
         keys.update(map(root_key, self.declarations.roots))
-        for resource in {known.finding.resource for known in findings}:
+        for resource in {name for known in findings for name in known.resources}:
             keys.update(gap.key for gap in self._gaps.of_resource(resource))
+        for resource in {known.finding.resource for known in findings}:
             keys.update(map(usage_key, self.declarations.of(resource)))
         return tuple(sorted(keys))
 
@@ -124,7 +128,7 @@ class CodeNow:
         is_call = finding.tool in CALLING_TOOLS  # Several calls can have one address.
         if all(in_place) and not is_call:
             gaps = self._gaps.in_files(known, seen)  # Such a file may have given it its value.
-        elif all(found):
+        elif all(found) and finding.tool not in COMMAND_TOOLS:  # A like command proves nothing.
             gaps = [gap for gap in gaps if _is_own(gap, known)]
         else:
             # A file that is not read may have been changed to call a module that declares it.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from zlib import crc32
 
+from tracker.analysis.clients.retirements import may_call
 from tracker.analysis.scope import Scope
 from tracker.analysis.subject import Declaration, Subject
 from tracker.history.locations import own_name
@@ -44,10 +45,10 @@ class Declarations:
         self._scopes: dict[str, list[Scope]] = {}
         self._by_resource: dict[str, list[Usage]] = defaultdict(list)
         self._by_address: dict[tuple[str, str, str], list[Usage]] = defaultdict(list)
-        # A finding has the catalog's name for a resource, which the code may spell otherwise.
-        names = {(item.root, item.location): item.resource for item in inventory}
+        self._items = {(item.root, item.tool, item.location): item for item in inventory}
         for usage in (usage for reading in readings for usage in reading.all_usages):
-            name = names.get((usage.root, usage.location), usage.resource)
+            # A finding has the catalog's name for a resource, which the code may spell otherwise.
+            name = (self._item(usage) or usage).resource
             # All the commands of a tool share a finding about its release.
             whole = usage.tool if usage.tool in COMMAND_TOOLS else name.lower()
             for spelling in {name.lower(), usage.resource.lower(), whole}:
@@ -58,7 +59,26 @@ class Declarations:
         return self._by_resource.get(resource.lower(), [])
 
     def at(self, finding: Finding, root: str, at: Location) -> list[Usage]:
-        return self._by_address.get((finding.resource.lower(), root, at.address), [])
+        usages = self._by_address.get((finding.resource.lower(), root, at.address), [])
+        usages = [usage for usage in usages if self._may_have(usage, finding)]
+        # Commands in several files of a root have one address.
+        files = (at.file,) if finding.tool in COMMAND_TOOLS else ()
+        return [usage for usage in usages if usage.location.file in files] or usages
+
+    def commands(self, finding: Finding, usages: Iterable[Usage]) -> tuple[str, ...]:
+        """Return `Trace.commands`. The inventory's names have no positional argument in them."""
+        items = map(self._item, usages if finding.resource in COMMAND_TOOLS else ())
+        return tuple(sorted({item.resource for item in items if item}))
+
+    def _item(self, usage: Usage) -> InventoryItem | None:
+        return self._items.get((usage.root, usage.tool, usage.location))
+
+    def _may_have(self, usage: Usage, finding: Finding) -> bool:
+        """Of a tool's commands, only those that call its service have a finding about its release."""
+        item = self._item(usage) if finding.resource in COMMAND_TOOLS else None
+        return item is None or any(
+            may_call(call.arm_type, finding.arm_type or "", is_package=True) for call in item.calls
+        )
 
     def may_be_renamed(self, old: str, new: str, seen: Seen) -> bool:
         """Whether one root has gone and the other has come since the last run."""
@@ -73,6 +93,8 @@ class Declarations:
         named, others = [], []
         for usage in self.of(finding.resource):
             if usage.arm_type and usage.arm_type.lower() != (finding.arm_type or "").lower():
+                continue
+            if not self._may_have(usage, finding):
                 continue
             is_near = usage.root == known.root or self.may_be_renamed(known.root, usage.root, seen)
             is_new = is_near if seen is None else usage_key(usage) not in seen

@@ -273,7 +273,7 @@ def _fix_rank(fix: Fix) -> int:
 def _subject(finding: Finding) -> str:
     if rule_named(finding.rule).about_api_version:
         if not finding.api_version:
-            return f"the API version of {finding.arm_type} behind {finding.resource}"
+            return f"API version of {finding.arm_type} behind {finding.resource}"
         if finding.resource == finding.arm_type:
             return f"{finding.arm_type}@{finding.api_version}"
         return f"API {finding.api_version} behind {finding.resource}"

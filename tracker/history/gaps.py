@@ -46,7 +46,8 @@ class Gaps:
 
         gaps = [
             gap
-            for gap in self.of_resource(known.finding.resource)
+            for resource in known.resources
+            for gap in self.of_resource(resource)
             if gap.key in known.evidence or (gap.key not in (seen or ()) and may_be_it(gap))
         ]
         return sorted(gaps, key=lambda gap: (gap.file not in own, gap.file))

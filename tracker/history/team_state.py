@@ -48,6 +48,8 @@ class Trace(Value, frozen=True):
     """The size of each file that leads to it without declaring it: a caller, a variable file."""
     last_in: dict[str, int] = {}
     """While it is not checked, the size of each file that may hold it or lead to it."""
+    commands: tuple[str, ...] = ()
+    """For a finding about the release of az or Az, the commands that share it."""
 
 
 class KnownFinding(Value, frozen=True):
@@ -64,6 +66,11 @@ class KnownFinding(Value, frozen=True):
     @property
     def root(self) -> str:
         return self.trace.root if self.trace else self.finding.root
+
+    @property
+    def resources(self) -> tuple[str, ...]:
+        """The names by which its declarations are written."""
+        return (self.trace.commands if self.trace else ()) or (self.finding.resource,)
 
     @property
     def evidence(self) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from tracker.history.outcomes import Outcome, not_checked
 from tracker.readers.base import BadFile
 from tracker.readers.ignores import ignores_in, is_ignored, with_slash
+from tracker.readers.sdks.names import tool_of
 from tracker.readers.tree import Tree
 
 _NOT_ENTERED = {
@@ -99,6 +100,8 @@ def _spelling(resource: str) -> tuple[str, str]:
     if resource.startswith("az "):
         words = resource.split()
         return words[-1], r"\b" + r"""[\s\\`"',]+""".join(map(re.escape, words)) + r"(?![\w-])"
+    if tool_of(resource) == "azure-sdk-for-net":  # Other packages end in the same word.
+        return resource, rf"\b{re.escape(resource)}(?![\w.])"
     word = re.split(r"[./:]", resource)[-1]
     if word.startswith(("azurerm_", "azapi_")):
         return word, rf'"{word}"|\b(?:resource|data)\s+{word}\b'

@@ -1,5 +1,8 @@
 """How Cluster API Provider Azure's kinds are named, for its source and its reader alike."""
 
+import re
+
+SELF_MANAGED = re.compile(r"Azure(?:Cluster|Machine|MachinePool)(?:Template)?(?:\.\w+)?")
 PREVIEW_SWITCH = "enablePreviewFeatures"
 """A field of the control plane that also decides the API version of its machine pools."""
 

@@ -8,7 +8,7 @@ from datetime import date
 
 from tracker.model.base import Value
 
-SHAPE = 3
+SHAPE = 4
 """Written into each record. One without it has shape 1."""
 
 
@@ -102,6 +102,7 @@ class StoredTrace(_Part, frozen=True, kw_only=True):
     constraint: str | None = None
     files: dict[str, int] = {}
     last_in: dict[str, int] = {}
+    commands: tuple[str, ...] = ()
 
 
 class StoredUnchecked(_Part, frozen=True, kw_only=True):

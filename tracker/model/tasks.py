@@ -1,10 +1,12 @@
 """Tasks: what one owner does in one root in one pull request, and the edits that it takes."""
 
 from datetime import date
+from posixpath import dirname
 from typing import Literal, get_args
 
 from tracker.model.base import Value
 from tracker.model.findings import Severity
+from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location
 
 Safety = Literal["safe", "unsafe", "manual"]
@@ -94,6 +96,15 @@ class Task(Value, frozen=True, kw_only=True):
     """The title without the release that the root starts from. Empty if it has no target."""
     requested: bool = False
     """True for the upgrade that `--upgrade-to` asks for, which needs no finding."""
+
+    @property
+    def place(self) -> str:
+        """Where the work is: its root, or the one file outside it that pins a CLI for several."""
+        files = {edit.location.file for edit in self.edits}
+        if self.tool in COMMAND_TOOLS and self.to_version and len(files) == 1:
+            [file] = files
+            return self.root if (dirname(file) or ".") == self.root else file
+        return self.root
 
     @property
     def state(self) -> State:

@@ -176,7 +176,7 @@ class _Description:
             yield f"- {prose(group.reason)}: {places}"
 
     def _roots(self, tasks: Iterable[TaskResult]) -> str:
-        roots = list(dict.fromkeys(code(each.task.root) for each in tasks))
+        roots = list(dict.fromkeys(code(each.task.place) for each in tasks))
         return some(roots, None if self._everything else 30)
 
     def _places(self, places: Iterable[Location]) -> str:

@@ -74,7 +74,7 @@ def _tasks(tasks: Sequence[Task]) -> Iterator[str]:
     yield f"### Tasks: {task_tally(tasks)}\n"
     for task in tasks[:_MOST_TASKS]:
         details = f" ({details})" if (details := task_details(task)) else ""
-        yield f"- **{task.state.capitalize()}:** {escape(task.title)}, in {code(task.root)}{details}"
+        yield f"- **{task.state.capitalize()}:** {escape(task.title)}, in {code(task.place)}{details}"
         if task.blockers:
             others = len(task.blockers) - 1
             more = f" And {count(others, 'more blocker')}." if others else ""

@@ -133,7 +133,7 @@ def _recommendations(report: Report, most: int | None) -> Iterator[str]:
             )
     for (tool, release), roots in moves.items():
         if paths := [_root_name(root.path) for root in roots if not root.blocked_by]:
-            fixes = f"{tool} {release} fixes every dated API finding in {some(paths, most)}"
+            fixes = f"{tool} {release} fixes its dated API findings in {some(paths, most)}"
             yield wrap(fixes, "upgrade: ")
         if paths := [_root_name(root.path) for root in roots if root.blocked_by]:
             blocked = (
@@ -154,7 +154,7 @@ def _tasks(tasks: Sequence[Task], everything: bool) -> Iterator[str]:
     yield f"{bold('tasks')}: {task_tally(tasks)}"
     for task in tasks[: None if everything else _FEW_TASKS]:
         details = f" ({details})" if (details := task_details(task)) else ""
-        yield wrap(f"{task.title}, in {_root_name(task.root)}{details}", f"  {task.state:<10}")
+        yield wrap(f"{task.title}, in {_root_name(task.place)}{details}", f"  {task.state:<10}")
         yield from blockers_text(task.blockers, None if everything else 1)
         for edit in sorted(task.edits, key=lambda edit: edit.location) if everything else ():
             yield wrap(f"{where(edit.location)} {edit.summary}", f"    {edit.safety}: ")

@@ -128,7 +128,7 @@ def test_no_output_recommends_a_release_without_saying_that_it_is_blocked(
     project.check(root({"m": requires("<= 3.94.0") + VAULT}))
     output = aztrack(*command, "--as-of", DAY).stdout
     assert expected in output
-    assert "fixes every dated" not in output
+    assert "fixes its dated" not in output
 
 
 def test_json_has_the_task_and_none_of_its_new_text(project, aztrack):
