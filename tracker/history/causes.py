@@ -14,7 +14,14 @@ from tracker.analysis.subject import Declaration, Subject
 from tracker.catalog.precedence import by_precedence
 from tracker.catalog.tool_releases import NO_RELEASES
 from tracker.history.client_causes import client_outcome
-from tracker.history.outcomes import FIXED, Outcome, not_checked, not_reported, resolved
+from tracker.history.outcomes import (
+    CATALOG_CHANGED,
+    FIXED,
+    Outcome,
+    not_checked,
+    not_reported,
+    resolved,
+)
 from tracker.history.team_state import KnownFinding
 from tracker.model.arm import ancestors, namespace_of
 from tracker.model.findings import Finding, id_of
@@ -22,7 +29,6 @@ from tracker.model.releases import Pin, release_order
 from tracker.model.retirements import FeatureRetirement
 from tracker.model.rulebook import rule_named
 
-CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
 SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
 _WITHDRAWN = not_reported("its notice was withdrawn, disabled or taken out of the catalog")
 

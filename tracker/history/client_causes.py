@@ -4,12 +4,10 @@ from tracker.analysis.clients.pinned import Client, verdict
 from tracker.analysis.clients.retirements import exposures_of, may_call
 from tracker.analysis.subject import Subject
 from tracker.catalog.view import CatalogView
-from tracker.history.outcomes import FIXED, Outcome, not_checked, not_reported
+from tracker.history.outcomes import CATALOG_CHANGED, FIXED, Outcome, not_checked
 from tracker.model.findings import Finding
 from tracker.model.usage import Usage
 from tracker.rules.client_releases import ASSUMED_PIN, client_finding_id
-
-_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
 
 
 def client_outcome(finding: Finding, usage: Usage, subject: Subject, view: CatalogView) -> Outcome:
@@ -19,7 +17,7 @@ def client_outcome(finding: Finding, usage: Usage, subject: Subject, view: Catal
             continue
         is_same_release = bool(subject.pin and subject.pin.release == finding.release)
         if each.verdict.state == "affected" or is_same_release:
-            return _CHANGED
+            return CATALOG_CHANGED
         if each.verdict.state == "unknown" or not each.entry:
             return not_checked(
                 f"it is no longer known whether the release of {client.name} is safe"
@@ -33,4 +31,4 @@ def client_outcome(finding: Finding, usage: Usage, subject: Subject, view: Catal
     # Otherwise its notice is gone, or it is another command of the same tool.
     called = (call.arm_type for call in subject.client_calls)
     is_same = any(may_call(each, finding.arm_type or "", is_package=True) for each in called)
-    return _CHANGED if is_same else FIXED
+    return CATALOG_CHANGED if is_same else FIXED

@@ -5,11 +5,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from tracker.history.causes import CATALOG_CHANGED, SWITCHED_OFF, constraint_of, outcome_in
+from tracker.history.causes import SWITCHED_OFF, constraint_of, outcome_in
 from tracker.history.declarations import Declarations, Seen, root_key, usage_key
 from tracker.history.gaps import Gap, Gaps
 from tracker.history.locations import declaring, first_call, folder_of
-from tracker.history.outcomes import DELETED, Outcome, behind, least_settled, not_checked
+from tracker.history.outcomes import (
+    CATALOG_CHANGED,
+    DELETED,
+    Outcome,
+    behind,
+    least_settled,
+    not_checked,
+)
 from tracker.history.team_state import (
     KnownFinding,
     Trace,

@@ -57,3 +57,6 @@ def least_settled(outcomes: list[Outcome]) -> Outcome:
 
 DELETED = resolved("its code was deleted")
 FIXED = resolved("the code was read again and the cause is gone")
+
+
+CATALOG_CHANGED = not_reported("it is still in use, but the catalog or a notice has changed")
