@@ -4,17 +4,16 @@ The grammar groups `a ? b : c ? d : e` from the left and leaves steps such as `.
 operand, so operations are laid out flat and grouped again by HCL's own precedence.
 """
 
-import re
 from collections import deque
 from functools import partial
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from tracker.model.base import Scalar
 from tracker.readers.literals import plain, written
 from tracker.readers.source import Place, Source
 from tracker.readers.terraform.hcl import syntax
+from tracker.readers.terraform.hcl.plain_values import SINGLE_VALUE, WORDS, single
 from tracker.readers.terraform.hcl.syntax import Attribute, Constant, Expression, Traversal
 from tracker.readers.terraform.hcl.templates import Tag, assemble, dedent, unescape
 
@@ -24,11 +23,6 @@ _SIGNS = {*_PRECEDENCE, "!", "?", ":"}
 _GROUPS = {"expression", "operation", "binary_operation", "unary_operation", "conditional"}
 _WRAPPERS = {"literal_value", "collection_value", "template_expr", "for_expr"}
 _DIRECTIVES = {"template_directive", "template_if", "template_for"}
-_WORDS = {"true": True, "false": False, "null": None}
-_PLAIN = re.compile(
-    r'(?:("[^"\\$%]*")|(\d{1,18})|([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*))', re.ASCII
-)
-_PLAIN_ATTRIBUTE = re.compile(rf"([\w-]+) *= *{_PLAIN.pattern}", re.ASCII)
 
 _Tokens = deque[str | Expression]
 
@@ -52,16 +46,15 @@ class Converter:
         return Place(self.source, start, end)
 
     def attribute(self, node: Node) -> tuple[str, Attribute]:
-        # Nine in ten are a plain string or reference, and making their nodes is the slow part.
-        if match := _PLAIN_ATTRIBUTE.fullmatch(self.text(node)):
-            place = self.place(node)
-            return match[1], Attribute(place, _plain(place, *match.groups()[1:]))
         name, *_, value = node.children
+        text = self.text(value)
+        if SINGLE_VALUE.fullmatch(text):
+            return self.text(name), Attribute(self.place(node), single(text, self.place(value)))
         return self.text(name), Attribute(self.place(node), partial(self.expression, value))
 
     def expression(self, node: Node) -> Expression:
-        if match := _PLAIN.fullmatch(self.text(node)):
-            return _plain(self.place(node), *match.groups())
+        if SINGLE_VALUE.fullmatch(text := self.text(node)):
+            return single(text, self.place(node))
         tokens: _Tokens = deque()
         self._lay_out(node, tokens)
         return _conditional(tokens)
@@ -162,7 +155,7 @@ class Converter:
             case "variable_expr":
                 return syntax.Name(self.text(node))
             case "bool_lit" | "null_lit":
-                return Constant(written(_WORDS[self.text(node)], self.place(node)))
+                return Constant(written(WORDS[self.text(node)], self.place(node)))
             case "numeric_lit":
                 return Constant(written(_number(self.text(node)), self.place(node)))
             case "tuple":
@@ -180,7 +173,7 @@ class Converter:
         first, *_, last = node.children
         key = self.expression(first)
         bare = self.text(first)
-        if bare in _WORDS or (isinstance(key, syntax.Name) and key.name == bare):
+        if bare in WORDS or (isinstance(key, syntax.Name) and key.name == bare):
             key = Constant(bare)
         return key, self.expression(last), self.place(node)
 
@@ -210,22 +203,6 @@ class Converter:
 
     def _names(self, node: Node) -> list[str]:
         return [self.text(child) for child in node.children if child.type == "identifier"]
-
-
-def _plain(
-    place: Place, quoted: str | None, digits: str | None, reference: str | None
-) -> Expression:
-    """The value with which a place ends, from the groups of `_PLAIN`."""
-    value: Scalar | None
-    at = Place(place.source, place.end - len(quoted or digits or reference or ""), place.end)
-    if reference is None:
-        value = int(digits) if digits else (quoted or "")[1:-1]
-    elif reference in _WORDS:
-        value = _WORDS[reference]
-    else:
-        name, *steps = reference.split(".")
-        return Traversal(syntax.Name(name), list(steps), at) if steps else syntax.Name(name, at)
-    return Constant(written(value, at))
 
 
 def _add_step(chain: Traversal, step: str | Expression, place: Place) -> None:

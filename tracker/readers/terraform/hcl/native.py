@@ -3,24 +3,26 @@
 from functools import cache
 
 import tree_sitter_hcl
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 from tracker.readers.base import MAX_NESTING, BadFile
 from tracker.readers.literals import written
 from tracker.readers.source import EmbeddedSource, Place, Source
 from tracker.readers.terraform.hcl.expressions import Converter
-from tracker.readers.terraform.hcl.syntax import Block, Constant, Expression
+from tracker.readers.terraform.hcl.outline import outline
+from tracker.readers.terraform.hcl.syntax import Attribute, Block, Constant, Expression
 from tracker.readers.terraform.hcl.syntax_errors import first_error, refuse_conflicts, respelled
 
 
 @cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_hcl.language()))
+def _language() -> Language:
+    return Language(tree_sitter_hcl.language())
 
 
-def _tree(source: Source) -> tuple[Converter, bytes, Node]:
+def _tree(source: Source, only: list[Range] | None = None) -> tuple[Converter, bytes, Node]:
     content = source.text.encode(errors="replace") + b"\n"
-    return Converter(source, content), content, _parser().parse(content).root_node
+    parser = Parser(_language(), included_ranges=only or [])
+    return Converter(source, content), content, parser.parse(content).root_node
 
 
 def syntax_tree(source: Source) -> Node:
@@ -30,6 +32,31 @@ def syntax_tree(source: Source) -> Node:
 
 def parse(source: Source) -> Block:
     """Raises BadFile, with the position of the first syntax error."""
+    found = outline(source)
+    if found and (not found.unread or _fill_attributes(source, found.unread)):
+        return found.file
+    return parse_whole(source)
+
+
+def _fill_attributes(source: Source, unread: list[Attribute]) -> bool:
+    """Parse just these. False unless the grammar finds one attribute in each of their places."""
+    ranges = [Range((0, 0), (0, 0), each.place.start, each.place.end) for each in unread]
+    converter, _, root = _tree(source, ranges)
+    bodies = (child for child in root.children if child.type == "body")
+    nodes = [node for body in bodies for node in body.children if node.type != "comment"]
+    if root.has_error or len(nodes) != len(unread):
+        return False
+    for attribute, node in zip(unread, nodes, strict=True):
+        guess = attribute.place
+        if node.type != "attribute" or node.start_byte != guess.start or node.end_byte > guess.end:
+            return False
+        _, parsed = converter.attribute(node)
+        attribute.place, attribute.content = parsed.place, parsed.content
+    return True
+
+
+def parse_whole(source: Source) -> Block:
+    """Like `parse`, by the grammar alone, which is slower."""
     converter, content, root = _tree(source)
     if root.has_error:
         refuse_conflicts(source)

@@ -1,7 +1,7 @@
 """The text of strings and heredocs: escapes, indentation and `%{…}` directives."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.readers.literals import written
@@ -20,9 +20,9 @@ class Tag(NamedTuple):
 
     kind: str
     expression: Expression
-    names: list[str]
-    strips_before: bool
-    strips_after: bool
+    names: Sequence[str] = ()
+    strips_before: bool = False
+    strips_after: bool = False
 
 
 def unescape(text: str, *, quoted: bool) -> str:
@@ -73,7 +73,7 @@ def _section(pieces: Iterator[tuple[str, Tag | None]]) -> tuple[Expression, str]
             otherwise = _section(pieces)[0] if ending == "else_intro" else Constant("")
             parts.append(syntax.Conditional(tag.expression, then, otherwise))
         elif tag.kind == "for_start":
-            loop = syntax.For(tag.names, tag.expression, _section(pieces)[0])
+            loop = syntax.For([*tag.names], tag.expression, _section(pieces)[0])
             parts.append(syntax.Call("join", [Constant(""), loop]))
         else:
             return syntax.Template(parts), tag.kind
