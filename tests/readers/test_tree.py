@@ -68,7 +68,7 @@ def test_many_roots_are_each_read_once(read_files):
 @pytest.fixture
 def two_workers(monkeypatch):
     """Whatever the machine, and whatever threads earlier tests have left."""
-    monkeypatch.setattr("tracker.readers.parallel._cores", lambda: 2)
+    monkeypatch.setattr("tracker.readers.parallel._cores", lambda: 3)
     monkeypatch.setattr("threading.active_count", lambda: 1)
 
 
@@ -86,9 +86,29 @@ def test_the_work_of_a_worker_that_dies_is_still_done():
 
 
 @pytest.mark.usefixtures("two_workers")
+def test_the_parent_takes_later_items_while_it_waits_and_the_order_stays():
+    parent = os.getpid()
+    source, sink = os.pipe()
+
+    def where(number):
+        if os.getpid() == parent:
+            os.write(sink, b".")
+        elif number == 0:
+            os.read(source, 1)
+        return number, os.getpid() == parent
+
+    with forked_map(where, range(50), tuple[int, bool]) as results:
+        numbers, in_parent = zip(*results, strict=True)
+    os.close(source)
+    os.close(sink)
+    assert numbers == tuple(range(50))
+    assert in_parent[:9] == (False,) * 8 + (True,)
+
+
+@pytest.mark.usefixtures("two_workers")
 def test_workers_start_before_a_result_is_asked_for_and_end_with_the_block():
     source, sink = os.pipe()
-    with forked_map(lambda _: os.write(sink, b"%9d" % os.getpid()), range(2), int):
+    with forked_map(lambda _: os.write(sink, b"%9d" % os.getpid()), range(3), int):
         os.close(sink)
         workers = {int(os.read(source, 9)), int(os.read(source, 9))}
     os.close(source)

@@ -1,12 +1,14 @@
 """Mapping over forked workers that cannot outlive their parent or run far ahead of it."""
 
 import os
+import selectors
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, NoReturn, TypeVar
+from typing import BinaryIO, NamedTuple, NoReturn, TypeVar
 
 import msgspec
 
@@ -15,7 +17,29 @@ R = TypeVar("R")
 
 _MOST_WORKERS = 8
 _PIPE_BYTES = 2**20
-_LENGTH_BYTES = 8
+_NUMBER_BYTES = 8
+_AHEAD = 4
+"""How many results each process may have made, or been asked for, before they are wanted."""
+
+
+class _Worker(NamedTuple):
+    pid: int
+    requests: int
+    """The pipe that takes the number of each item to work on."""
+    results: BinaryIO
+
+    def ask(self, number: int) -> None:
+        with suppress(BrokenPipeError):  # It has died, which `_result` makes up for.
+            os.write(self.requests, number.to_bytes(_NUMBER_BYTES))
+
+    def is_ready(self) -> bool:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.results, selectors.EVENT_READ)
+            return bool(selector.select(0))
+
+    def close(self) -> None:
+        os.close(self.requests)
+        self.results.close()
 
 
 @contextmanager
@@ -24,34 +48,63 @@ def forked_map(
 ) -> Iterator[Iterator[R]]:
     """Like `map`. `returns` is the function's result type, which MessagePack must be able to carry.
 
-    Workers start on entry, and inherit what `function` has cached so far.
+    Workers start on entry, and inherit what `function` has cached so far. One core is left to this
+    process, which takes an item itself whenever it would otherwise wait.
 
-    Each writes to a pipe: a full one makes it wait, and a closed one, as after `kill -9` of
-    this process, ends it. A pool would linger instead, and hold on to the run's lock.
+    A closed pipe, as after `kill -9` of this process, ends a worker. A pool would linger instead,
+    and hold on to the run's lock.
     """
-    count = min(_cores(), len(items), _MOST_WORKERS)
-    if count < 2 or not hasattr(os, "fork") or threading.active_count() > 1:
+    count = min(_cores() - 1, len(items) - 1, _MOST_WORKERS)
+    if count < 1 or not hasattr(os, "fork") or threading.active_count() > 1:
         yield map(function, items)
         return
-    workers: list[tuple[int, BinaryIO]] = []
+    workers: list[_Worker] = []
     try:
-        for number in range(count):
-            source, sink = _large_pipe()
-            if not (pid := os.fork()):
-                for descriptor in (source, *(pipe.fileno() for _, pipe in workers)):
-                    os.close(descriptor)
-                _work(function, items[number::count], sink)
-            os.close(sink)
-            workers.append((pid, os.fdopen(source, "rb")))
-        decoder = msgspec.msgpack.Decoder(returns)
-        yield (
-            _result(function, item, workers[n % count][1], decoder) for n, item in enumerate(items)
-        )
+        for _ in range(count):
+            workers.append(_start(function, items, workers))
+        # The last item is kept back, since with few items this process would have none.
+        asked = dict(zip(range(len(items) - 1), workers * _AHEAD, strict=False))
+        for number, worker in asked.items():
+            worker.ask(number)
+        yield _in_order(function, items, asked, msgspec.msgpack.Decoder(returns))
     finally:
-        for pid, pipe in workers:
-            pipe.close()
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+        for worker in workers:
+            worker.close()
+            os.kill(worker.pid, signal.SIGKILL)
+            os.waitpid(worker.pid, 0)
+
+
+def _start(function: Callable[[T], R], items: Sequence[T], others: list[_Worker]) -> _Worker:
+    (inbox, requests), (results, outbox) = os.pipe(), _large_pipe()
+    worker = _Worker(os.fork(), requests, os.fdopen(results, "rb"))
+    if not worker.pid:
+        _work(function, items, inbox, outbox, [*others, worker])
+    os.close(inbox)
+    os.close(outbox)
+    return worker
+
+
+def _in_order(
+    function: Callable[[T], R],
+    items: Sequence[T],
+    asked: dict[int, _Worker],
+    decoder: msgspec.msgpack.Decoder[R],
+) -> Iterator[R]:
+    """`asked` has the worker of each of the first items."""
+    left = deque(range(len(asked), len(items)))
+    made: dict[int, R] = {}
+    for number, item in enumerate(items):
+        if number in made:
+            yield made.pop(number)
+            continue
+        worker = asked.pop(number)
+        while left and len(made) < _AHEAD and not worker.is_ready():
+            later = left.popleft()
+            made[later] = function(items[later])
+        if left:
+            asked[left[0]] = worker
+            worker.ask(left.popleft())
+        yield _result(function, item, worker.results, decoder)
 
 
 def _large_pipe() -> tuple[int, int]:
@@ -69,18 +122,22 @@ def _result(
     function: Callable[[T], R], item: T, pipe: BinaryIO, decoder: msgspec.msgpack.Decoder[R]
 ) -> R:
     try:
-        return decoder.decode(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))))
+        return decoder.decode(pipe.read(int.from_bytes(pipe.read(_NUMBER_BYTES))))
     except msgspec.DecodeError:
         # The worker failed. Doing its part here gives the result, or the real error.
         return function(item)
 
 
-def _work(function: Callable[[T], R], items: Sequence[T], sink: int) -> NoReturn:
+def _work(
+    function: Callable[[T], R], items: Sequence[T], inbox: int, outbox: int, known: list[_Worker]
+) -> NoReturn:
     try:
-        with os.fdopen(sink, "wb") as pipe:
-            for item in items:
-                message = msgspec.msgpack.encode(function(item))
-                pipe.write(len(message).to_bytes(_LENGTH_BYTES))
+        for worker in known:  # These are the parent's ends of the pipes.
+            worker.close()
+        with os.fdopen(outbox, "wb") as pipe:
+            while number := os.read(inbox, _NUMBER_BYTES):
+                message = msgspec.msgpack.encode(function(items[int.from_bytes(number)]))
+                pipe.write(len(message).to_bytes(_NUMBER_BYTES))
                 pipe.write(message)
                 pipe.flush()
     finally:
