@@ -1,13 +1,14 @@
 """The version constraints of npm, Python, NuGet and Java, as pins. None is one that is not understood."""
 
 import re
-from typing import cast
-
-from packaging.specifiers import InvalidSpecifier, Specifier
-from semantic_version import NpmSpec
-from semantic_version.base import AllOf, AnyOf, Clause, Range
+from typing import TYPE_CHECKING, cast
 
 from tracker.model.releases import RELEASE, Bound, Comparison, Pin, release_order
+
+# The parsers are slow to import, and most manifests name no Azure package.
+if TYPE_CHECKING:
+    from packaging.specifiers import Specifier
+    from semantic_version.base import Clause
 
 _SPACE_AFTER_OPERATOR = re.compile(r"(?<=[<>=^~])\s+")
 _INTERVAL = re.compile(r"([\[(])\s*([^,\s]*)\s*(?:,\s*([^,\s]*)\s*)?([\])])")
@@ -19,6 +20,8 @@ def exactly(version: str) -> Pin | None:
 
 def npm_range(constraint: str) -> Pin | None:
     """Of several alternatives the highest counts, since npm installs the newest release."""
+    from semantic_version import NpmSpec
+
     pins = []
     for text in _terms(constraint.replace("latest", "*").replace("~>", "~"), "||"):
         try:
@@ -30,6 +33,8 @@ def npm_range(constraint: str) -> Pin | None:
 
 def python_specifier(constraint: str) -> Pin | None:
     """PEP 440, with Poetry's `^`, `~` and bare versions."""
+    from packaging.specifiers import InvalidSpecifier, Specifier
+
     bounds: list[Bound] = []
     specifiers = []
     for term in " ".join(_terms(constraint.strip("() "), ",")).split():
@@ -101,8 +106,10 @@ def _lowest_allowed(pin: Pin) -> tuple[int, int, int, bool, str]:
     return max(map(release_order, [pin.exact or "0", *lower]))
 
 
-def _npm_pins(clause: Clause) -> list[Pin]:
+def _npm_pins(clause: "Clause") -> list[Pin]:
     """One pin for each alternative that semantic-version has parsed a range into."""
+    from semantic_version.base import AllOf, AnyOf, Range
+
     if isinstance(clause, AnyOf):
         return [pin for alternative in clause.clauses for pin in _npm_pins(alternative)]
     ranges: list[Range] = list(clause.clauses) if isinstance(clause, AllOf) else [clause]
@@ -115,8 +122,10 @@ def _npm_pins(clause: Clause) -> list[Pin]:
     return [Pin(bounds=tuple(sorted(bounds, key=lambda bound: release_order(bound.release))))]
 
 
-def _outer_bounds(specifier: Specifier) -> list[Bound]:
+def _outer_bounds(specifier: "Specifier") -> list[Bound]:
     """Bounds that describe a specifier in messages. `packaging` decides what it allows."""
+    from packaging.specifiers import Specifier
+
     operator, version = specifier.operator, specifier.version
     if operator == "~=":
         series = npm_range(f"{version.rpartition('.')[0]}.*")
