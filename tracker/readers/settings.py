@@ -17,6 +17,7 @@ from tracker.readers.values import (
     HOLE,
     UNKNOWN,
     Array,
+    Compound,
     Either,
     Object,
     PartialString,
@@ -81,7 +82,10 @@ class Settings:
 
     def add_argument(self, path: str, value: Value, place: Place, element: Element = ()) -> None:
         """Add a Terraform argument. In one, only objects in a list are blocks; the rest are maps."""
-        self._add(path, value, place, _ARGUMENTS, False, 0, False, element)
+        if isinstance(value, Compound):
+            self._add(path, value, place, _ARGUMENTS, False, 0, False, element)
+        elif value is not None:
+            _entry(self._entries, path, place).given.append((value, element))
 
     def add_block(self, path: str, place: Place, element: Element = ()) -> None:
         _entry(self._entries, path, place).given.append((_BLOCK, element))
@@ -145,7 +149,7 @@ class Settings:
         if value is None:
             return
         entry = _entry(self._entries, path, place, defaulted)
-        if isinstance(value, _SCALARS):  # Most values are, so this is worth a shortcut.
+        if not isinstance(value, Compound):  # Most values are not, so this is worth a shortcut.
             entry.given.append((value, element))
             return
         objects: dict[Object, Element] = {}
@@ -261,15 +265,18 @@ def _settings(entries: _Entries, declaration: Location) -> tuple[Setting, ...]:
                 in_elements = True
         if len(values) > 1:
             values = distinct(values)
-        references = [r for one in unknown if one is not UNKNOWN for r in references_in(one)]
+        references: list[ResourceReference] = []
+        for value in unknown:
+            if value is not UNKNOWN:
+                references += references_in(value)
         settings.append(
             Setting(
                 path,
                 location,
-                tuple(map(plain, values)),  # type: ignore[arg-type]
+                tuple(map(plain, values)) if values else (),  # type: ignore[arg-type]
                 bool(unknown),
                 entry.defaulted,
-                tuple(map(origin_of, values)),
+                tuple(map(origin_of, values)) if values else (),
                 place.source.read_only if place and in_code else "computed",
                 _elements(entry, values) if in_elements else (),
                 _settings(entry.inner, declaration) if entry.inner else (),

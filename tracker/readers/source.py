@@ -71,14 +71,18 @@ class Source:
             starts = self._line_starts
             line = bisect_right(starts, start)
             end_line = line if end < starts[line] else bisect_right(starts, end, line)
+            in_bytes = (
+                (start, end)
+                if decoded.is_bytewise
+                else (decoded.byte_offset(start), decoded.byte_offset(end))
+            )
             span = self._spans[start, end] = Span(
                 self.name,
                 line,
                 start - starts[line - 1] + 1,
                 end_line,
                 end - starts[end_line - 1] + 1,
-                decoded.byte_offset(start),
-                decoded.byte_offset(end),
+                *in_bytes,
             )
         return span
 
@@ -146,7 +150,7 @@ class Place(Struct, frozen=True, gc=False):
 
     def location(self, address: str = "") -> Location:
         if self.end > self.start and (span := self.source.span(self.start, self.end)):
-            return Location.of(span, address)
+            return Location(span.file, span.line, span.column, address, span)
         return Location(self.source.name, *self.source.position(self.start), address)
 
     def origin(self) -> Origin:

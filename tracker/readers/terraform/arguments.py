@@ -1,6 +1,9 @@
 """Collecting the arguments and nested blocks of an azurerm resource."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tracker.model.bodies import Body, Entry, Presence
 from tracker.model.usage import Element, Location
@@ -11,7 +14,7 @@ from tracker.readers.terraform.hcl.operations import entries, is_exact
 from tracker.readers.terraform.hcl.syntax import Attribute, Block
 from tracker.readers.terraform.module import Module, configuration, written_name
 from tracker.readers.terraform.repetition import iterations
-from tracker.readers.values import UNKNOWN, Array, Either, Value
+from tracker.readers.values import UNKNOWN, Array, Either
 
 META_ARGUMENTS = frozenset(
     (
@@ -27,7 +30,7 @@ META_ARGUMENTS = frozenset(
 )
 
 
-class _Where(NamedTuple):
+class _Where(Struct, frozen=True):
     prefix: str
     element: Element
     scope: Scope
@@ -67,14 +70,17 @@ class Arguments:
         ]
         by_name: dict[str, list[Block]] = {}
         for child in block.blocks:
-            if where.prefix or written_name(child) not in META_ARGUMENTS:
-                by_name.setdefault(written_name(child), []).append(child)
-        found += (self._blocks(name, children, where) for name, children in by_name.items())
+            name = written_name(child)
+            if where.prefix or name not in META_ARGUMENTS:
+                by_name.setdefault(name, []).append(child)
+        for name, children in by_name.items():
+            found.append(self._blocks(name, children, where))
         complete = self._module.overrides_read and block.place.source.is_whole
         return Body(location, tuple(found), exists, complete)
 
     def _attribute(self, name: str, attribute: Attribute, where: _Where) -> Entry:
-        value = self._value(attribute, where)
+        static = self._expressions.static(attribute, where.loops)
+        value = where.scope.value(attribute) if where.in_effect or static.constant else UNKNOWN
         if isinstance(value, (Either, Array)):
             where.scope.limits.walk(value)
         self.left_out |= value is None
@@ -82,34 +88,32 @@ class Arguments:
             # In code that is off, `null` counts as a switch that is off.
             given = EMPTY_LIST if value is None and self._off else value
             self.settings.add_argument(where.prefix + name, given, attribute.place, where.element)
-        static = self._expressions.static(attribute, where.loops)
-        return attribute_entry(name, self._location(attribute), static, value)
-
-    def _value(self, attribute: Attribute | None, where: _Where) -> Value:
-        if where.in_effect or self._expressions.static(attribute, where.loops).constant:
-            return where.scope.value(attribute, UNKNOWN)
-        return UNKNOWN
+        location = attribute.place.location(self._declaration.address)
+        return attribute_entry(name, location, static, value)
 
     def _blocks(self, name: str, children: list[Block], where: _Where) -> Entry:
         path = where.prefix + name
         copies = [(child, *copy) for child in children for copy in self._copies(child, where)]
         made = [exists for _, _, exists, _ in copies if exists != "unset"]
-        self.left_out |= any(
-            all(source is not child or exists == "unset" for source, _, exists, _ in copies)
-            for child in children
-        )
+        dynamic = [child for child in children if child.kind == "dynamic"]
+        for child in dynamic:
+            self.left_out |= all(
+                of is not child or exists == "unset" for of, _, exists, _ in copies
+            )
         bodies, number = [], 0
         for child, content, exists, inner in copies:
             element = (*where.element, (path, number)) if len(made) > 1 else where.element
             number += exists != "unset"
             if inner.in_effect or self._off:
                 self.settings.add_block(path, child.place, element)
-            inner = inner._replace(prefix=f"{path}.", element=element)
+            inner = replace(inner, prefix=f"{path}.", element=element)
             bodies.append(self._body(content, self._location(child), exists, inner))
         if self._off and not copies:
             self.settings.add_block(path, children[0].place, where.element)
-        loops = (child.attributes.get("for_each") for child in children if child.kind == "dynamic")
-        constant = all(self._expressions.static(each, where.loops).constant for each in loops)
+        constant = not dynamic or all(
+            self._expressions.static(child.attributes.get("for_each"), where.loops).constant
+            for child in dynamic
+        )
         is_open = "maybe" in made or (not where.in_effect and not constant)
         location = self._location(children[0])
         return Entry(
@@ -119,7 +123,7 @@ class Arguments:
             "set" if "set" in made else "maybe" if is_open else "unset",
             constant,
             items=None if is_open else len(made),
-            bodies=tuple(dict.fromkeys(bodies)),
+            bodies=distinct_bodies(bodies),
         )
 
     def _copies(self, block: Block, where: _Where) -> list[tuple[Block, Presence, _Where]]:
@@ -129,18 +133,23 @@ class Arguments:
         for_each = block.attributes.get("for_each")
         iterator, contents = _iterator(block), block.children("content")
         constant = self._expressions.static(for_each, where.loops).constant
-        inside = where._replace(loops=self._expressions.inside(where.loops, iterator, for_each))
+        inside = replace(where, loops=self._expressions.inside(where.loops, iterator, for_each))
         if constant or where.in_effect:
-            collection = self._value(for_each, where)
+            collection = where.scope.value(for_each, UNKNOWN)
             scopes = iterations(list(entries(collection)), iterator, where.scope)
             exists: Presence = "set" if is_exact(collection) else "maybe"
             if scopes or constant:
-                return [(c, exists, inside._replace(scope=s)) for c in contents for s in scopes]
-        unmade = inside._replace(scope=where.scope.bind({iterator: UNKNOWN}), in_effect=False)
+                return [(c, exists, replace(inside, scope=s)) for c in contents for s in scopes]
+        unmade = replace(inside, scope=where.scope.bind({iterator: UNKNOWN}), in_effect=False)
         return [(content, "unset", unmade) for content in contents]
 
-    def _location(self, part: Attribute | Block) -> Location:
-        return part.place.location(self._declaration.address)
+    def _location(self, block: Block) -> Location:
+        return block.place.location(self._declaration.address)
+
+
+def distinct_bodies(bodies: Sequence[Body]) -> tuple[Body, ...]:
+    """Most come alone, and hashing one goes through all its entries."""
+    return tuple(dict.fromkeys(bodies) if len(bodies) > 1 else bodies)
 
 
 def _iterator(dynamic: Block) -> str:

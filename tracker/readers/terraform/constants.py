@@ -1,9 +1,9 @@
 """Telling the expressions that `terraform validate` can work out: it knows no variable."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 from tracker.readers.terraform.hcl import syntax
-from tracker.readers.terraform.hcl.syntax import Expression, Name, Traversal
+from tracker.readers.terraform.hcl.syntax import Constant, Expression, Name, Traversal
 from tracker.readers.terraform.module import Module
 
 
@@ -14,17 +14,24 @@ class Constants:
 
     def is_constant(self, expression: Expression | str | None, bound: Set[str]) -> bool:
         """`bound` holds the names that loops bind to constants."""
-        match expression:
-            case Name(name):
-                return name in bound
-            case Traversal(Name("local"), [str(name), *steps]):
-                return self._local(name) and all(self.is_constant(step, bound) for step in steps)
-            case syntax.For(names, collection, value, key, condition):
-                inner = {*bound, *names}
-                return self.is_constant(collection, bound) and all(
-                    self.is_constant(part, inner) for part in (value, key, condition)
-                )
-        return all(self.is_constant(part, bound) for part in _parts(expression))
+        if isinstance(expression, Name):
+            return expression.name in bound
+        if isinstance(expression, Traversal) and isinstance(base := expression.base, Name):
+            first = expression.steps[0]
+            if base.name == "local" and isinstance(first, str):
+                known = self._local(first)
+            else:
+                known = base.name in bound
+            return known and self._are_constant(expression.steps, bound)
+        if isinstance(expression, syntax.For):
+            parts = expression.value, expression.key, expression.condition
+            return self.is_constant(expression.collection, bound) and self._are_constant(
+                parts, {*bound, *expression.names}
+            )
+        return isinstance(expression, Constant) or self._are_constant(_parts(expression), bound)
+
+    def _are_constant(self, parts: Iterable[Expression | str | None], bound: Set[str]) -> bool:
+        return all(self.is_constant(part, bound) for part in parts)
 
     def _local(self, name: str) -> bool:
         if name not in self._locals:
@@ -36,10 +43,10 @@ class Constants:
 
 def _parts(expression: Expression | str | None) -> list[Expression | str]:
     match expression:
-        case Traversal(base, steps):
-            return [base, *steps]
         case syntax.Template(parts) | syntax.Sequence(parts) | syntax.Call(_, parts):
             return [*parts]
+        case Traversal(base, steps):
+            return [base, *steps]
         case syntax.ObjectOf(members):
             return [part for key, value, _ in members for part in (key, value)]
         case syntax.Conditional(condition, then, otherwise):

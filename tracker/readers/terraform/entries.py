@@ -1,12 +1,13 @@
 """Describing an attribute as Terraform validates it: whether it is set, and its value's type."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from tracker.model.bodies import Entry, Presence
 from tracker.model.usage import Location
-from tracker.readers.literals import plain
 from tracker.readers.terraform.constants import Constants
 from tracker.readers.terraform.hcl.operations import Encoded, as_number
 from tracker.readers.terraform.hcl.syntax import Attribute
@@ -30,7 +31,6 @@ from tracker.readers.values import (
     ResourceId,
     Unknown,
     Value,
-    options,
 )
 
 _UNKNOWN_STRINGS = (PartialString, ResourceId, Encoded)
@@ -44,7 +44,7 @@ class Loops(NamedTuple):
     constants: frozenset[str] = frozenset()
 
 
-class Static(NamedTuple):
+class Static(Struct, frozen=True, gc=False):
     """What is true of an expression whichever values the variables have."""
 
     type: Type
@@ -62,21 +62,23 @@ class Expressions:
         if attribute is None:
             return Static(ANY, False)
         key = id(attribute), "each" in loops.types
-        if key not in self._found:
+        if (found := self._found.get(key)) is None:
             try:
-                self._found[key] = Static(
-                    self._types.of(attribute.expression, loops.types),
-                    self._constants.is_constant(attribute.expression, loops.constants),
+                expression = attribute.expression
+                found = Static(
+                    self._types.of(expression, loops.types),
+                    self._constants.is_constant(expression, loops.constants),
                 )
             except RecursionError:  # Evaluating it reports the limit.
-                self._found[key] = Static(ANY, False)
-        return self._found[key]
+                found = Static(ANY, False)
+            self._found[key] = found
+        return found
 
     def inside(self, loops: Loops, name: str, for_each: Attribute | None) -> Loops:
         """Add the iterator of a `for_each`."""
-        kind, constant = self.static(for_each, loops)
-        constants = loops.constants | {name} if constant else loops.constants - {name}
-        return Loops({**loops.types, name: {"value": element_of(kind)}}, constants)
+        static = self.static(for_each, loops)
+        constants = loops.constants | {name} if static.constant else loops.constants - {name}
+        return Loops({**loops.types, name: {"value": element_of(static.type)}}, constants)
 
 
 expressions_of = lru_cache(64)(Expressions)
@@ -87,23 +89,33 @@ def attribute_entry(name: str, location: Location, static: Static, value: Value)
     declared = kind != ANY or type_of is not None
     if not declared:
         kind, _ = spelled(_type_of(value))
-    is_list = isinstance(value, Array) and value.exact
-    items = value.items if isinstance(value, Array) else options(value)
-    # In JSON, an empty list may stand for no blocks.
-    presence = "maybe" if in_json(location) and not items else _presence(value)
+    either = in_json(location)
+    count = keys = None
+    if isinstance(value, Array):
+        items = value.items
+        # In JSON, an empty list may stand for no blocks.
+        presence: Presence = "maybe" if either and not items else "set"
+        decided = not any(isinstance(item, Either) for item in items)
+        count = len(items) if value.exact and presence == "set" else None
+        keys = _common_keys(items)
+    elif isinstance(value, Either):
+        items, decided = value.options, False
+        presence = "maybe" if any(_presence(one) != "set" for one in items) else "set"
+    else:
+        items, decided, presence = (value,), True, _presence(value)
     return Entry(
         name,
         location,
-        "either" if in_json(location) else "attribute",
+        "either" if either else "attribute",
         presence,
         static.constant,
-        not any(isinstance(each, Either) for each in (value, *items)),
+        decided,
         kind,
         declared,
         type_of and (type_of.resource, type_of.path),
-        tuple(_not_convertible_to(items)),
-        len(items) if is_list and presence == "set" else None,
-        _common_keys(items) if isinstance(value, Array) else None,
+        _not_convertible_to(items),
+        count,
+        keys,
     )
 
 
@@ -112,13 +124,9 @@ def in_json(location: Location) -> bool:
 
 
 def _presence(value: Value) -> Presence:
-    if value is None:
-        return "unset"
-    may_be_null = any(
-        one is None or (isinstance(one, Unknown) and not isinstance(one, _UNKNOWN_STRINGS))
-        for one in options(value)
-    )
-    return "maybe" if may_be_null else "set"
+    if isinstance(value, Unknown):
+        return "set" if isinstance(value, _UNKNOWN_STRINGS) else "maybe"
+    return "unset" if value is None else "set"
 
 
 def _type_of(value: Value, *, enter: bool = True) -> Type:
@@ -134,12 +142,13 @@ def _type_of(value: Value, *, enter: bool = True) -> Type:
     return type_of_constant(value)
 
 
-def _not_convertible_to(values: Sequence[Value]) -> Iterator[str]:
-    if strings := [plain(value) for value in values if isinstance(value, str)]:
-        if any(text not in _BOOLEANS for text in strings):
-            yield "bool"
-        if any(as_number(text) is None for text in strings):
-            yield "number"
+def _not_convertible_to(values: Sequence[Value]) -> tuple[str, ...]:
+    to_bool = to_number = True
+    for value in values:
+        if isinstance(value, str):
+            to_bool = to_bool and value in _BOOLEANS
+            to_number = to_number and as_number(value) is not None
+    return (() if to_bool else ("bool",)) + (() if to_number else ("number",))
 
 
 def _common_keys(items: Sequence[Value]) -> tuple[str, ...] | None:

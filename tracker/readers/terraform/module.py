@@ -53,7 +53,7 @@ class Module:
     def loads_files(self) -> bool:
         return any("file(" in file.place.source.text for file in self._files)
 
-    @property
+    @cached_property
     def overrides_read(self) -> bool:
         """False if a file that could add arguments to its declarations does not parse."""
         return not any(is_override(path) for path in self.broken)

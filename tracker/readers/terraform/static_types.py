@@ -56,17 +56,19 @@ class StaticTypes:
         self._locals: dict[str, Type] = {}
 
     def of(self, expression: Expression, bound: Bound) -> Type:
+        # Nearly all are one of these two, and `match` is slow to tell.
+        if isinstance(expression, Constant):
+            return type_of_constant(expression.value)
+        if isinstance(expression, Traversal):
+            base, steps = expression.base, expression.steps
+            if isinstance(base, Name) and base.name not in bound:
+                return self._reference(base.name, steps)
+            return reduce(_member, steps, self.of(base, bound))
         match expression:
-            case Constant(value):
-                return type_of_constant(value)
             case syntax.Template():
                 return "string"
             case Name(name):
                 return bound.get(name, ANY)
-            case Traversal(Name(name), steps) if name not in bound:
-                return self._reference(name, steps)
-            case Traversal(base, steps):
-                return reduce(_member, steps, self.of(base, bound))
             case syntax.Sequence(items):
                 return Collection("list", unified(self.of(item, bound) for item in items))
             case syntax.ObjectOf(members):
@@ -111,10 +113,9 @@ class StaticTypes:
 
 
 def type_of_constant(value: object) -> str:
-    value = plain(value)
-    if value is None or isinstance(value, bool):
-        return NULL if value is None else "bool"
-    return "string" if isinstance(value, str) else "number"
+    if isinstance(value, str):
+        return "string"
+    return NULL if value is None else "bool" if isinstance(plain(value), bool) else "number"
 
 
 def element_of(holder: Type) -> Type:
@@ -137,12 +138,14 @@ def unified(types: Iterable[Type]) -> Type:
 
 def spelled(kind: Type) -> tuple[str, AttributeOf | None]:
     """A type as `Entry.type` has it, and the attribute that its `any` stands for."""
+    if isinstance(kind, str):
+        return ANY if kind == NULL else kind, None
     if isinstance(kind, AttributeOf):
         return ANY, kind
     if isinstance(kind, Collection):
         element, attribute = spelled(kind.element)
         return f"{kind.kind}({element})", attribute
-    return "object" if isinstance(kind, dict) else ANY if kind == NULL else kind, None
+    return "object", None
 
 
 def _declared(constraint: Expression) -> Type:

@@ -20,6 +20,7 @@ from tracker.model.usage import (
 from tracker.readers.literals import merged, origin_of
 from tracker.readers.settings import Settings
 from tracker.readers.terraform import azapi
+from tracker.readers.terraform.arguments import distinct_bodies
 from tracker.readers.terraform.pins import PROVIDERS, tool_of
 from tracker.readers.terraform.sources import Missing
 from tracker.readers.values import Value
@@ -124,7 +125,7 @@ class Usages:
                 version_origin=version_origin,
                 owned=owned,
                 parent=parent,
-                bodies=tuple(dict.fromkeys(self._bodies.get((declaration, paths), ()))),
+                bodies=distinct_bodies(self._bodies.get((declaration, paths), ())),
             )
             yield _through_call(usage, location.via) if location.via else usage
         yield from self._embedded

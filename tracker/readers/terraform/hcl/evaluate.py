@@ -21,6 +21,7 @@ from tracker.readers.terraform.hcl.limits import Limits
 from tracker.readers.terraform.hcl.operations import (
     FAILED,
     MAX_OPTIONS,
+    Deferred,
     across,
     either,
     entries,
@@ -72,6 +73,8 @@ class Scope(Struct):
         """Never fails: what is past a limit is recorded, and is unknown."""
         if attribute is None:
             return absent
+        if type(attribute.content) is syntax.Constant:
+            return attribute.content.value
         try:
             value = evaluate(attribute.expression, self)
             if isinstance(value, Compound) and measure(value)[0] > MAX_EXPANSION:
@@ -99,9 +102,12 @@ def _follow(value: Value, steps: Sequence[str | Expression], scope: Scope) -> Va
     for position, step in enumerate(steps):
         if value is UNKNOWN:
             break
-        if isinstance(step, syntax.Splat):
+        if isinstance(step, str):
+            value = value.get(step) if type(value) is Deferred else member(value, step)
+        elif isinstance(step, syntax.Splat):
             return _splat(value, steps[position + 1 :], scope)
-        value = member(value, step if isinstance(step, str) else evaluate(step, scope))
+        else:
+            value = member(value, evaluate(step, scope))
     return value
 
 
@@ -119,8 +125,11 @@ def _splat(value: Value, steps: Sequence[str | Expression], scope: Scope) -> Val
 
 def _template(expression: syntax.Template, scope: Scope) -> Value:
     parts = [evaluate(part, scope) for part in expression.parts]
-    choices = [options(part) for part in parts]
-    if prod(map(len, choices)) > MAX_OPTIONS and any(map(is_script, parts)):
+    choices = list(map(options, parts))
+    combinations = prod(map(len, choices))
+    if combinations == 1:
+        text = across(_append, "", *parts)
+    elif combinations > MAX_OPTIONS and any(map(is_script, parts)):
         text = either(across(_append, *row) for row in each_once(choices))
     else:
         text, start = "", 0

@@ -131,7 +131,7 @@ def _blend(values: Sequence[Value]) -> list[Value]:
 
 def across(function: Callable[..., Value], *arguments: Value) -> Value:
     """Apply a function to each combination of its arguments' alternatives."""
-    if not any(isinstance(argument, Either) for argument in arguments):
+    if Either not in map(type, arguments):
         return FAILED if FAILED in arguments else function(*arguments)
 
     def apply(*each: Value) -> Value:
@@ -156,7 +156,7 @@ def truth(value: Value) -> bool | None:
 
 
 def as_number(value: Value) -> int | float | None:
-    if isinstance(plain(value), bool) or not isinstance(value, (str, int, float)):
+    if not isinstance(value, (str, int, float)) or isinstance(plain(value), bool):
         return None
     try:
         number = float(value)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise
 
 from msgspec import Struct
 
@@ -53,8 +52,12 @@ class Traversal(Expression):
         """Each with its dot or its brackets."""
         if self.written is not None or self.place is None:
             return self.written or []
-        dots = [self.place.start + n for n, sign in enumerate(self.place.text) if sign == "."]
-        return [Place(self.place.source, *ends) for ends in pairwise([*dots, self.place.end])]
+        places, (base, *names) = [], self.place.text.split(".")
+        end = self.place.start + len(base)
+        for name in names:
+            start, end = end, end + len(".") + len(name)
+            places.append(Place(self.place.source, start, end))
+        return places
 
 
 class Template(Expression):
@@ -136,9 +139,10 @@ class Block(Struct):
 
     def literal(self, name: str) -> str | None:
         """An attribute that is plain text, or the first name in it if it is a bare reference."""
-        attribute = self.attributes.get(name)
+        if name not in self.attributes:
+            return None
         with suppress(RecursionError):  # Whatever is nested that deeply is not plain.
-            match attribute and attribute.expression:
+            match self.attributes[name].expression:
                 case Constant(str(text)) | Name(text) | Traversal(Name(text)):
                     return plain(text)
         return None

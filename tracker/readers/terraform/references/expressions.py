@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from tracker.model.references import Step
@@ -51,9 +52,9 @@ class Reader(NamedTuple):
     """`self`, `each`, and the variables of loops."""
 
     def read(self, expression: Expression | None) -> Referents:
+        if isinstance(expression, Traversal):
+            return self._traversal(expression)
         match expression:
-            case Traversal():
-                return self._traversal(expression)
             case Name(name):
                 return self.bound.get(name, ())
             case Call():
@@ -93,13 +94,15 @@ class Reader(NamedTuple):
         return self._replace(site=self.site._replace(guard=guard))
 
     def _traversal(self, traversal: Traversal) -> Referents:
-        for step in traversal.steps:
+        names: list[str] = []
+        for number, step in enumerate(traversal.steps):
             if not isinstance(step, str):
                 self.read(step)
+            elif number == len(names):
+                names.append(step)
         base, used = traversal.base, 0
         direct = isinstance(base, Name) and base.name == "self"
         if isinstance(base, Name) and base.name not in self.bound and self.names:
-            names = [step for step in takewhile(_is_name, traversal.steps) if isinstance(step, str)]
             value, used = self.names.named([base.name, *names])
             direct, used = base.name not in ("local", "var", "module"), used - 1
         else:
@@ -107,8 +110,8 @@ class Reader(NamedTuple):
         if not value:
             return ()
         place = self.site.locate(traversal.place)
-        steps = self.site.steps(traversal, place)[used:]
-        constant = len(list(takewhile(lambda step: step.name, steps)))
+        steps = self.site.steps(traversal, place, used)
+        constant = len(list(takewhile(attrgetter("name"), steps)))
         splats = [step.span for step in steps if step.kind == "splat"]
         results = []
         for referent in value:
@@ -220,12 +223,14 @@ _SPECIAL: dict[str, Callable[[Reader, list[Expression]], Referents]] = {
 
 def _along(referent: Referent, steps: Sequence[Step]) -> Referent | None:
     """The steps after a splat apply to each element, and give a list."""
+    lists: tuple[Container, ...] = ()
     for step in steps:
         result = stepped(referent, step)
         if result is None:
             return None
         referent = result
-    lists = [Container.LIST for step in steps if step.kind == "splat"]
+        if step.kind == "splat":
+            lists += (Container.LIST,)
     return referent._replace(inside=(*lists, *referent.inside)) if lists else referent
 
 
@@ -233,10 +238,6 @@ def _followed(referents: Sequence[Referent]) -> Referents:
     return tuple(
         each for each in referents if not each.steps or each.steps[-1].name not in _ALWAYS_TEXT
     )
-
-
-def _is_name(step: str | Expression) -> bool:
-    return isinstance(step, str)
 
 
 def _is_empty(expression: Expression) -> bool:

@@ -75,7 +75,8 @@ class _ModuleReader:
         blocks = [*module.declarations.values(), *module.providers.values()]
         for block in blocks + module.checks_and_imports:
             try:
-                self._block(block, _address(block), self._bound(block), self._itself(block))
+                bound = self._bound(block)
+                self._block(block, _address(block), bound, bound.get("self", ()))
                 if block.kind in CALL_KINDS and (child := self._child(block)):
                     self._conversions(block, child._module)
             except (BadFile, RecursionError) as error:
@@ -180,7 +181,7 @@ class _ModuleReader:
                 read_by_type(value, _type_of(module, name), reader)
 
     def _bound(self, block: Block) -> _Bound:
-        each = self._iterator(block, _address(block), {})
+        each = self._iterator(block, _address(block), {}) if "for_each" in block.attributes else ()
         itself = self._itself(block)
         return ({"each": each} if each else {}) | ({"self": itself} if itself else {})
 
@@ -225,13 +226,16 @@ class _ModuleReader:
         return self._values[key]
 
     def _may_read(self, text: str, bound: _Bound) -> bool:
-        if _READS.search(text) or any(value and name in text for name, value in bound.items()):
+        if ("azurerm_" in text or "self" in text) and _READS.search(text):
             return True
-        return any(
-            not member or each.inside[:1] == (member,) or not _is_member(each)
-            for kind, name, member in _NAMED.findall(text)
-            for each in self.named((kind, name))[0]
-        )
+        for name, value in bound.items():
+            if value and name in text:
+                return True
+        for kind, name, member in _NAMED.findall(text):
+            for each in self.named((kind, name))[0]:
+                if not member or each.inside[:1] == (member,) or not _is_member(each):
+                    return True
+        return False
 
     def _reader(self, attribute: Attribute, address: str, bound: _Bound) -> Reader:
         address = self._instance.prefix + address

@@ -18,6 +18,7 @@ Found = list[tuple[str, AttributeReference]]
 """References, each after the address of the declaration that it reads."""
 CHANGING_IDS = r"azurerm_storage_(?:container|queue|share|table)\b"
 """A pattern for the only resources whose `id` matters, since a release changes its form."""
+_has_changing_id = re.compile(CHANGING_IDS).search
 
 
 class Site(NamedTuple):
@@ -44,7 +45,7 @@ class Site(NamedTuple):
         """Record the steps after the first `inherited`."""
         if len(referent.steps) == inherited:
             return
-        if referent.steps[0].name == "id" and not re.search(CHANGING_IDS, referent.address):
+        if referent.steps[0].name == "id" and not _has_changing_id(referent.address):
             return
         location = (place or self.place).location(self.address)
         if not self.place.source.owned:
@@ -83,14 +84,14 @@ class Site(NamedTuple):
         start = source.offset(spans[0].line, spans[0].column)
         return source.span(start + 1, source.offset(spans[0].end_line, spans[0].end_column) - 1)
 
-    def steps(self, traversal: Traversal, located: Place | None) -> list[Step]:
-        """`located` is where the file has the traversal."""
+    def steps(self, traversal: Traversal, located: Place | None, first: int = 0) -> list[Step]:
+        """Those from the `first` on. `located` is where the file has the traversal."""
         shift = located.start - traversal.place.start if located and traversal.place else 0
 
         def span(start: int, end: int) -> Span | None:
             return located.source.span(start + shift, end + shift) if located else None
 
-        places = zip(traversal.steps, traversal.step_places(), strict=True)
+        places = zip(traversal.steps[first:], traversal.step_places()[first:], strict=True)
         return [_step(step, place, span) for step, place in places]
 
 

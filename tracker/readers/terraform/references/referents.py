@@ -38,7 +38,8 @@ def stepped(referent: Referent, step: Step) -> Referent | None:
     """Return what a step leads to, or None where that is something else or cannot be told."""
     if not referent.inside:
         if referent.steps or step.kind == "name":
-            return referent._replace(steps=(*referent.steps, step))
+            resource, address, steps, inside, is_shared = referent
+            return Referent(resource, address, (*steps, step), inside, is_shared)
         return referent if step.kind == "splat" else None
     around = referent.inside[0]
     if step.kind == "splat" and around is not Container.LIST:
