@@ -7,11 +7,14 @@ knows nothing of this drops them, and then every pairing counts as possible.
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import cycle, islice, product
 from math import prod
+from typing import TypeVar
 
 from tracker.model.usage import CHOICE, Element, go_together
 from tracker.readers.values import Case, Either, Object, PartialString, Value, options
+
+T = TypeVar("T")
 
 _MOST_CASES = 256
 
@@ -112,3 +115,8 @@ def _identity(holder: Object) -> object:
     if field and field.place:
         return field.place.source.name, field.place.start
     return list(holder.fields)
+
+
+def each_once(choices: Sequence[Sequence[T]]) -> Iterator[tuple[T, ...]]:
+    """The fewest combinations in which every alternative occurs, for where all would be too many."""
+    return islice(zip(*map(cycle, choices), strict=True), max(map(len, choices)))

@@ -16,12 +16,11 @@ from tracker.readers import jsonc
 from tracker.readers.arm.containers import join_arrays, merge
 from tracker.readers.arm.operations import Link, elements, first_items, from_json, member
 from tracker.readers.base import BadFile
-from tracker.readers.choices import combined
+from tracker.readers.choices import combined, each_once
 from tracker.readers.cuts import cut_short
 from tracker.readers.literals import plain
 from tracker.readers.strings.traced import (
     concatenate,
-    each_once,
     is_script,
     may_hold_calls,
     rewritten,

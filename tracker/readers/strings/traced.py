@@ -5,8 +5,7 @@ run them. `traced_source.py` leads from such a result back to the files.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import cycle, islice
+from collections.abc import Callable, Iterable
 
 from tracker.readers.literals import Concatenation, Written, written
 from tracker.readers.source import Place, Source
@@ -33,11 +32,6 @@ def may_hold_calls(text: str) -> bool:
 def is_script(value: Value) -> bool:
     """Whether a string is plainly part of a script or a URL that calls Azure."""
     return isinstance(value, str) and bool(_CALL.search(value))
-
-
-def each_once(choices: Sequence[Sequence[Value]]) -> Iterator[tuple[Value, ...]]:
-    """The fewest combinations in which every alternative occurs, for where all would be too many."""
-    return islice(zip(*map(cycle, choices), strict=True), max(map(len, choices)))
 
 
 def concatenate(texts: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
 
+from tracker.readers.choices import each_once
 from tracker.readers.scripts.commands import Language
 from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Call, Context, Job, Run, Step, Texts, language_of
@@ -182,8 +183,7 @@ def _matrix(file: HostFile, matrix: Node | None) -> list[dict[str, Place]]:
     ]
     combinations = list(islice(product(*columns), MOST_VARIANTS + 1)) if columns else []
     if len(combinations) > MOST_VARIANTS:
-        longest = max(map(len, columns))
-        combinations = [tuple(each[n % len(each)] for each in columns) for n in range(longest)]
+        combinations = list(each_once(columns))
     rows = [{path: v for cell in cells for path, v in cell.items()} for cells in combinations]
     for unwanted in excluded:
         rows = [row for row in rows if not (unwanted and _agrees(row, unwanted))]

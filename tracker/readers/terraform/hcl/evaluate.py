@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from tracker.model.base import as_text
 from tracker.readers.base import MAX_EXPANSION, BadFile
-from tracker.readers.choices import branches, cases_of, one_of
+from tracker.readers.choices import branches, cases_of, each_once, one_of
 from tracker.readers.literals import concatenated, converted, plain
 from tracker.readers.source import Place
 from tracker.readers.strings import text_of
-from tracker.readers.strings.traced import concatenate, each_once, is_script
+from tracker.readers.strings.traced import concatenate, is_script
 from tracker.readers.terraform.hcl import syntax
 from tracker.readers.terraform.hcl.functions import call, walks_arguments
 from tracker.readers.terraform.hcl.ids_in_urls import text_between
