@@ -96,3 +96,14 @@ def read_text(path: Path, name: str) -> str:
         raise UsageError(f"{name} cannot be read ({error.strerror})") from None
     except BinaryFile as error:
         raise UsageError(f"{name} cannot be read ({error})") from None
+
+
+def closing_bracket(text: str, opened_at: int, end: int | None = None) -> int | None:
+    """Return the offset of what closes a `(` or a `{`. Quotes are not looked at."""
+    opening, depth = text[opened_at], 0
+    brackets = re.compile("[()]" if opening == "(" else "[{}]")
+    for bracket in brackets.finditer(text, opened_at, len(text) if end is None else end):
+        depth += 1 if bracket[0] == opening else -1
+        if not depth:
+            return bracket.start()
+    return None

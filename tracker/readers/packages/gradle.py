@@ -11,6 +11,7 @@ from tracker.readers.jsonc import get
 from tracker.readers.packages.listed import Listed, elements, listed, load_toml, members
 from tracker.readers.packages.ranges import maven_range
 from tracker.readers.source import Place, Source
+from tracker.support.text import closing_bracket
 
 REFERENCE = (
     r"""\$\{[\w.]*(?:[pP]roperty\(|\[)["']([\w.-]+)["'][\])]\}"""
@@ -63,7 +64,7 @@ class Script:
         self._constraints: list[range] = []
         end = 0
         while block := _ONLY_VERSIONS.search(self.code, end):
-            end = _end_of_block(self.code, block.end())
+            end = closing_bracket(self.code, block.end() - 1) or len(self.code)
             self._constraints.append(range(block.start(), end))
 
     def declared(self) -> Iterator[Declared]:
@@ -131,12 +132,3 @@ def lockfile(text: str) -> list[Listed]:
 
 def _blank_comment(match: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " ", match[0]) if match[0][0] == "/" else match[0]
-
-
-def _end_of_block(code: str, start: int) -> int:
-    depth = 1
-    for brace in re.compile(r"[{}]").finditer(code, start):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return brace.end()
-    return len(code)

@@ -15,6 +15,7 @@ from tracker.readers.scripts.hosts.text import (
 from tracker.readers.scripts.hosts.variables import MOST_VARIANTS, Branches, Variables
 from tracker.readers.source import Place
 from tracker.readers.values import HOLE
+from tracker.support.text import closing_bracket
 
 _FUNCTION = r"([a-z-]+)[ \t]+"
 _NAME_FOR_AZ = r"(?i)az(?:ure_?cli|_?cli)?(?:_?(?:bin|cmd|path))?"
@@ -111,14 +112,9 @@ def references(text: Place) -> Iterator[tuple[int, int, Place]]:
             end = start + 2
             yield start, end, part(text, start + 1, end)
             continue
-        depth = 0
-        for bracket in re.compile(r"[()]" if opening == "(" else r"[{}]").finditer(written, start):
-            depth += 1 if bracket[0] == opening else -1
-            if not depth:
-                break
-        if depth:
+        if (closed := closing_bracket(written, start + 1)) is None:
             return
-        end = bracket.end()
+        end = closed + 1
         yield start, end, part(text, start + 2, end - 1)
 
 

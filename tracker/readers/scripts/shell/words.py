@@ -20,6 +20,7 @@ from tracker.readers.scripts.shell.variables import (
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import joined, literal
 from tracker.readers.values import UNKNOWN, Array, Value, either
+from tracker.support.text import closing_bracket
 
 Quoting = Literal["none", "double", "heredoc"]
 Substitute = Callable[[Node | Place], Value]
@@ -139,16 +140,11 @@ class WordReader:
             output = self._substitute(node)
             return output if node.type == "command_substitution" else UNKNOWN
         # The grammar misses some in heredocs, and is not shown plain arithmetic.
-        depth = 0
-        for bracket in re.compile(r"[()]").finditer(self._text, start, self._end):
-            depth += 1 if bracket[0] == "(" else -1
-            if not depth:
-                self._at = bracket.end()
-                if self._text.startswith("$((", start):
-                    return UNKNOWN
-                return self._substitute(Place(self._source, start + 2, bracket.start()))
-        self._at = self._end
-        return UNKNOWN
+        closed = closing_bracket(self._text, start + 1, self._end)
+        self._at = self._end if closed is None else closed + 1
+        if closed is None or self._text.startswith("$((", start):
+            return UNKNOWN
+        return self._substitute(Place(self._source, start + 2, closed))
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if found := pattern.match(self._text, self._at, self._end):
