@@ -48,7 +48,7 @@ def test_a_deployment_script_is_read_with_its_pin(calls, content, line):
     files = {"main.bicep": script(content) + "var size = 'A1'\n"}
     [usage] = calls(files)
     assert (usage.resource, usage.root, usage.location.line) == ("az vm create", "main.bicep", line)
-    assert (usage.location.address, usage.pin.exact) == ("run: az", "2.52.0")
+    assert (usage.location.address, usage.pin.exact) == ("run: az vm create", "2.52.0")
     assert written(files, usage.pin.origins[0]) == ("main.bicep", 5, "2.52.0")
     [size] = [setting for setting in usage.settings if setting.path == "--size"]
     assert (size.values, written(files, size.origins[0])[2].strip("\\'")) == (("A1",), "A1")

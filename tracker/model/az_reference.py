@@ -7,6 +7,13 @@ from tracker.model.base import Fact, Value
 
 Status = Literal["preview", "experimental", "deprecated"]
 
+UP_TO_VERB = (
+    r"az(?: [a-z][a-z0-9-]*(?= |$)){0,4}?"
+    r" (?:add|create|delete|disable|enable|get|list|remove|resize|set|show|update|upgrade)"
+    r"(?:-[a-z-]+)?(?= |$)"
+)
+"""A command's own words, where a common verb shows that they end. Any value comes after them."""
+
 
 class Mark(Value, frozen=True):
     """The reference says that a command or an option is not generally available."""

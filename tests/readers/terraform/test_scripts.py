@@ -34,7 +34,7 @@ def test_a_root_with_only_a_provisioner_is_read(read):
     result = read(local_exec('"az group create -n ${var.name} -l westeurope"'))
     [usage] = result.usages
     assert (usage.tool, usage.resource, usage.root) == ("az", "az group create", ".")
-    assert usage.location.address == "terraform_data.a: az"
+    assert usage.location.address == "terraform_data.a: az group create"
     assert (usage.location.line, usage.location.column) == (3, 16)
     assert result.values == {"-n": {...}, "-l": {"westeurope"}}
 

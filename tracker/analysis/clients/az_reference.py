@@ -7,16 +7,12 @@ from msgspec.structs import replace
 from tracker.catalog.az_reference import az_command
 from tracker.catalog.command_types import target_of
 from tracker.catalog.view import CatalogView
-from tracker.model.az_reference import AzCommand
+from tracker.model.az_reference import UP_TO_VERB, AzCommand
 from tracker.model.usage import Usage
 
 _GLOBAL_OPTIONS = ("-o", "-h")
 _OPTION = re.compile(r"--[a-z][a-z0-9-]*")
-_COMMAND = re.compile(
-    r"az(?: [a-z][a-z0-9-]*(?= |$)){0,4}?"
-    r"(?: (?:add|create|delete|get|list|remove|set|show|update)(?:-[a-z-]+)?(?= |$))"
-    r"|(?P<no_verb>az(?: [a-z][a-z0-9-]*(?= |$)){0,3})"
-)
+_COMMAND = re.compile(rf"{UP_TO_VERB}|(?P<no_verb>az(?: [a-z][a-z0-9-]*(?= |$)){{0,3}})")
 
 
 def as_in_reference(usage: Usage, view: CatalogView) -> Usage:
@@ -37,8 +33,7 @@ def as_in_reference(usage: Usage, view: CatalogView) -> Usage:
         for setting in usage.settings
         if (option := _option(setting.path, command))
     )
-    location = replace(usage.location, address=usage.location.address.replace(usage.resource, name))
-    return replace(usage, resource=name, location=location, settings=settings)
+    return replace(usage, resource=name, settings=settings)
 
 
 def _option(written: str, command: AzCommand | None) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from tracker.model.az_reference import UP_TO_VERB
 from tracker.model.releases import Pin
 from tracker.model.usage import Location, Observation, Unresolved, Usage
 from tracker.readers.base import BadFile
@@ -62,11 +63,12 @@ def az_usages(commands: Iterable[Command], pins: ClientPins, root: str) -> Itera
         leading, given = split_arguments(command)
         if asks_for_help(given):
             continue
-        location, pin = command.place.location("az"), {**pins, **command.pins}.get(("az", ""))
+        pin = {**pins, **command.pins}.get(("az", ""))
         names, is_whole = _names(leading, ends=bool(given) or command.complete)
         if not (names or is_whole):
-            unknown[location] = None
+            unknown[command.place.location("az")] = None
         for name in names:
+            location = command.place.location(_address(name))
             copies = runs.setdefault((location, name, pin), [])
             if len(copies) < _MOST_RUNS:
                 copies.append(_settings(given))
@@ -93,6 +95,12 @@ def _names(leading: Sequence[Word], *, ends: bool) -> tuple[list[str], bool]:
             break
         names = longer
     return [f"az{name}" for name in names if name], ends
+
+
+def _address(name: str) -> str:
+    """A positional argument may be a secret, so with no common verb only the group is kept."""
+    found = re.match(UP_TO_VERB, name)
+    return found[0] if found else " ".join(name.split()[:2])
 
 
 def _has_loose_word(given: Sequence[Option]) -> bool:
