@@ -23,7 +23,8 @@ from tracker.model.usage import (
 )
 from tracker.readers.base import BadFile, Reader
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
-from tracker.readers.not_read.places import Accounted, not_read, rest_calls
+from tracker.readers.not_read.in_templates import commands_in_templates, rest_calls
+from tracker.readers.not_read.places import Accounted, not_read
 from tracker.readers.parallel import forked_map
 from tracker.readers.programs import ENDINGS as PROGRAM_ENDINGS
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
@@ -73,6 +74,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
     providers = tuple(usage for usage in usages if usage.resource == PROVIDER_BLOCK)
     usages = [usage for usage in usages if usage.resource != PROVIDER_BLOCK]
     found += list(rest_calls(tree, dict.fromkeys(files), found))
+    found += list(commands_in_templates(tree, dict.fromkeys(files), found))
     return Reading(
         tuple(usage for usage in usages if usage.activation == "on"),
         tuple(item for item in found if isinstance(item, Unresolved)),

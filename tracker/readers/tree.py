@@ -25,6 +25,7 @@ from tracker.support.text import BinaryFile, DecodedText, decode
 _NEVER_ENTERED = {".git", ".terraform", ".terragrunt-cache", ".venv", "__pycache__", "node_modules"}
 _DOWNLOADS = frozenset((".terraform", ".terragrunt-cache", "node_modules", "site-packages"))
 _IN_REST_CALLS = ("api-version", "-ApiVersion", ".azure.com/v1")
+_IN_COMMANDS = ("az ", "-Az")
 _OPENING_BYTES = 512
 _FIRST_BYTES = 2**16
 _IN_GIT = f"{os.sep}.git{os.sep}"
@@ -76,6 +77,7 @@ class Tree:
         self.unopened: dict[Path, str] = {}
         """Files that exist but could not be opened, each with the cause."""
         self.with_rest_calls: dict[str, Source] = {}
+        self.with_commands: dict[str, Source] = {}
         """The sources in which a script or a URL may name an API version, by name."""
         self.embedded_scripts: set[str] = set()
         """The names of the files whose commands were read as part of a Terraform or Bicep root."""
@@ -113,6 +115,7 @@ class Tree:
         """
         tree = copy(self)
         tree._overlay, tree._openings, tree.with_rest_calls = contents, {}, {}
+        tree.with_commands = {}
         tree.embedded_scripts = set()
         tree._mentions = self._mentions | dict.fromkeys(map(str, contents), True)
         return tree
@@ -180,6 +183,8 @@ class Tree:
         )
         if source.owned and any(word in source.text for word in _IN_REST_CALLS):
             self.with_rest_calls[source.name] = source
+        if source.owned and any(word in source.text for word in _IN_COMMANDS):
+            self.with_commands[source.name] = source
         return source
 
     def text(self, path: Path) -> str:

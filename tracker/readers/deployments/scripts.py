@@ -10,8 +10,10 @@ from tracker.readers.deployments.context import RootContext
 from tracker.readers.rest.in_values import Requests
 from tracker.readers.scripts.commands import Language
 from tracker.readers.scripts.in_values import calls_of_script, deployment_script_pins, held_by
+from tracker.readers.scripts.usages import script_arguments
 from tracker.readers.source import Place
 from tracker.readers.strings import text_of
+from tracker.readers.strings.traced import substitute
 from tracker.readers.values import HOLE, Value, either, options
 
 _DEPLOYMENT_SCRIPTS = "microsoft.resources/deploymentscripts"
@@ -45,6 +47,7 @@ class DeploymentScript(NamedTuple):
     uri: Value
     release: Value
     environment: Mapping[str, Value]
+    arguments: Value
 
     @classmethod
     def each_in(
@@ -62,7 +65,7 @@ class DeploymentScript(NamedTuple):
         languages: list[Language | None] = [*dict.fromkeys(filter(None, kinds))]
         for language in languages or [None]:
             release = member(properties, _RELEASES[language]) if language else None
-            yield cls(language, content, uri, release, environment)
+            yield cls(language, content, uri, release, environment, member(properties, "arguments"))
 
     def calls(self, place: Place, root: str, at: Location) -> Iterator[Observation]:
         yield SensitiveValue()
@@ -71,7 +74,11 @@ class DeploymentScript(NamedTuple):
             detail = "it is at a URL" if is_remote else "its text could not be worked out"
             yield Unresolved(at, "a deployment script was not read", detail, only_version=True)
             return
+        # A quoted argument is written with backslashes before its quotes.
+        line = substitute(text_of(self.arguments), '\\"', '"')
+        numbered = script_arguments(line, place, self.language or "shell")
+        environment = {**self.environment, **numbered}
         for pins in deployment_script_pins(self.language, self.release):
             yield from calls_of_script(
-                self.content, self.language, place, root, at.address, self.environment, pins
+                self.content, self.language, place, root, at.address, environment, pins
             )

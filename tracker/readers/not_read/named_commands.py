@@ -20,9 +20,11 @@ _AZ = (
     rf"""az(?:\.cmd|\.exe)?(?!\W+(?:{_DATA_PLANE}|(?:{_NO_GROUP})[ "']))"""
     r"""(?: +[a-z][a-z0-9-]+ +[a-z\\^`-]|["'],\s*["'][a-z][a-z0-9-]+["'],\s*["'][a-z-])"""
 )
-_CMDLET = r"-Az(?!Account\b|Context\b|AccessToken\b|Config\b|AD[A-Z]|DO)[A-Z]\w+\b(?!:)"
+_CMDLET = r"-Az(?!Account\b|Context\b|AccessToken\b|Config\b|AD[A-Z]|DO)[A-Z]\w+\b(?![:-])"
+_VERB = r"(?:[A-Z][A-Za-z]+|get|set|new|add|update|remove|invoke)\Z"
 _URL = (
-    r"management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)/+(?:subscriptions|providers)/"
+    r"management(?<!schema\.management)"
+    r"\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)/+(?:subscriptions|providers)/"
 )
 # What stands before a command and not before a mention of one. A backtick alone quotes prose.
 _COMMAND_START = (
@@ -45,7 +47,9 @@ def named_commands(text: str) -> Iterator[tuple[int, str]]:
         for found in re.finditer(pattern, text):
             before = text[max(found.start() - _REACH, 0) : found.start()].rpartition("\n")[2]
             if kind == CMDLET:
-                before = re.sub(r"[A-Za-z]+\Z", "", before)
+                before, verbs = re.subn(_VERB, "", before)
+                if not verbs:
+                    continue
             is_run = kind == ARM_URL or re.search(_COMMAND_START, before)
             if is_run and not re.search(_PROSE, before):
                 yield found.start(), kind

@@ -9,7 +9,6 @@ from pathlib import Path
 from tracker.model.coverage import NOT_READ, files_read
 from tracker.model.named_calls import written_version
 from tracker.model.resource_ids import type_in_id
-from tracker.model.spans import COMPUTED
 from tracker.model.usage import Location, Observation, Reading, Unresolved, Usage
 from tracker.readers.base import BadFile
 from tracker.readers.file_kinds.code_files import (
@@ -33,11 +32,7 @@ COMMAND = f"{NOT_READ}: a call to Azure in a place that has no reader"
 IN_SCRIPT = f"{NOT_READ}: a template or a manifest inside a script"
 FOLDER_LINK = f"{NOT_READ}: link to a folder"
 
-_WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")
-_REST_CALL = r"[-?&]api-version|-ApiVersion"
-_ASO_OBJECT = r"apiVersion:.*\.azure\.com/"
-# azapi's import ids end in the version that the resource's own `type` has.
-_NO_CALL = r"\s*(?:id\s*=|@?description\b|(?:echo|Write-(?:Host|Output))\s[^|;&`(]*$)"
+_RELATIVE_URL = r"/providers/[Mm]icrosoft\.[^?\n]{1,400}\?api-version="
 # The key of a URL's query, an option or a variable, and not of an object in JSON or YAML.
 _IN_CALL = r"""(?is).api[-_]?version(?!["']? *: *["']?20)|[-?&]api"""
 # The readers of Terraform, Bicep and ARM read the commands in them.
@@ -90,19 +85,20 @@ def not_read(tree: Tree, accounted: Accounted) -> Iterator[Unresolved]:
 
 def left_in(source: Source, is_read: _IsRead, *, only_commands: bool) -> Iterator[Unresolved]:
     """Yield the signs of Azure in a program that its reader does not explain."""
-    code = _without_comments(source.text)
+    code = without_comments(source.text)
     signs = _command(code, is_read) if only_commands else _signs(source.path, code, is_read)
     return _first_lines(source.name, code, signs)
 
 
 def calls_in(name: str, text: str, found: Sequence[Observation]) -> Iterator[Unresolved]:
     """Yield the first command or URL in the rest of a file whose scripts have given `found`."""
-    code = _without_comments(text)
+    code = without_comments(text)
     lines = code.split("\n")
     places = [item.location for item in found if isinstance(item, Usage | Unresolved)]
     explained = {place.line for place in places if place.file == name}
     types = {item.resource.lower() for item in found if isinstance(item, Usage)}
-    for offset, kind in sorted(named_commands(code)):
+    without_host = ((url.start(), ARM_URL) for url in re.finditer(_RELATIVE_URL, code))
+    for offset, kind in sorted((*named_commands(code), *without_host)):
         line = code.count("\n", 0, offset) + 1
         url = re.sub(r"\$\{\{.*?\}\}", "x", lines[line - 1]).partition("?")[0]
         is_called = kind == ARM_URL and (type_in_id(url.rstrip("\"' ")) or "").lower() in types
@@ -111,36 +107,7 @@ def calls_in(name: str, text: str, found: Sequence[Observation]) -> Iterator[Unr
             return
 
 
-def rest_calls(
-    tree: Tree, names: Iterable[str], found: Sequence[Observation]
-) -> Iterator[Unresolved]:
-    """Yield the API versions in a root's Terraform and Bicep files that none of its calls explains.
-
-    They are in a program in another language, say, or in a value that goes to a remote module.
-    """
-    sources = [tree.with_rest_calls.get(name) for name in names if name.endswith(_WITH_SCRIPTS)]
-    if not any(sources):
-        return
-    usages = [item for item in found if isinstance(item, Usage)]
-    requests = [usage for usage in usages if usage.tool == "rest"]
-    places = [item.location for item in found if isinstance(item, Unresolved) and item.only_version]
-    spans = [at.span for at in (*places, *(usage.location for usage in requests)) if at.span]
-    spans += (s for usage in requests for s in (usage.version_origin or COMPUTED).spans)
-    explained = {(s.file, line) for s in spans for line in range(s.line, s.end_line + 1)}
-    types = {usage.resource.lower() for usage in requests}
-    for source in filter(None, sources):
-        name, code = source.name, _without_comments(source.text)
-        lines = code.split("\n")
-        has_objects = any(use.tool == "aso" and use.location.file == name for use in usages)
-        sign = _REST_CALL if has_objects else f"{_REST_CALL}|{_ASO_OBJECT}"
-        for offset, detail in named_versions.named_versions(code):
-            line = code.count("\n", 0, offset) + 1
-            is_call = re.search(sign, lines[line - 1]) and not re.match(_NO_CALL, lines[line - 1])
-            if is_call and (name, line) not in explained and detail.lower() not in types:
-                yield Unresolved(Location(name, line), REST_CALL, detail, only_version=True)
-
-
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """Every other character stays at its offset."""
     return re.sub(_COMMENT, lambda comment: re.sub(r"[^\n]", " ", comment[0]), text)
 
@@ -165,7 +132,7 @@ def _places(tree: Tree, path: Path, accounted: Accounted) -> Iterator[Unresolved
     text = _text(tree, path)
     if not text or is_passed_over(path, text):
         return
-    code = _without_comments(text)
+    code = without_comments(text)
     if is_read:
         signs = _command(code)
     else:

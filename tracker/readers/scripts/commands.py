@@ -8,12 +8,13 @@ from typing import Literal, NamedTuple
 
 from tracker.model.releases import Pin
 from tracker.readers.source import Place, Source
-from tracker.readers.values import Value
+from tracker.readers.values import UNKNOWN, Value
 
 Language = Literal["shell", "powershell"]
 ClientPins = Mapping[tuple[str, str], Pin]
 """By tool and package: `("az", "")`, and `("az-powershell", "Az.KeyVault")` or with "" for Az."""
 
+_NUMBER = re.compile(r"[0-9]{1,3}")
 _PRINTS = (
     r"echo|print|(?<![a-z])(?:log(?:ger|warn|error|info)?|write|info|warn|warning|err|error|debug"
     r"|msg|message|say|die|fail|fatal|abort|throw|usage|help|note|hint|cat|tee)(?![a-z])"
@@ -28,6 +29,12 @@ class Script:
     environment: Mapping[str, Value] = field(default_factory=dict)
     pins: ClientPins = field(default_factory=dict)
     """The releases of the clients where it runs. What it installs itself comes first."""
+
+    @property
+    def arguments(self) -> list[Value]:
+        """They are in its environment, by their numbers. More may follow the last that is known."""
+        last = max((int(name) for name in self.environment if _NUMBER.fullmatch(name)), default=0)
+        return [self.environment.get(str(number), UNKNOWN) for number in range(1, last + 1)]
 
 
 class Word(NamedTuple):

@@ -35,6 +35,8 @@ _INSTALLS_MODULE = r"(?i)(?:install|save|update)-(?:module|psresource)"
 _VARIABLE = r"""(?:\$\{?[!#]?|env:|variable\(["']|printenv )(?!env:)(\w+)"""
 _CHANGES_FOLDER = r"""(?i)\b(?:cd|pushd|(?:set|push)-location) +["']?([^\s;&|"']+)"""
 _SOURCING = ("source", ".", "&", "import-module")
+_PARAM_BLOCK = r"(?m)^[ \t]*param\s*\("
+_MOST_ARGUMENTS = 200
 _DEEPEST = 6
 _MOST_FOLLOWED = 200
 """The most files that are followed from one step, to see what they install."""
@@ -179,7 +181,9 @@ def named_in(text: str, environment: Texts) -> Texts:
 
 @lru_cache(maxsize=256)
 def _variables_in(text: str) -> frozenset[str]:
-    return frozenset(re.findall(_VARIABLE, text.lower()))
+    lowered = text.lower()
+    arguments = range(1, _MOST_ARGUMENTS) if re.search(_PARAM_BLOCK, lowered) else ()
+    return frozenset((*re.findall(_VARIABLE, lowered), *map(str, arguments)))
 
 
 def key_of(context: Context) -> Hashable:

@@ -76,9 +76,9 @@ def source_of(words: Sequence[tuple[Value, Place]]) -> Source:
         while pending:
             text = pending.pop()
             place = text.places[0] if isinstance(text, Written) else None
-            if isinstance(place, Concatenation):
+            if isinstance(place, Concatenation) and place.parts:
                 pending += reversed(place.parts)
-            elif place and place.source is used_at.source and not place.computed:
+            elif isinstance(place, Place) and place.source is used_at.source and not place.computed:
                 pieces.append(Piece(text, place))
             else:
                 pieces.append(Piece(text, used_at))

@@ -145,9 +145,9 @@ class _Calls:
                 if written_name(child) == "environment_variable"
                 for body, scope in _copies(child, self._scope)
             ]
-            names = "script_content", "primary_script_uri", "version"
-            content, uri, release = (self._value(block, name) for name in names)
-            script = DeploymentScript(language, content, uri, release, _by_name(variables))
+            names = "script_content", "primary_script_uri", "version", "command_line"
+            content, uri, release, line = (self._value(block, name) for name in names)
+            script = DeploymentScript(language, content, uri, release, _by_name(variables), line)
             yield script, block.place
         elif is_deployment_script(block, self._scope):
             for body in outcomes(self._value(block, "body")):

@@ -142,3 +142,39 @@ def test_templates_that_use_each_other_come_to_an_end(calls):
     template = f"variables: [{many}]\nsteps:\n- template: {{0}}.yml\n- bash: az {{0}} list"
     files = {"a.yml": template.format("b"), "b.yml": template.format("a")}
     assert calls(files) == [(4, "az a list"), (4, "az b list")]
+
+
+def test_a_tasks_arguments_reach_its_script(read):
+    pipeline = """
+    variables: {size: H8}
+    steps:
+    - task: AzureCLI@2
+      inputs: {scriptType: bash, scriptPath: a.sh, arguments: '"$(name)" $(size)'}
+    - task: AzureCLI@2
+      inputs: {scriptType: bash, inlineScript: az vm resize --size $1, arguments: H16}
+    - task: AzurePowerShell@5
+      inputs:
+        ScriptPath: b.ps1
+        ScriptArguments: -Name $(name) -Force -Size '$(size)'
+    - pwsh: ./b.ps1 -Size H16
+    """
+    files = {
+        PIPELINE: pipeline,
+        "a.sh": "az vm create --size $2",
+        "b.ps1": "<# Help #>\n[CmdletBinding()]\nparam($Name, [switch]$Force, $Size)\n"
+        "New-AzVM -Size $Size",
+    }
+    sizes = {(u.resource, v) for u in read(files)[0] for s in u.settings for v in s.values}
+    assert sizes == {
+        ("az vm create", "H8"),
+        ("az vm resize", "H16"),
+        ("New-AzVM", "H8"),
+        ("New-AzVM", "H16"),
+    }
+
+
+def test_a_url_without_a_host_in_another_task_is_listed(read):
+    url = "subscriptions/$(id)/providers/Microsoft.KeyVault/vaults?api-version=2023-07-01"
+    step = f"- task: InvokeRESTAPI@1\n  inputs:\n    urlSuffix: {url}"
+    _, [place] = read({PIPELINE: f"steps:\n- bash: az vm list\n{step}"})
+    assert (place.location.line, place.detail) == (5, "ARM URL")

@@ -14,12 +14,13 @@ from tracker.readers.scripts.hosts.pipeline_variables import (
     sequence,
 )
 from tracker.readers.scripts.hosts.steps import Call, Context, Job, Run, Step
-from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT
+from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT, place_of
 from tracker.readers.scripts.hosts.variables import Branches, Variables
 from tracker.readers.scripts.hosts.yaml_text import items, mappings, members
 from tracker.readers.scripts.pins.versions import AZ_POWERSHELL, PinChanges, image_pins, version_pin
+from tracker.readers.scripts.usages import script_arguments
 from tracker.readers.source import Place
-from tracker.readers.strings import literal
+from tracker.readers.strings import literal, text_of
 from tracker.readers.yaml_nodes import Fields, Node, Text, walk
 
 _SHORTCUTS: dict[str, Language | None] = {
@@ -37,6 +38,7 @@ _TASKS: dict[str, tuple[Language | None, str, str, str]] = {
     "cmdline": (None, "script", "", ""),
     "shellscript": ("shell", "", "scriptpath", ""),
 }
+_ARGUMENTS = ("arguments", "scriptarguments", "args")
 _SCRIPT_TYPES: dict[str, Language] = {"bash": "shell", "ps": "powershell", "pscore": "powershell"}
 _SETS_VARIABLE = r"(?i)task\.setvariable +[^\]\n]*?variable=([\w.-]+)"
 
@@ -121,6 +123,11 @@ class _Pipeline:
             language = language or agents_shell
         running, pins = self._running(step | given, context), self._own_pins(given, context)
         chosen = self._text(given.get(choice), context).text.lower()
+        if language and (task == "azurecli" or "inline" not in chosen):
+            line = self._text(next((given[k] for k in _ARGUMENTS if k in given), None), context)
+            words = script_arguments(text_of(literal(line)), line, language)
+            numbered = {number: place_of(word) for number, word in words.items()}
+            running = replace(running, environment={**running.environment, **numbered})
         if inline in given and "path" not in chosen and language:
             yield Run(self._script(given[inline], context), language, running, pins)
         written = self._text(given.get(path), context).text

@@ -39,6 +39,8 @@ _MOST_SPREADS = 8
 
 def parse(script: Script) -> Parsed:
     evaluator = Evaluator(script.source, Variables(script.environment))
+    start = Place(script.source, 0, 0)
+    evaluator.arguments = [Word(each, start) for each in script.arguments]
     evaluator.run_source(script.source)
     evaluator.run_uncalled(are_exported=script.source.name.lower().endswith(".psm1"))
     return evaluator.found.parsed()

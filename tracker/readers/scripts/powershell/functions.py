@@ -17,6 +17,7 @@ from tracker.readers.source import Source
 from tracker.readers.values import UNKNOWN, Value
 
 _DEEPEST_CALL = 6
+_PREAMBLE = r"(?is)<#.*?#>|(?:#|using |\[)[^\n]*|\s+"
 
 
 class _Declared(NamedTuple):
@@ -48,11 +49,16 @@ class Functions(Branches):
         self.functions: dict[str, Function] = {}
         self._defined: dict[Block, Function] = {}
         self._running: list[Function] = []
+        self.arguments: Sequence[Word] = ()
+        """What the script itself is given."""
 
     def declare(self, node: Node) -> None:
         body = self.tokens[node.last]
         if node.type == "param_block":
-            self._bind(node, None)
+            before = self.source.text[: self.place(node).start] if self.arguments else "other"
+            is_scripts_own = not re.sub(_PREAMBLE, "", before)
+            self._bind(node, (self.arguments, False) if is_scripts_own else None)
+            self.arguments = ()
         elif isinstance(body, Block):
             name = self.place(node.children[1]).text.lower().rpartition(":")[2]
             function = Function(self.source, self.tokens[node.first : node.last + 1], body, name)

@@ -15,7 +15,13 @@ from tracker.readers.scripts.commands import (
 from tracker.readers.scripts.shell import wrappers
 from tracker.readers.scripts.shell.builtins import printed, set_by_builtin
 from tracker.readers.scripts.shell.splitting import Fields
-from tracker.readers.scripts.shell.variables import ANY_ITEMS, ARGUMENTS, Variables, Words
+from tracker.readers.scripts.shell.variables import (
+    ANY_ITEMS,
+    ARGUMENTS,
+    Variables,
+    Words,
+    concatenation,
+)
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import substring, text_of
 from tracker.readers.strings.assembled import source_of
@@ -47,10 +53,8 @@ class Runner:
     """The state of a running shell, and all that it has been seen to run."""
 
     def __init__(self, script: Script, walk: Callable[["Runner", Source], None]) -> None:
-        given = [script.environment.get(str(number), UNKNOWN) for number in range(1, 10)]
-        while given and given[-1] is UNKNOWN:
-            given.pop()
-        self.variables: Variables = {**script.environment, ARGUMENTS: Array(given, exact=False)}
+        given = Array(script.arguments, exact=False)
+        self.variables: Variables = {**script.environment, ARGUMENTS: given}
         self.exported = set(script.environment)
         self.locals: Variables = {}
         """What the running function's local variables hide."""
@@ -130,6 +134,11 @@ class Runner:
             )
         elif name in ("eval", "trap"):
             self._run_text(arguments if name == "eval" else arguments[:1])
+        elif name == "alias":
+            for word in arguments:
+                if found := re.match(r"[\w.-]+=(?=az [a-z])", text_of(word.value)):
+                    text = concatenation([substring(word.value, found.end()), ' "$@"'])
+                    self.run_script(Word(text, word.place))
         elif inline := wrappers.inline_script(name, arguments):
             self._run_inline(inline, stdin)
         elif not set_by_builtin(command, stdin, self.variables):

@@ -43,6 +43,8 @@ class Inline(NamedTuple):
 
 def wrapped(name: str, arguments: Sequence[Word]) -> Sequence[Word] | None:
     """The words that `sudo` or the like runs, which may start with `NAME=value`."""
+    if name.startswith("python") and [w.value for w in arguments[:2]] == ["-m", "azure.cli"]:
+        return [arguments[1]._replace(value="az"), *arguments[2:]]
     if name not in _WRAPPERS:
         return None
     with_value, operands = _WRAPPERS[name]
@@ -99,6 +101,6 @@ def az_among(name: str, arguments: Sequence[Word]) -> Sequence[Word]:
         if text == "az" and re.fullmatch(r"[a-z][a-z-]*", "".join(texts[at + 1 : at + 2])):
             has_option = any(each.startswith("-") for each in texts[at + 2 :])
             return arguments[at:] if runs or has_option else ()
-        if runs and re.match(r"az [a-z][a-z -]* --?[a-z]", text):
+        if runs and re.match(r"az [a-z][a-z-]* +[a-z-]", text):
             return arguments[at : at + 1]
     return ()

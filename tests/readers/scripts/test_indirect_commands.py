@@ -1,0 +1,42 @@
+"""Commands that are run under another name, on another machine, or with words that are unknown."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "python3 -m azure.cli vm show",
+        "alias show='az vm show'",
+        'retry "az vm show"',
+        '[[ $(az vm show --query "[?a==``null``]") != 0 ]]',
+        'A="`echo a``az vm show`"',
+        'A="${B:+${B}`az vm show`}"',
+    ],
+)
+def test_it_is_found(read_files, script):
+    usages, unresolved, _ = read_files({"run.sh": script})
+    assert ([usage.resource for usage in usages], unresolved) == (["az vm show"], [])
+
+
+@pytest.mark.parametrize(
+    ("script", "listed"),
+    [
+        ("az vm run-command invoke --scripts 'az login -i && az keyvault update -n a'", True),
+        ("az container create --command-line 'az keyvault update -n a'", True),
+        ("kubectl apply -f - <<EOF\ncommand: [sh, -c, 'az keyvault update -n a']\nEOF", True),
+        ("az vm run-command invoke --scripts 'az keyvault secret show -n a'", False),
+        ("az group update --tags 'note=made by az group create'", False),
+    ],
+)
+def test_a_command_that_is_sent_to_a_vm_or_a_cluster_is_listed(read_files, script, listed):
+    assert [place.detail for place in read_files({"run.sh": script})[1]] == ["az command"] * listed
+
+
+@pytest.mark.parametrize(
+    ("script", "address"),
+    [("az aks nodepool add hunter2 -n a", "az aks nodepool add"), ("az acr run hunter2", "az acr")],
+)
+def test_the_address_has_no_word_that_may_be_a_value(read_files, script, address):
+    [usage] = read_files({"run.sh": script})[0]
+    assert usage.location.address == address

@@ -1,0 +1,74 @@
+"""The calls that are written in a Terraform, Bicep or ARM root, and that its reader did not follow."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from tracker.model.spans import COMPUTED
+from tracker.model.tools import COMMAND_TOOLS
+from tracker.model.usage import Location, Observation, Unresolved, Usage
+from tracker.readers.not_read import named_versions
+from tracker.readers.not_read.named_commands import ARM_URL, named_commands
+from tracker.readers.not_read.places import COMMAND, REST_CALL, without_comments
+from tracker.readers.tree import Tree
+
+_WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")
+_REST_CALL = r"[-?&]api-version|-ApiVersion"
+_ASO_OBJECT = r"apiVersion:.*\.azure\.com/"
+# azapi's import ids end in the version that the resource's own `type` has.
+_NO_CALL = r"\s*(?:id\s*=|@?description\b|(?:echo|Write-(?:Host|Output))\s[^|;&`(]*$)"
+_WITH_COMMANDS = (*_WITH_SCRIPTS, ".json", ".jsonc")
+# Outputs and descriptions, where a command is shown to the reader.
+_SHOWN = (
+    r"""(?ms)^output [^\n]*?(?:[{[(]\n.*?^[]})]|'{3}.*?'{3}|$)"""
+    r"""|^([ \t]*)"outputs": *\{\n.*?^\1\}"""
+    r"""|description\( *'{3}.*?'{3}"""
+    r"""|(?:description|error_message) *= *(?:<<-?(\w+)\n.*?^\s*\2$|"[^\n]*)"""
+)
+
+
+def rest_calls(
+    tree: Tree, names: Iterable[str], found: Sequence[Observation]
+) -> Iterator[Unresolved]:
+    """Yield the API versions in a root's Terraform and Bicep files that none of its calls explains.
+
+    They are in a program in another language, say, or in a value that goes to a remote module.
+    """
+    sources = [tree.with_rest_calls.get(name) for name in names if name.endswith(_WITH_SCRIPTS)]
+    if not any(sources):
+        return
+    usages = [item for item in found if isinstance(item, Usage)]
+    requests = [usage for usage in usages if usage.tool == "rest"]
+    places = [item.location for item in found if isinstance(item, Unresolved) and item.only_version]
+    spans = [at.span for at in (*places, *(usage.location for usage in requests)) if at.span]
+    spans += (s for usage in requests for s in (usage.version_origin or COMPUTED).spans)
+    explained = {(s.file, line) for s in spans for line in range(s.line, s.end_line + 1)}
+    types = {usage.resource.lower() for usage in requests}
+    for source in filter(None, sources):
+        name, code = source.name, without_comments(source.text)
+        lines = code.split("\n")
+        has_objects = any(use.tool == "aso" and use.location.file == name for use in usages)
+        sign = _REST_CALL if has_objects else f"{_REST_CALL}|{_ASO_OBJECT}"
+        for offset, detail in named_versions.named_versions(code):
+            line = code.count("\n", 0, offset) + 1
+            is_call = re.search(sign, lines[line - 1]) and not re.match(_NO_CALL, lines[line - 1])
+            if is_call and (name, line) not in explained and detail.lower() not in types:
+                yield Unresolved(Location(name, line), REST_CALL, detail, only_version=True)
+
+
+def commands_in_templates(
+    tree: Tree, names: Iterable[str], found: Sequence[Observation]
+) -> Iterator[Unresolved]:
+    """Yield each file's first command that no call explains, as in a VM extension or a runbook."""
+    for name in filter(tree.with_commands.__contains__, names):
+        if not name.endswith(_WITH_COMMANDS):
+            continue
+        places = [item.location for item in found if isinstance(item, Unresolved)]
+        places += (u.location for u in found if isinstance(u, Usage) and u.tool in COMMAND_TOOLS)
+        explained = {place.line for place in places if place.file == name}
+        code = without_comments(tree.with_commands[name].text)
+        code = re.sub(_SHOWN, lambda shown: "\n" * shown[0].count("\n"), code)
+        for offset, kind in sorted(named_commands(code)):
+            line = code.count("\n", 0, offset) + 1
+            if kind != ARM_URL and line not in explained:
+                yield Unresolved(Location(name, line), COMMAND, kind, only_version=True)
+                break
