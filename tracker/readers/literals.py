@@ -64,6 +64,20 @@ def plain(value: T) -> T:
     return value.value if isinstance(value, Written) else value  # type: ignore[return-value]
 
 
+def marks_of(value: object) -> tuple[Place | Concatenation, ...]:
+    """What tells a constant from an equal one that is written elsewhere."""
+    return value.places if isinstance(value, Written) else ()
+
+
+def first_mark(value: object) -> Place | Concatenation | None:
+    return value.places[0] if isinstance(value, Written) and value.places else None
+
+
+def first_place(value: object) -> Place | None:
+    """None for what is computed or joined."""
+    return mark if isinstance(mark := first_mark(value), Place) else None
+
+
 def converted(value: object, result: T) -> T:
     """Give the result of a type conversion the places of the value that was converted."""
     return written(result, *value.places) if isinstance(value, Written) else result

@@ -18,7 +18,7 @@ from tracker.model.usage import (
     Usage,
 )
 from tracker.readers.file_kinds.mentions import mentions_azure
-from tracker.readers.literals import Concatenation, Written, origin_of
+from tracker.readers.literals import Concatenation, first_mark, origin_of
 from tracker.readers.scripts.commands import ClientPins, Language, Script
 from tracker.readers.scripts.usages import script_usages
 from tracker.readers.source import Place, Source
@@ -116,7 +116,7 @@ def _parts(text: str) -> set[str]:
     found, pending = set(), [text]
     while pending:
         part = pending.pop()
-        made_from = part.places[0] if isinstance(part, Written) and part.places else None
+        made_from = first_mark(part)
         if isinstance(made_from, Concatenation) and made_from.parts:
             pending += made_from.parts
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.model.usage import Observation
-from tracker.readers.literals import Concatenation, Written
+from tracker.readers.literals import Concatenation, marks_of
 from tracker.readers.rest.requests import request_usages
 from tracker.readers.rest.urls import ARM_HOST, parse_url
 from tracker.readers.scripts.commands import Word
@@ -40,11 +40,11 @@ def usages_of_requests(
     assigned: dict[object, Word] = {}
     for word in urls:
         for text in _texts(word):
-            for mark in _marks(text):
+            for mark in marks_of(text):
                 assigned.setdefault(mark, word)
     used = {mark for word in urls for text in _texts(word) for mark in _marks_inside(text)}
     sent = [text for request in requests for text in _texts(request.url)]
-    used.update(mark for text in sent for mark in (*_marks(text), *_marks_inside(text)))
+    used.update(mark for text in sent for mark in (*marks_of(text), *_marks_inside(text)))
     unused = [
         Request(Word(option, word.place), UNKNOWN if _has_arm_host(option) else None)
         for word in urls
@@ -85,7 +85,7 @@ def _where_whole(url: str, assigned: dict[object, Word]) -> Place | None:
         return None
     place = None
     for text in (url, *_parts(url)):
-        word = next((assigned[mark] for mark in _marks(text) if mark in assigned), None)
+        word = next((assigned[mark] for mark in marks_of(text) if mark in assigned), None)
         part = parse_url(text) if word else None
         if word and part and (part.arm_type, part.version) == (whole.arm_type, whole.version):
             place = word.place
@@ -94,7 +94,7 @@ def _where_whole(url: str, assigned: dict[object, Word]) -> Place | None:
 
 def _is_used(text: str, used: set[Place | Concatenation], sent: Sequence[str]) -> bool:
     """A string that a function computed has no marks, and is told by its text."""
-    marks = _marks(text)
+    marks = marks_of(text)
     return used.issuperset(marks) if marks else any(text in url for url in sent)
 
 
@@ -107,20 +107,15 @@ def _texts(word: Word) -> Iterable[str]:
     return map(text_of, options(word.value))
 
 
-def _marks(text: str) -> Sequence[Place | Concatenation]:
-    """What tells a string from an equal one that is written elsewhere."""
-    return text.places if isinstance(text, Written) else ()
-
-
 def _marks_inside(text: str) -> Iterator[Place | Concatenation]:
-    return (mark for part in _parts(text) for mark in _marks(part))
+    return (mark for part in _parts(text) for mark in marks_of(part))
 
 
 def _parts(text: str) -> list[str]:
     """All the strings that one was joined from, outermost first."""
     found, seen = [text], set()
     for each in found:
-        for mark in _marks(each):
+        for mark in marks_of(each):
             if isinstance(mark, Concatenation) and mark not in seen:
                 seen.add(mark)
                 found += mark.parts

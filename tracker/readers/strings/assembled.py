@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tracker.model.spans import Span
-from tracker.readers.literals import Concatenation, Written
+from tracker.readers.literals import Concatenation, first_mark, marks_of
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import Value
@@ -75,7 +75,7 @@ def source_of(words: Sequence[tuple[Value, Place]]) -> Source:
         pending = [text_of(value)]
         while pending:
             text = pending.pop()
-            place = text.places[0] if isinstance(text, Written) else None
+            place = first_mark(text)
             if isinstance(place, Concatenation) and place.parts:
                 pending += reversed(place.parts)
             elif isinstance(place, Place) and place.source is used_at.source and not place.computed:
@@ -88,7 +88,7 @@ def source_of(words: Sequence[tuple[Value, Place]]) -> Source:
 
 def _place_in_value(value: str, start: int, end: int) -> Place | None:
     text = text_of(substring(value, start, end))
-    places = text.places if isinstance(text, Written) else ()
+    places = marks_of(text)
     if len(places) != 1 or not isinstance(place := places[0], Place) or place.computed:
         return None
     return place if place.text == text else place.find(text)

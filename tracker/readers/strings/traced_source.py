@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from tracker.model.spans import Span
-from tracker.readers.literals import Concatenation, Written, plain
+from tracker.readers.literals import Concatenation, first_mark, plain
 from tracker.readers.source import Place, Source
 from tracker.readers.strings.assembled import AssembledSource, Piece
 from tracker.readers.strings.traced import Slice
@@ -72,7 +72,7 @@ class _Tracer:
         return self._known[id(text)]
 
     def _runs(self, text: str) -> Iterator[_Run]:
-        made_from = text.places[0] if isinstance(text, Written) and text.places else None
+        made_from = first_mark(text)
         if isinstance(made_from, Place):
             yield from _joined(_aligned(plain(text), made_from))
         elif isinstance(made_from, Slice):

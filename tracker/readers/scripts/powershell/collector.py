@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tracker.readers.literals import Written
+from tracker.readers.literals import marks_of
 from tracker.readers.scripts.commands import Command, Parsed, Script, Word
 from tracker.readers.source import Place
 from tracker.readers.strings import substring, text_of
@@ -51,4 +51,4 @@ class Collector:
 
 def _marks(value: Value) -> Iterator[object]:
     for text in map(text_of, options(value)):
-        yield from text.places if isinstance(text, Written) else ()
+        yield from marks_of(text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tracker.readers.literals import Written, written
+from tracker.readers.literals import first_place, written
 from tracker.readers.scripts.bodies import json_in
 from tracker.readers.scripts.commands import (
     Command,
@@ -201,10 +201,5 @@ def _spread(value: Value, place: Place) -> tuple[list[Word], bool]:
         texts = [text_of(item) for item in value.items]
         pairs = zip(["", *texts], texts, strict=False)
         is_all = not any(text == HOLE and not before.startswith("-") for before, text in pairs)
-        return [Word(item, _place_of(item) or place) for item in value.items], is_all
+        return [Word(item, first_place(item) or place) for item in value.items], is_all
     return ([Word(value, place)], True) if isinstance(value, str) else ([], value is None)
-
-
-def _place_of(value: Value) -> Place | None:
-    places = value.places if isinstance(value, Written) else ()
-    return places[0] if places and isinstance(places[0], Place) else None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
 from tracker.readers.choices import any_member, combined, for_each, one_of
-from tracker.readers.literals import Concatenation, Written, plain
+from tracker.readers.literals import Concatenation, first_mark, plain
 from tracker.readers.source import Place
 from tracker.readers.strings import from_text, joined, substring, text_of
 from tracker.readers.values import (
@@ -52,7 +52,7 @@ def within_limits(value: Value) -> Value:
 def _is_deeply_joined(value: Value) -> bool:
     text = text_of(value)
     for _ in range(_DEEPEST_JOIN):
-        made = text.places[0] if isinstance(text, Written) else None
+        made = first_mark(text)
         if not isinstance(made, Concatenation) or not made.parts:
             return False
         text = max(made.parts, key=len)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
-from tracker.readers.literals import Written
+from tracker.readers.literals import first_place
 from tracker.readers.scripts.commands import Word
 from tracker.readers.scripts.shell.variables import Words, concatenation
 from tracker.readers.scripts.shell.words import Part
@@ -83,9 +83,4 @@ def _split(parts: list[Part], place: Place) -> Fields:
     values = [concatenation(field) for field in fields if field]
     if len(values) == 1 and not text_of(values[0]).startswith("-"):
         return Fields([Word(values[0], place)], complete)
-    return Fields([Word(value, _place_of(value) or place) for value in values], complete)
-
-
-def _place_of(value: Value) -> Place | None:
-    first = value.places[0] if isinstance(value, Written) else None
-    return first if isinstance(first, Place) else None
+    return Fields([Word(value, first_place(value) or place) for value in values], complete)
