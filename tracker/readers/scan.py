@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 
 from tracker.model.phrases import some
 from tracker.model.requirements import Requirements
@@ -143,8 +143,7 @@ def _readings(
         tree.embedded_scripts.clear()
     for name, endings in READERS.items():
         if tree.has(*endings):
-            module, _, attribute = name.partition(":")
-            reader: Reader = getattr(import_module(f"tracker.readers.{module}"), attribute)(tree)
+            reader: Reader = resolve_name(f"tracker.readers.{name}")(tree)
             roots = [root for root in reader.roots() if not only or only(tree.name(root))]
             # Neighbouring roots share modules, so they stay together and share a worker's cache.
             batches = [roots[start : start + _BATCH] for start in range(0, len(roots), _BATCH)]

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from tracker.model.arm import API_VERSION
 from tracker.model.named_calls import describe_call, written_version
@@ -110,8 +110,6 @@ def _identity(found: Observation) -> object:
 
 
 def _language(file: Path) -> forms.Language:
-    module, _, name = _LANGUAGES[file.suffix.lower()].partition(":")
-    language: forms.Language = getattr(
-        import_module(f"tracker.readers.programs.languages.{module}"), name
-    )
+    name = _LANGUAGES[file.suffix.lower()]
+    language: forms.Language = resolve_name(f"tracker.readers.programs.languages.{name}")
     return language

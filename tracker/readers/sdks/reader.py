@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation, Usage
@@ -37,8 +37,7 @@ class SdkReader:
             is_manifest = re.compile(rf"/(?:{pattern})$").search
             files = (f for f, path in paths.items() if is_manifest(path))
             if manifests := [Path(f) for f in files if not _OTHERS_FOLDERS.search(paths[f])]:
-                module, _, attribute = name.partition(":")
-                language = getattr(import_module(f"tracker.readers.sdks.{module}"), attribute)
+                language = resolve_name(f"tracker.readers.sdks.{name}")
                 self._add(language(tree, manifests))
         self._unlisted = self._find_programs()
 
