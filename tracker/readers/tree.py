@@ -191,6 +191,13 @@ class Tree:
         """Read any allowed file, even one that `files` leaves out, such as a lock file. Raises BadFile."""
         return self._decoded(path).text
 
+    def text_or_empty(self, path: Path) -> str:
+        """For a search that an unreadable file should simply fail."""
+        try:
+            return self.text(path)
+        except BadFile:
+            return ""
+
     def opening(self, path: Path) -> str:
         """The start of a file's text, or "" if it cannot be read. Several readers ask, so it is kept."""
         if path not in self._openings:

@@ -10,7 +10,6 @@ from tracker.model.coverage import NOT_READ, files_read
 from tracker.model.named_calls import written_version
 from tracker.model.resource_ids import type_in_id
 from tracker.model.usage import Location, Observation, Reading, Unresolved, Usage
-from tracker.readers.base import BadFile
 from tracker.readers.file_kinds.code_files import (
     NOT_CODE,
     PROGRAM_SUFFIXES,
@@ -129,7 +128,7 @@ def _places(tree: Tree, path: Path, accounted: Accounted) -> Iterator[Unresolved
     is_read, versions = name in accounted.files, accounted.with_scripts.get(name)
     if is_read and (versions is not None or not name.lower().endswith(_READ_WITHOUT_COMMANDS)):
         return
-    text = _text(tree, path)
+    text = tree.text_or_empty(path)
     if not text or is_passed_over(path, text):
         return
     code = without_comments(text)
@@ -187,13 +186,6 @@ def _in_scripts(path: Path, code: str, called: Set[str | None]) -> Iterator[_Sig
             yield offset, IN_SCRIPT, detail
     if tool := deployment_tools.tool_of(path.name, code):
         yield tool[0], IN_SCRIPT, tool[1]
-
-
-def _text(tree: Tree, path: Path) -> str:
-    try:
-        return tree.text(path)
-    except BadFile:
-        return ""
 
 
 def _why_link_hides_code(tree: Tree, link: Path, accounted: Accounted) -> str | None:

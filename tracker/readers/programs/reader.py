@@ -50,7 +50,8 @@ class ProgramReader:
         self._files: dict[Path, list[Path]] = defaultdict(list)
         root_of = cache(lambda folder: _root_of(folder, tree))
         for file in tree.about_azure(*ENDINGS):
-            if not is_passed_over_by_name(str(file), tree.paths) and self._may_call(file):
+            is_own = not is_passed_over_by_name(str(file), tree.paths)
+            if is_own and _has_sign(tree.text_or_empty(file)):
                 self._files[root_of(file.parent)].append(file)
 
     def roots(self) -> list[Path]:
@@ -68,12 +69,6 @@ class ProgramReader:
                 is_pulumi = uses_pulumi_for_azure(source.text)
                 yield from left_in(source, program.explains, only_commands=is_pulumi)
                 yield FilesRead((source.name,))
-
-    def _may_call(self, file: Path) -> bool:
-        try:
-            return _has_sign(self._tree.text(file))
-        except BadFile:
-            return False
 
 
 def _has_sign(text: str) -> bool:

@@ -118,14 +118,9 @@ class ProgramFiles:
 
     def _is_own(self, file: Path) -> bool:
         return not (
-            self._is_installed(file) or copies.is_built(file, self._text(file), self.root_of(file))
+            self._is_installed(file)
+            or copies.is_built(file, self._tree.text_or_empty(file), self.root_of(file))
         )
-
-    def _text(self, file: Path) -> str:
-        try:
-            return self._tree.text(file)
-        except BadFile:
-            return ""
 
     def _follow_imports(self) -> None:
         """Note who imports what, and add what programs import from outside the scanned paths."""
@@ -145,7 +140,7 @@ class ProgramFiles:
 
     def _note_imports(self, files: Iterable[Path]) -> None:
         for file in files:
-            self.imports[file] = self.local_imports.of(file, self._text(file))
+            self.imports[file] = self.local_imports.of(file, self._tree.text_or_empty(file))
 
     def _set_up_by(self, project: Path) -> Path | None:
         """A manifest that lists an Azure SDK, or a file that configures its provider."""
@@ -153,7 +148,7 @@ class ProgramFiles:
             return None
         for pattern in (*MANIFESTS, "Pulumi*.y*ml"):
             for file in sorted(project.glob(pattern)):
-                text = self._text(file)
+                text = self._tree.text_or_empty(file)
                 configures = file.suffix in YAML and re.search(f"{_CONFIG_KEY}|/azurerm\\b", text)
                 if configures or re.search(PULUMI_SDK, text) or re.search(_JVM_ARTIFACT, text):
                     return file

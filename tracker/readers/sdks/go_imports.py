@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tracker.model.arm import API_VERSION
 from tracker.model.usage import FilesRead, Observation, Unresolved, Usage
 from tracker.readers.base import BadFile
+from tracker.readers.file_kinds.copies import is_installed
 from tracker.readers.literals import origin_of, written
 from tracker.readers.packages.go_mod import GoMod
 from tracker.readers.sdks.go import sdk_pin
@@ -40,7 +41,8 @@ class GoSdkReader:
         self._tree = tree
         self._files: dict[Path, list[Path]] = defaultdict(list)
         for file in tree.about_azure(".go"):
-            if not self._vendored(file) and self._mentions_sdk(file):
+            names_sdk = _MANAGEMENT.search(tree.text_or_empty(file))
+            if names_sdk and not is_installed(file, tree.paths, None):
                 self._files[self._module_of(file)].append(file)
 
     def roots(self) -> list[Path]:
@@ -62,25 +64,12 @@ class GoSdkReader:
         except BadFile:
             return GoMod()
 
-    def _vendored(self, file: Path) -> bool:
-        return "vendor" in file.parts and any(
-            file.is_relative_to(path) and "vendor" in file.relative_to(path).parts
-            for path in self._tree.paths
-        )
-
     def _module_of(self, file: Path) -> Path:
         modules = (folder for folder in file.parents if (folder / "go.mod").exists())
         module = next(modules, file.parent)
         return module if self._tree.allows(module) else file.parent
 
-    def _mentions_sdk(self, file: Path) -> bool:
-        try:
-            return bool(_MANAGEMENT.search(self._tree.text(file)))
-        except BadFile:
-            return False
-
     def _read_file(self, file: Path, root: str, go_mod: GoMod) -> Iterator[Observation]:
-
         from tracker.readers.syntax.parsers import parse_go
 
         source = self._tree.source(file)

@@ -10,7 +10,6 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation, Usage
-from tracker.readers.base import BadFile
 from tracker.readers.file_kinds.code_files import is_passed_over_by_name
 from tracker.readers.sdks import MANIFEST_ENDINGS, MANIFESTS, PROGRAMS
 from tracker.readers.tree import Tree
@@ -78,10 +77,7 @@ class SdkReader:
     def _names_sdk(self, file: Path) -> bool:
         if is_passed_over_by_name(str(file), self._tree.paths):
             return False
-        try:
-            text = self._tree.text(file).lower()
-        except BadFile:
-            return False
+        text = self._tree.text_or_empty(file).lower()
         return any(name in text for name in _SDK_NAMES)
 
 
