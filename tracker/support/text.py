@@ -107,3 +107,8 @@ def closing_bracket(text: str, opened_at: int, end: int | None = None) -> int | 
         if not depth:
             return bracket.start()
     return None
+
+
+def blanked(text: str) -> str:
+    """Return spaces with the same line ends, so that what follows keeps its line and offset."""
+    return re.sub(r"[^\n]", " ", text)

@@ -23,6 +23,7 @@ from tracker.readers.not_read import deployment_tools, named_versions
 from tracker.readers.not_read.named_commands import ARM_URL, named_commands
 from tracker.readers.source import Source
 from tracker.readers.tree import Tree
+from tracker.support.text import blanked
 
 API_VERSION = f"{NOT_READ}: the file names an API version"
 DEPLOYMENT_CODE = f"{NOT_READ}: the file is Azure deployment code"
@@ -108,7 +109,7 @@ def calls_in(name: str, text: str, found: Sequence[Observation]) -> Iterator[Unr
 
 def without_comments(text: str) -> str:
     """Every other character stays at its offset."""
-    return re.sub(_COMMENT, lambda comment: re.sub(r"[^\n]", " ", comment[0]), text)
+    return re.sub(_COMMENT, lambda comment: blanked(comment[0]), text)
 
 
 def _candidates(tree: Tree) -> Iterator[Path]:

@@ -11,7 +11,7 @@ from tracker.readers.jsonc import get
 from tracker.readers.packages.listed import Listed, elements, listed, load_toml, members
 from tracker.readers.packages.ranges import maven_range
 from tracker.readers.source import Place, Source
-from tracker.support.text import closing_bracket
+from tracker.support.text import blanked, closing_bracket
 
 REFERENCE = (
     r"""\$\{[\w.]*(?:[pP]roperty\(|\[)["']([\w.-]+)["'][\])]\}"""
@@ -131,4 +131,4 @@ def lockfile(text: str) -> list[Listed]:
 
 
 def _blank_comment(match: re.Match[str]) -> str:
-    return re.sub(r"[^\n]", " ", match[0]) if match[0][0] == "/" else match[0]
+    return blanked(match[0]) if match[0][0] == "/" else match[0]

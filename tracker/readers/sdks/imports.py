@@ -7,6 +7,7 @@ from tracker.model.arm import within
 from tracker.readers.sdks.names import service_of, tool_of
 from tracker.readers.sdks.services import package_types, service_key
 from tracker.readers.source import Place, Source
+from tracker.support.text import blanked
 
 _PYTHON_PROSE = r'(?s)"{3}.*?(?:"{3}|\Z)|' + r"'{3}.*?(?:'{3}|\Z)"
 _COMMENTS = r"(?m)^[ \t]*(?://.*|/\*(?s:.*?)(?:\*/|\Z))"
@@ -54,7 +55,7 @@ _IN_EVERY_PACKAGE = ("resources", "managementgroups", "notarm")
 
 def imported(source: Source, tool: str) -> Iterator[tuple[str, Place]]:
     prose = _PYTHON_PROSE if tool == "azure-sdk-for-python" else _COMMENTS
-    code = re.sub(prose, lambda match: re.sub(r"[^\n]", " ", match[0]), source.text)
+    code = re.sub(prose, lambda match: blanked(match[0]), source.text)
     for pattern, template in _IMPORTS[tool]:
         for match in re.finditer(pattern, code):
             if tool_of(name := match.expand(template)) == tool:
