@@ -113,6 +113,29 @@ class _Open:
     height: int = 1
 
 
+def members(node: Node | None) -> dict[str, Node]:
+    """Those of a mapping. Anything else has none."""
+    entries = node.entries.items() if isinstance(node, Fields) else ()
+    return {name: value for name, (_, value) in entries}
+
+
+def items(node: Node | None) -> list[Node]:
+    """Those of a sequence. Anything else stands for a sequence of one."""
+    return node.items if isinstance(node, Items) else [node] if node else []
+
+
+def mappings(node: Node | None) -> list[Fields]:
+    return [item for item in items(node) if isinstance(item, Fields)]
+
+
+def scalars(node: Node | None, prefix: str = "") -> Iterator[tuple[str, Text]]:
+    """The scalars in nested mappings, by their paths, such as `cluster.version`."""
+    if isinstance(node, Text):
+        yield prefix, node
+    for name, value in members(node).items():
+        yield from scalars(value, f"{prefix}.{name}" if prefix else name)
+
+
 def _compose(events: Iterable[yaml.Event], branches: bool) -> Iterator[Node]:
     # PyYAML's own composer recurses in C, where deep nesting overflows the stack.
     stack: list[_Open] = []

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Context, Job, Run, language_of
-from tracker.readers.scripts.hosts.yaml_text import mappings, members
-from tracker.readers.yaml_nodes import Fields, walk
+from tracker.readers.yaml_nodes import Fields, mappings, members, walk
 
 
 def is_azd_project(path: Path) -> bool:

@@ -16,12 +16,11 @@ from tracker.readers.scripts.hosts.pipeline_variables import (
 from tracker.readers.scripts.hosts.steps import Call, Context, Job, Run, Step
 from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT, place_of
 from tracker.readers.scripts.hosts.variables import Branches, Variables
-from tracker.readers.scripts.hosts.yaml_text import items, mappings, members
 from tracker.readers.scripts.pins.versions import AZ_POWERSHELL, PinChanges, image_pins, version_pin
 from tracker.readers.scripts.usages import script_arguments
 from tracker.readers.source import Place
 from tracker.readers.strings import literal, text_of
-from tracker.readers.yaml_nodes import Fields, Node, Text, walk
+from tracker.readers.yaml_nodes import Fields, Node, Text, items, mappings, members, walk
 
 _SHORTCUTS: dict[str, Language | None] = {
     "bash": "shell",

@@ -7,10 +7,9 @@ from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.script_files import language_of_file
 from tracker.readers.scripts.hosts.steps import Context, Install, Job, Run, Step, run_words
 from tracker.readers.scripts.hosts.text import joined_by, part
-from tracker.readers.scripts.hosts.yaml_text import items, mappings
 from tracker.readers.scripts.pins.versions import AZ, version_pin
 from tracker.readers.strings import literal
-from tracker.readers.yaml_nodes import Fields, Items
+from tracker.readers.yaml_nodes import Fields, Items, items, mappings
 
 
 def is_cloud_config(top: Fields) -> bool:

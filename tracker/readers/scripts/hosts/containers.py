@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Context, Job, Run, run_words
 from tracker.readers.scripts.hosts.text import substituted
-from tracker.readers.scripts.hosts.yaml_text import items, mappings, members
 from tracker.readers.scripts.pins.versions import image_pins
 from tracker.readers.strings import literal
-from tracker.readers.yaml_nodes import Fields, walk
+from tracker.readers.yaml_nodes import Fields, items, mappings, members, walk
 
 
 def container_jobs(file: HostFile, caller: Context) -> Iterator[Job]:

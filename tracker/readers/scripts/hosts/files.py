@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tracker.readers.base import BadFile
 from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT
-from tracker.readers.scripts.hosts.yaml_text import scalar_text, scalars
+from tracker.readers.scripts.hosts.yaml_text import scalar_text
 from tracker.readers.source import Place, Source
 from tracker.readers.tree import Tree
 from tracker.readers.values import HOLE
-from tracker.readers.yaml_nodes import Fields, Node, Text, documents
+from tracker.readers.yaml_nodes import Fields, Node, Text, documents, scalars
 from tracker.readers.yaml_places import YamlPlaces
 
 

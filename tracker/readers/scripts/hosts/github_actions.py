@@ -11,11 +11,10 @@ from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Call, Context, Job, Run, Step, Texts, language_of
 from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT, part, stripped, substituted
 from tracker.readers.scripts.hosts.variables import MOST_VARIANTS
-from tracker.readers.scripts.hosts.yaml_text import items, mappings, members, scalars
 from tracker.readers.scripts.pins.versions import AZ, AZ_POWERSHELL, image_pins, version_pin
 from tracker.readers.source import Place
 from tracker.readers.strings import literal
-from tracker.readers.yaml_nodes import Fields, Node
+from tracker.readers.yaml_nodes import Fields, Node, items, mappings, members, scalars
 
 _EXPRESSION = r"(?s)\$\{\{(.{0,2000}?)\}\}"
 _SETS_VARIABLE = r"""(?m)["' ](\w+)(?:=([\w./:+-]*)["']? *>>|=|<<)(?=.*GITHUB_ENV)"""

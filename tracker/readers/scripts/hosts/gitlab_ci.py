@@ -8,11 +8,10 @@ from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Context, Include, Job, Run
 from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT, joined_by, substituted
 from tracker.readers.scripts.hosts.variables import MOST_VARIANTS, Variables
-from tracker.readers.scripts.hosts.yaml_text import items, mappings, members
 from tracker.readers.scripts.pins.versions import image_pins
 from tracker.readers.source import Place
 from tracker.readers.strings import literal
-from tracker.readers.yaml_nodes import Fields, Items, Node, Text
+from tracker.readers.yaml_nodes import Fields, Items, Node, Text, items, mappings, members
 
 _SCRIPTS = ("before_script", "script", "after_script")
 _NOT_JOBS = frozenset(("default", "include", "stages", "variables", "workflow", "spec", *_SCRIPTS))

@@ -9,9 +9,8 @@ from tracker.readers.scripts.hosts.files import HostFile
 from tracker.readers.scripts.hosts.steps import Texts
 from tracker.readers.scripts.hosts.text import UNKNOWN_TEXT, substituted
 from tracker.readers.scripts.hosts.variables import Branches, Variables
-from tracker.readers.scripts.hosts.yaml_text import items, members, scalars
 from tracker.readers.source import Place
-from tracker.readers.yaml_nodes import Fields, Items, Node, Text
+from tracker.readers.yaml_nodes import Fields, Items, Node, Text, items, members, scalars
 
 _EXPRESSION = r"(?s)\$\{\{(.{0,2000}?)\}\}|\A\s*\$\[.*\]\s*\Z"
 _NAME = r"(parameters|variables)(?:\.([\w.-]+)|\['([\w.-]+)'\])"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tracker.readers.scripts.hosts.text import assembled, part, replaced
 from tracker.readers.source import Place, Source
 from tracker.readers.strings.assembled import Piece
-from tracker.readers.yaml_nodes import Fields, Items, Node, Text
+from tracker.readers.yaml_nodes import Text
 from tracker.readers.yaml_places import YamlPlaces
 
 _OPENING = r"(?:[&!]\S*\s+)*+(?:([\"'])|[|>][^\n]*\n?)?"
@@ -38,26 +38,3 @@ def _differences(raw: str, value: str, runs: str) -> Iterator[tuple[int, int, st
         shift += len(text) - len(run[0])
         if text != run[0]:
             yield *run.span(), text
-
-
-def members(node: Node | None) -> dict[str, Node]:
-    """Those of a mapping. Anything else has none."""
-    entries = node.entries.items() if isinstance(node, Fields) else ()
-    return {name: value for name, (_, value) in entries}
-
-
-def items(node: Node | None) -> list[Node]:
-    """Those of a sequence. Anything else stands for a sequence of one."""
-    return node.items if isinstance(node, Items) else [node] if node else []
-
-
-def mappings(node: Node | None) -> list[Fields]:
-    return [item for item in items(node) if isinstance(item, Fields)]
-
-
-def scalars(node: Node | None, prefix: str = "") -> Iterator[tuple[str, Text]]:
-    """The scalars in nested mappings, by their paths, such as `cluster.version`."""
-    if isinstance(node, Text):
-        yield prefix, node
-    for name, value in members(node).items():
-        yield from scalars(value, f"{prefix}.{name}" if prefix else name)
