@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from tracker.model.releases import RELEASE, Pin
 from tracker.model.usage import Location, Observation, SensitiveValue, Unresolved
 from tracker.readers.arm.operations import Link, elements
 from tracker.readers.arm.operations import member as arm_member
 from tracker.readers.deployments.context import RootContext
+from tracker.readers.literals import origin_of
 from tracker.readers.rest.in_values import Requests
-from tracker.readers.scripts.commands import Language
-from tracker.readers.scripts.in_values import calls_of_script, deployment_script_pins, held_by
+from tracker.readers.scripts.commands import ClientPins, Language
+from tracker.readers.scripts.in_values import calls_of_script, environment_of, held_by
+from tracker.readers.scripts.pins.versions import AZ, AZ_POWERSHELL
 from tracker.readers.scripts.usages import script_arguments
 from tracker.readers.source import Place
 from tracker.readers.strings import text_of
@@ -54,12 +57,8 @@ class DeploymentScript(NamedTuple):
         cls, body: Value, properties: Value, member: Callable[[Value, str], Value]
     ) -> "Iterator[DeploymentScript]":
         """One for each `kind` that a resource's body may have."""
-        given: dict[str, list[Value]] = {}
-        for variable in elements(member(properties, "environmentVariables")):
-            name, value = member(variable, "name"), member(variable, "value")
-            if isinstance(name, str) and value is not None:
-                given.setdefault(str(name), []).append(value)
-        environment = {name: either(values) for name, values in given.items()}
+        variables = elements(member(properties, "environmentVariables"))
+        environment = environment_of((member(v, "name"), member(v, "value")) for v in variables)
         kinds = [_KINDS.get(text_of(kind).lower()) for kind in options(member(body, "kind"))]
         content, uri = member(properties, "scriptContent"), member(properties, "primaryScriptUri")
         languages: list[Language | None] = [*dict.fromkeys(filter(None, kinds))]
@@ -78,7 +77,17 @@ class DeploymentScript(NamedTuple):
         line = substitute(text_of(self.arguments), '\\"', '"')
         numbered = script_arguments(line, place, self.language or "shell")
         environment = {**self.environment, **numbered}
-        for pins in deployment_script_pins(self.language, self.release):
+        for pins in _pins(self.language, self.release):
             yield from calls_of_script(
                 self.content, self.language, place, root, at.address, environment, pins
             )
+
+
+def _pins(language: Language | None, release: Value) -> Iterator[ClientPins]:
+    """Yield the pins for each image that a deployment script may run in."""
+    client = AZ_POWERSHELL if language == "powershell" else AZ
+    known = [one for one in options(release) if isinstance(one, str) and RELEASE.fullmatch(one)]
+    for one in known:
+        yield {client: Pin(exact=str(one), origins=(origin_of(one, one),))}
+    if not known:
+        yield {}

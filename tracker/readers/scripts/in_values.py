@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from tracker.model.releases import RELEASE, Pin
 from tracker.model.resource_ids import AZURERM_NAMESPACE
 from tracker.model.spans import Origin
 from tracker.model.usage import (
@@ -18,13 +17,13 @@ from tracker.model.usage import (
     Usage,
 )
 from tracker.readers.file_kinds.mentions import mentions_azure
-from tracker.readers.literals import Concatenation, first_mark, origin_of
+from tracker.readers.literals import Concatenation, first_mark
 from tracker.readers.scripts.commands import ClientPins, Language, Script
 from tracker.readers.scripts.usages import script_usages
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import text_of
 from tracker.readers.strings.traced_source import TracedSource
-from tracker.readers.values import Value, options
+from tracker.readers.values import Value, either, options
 
 _FEW_VARIANTS = 4
 _CMDLET = re.compile(r"\b[A-Z][a-z]+-Az[A-Z]|^\s*\$\w+ *= ", re.MULTILINE)
@@ -53,14 +52,12 @@ def calls_of_script(
         yield FilesRead(tuple(name for name in source.files if not name.lower().endswith(_HOSTS)))
 
 
-def deployment_script_pins(language: Language | None, release: Value) -> Iterator[ClientPins]:
-    """Yield the pins for each image that a deployment script may run in."""
-    tool = "az-powershell" if language == "powershell" else "az"
-    known = [one for one in options(release) if isinstance(one, str) and RELEASE.fullmatch(one)]
-    for one in known:
-        yield {(tool, ""): Pin(exact=str(one), origins=(origin_of(one, one),))}
-    if not known:
-        yield {}
+def environment_of(pairs: Iterable[tuple[Value, Value]]) -> dict[str, Value]:
+    values: dict[str, list[Value]] = {}
+    for name, value in pairs:
+        if isinstance(name, str) and value is not None:
+            values.setdefault(str(name), []).append(value)
+    return {name: either(each) for name, each in values.items()}
 
 
 def held_by(

@@ -10,7 +10,7 @@ from tracker.readers.cuts import recording_cuts
 from tracker.readers.deployments.scripts import DeploymentScript
 from tracker.readers.rest.in_values import Requests
 from tracker.readers.scripts.commands import ClientPins, Language
-from tracker.readers.scripts.in_values import calls_of_script, held_by
+from tracker.readers.scripts.in_values import calls_of_script, environment_of, held_by
 from tracker.readers.source import Place
 from tracker.readers.strings import from_text, text_of
 from tracker.readers.strings.traced import concatenate, substitute
@@ -122,7 +122,7 @@ class _Calls:
         if command := provisioner.attributes.get("command"):
             text = self._scope.value(command)
             given = entries(self._value(provisioner, "environment"))
-            environment = _by_name(list(given))
+            environment = environment_of(given)
             for interpreter in outcomes(self._value(provisioner, "interpreter")):
                 words = _items(interpreter)
                 program = _program([*words, text]) if words else _Program(text, None)
@@ -147,7 +147,9 @@ class _Calls:
             ]
             names = "script_content", "primary_script_uri", "version", "command_line"
             content, uri, release, line = (self._value(block, name) for name in names)
-            script = DeploymentScript(language, content, uri, release, _by_name(variables), line)
+            script = DeploymentScript(
+                language, content, uri, release, environment_of(variables), line
+            )
             yield script, block.place
         elif is_deployment_script(block, self._scope):
             for body in outcomes(self._value(block, "body")):
@@ -182,14 +184,6 @@ def _copies(block: Block, scope: Scope) -> list[tuple[Block, Scope]]:
     given = list(entries(scope.value(block.attributes.get("for_each"))))
     scopes = iterations(given, block.literal("iterator") or written_name(block), scope)
     return [(content, inner) for content in block.children("content") for inner in scopes]
-
-
-def _by_name(pairs: Sequence[tuple[Value, Value]]) -> dict[str, Value]:
-    values: dict[str, list[Value]] = {}
-    for name, value in pairs:
-        if isinstance(name, str) and value is not None:
-            values.setdefault(str(name), []).append(value)
-    return {name: either(each) for name, each in values.items()}
 
 
 def _items(value: Value) -> Sequence[Value]:
