@@ -15,6 +15,9 @@ ClientPins = Mapping[tuple[str, str], Pin]
 """By tool and package: `("az", "")`, and `("az-powershell", "Az.KeyVault")` or with "" for Az."""
 
 _NUMBER = re.compile(r"[0-9]{1,3}")
+SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
+POWERSHELLS = ("pwsh", "powershell")
+
 _PRINTS = (
     r"echo|print|(?<![a-z])(?:log(?:ger|warn|error|info)?|write|info|warn|warning|err|error|debug"
     r"|msg|message|say|die|fail|fatal|abort|throw|usage|help|note|hint|cat|tee)(?![a-z])"

@@ -9,7 +9,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.cuts import recording_cuts
 from tracker.readers.deployments.scripts import DeploymentScript
 from tracker.readers.rest.in_values import Requests
-from tracker.readers.scripts.commands import ClientPins, Language
+from tracker.readers.scripts.commands import POWERSHELLS, SHELLS, ClientPins, Language
 from tracker.readers.scripts.in_values import calls_of_script, environment_of, held_by
 from tracker.readers.source import Place
 from tracker.readers.strings import from_text, text_of
@@ -30,7 +30,9 @@ _SCRIPT_RESOURCES: dict[str, Language] = {
     "azurerm_resource_deployment_script_azure_cli": "shell",
     "azurerm_resource_deployment_script_azure_power_shell": "powershell",
 }
-_SHELL = re.compile(r"(?i)(?:.*[/\\])?(?:(pwsh|powershell)|(?:ba|z|k|da|a)?sh|cmd)(?:\.exe)?")
+_SHELL = re.compile(
+    rf"(?i)(?:.*[/\\])?(?:({'|'.join(POWERSHELLS)})|{'|'.join(SHELLS)}|cmd)(?:\.exe)?"
+)
 _INLINE = re.compile(r"(?i)-[a-z]{0,3}c|-command|/c")
 _PLAIN_WORD = re.compile(r"[\w./:=@,-]+")
 _OWN_VALUES = ("triggers", "input", "triggers_replace")

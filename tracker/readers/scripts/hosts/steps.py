@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tracker.readers.scripts.commands import ClientPins, Language
+from tracker.readers.scripts.commands import POWERSHELLS, SHELLS, ClientPins, Language
 from tracker.readers.scripts.hosts.text import between, joined_by, made_up, substituted
 from tracker.readers.scripts.pins.versions import PinChanges
 from tracker.readers.source import Place
 
 Texts = Mapping[str, Place]
 
-_SHELL = r"(?:ba|z|k|da|a)?sh"
-_POWERSHELL = r"pwsh|powershell"
+_SHELL = "|".join(SHELLS)
+_POWERSHELL = "|".join(POWERSHELLS)
 
 
 @dataclass(frozen=True)

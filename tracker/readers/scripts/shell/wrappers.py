@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tracker.readers.scripts.commands import ClientPins, Language, Word, only_prints, program_name
+from tracker.readers.scripts.commands import (
+    POWERSHELLS,
+    SHELLS,
+    ClientPins,
+    Language,
+    Word,
+    only_prints,
+    program_name,
+)
 from tracker.readers.scripts.pins.versions import image_pins
 from tracker.readers.strings import text_of
 
@@ -23,8 +31,6 @@ _WRAPPERS = {
     "exec": ("-a", 0),
     **dict.fromkeys(("nohup", "command", "builtin", "setsid", "winpty", "coproc"), ("", 0)),
 }
-_SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
-_POWERSHELLS = ("pwsh", "powershell")
 _CONTAINERS = ("docker", "podman", "nerdctl")
 _RUNS_ITS_ARGUMENTS = (
     r"retr|run|exec|try|eval|time|wait|until|call|invoke|quiet|silent|backoff|^ssh$"
@@ -58,10 +64,10 @@ def wrapped(name: str, arguments: Sequence[Word]) -> Sequence[Word] | None:
 
 def inline_script(name: str, arguments: Sequence[Word]) -> Inline | None:
     """The script that a shell is given as text. One that is given a file has none."""
-    if name not in (*_SHELLS, *_POWERSHELLS, "su"):
+    if name not in (*SHELLS, *POWERSHELLS, "su"):
         return None
     texts = [text_of(word.value) for word in arguments]
-    if name in _POWERSHELLS:
+    if name in POWERSHELLS:
         for at, text in enumerate(texts):
             if len(text) > 1 and "-command".startswith(text.lower()):
                 return Inline("powershell", () if texts[at + 1 :] == ["-"] else arguments[at + 1 :])
@@ -81,7 +87,7 @@ def in_container(name: str, arguments: Sequence[Word]) -> tuple[Sequence[Word], 
     if name not in (*_CONTAINERS, "kubectl") or not {"run", "exec"} & set(texts[:6]):
         return None
     for at in range(2, len(texts)):
-        is_program = program_name(texts[at]) in ("az", *_SHELLS, *_POWERSHELLS)
+        is_program = program_name(texts[at]) in ("az", *SHELLS, *POWERSHELLS)
         if is_program and texts[at - 1] not in ("--name", "--entrypoint", "-v", "-w"):
             pins = {key: pin for w in arguments[:at] for key, pin in image_pins(w.value).items()}
             return arguments[at:], pins
