@@ -25,9 +25,9 @@ def is_binary(content: bytes) -> bool:
 def mentions_azure(content: bytes) -> bool:
     """`content` is a file as it is saved. A binary file mentions nothing."""
     if b"\0" in content:
-        content = (
-            b"" if is_binary(content) else content.replace(b"\0", b"")
-        )  # UTF-16 becomes ASCII.
+        if is_binary(content):
+            return False
+        content = content.replace(b"\0", b"")  # UTF-16 becomes ASCII.
     lowered = content.lower()
     return bool(
         _AZ(lowered)

@@ -221,7 +221,9 @@ class _Walker:
             values = [word.value for fields in items or () for word in fields.words]
             is_whole = items and all(fields.complete for fields in items)
             values = [_unless_pattern(each) for value in values for each in options(value)]
-            runner.variables[self._place(name).text] = any_of(values + [UNKNOWN] * (not is_whole))
+            if not is_whole:
+                values.append(UNKNOWN)
+            runner.variables[self._place(name).text] = any_of(values)
         self._all([each for each in node.named_children if each not in (name, *listed)])
         runner.variables = after_branches([before, runner.variables], self._spelling(node))
 

@@ -73,7 +73,7 @@ class Runner:
         self._az_commands = 0
 
     @property
-    def is_spent(self) -> bool:
+    def _is_past_limit(self) -> bool:
         return self._commands > _MOST_COMMANDS
 
     @contextmanager
@@ -153,9 +153,12 @@ class Runner:
             elif name != "az":
                 self._run_az_among(command, stdin)
 
+    def _environment(self) -> Variables:
+        return {name: self.variables.get(name, UNKNOWN) for name in self.exported}
+
     def _record(self, command: Command, stdin: _Input) -> None:
         self._az_commands += program_name(command.name) == "az"
-        environment = {name: self.variables.get(name, UNKNOWN) for name in self.exported}
+        environment = self._environment()
         self.parsed.commands.append(
             command._replace(environment=environment, pins=self._pins, stdin=stdin)
         )
@@ -182,7 +185,7 @@ class Runner:
     def _run_inline(self, inline: wrappers.Inline, stdin: _Input) -> None:
         words = inline.words or ([stdin] if stdin else [])
         if inline.language == "powershell":
-            environment = {name: self.variables.get(name, UNKNOWN) for name in self.exported}
+            environment = self._environment()
             for source in _sources(words):
                 self._scripts.append(Script(source, "powershell", environment, self._pins))
             self.output.append(UNKNOWN)
@@ -193,14 +196,14 @@ class Runner:
 
     def _run_text(self, words: Sequence[Word]) -> None:
         for source in _sources(words):
-            if self.is_spent:
+            if self._is_past_limit:
                 self.parsed.unparsed.append(Place(source, 0, len(source.text)))
             else:
                 self._walk(self, source)
 
     def _call(self, command: Command, stdin: _Input) -> None:
         function, before = self._functions[command.name], self._az_commands
-        if function.is_running or self.is_spent or self._nesting > _MOST_NESTING - 4:
+        if function.is_running or self._is_past_limit or self._nesting > _MOST_NESTING - 4:
             function.is_passed_over |= not function.is_running
             self.output.append(UNKNOWN)
         else:
