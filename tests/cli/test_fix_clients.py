@@ -123,6 +123,13 @@ def test_roots_that_share_a_pin_share_a_task(project, ask):
     assert ask("check", ".")[0]["findings"] == []
 
 
+def test_the_task_of_a_shared_pin_is_shown_at_the_pin(project, aztrack):
+    project({"a/lock.sh": LOCK, "b/lock.sh": LOCK} | dev_container("2.81.0"))
+    text = aztrack("check", ".", "--as-of", "2026-12-25").stdout
+    assert "to 2.90.0, in .devcontainer/devcontainer.json" in text
+    assert "lock.sh:1:1  az keyvault update  az" in aztrack("inventory", ".").stdout
+
+
 def test_only_the_pins_that_are_affected_change(project, ask):
     releases = {"a": "2.60.0", "b": "2.81.0", "c": "2.91.0"}
     files = {f".github/workflows/{name}.yml": workflow(each) for name, each in releases.items()}
@@ -138,7 +145,9 @@ def test_a_lock_file_is_a_follow_up(project, ask):
     manifest = '[project]\nname = "pier"\ndependencies = ["azure-mgmt-keyvault>=12"]\n'
     project({"uv.lock": lock, "pyproject.toml": manifest})
     [task] = ask("fix", ".", "--unsafe")[0]["tasks"]
-    assert task["follow_ups"] == ["Regenerate uv.lock with `uv lock`."]
+    assert task["follow_ups"] == [
+        "Regenerate uv.lock with `uv lock`. Until then, its old release counts."
+    ]
     expected = {"uv.lock": lock, "pyproject.toml": manifest.replace("12", "14.0.0")}
     assert on_disk(expected) == expected
 

@@ -14,6 +14,8 @@ FIXED_APP = "az functionapp create -n a --os-type Linux --runtime custom --runti
 CMDLET = "New-AzFunctionApp -Name a -OSType Linux -Runtime Node -RuntimeVersion 18\n"
 OTHER = "az group list\n"
 UNPINNED = "az keyvault update -n a"
+INSTALL = "pip install azure-cli==2.81.0\n"
+ACCOUNT = "az storage account create -n a"
 WAIVER = 'aztrack: waive api-retiring owner=ops expires=2027-01-31 reason="Planned"'
 
 
@@ -45,6 +47,7 @@ def provisioner(command):
         (SCRIPT, APP + OTHER, f"# {APP}{OTHER}", "deleted"),
         (SCRIPT, REQUEST + UNPINNED, CURRENT + UNPINNED, "cause is gone"),
         (SCRIPT, REQUEST, None, "deleted"),
+        (SCRIPT, f"{INSTALL}{ACCOUNT} --min-tls-version TLS1_0", ACCOUNT, "cause is gone"),
         ("infra/ci/setup", f"#!/bin/sh\n{APP}", "#!/bin/sh\n", "deleted"),
         (
             "infra/ci/a.ps1",
@@ -100,6 +103,12 @@ def test_a_script_that_moves_is_no_event(site, call, new_name):
 def test_a_command_that_moves_to_unread_code_is_not_resolved_by_a_like_one(site):
     moved = {SCRIPT: FIXED_APP, "infra/windows/setup.cmd": APP}
     assert kinds(after(site, {SCRIPT: APP + FIXED_APP}, moved)) == ["no-longer-checked"]
+
+
+def test_a_pinned_command_that_is_switched_off_is_not_resolved(site):
+    name, on = "infra/ci/main.tf", provisioner(f"{INSTALL}{UNPINNED}\n")
+    [event] = after(site, {name: on}, {name: on.replace("{\n", "{\n  count = 0\n", 1)})
+    assert (event["kind"], "switches it off" in event["text"]) == ("no-longer-reported", True)
 
 
 def test_a_script_that_is_left_out_is_no_longer_checked(site):

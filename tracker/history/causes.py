@@ -28,6 +28,7 @@ from tracker.model.findings import Finding, id_of
 from tracker.model.releases import Pin, release_order
 from tracker.model.retirements import FeatureRetirement
 from tracker.model.rulebook import rule_named
+from tracker.model.tools import COMMAND_TOOLS
 
 SWITCHED_OFF = not_reported("it is still in the code, but a value switches it off")
 _WITHDRAWN = not_reported("its notice was withdrawn, disabled or taken out of the catalog")
@@ -42,10 +43,10 @@ def outcome_in(
     known: KnownFinding, declaration: Declaration, subject: Subject, scope: Scope
 ) -> Outcome:
     finding = known.finding
-    if subject.is_client and rule_named(finding.rule).about_api_version:
-        return client_outcome(finding, declaration.usage, subject, scope.view)
     release_is_unsure = _doubt_about_release(known, declaration, subject)
-    if rule_named(finding.rule).about_api_version:
+    if subject.is_client and rule_named(finding.rule).about_api_version:
+        outcome = client_outcome(finding, declaration.usage, subject, scope.view)
+    elif rule_named(finding.rule).about_api_version:
         outcome = _of_api_version(finding, declaration, subject, scope)
         if subject.timeline and release_is_unsure:
             return release_is_unsure
@@ -64,7 +65,8 @@ def _doubt_about_release(
     """Return an outcome if another release is judged, and nothing shows that the code moved to it."""
     finding, written = known.finding, declaration.usage.pin
     was, tool = finding.release, subject.package or subject.tool
-    if was is None or finding.tool != subject.tool:
+    # What a command sets does not depend on its release.
+    if was is None or finding.tool != subject.tool or subject.tool in COMMAND_TOOLS:
         return None
     if subject.pin is None:
         return not_checked(f"the release of {tool} is no longer known")

@@ -39,7 +39,8 @@ def client_pin_edits(
 ) -> list[Edit]:
     """`shared` are the places that pin other packages. `fallback` is for a pin that has no place."""
     locks = [span for each in pin.origins if each.read_only == "generated" for span in each.spans]
-    follow_ups = tuple(dict.fromkeys(regenerate(span.file) for span in locks))
+    files = dict.fromkeys(span.file for span in locks)
+    follow_ups = tuple(f"{regenerate(file)} Until then, its old release counts." for file in files)
     summary = f"Change the version of {change.name} to {change.target}.{change.caveats}"
     edits = []
     for origin in (each for each in pin.origins if each.read_only != "generated"):
