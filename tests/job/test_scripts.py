@@ -134,3 +134,16 @@ def test_a_comment_waives_a_call(site, name, code):
     site.step({f"infra/{name}": code}, day=DAY)
     report = site.report()
     assert (report["findings"], len(report["waived"])) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        ("az postgres server show -n a\n", []),
+        ("az postgres flexible-server show -n a\n", ["resolved"]),
+        ("az postgres server delete -n a\n", ["resolved"]),
+    ],
+)
+def test_a_retired_services_finding_stays_while_any_command_uses_it(site, now, expected):
+    before = "az postgres server create -n a\naz postgres server show -n a\n"
+    assert kinds(after(site, {SCRIPT: before}, {SCRIPT: now})) == expected

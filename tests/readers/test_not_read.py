@@ -217,3 +217,11 @@ def test_urls_in_terraform_and_bicep_that_no_call_explains_are_listed(read_files
     assert sorted((at.location.file, at.location.line, at.detail) for at in places) == [
         ("main.bicep", 1, "Microsoft.KeyVault/vaults@2023-07-01"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "count"), [('"ba", "be"', 0), ('"az-latn", "be"', 0), ('"vm", "list"', 1)]
+)
+def test_a_list_of_languages_is_no_command(read_files, words, count):
+    _, unresolved, _ = read_files({"a.rb": f'names = ["az", {words}]\n'})
+    assert len(unresolved) == count

@@ -220,7 +220,7 @@ def _still_written(
             return _WITHDRAWN
         # Any command of the tool may stand where one of those that share a finding was.
         own = (each for kind in subject.arm_types[:1] for each in features_of(scope.view, kind))
-        is_called = not declaration.usage.deletes and finding.feature in (f.name for f in own)
+        is_called = not declaration.usage.deletes and finding.feature in {f.name for f in own}
         if finding.resource == subject.tool and not is_called:
             return FIXED
         others = [c for notice in notices for c in (*notice.conditions[1:], *notice.unless)]

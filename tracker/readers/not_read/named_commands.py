@@ -16,9 +16,11 @@ _NO_GROUP = (
 _DATA_PLANE = (
     r"keyvault\W+(?:secret|key|certificate)\b|storage\W+(?:blob|file|queue|message|entity)[ \"']"
 )
+# A list of languages has "az" too, before "ba" or "az-latn".
+_LISTED_GROUP = r"(?:vm|ml|dt|sf|(?![a-z]{2}\b)[a-z][a-z0-9-]+)"
 _AZ = (
     rf"""az(?:\.cmd|\.exe)?(?!\W+(?:{_DATA_PLANE}|(?:{_NO_GROUP})[ "']))"""
-    r"""(?: +[a-z][a-z0-9-]+ +[a-z\\^`-]|["'],\s*["'][a-z][a-z0-9-]+["'],\s*["'][a-z-])"""
+    rf"""(?: +[a-z][a-z0-9-]+ +[a-z\\^`-]|["'],\s*["']{_LISTED_GROUP}["'],\s*["'][a-z-])"""
 )
 _CMDLET = r"-Az(?!Account\b|Context\b|AccessToken\b|Config\b|AD[A-Z]|DO)[A-Z]\w+\b(?![:-])"
 _VERB = r"(?:[A-Z][A-Za-z]+|get|set|new|add|update|remove|invoke)\Z"
