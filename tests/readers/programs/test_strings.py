@@ -115,3 +115,41 @@ def test_the_body_of_a_put_gives_settings(read):
     [usage] = found.usages
     values = {setting.path: setting.values for setting in usage.settings}
     assert (values["properties.sku.name"], usage.reference) == (("premium",), False)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'u := url.URL{Host: "management.azure.com", Path: path, RawQuery: q.Encode()}',
+        'u := url.URL{Host: "management.azure.com", Path: path}; u.RawQuery = q.Encode()',
+    ],
+)
+def test_a_url_struct_in_go(read, lines):
+    found = read(
+        "main.go",
+        f"""
+        package main
+        const path, v = "GROUP/providers/Microsoft.KeyVault/vaults", "2019-09-01"
+        func list() {{
+            q := url.Values{{"api-version": {{v}}}}
+            {lines}
+            http.Get(u.String())
+        }}
+        """,
+    )
+
+    assert (found.calls, found.unresolved) == ([(5, "Microsoft.KeyVault/vaults@2019-09-01")], [])
+
+
+def test_a_path_that_a_client_with_its_own_version_sends_is_unresolved(read):
+    found = read(
+        "arm.js",
+        """
+        const V = "2019-09-01";
+        const arm = axios.create({ baseURL: host, params: { "api-version": V } });
+        arm.get("GROUP/providers/Microsoft.KeyVault/vaults");
+        app.get("/subscriptions/:id", showPlan);
+        """,
+    )
+
+    assert found.unresolved == [(3, "Microsoft.KeyVault/vaults")]

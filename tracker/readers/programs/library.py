@@ -180,7 +180,9 @@ def with_member(before: Folded, key: str, value: Folded, place: Place) -> Folded
         version = value if lowered == "api-version" else ()
         if lowered in _QUERY:
             version = [each for query, own in value for each in given(version_in(query), own)]
-        if isinstance(thing, Entries):
+        if isinstance(thing, Entries) and version and "Path" in thing.entries:  # Go's `url.URL`
+            found += with_version(given(thing.entries["Path"], option.choices), version, place)
+        elif isinstance(thing, Entries):
             found.append(Option(Entries({**thing.entries, key: value}), option.choices))
         elif version:
             found += with_version([option], version, place)

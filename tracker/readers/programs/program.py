@@ -105,7 +105,7 @@ def _without_guessed_pairs(found: Sequence[Observation]) -> Iterator[Observation
 def _identity(found: Observation) -> object:
     """Several ways through the code can lead to one call, or leave the same thing unknown."""
     if isinstance(found, Usage) and found.api_version:
-        return found.location, found.api_version, found.version_origin
+        return found.location.line, found.resource, found.api_version, found.version_origin
     return (found.location.line, found.explanation) if isinstance(found, Unresolved) else found
 
 

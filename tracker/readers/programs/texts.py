@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from tracker.readers import strings, values
-from tracker.readers.rest.urls import parse_url
+from tracker.readers.rest.urls import ARM_HOST, parse_url
 from tracker.readers.source import Place
 from tracker.readers.strings.assembled import Piece
 from tracker.readers.values import HOLE
@@ -18,6 +18,7 @@ from tracker.readers.values import HOLE
 _MOST_OPTIONS = 64
 _MOST_PIECES = 400
 _LONGEST = 100_000
+_ARM_ROOT = rf"(?i)https://(?:{ARM_HOST})/?\?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +193,7 @@ def with_version(url: Folded, version: Folded, place: Place) -> Folded:
 
 def is_another_service(text: Text) -> bool:
     is_url = re.match(rf"https?://|{HOLE}\S*/\S*\?", text.text)
-    return bool(is_url) and parse_url(text.text) is None
+    return bool(is_url) and not (parse_url(text.text) or re.match(_ARM_ROOT, text.text))
 
 
 def texts_in(folded: Folded) -> Iterator[Text]:

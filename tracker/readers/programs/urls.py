@@ -30,7 +30,7 @@ from tracker.readers.values import HOLE
 
 _SIGN = rf"""(?i)api-version|{ARM_HOST}|providers/|["']20\d\d-\d\d-\d\d[a-z-]*["']"""
 _URL_KEY = re.compile(r"(?i)(?:request_?)?ur[il]|path(?:template)?|resource_?id|endpoint")
-_QUERY_KEY = re.compile(r"(?i)qs|query|(?:query|search)?_?param(?:eter)?s")
+_QUERY_KEY = re.compile(r"(?i)qs|(?:raw)?query|(?:query|search)?_?param(?:eter)?s")
 _VERSION_KEY = re.compile(r"(?i)api_?version")
 _TAKES_VERSION = re.compile(r"(?i)request|ur[il]|(?<![a-z])(?:arm|rest)|(?-i:Arm|Rest)")
 
@@ -108,7 +108,8 @@ def _sent(folder: Folder, node: Node, call: forms.Call, frame: Frame) -> Folded:
     if version := _named_version(arguments) or _only_date(arguments, name):
         return _with_query(folder, node, url, version)
     # ARM refuses a request without a version, so something that is not seen adds one.
-    is_arm = sends and all(each.is_arm == "by host" and each.arm_type for each in parsed)
+    has_provider = all("/providers/microsoft." in text.text.lower() for text in texts_in(url))
+    is_arm = sends and all(u.arm_type and (has_provider or u.is_arm == "by host") for u in parsed)
     only_prepares = folder.value(node, frame) == url  # Its query can still be set.
     return _with_query(folder, node, url, unknown(place)) if is_arm and not only_prepares else ()
 
