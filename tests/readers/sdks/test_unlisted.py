@@ -112,3 +112,17 @@ def test_a_package_hides_nothing_else_in_its_file(read_files, file, text):
 def test_built_and_installed_code_is_not_the_teams(packages):
     files = {"setup.py": "", "build/lib/a.py": IMPORT, "env/pyvenv.cfg": "", "env/bin/a.py": IMPORT}
     assert packages(files) == []
+
+
+def test_a_package_that_a_script_installs_with_a_version(packages, origins):
+    line = "pip install -q azure-mgmt-sql azure-identity==1.2.0 'Azure_Mgmt_KeyVault==10.3.1'"
+    files = {"Dockerfile": f"FROM python:3.12\nRUN {line}\nRUN echo pip install {KV}==9.0.0\n"}
+
+    assert packages(files) == [f"Dockerfile:2 {KV} 10.3.1"]
+    assert origins(files) == [("Dockerfile", "10.3.1", True)]
+
+
+def test_a_line_that_is_repeated_many_times_is_edited_everywhere(read_files):
+    usages, _, _ = read_files({"requirements.txt": f"{KV}==10.3.1\n" * 100})
+
+    assert [len(each.pin.origins) for each in usages] == [100] * 8

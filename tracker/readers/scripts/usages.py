@@ -17,7 +17,7 @@ from tracker.readers.scripts.commands import (
     program_name,
 )
 from tracker.readers.scripts.http_clients import http_requests, passed_strings, quoted_urls
-from tracker.readers.scripts.pins.installs import installed_by
+from tracker.readers.scripts.pins.installs import installed_by, installed_packages
 from tracker.readers.scripts.pins.versions import changed
 from tracker.readers.scripts.requests import usages_of_requests
 from tracker.readers.source import Place
@@ -84,6 +84,7 @@ def _parse_one(script: Script) -> Parsed:
 def _observations(parsed: Parsed, pins: ClientPins, root: str) -> Iterator[Observation]:
     az = [command for command in parsed.commands if program_name(command.name) == "az"]
     yield from az_usages(az, pins, root)
+    yield from (each for command in parsed.commands for each in installed_packages(command, root))
     requests = [request for command in az for request in az_requests(command)]
     requests += (request for command in parsed.commands for request in http_requests(command))
     if any(re.search(_MAY_BE_CMDLET, command.name) for command in parsed.commands):

@@ -1,6 +1,7 @@
 """The management packages of Python projects."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,7 @@ _PROJECT_FILES: dict[str, Parser] = {
     r"setup\.cfg": python.setup_cfg,
     r".*\.ya?ml": python.conda_environment,
 }
+_MOST_REPEATS = 8
 _BESIDE_CLI = "packages that azure-cli installs are listed with it, so their own use is not known"
 
 
@@ -108,7 +110,12 @@ class PythonProjects(Projects):
         except BadFile as error:
             self.files.problems[file] = error
             return []
-        return [entry for entry in entries if entry.listed.name.startswith("azure")]
+        azure = [entry for entry in entries if entry.listed.name.startswith("azure")]
+        # A pin has the places of every line that repeats it, so a few of those lines are enough.
+        repeats: dict[object, list[Entry]] = defaultdict(list)
+        for entry in azure:
+            repeats[entry.listed.name, entry.listed.text].append(entry)
+        return [entry for alike in repeats.values() for entry in alike[:_MOST_REPEATS]]
 
     def _is_export(self, file: Path) -> bool:
         """Whether it copies the lock file beside it, as `poetry export` does without saying so."""

@@ -1,12 +1,14 @@
-"""The release of the az CLI that a command installs."""
+"""The releases of the az CLI and of Python's management packages that a command installs."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from tracker.model.releases import Pin
+from tracker.model.usage import Usage
 from tracker.readers.scripts.commands import Command, only_prints, program_name
 from tracker.readers.scripts.pins.versions import AZ, PinChanges, specifier_pin, version_pin
+from tracker.readers.sdks.names import canonical, tool_of
 from tracker.readers.strings import substring, text_of
 from tracker.readers.values import Value, options
 
@@ -17,6 +19,7 @@ _SYSTEM = (
 )
 _VERBS = frozenset(("install", "reinstall", "add", "upgrade", "downgrade", "use", "global", "set"))
 _REQUIREMENT = r"(?i)azure[-_]cli(?:\[[\w,]*\])?\s*(?=[=<>~!]|$)"
+_MANAGEMENT = r"(?i)(azure[-_]mgmt[\w-]*)(?:\[[\w,]*\])?\s*(?=[=<>~!])"
 # `azure-cli=2.81.0-1~jammy` for apt, `azure-cli-2.81.0-1.el9` for yum, `azure-cli@2.81.0` for mise.
 _PACKAGE = r"(?i)(?:azure-cli|Microsoft\.AzureCLI)(?:$|==?|@|-(?![a-z]))"
 _INSTALLER = r"(?i)/azure-cli[-_](?=.*\.(?:msi|deb|rpm|zip)$)"
@@ -48,6 +51,20 @@ def _cli_installs(command: Command) -> Iterator[Pin | None]:
                 yield version_pin(substring(word, found.end(), text.rindex(".")))
             elif re.search(_NEWEST, text):
                 yield None
+
+
+def installed_packages(command: Command, root: str) -> Iterator[Usage]:
+    """Those that pip is given with a version. Any other is seen through its imports."""
+    texts = (text_of(word.value) for word in command.arguments)
+    if not re.fullmatch(_PYTHON, program_name(command.name)) or _VERBS.isdisjoint(texts):
+        return
+    for value, place in (
+        (v, word.place) for word in command.arguments for v in options(word.value)
+    ):
+        if (found := re.match(_MANAGEMENT, text_of(value))) and (tool := tool_of(found[1])):
+            name, pin = canonical(found[1]), specifier_pin(substring(value, found.end()))
+            if pin:
+                yield Usage(tool, name, root, place.location(name), pin, name, complete=False)
 
 
 def requirements_files(command: Command) -> Iterator[Value]:
