@@ -73,7 +73,9 @@ def test_every_retirement_that_is_to_come_has_an_entry_for_each_client():
 
 def test_curated_entries_name_real_packages_and_date_their_safe_release():
     for entry in load_notices().clients:
-        assert not entry.package or tool_of_package(entry.package) == entry.tool
+        # `--pin` does not take the last two, of which no release is safe.
+        is_unnamed = entry.package in ("", "azure", "AzureRM")
+        assert is_unnamed or tool_of_package(entry.package) == entry.tool
         assert bool(entry.first_safe) == bool(entry.released_on)
 
 

@@ -24,7 +24,10 @@ NOT_IN_CATALOG = {
         "ChangeAnalysis",
         "ChangeSafety",
         "CleanRoom",
+        "DeploymentManager",
         "FootprintMonitoring",
+        "Logz",
+        "MobileNetwork",
         "NetworkAnalytics",
         "VoiceServices",
     )

@@ -26,6 +26,7 @@ VAULTS = "Microsoft.KeyVault/vaults "
         (requirement("==14.0.0"), VAULTS + "before 2026-05-15", "cannot tell"),
         (requirement("==14.0.0"), VAULTS + "only 2026-02-01", "cannot tell"),
         (requirement(">=12"), VAULTS_RETIRE, "cannot tell"),
+        ({"lock.ps1": "Get-AzureRmKeyVault"}, VAULTS_RETIRE, "yes"),
         (requirement("==3.0.1", "azure-mgmt-sql"), SQL, "cannot tell"),
         (requirement("==3.0.1", "azure-mgmt-sql"), "Microsoft.Sql 2021-11-01", "cannot tell"),
         (requirement("==4.0.0", "azure-mgmt-sql"), SQL, "no"),

@@ -10,6 +10,7 @@ import rtoml
 
 from tracker.catalog.command_types import COMMANDS
 from tracker.model.base import Value
+from tracker.model.cmdlets import az_name
 
 _IMAGE_URN = r"([\w.-]+:[\w.-]+:[\w.-]+):[\w.-]+"
 
@@ -62,7 +63,7 @@ class CommandOptions:
 
 
 def options_of(tool: str, command: str) -> CommandOptions:
-    return mapped_commands(tool).get(command.lower()) or CommandOptions()
+    return mapped_commands(tool).get(az_name(command)) or CommandOptions()
 
 
 @cache

@@ -21,12 +21,14 @@ from tracker.catalog.package_deprecations import deprecations
 from tracker.catalog.view import CatalogView
 from tracker.errors import UsageError
 from tracker.model.az_reference import AzCommand
+from tracker.model.cmdlets import AZURE_RM, az_name
 from tracker.model.lifecycle import ClientRow, Lifecycle, Milestone, Stage, by_date
 from tracker.model.retirements import ApiRetirement
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location, Usage
 from tracker.queries.client_rows import client_row, client_rows
 from tracker.queries.milestones import announcement_milestones, retirement_milestones
+from tracker.readers.scripts.az_modules import module_of
 from tracker.readers.sdks.names import canonical
 
 _CMDLET = re.compile(r"(?i)[a-z]+-az[a-z0-9]+")
@@ -46,7 +48,8 @@ def client_lifecycle(name: str, view: CatalogView) -> Lifecycle | None:
         package = canonical(name)
         return _lifecycle(Usage(tool, package, "", Location(""), package=package), view)
     if _CMDLET.fullmatch(name) and not name.lower().startswith("pulumi-"):
-        return _lifecycle(Usage("az-powershell", name, "", Location("")), view)
+        package = "" if az_name(name) == name.lower() else AZURE_RM
+        return _lifecycle(Usage("az-powershell", name, "", Location(""), package=package), view)
     return None
 
 
@@ -79,8 +82,9 @@ def _tool_lifecycle(tool: str, module: str, view: CatalogView) -> Lifecycle:
 
 def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
     use = client_use(usage, view)
-    command = az_command(view, use.usage.resource) if use else None
-    if use is None or (usage.tool == "az" and not (command or any(use.arm_types))):
+    command = az_command(view, use.usage.resource)
+    is_listed = command or any(use.arm_types) or module_of(usage.resource)
+    if usage.tool in COMMAND_TOOLS and not is_listed:
         raise UsageError(f"the catalog knows no command {usage.resource}.")
     usage, calls = use.usage, calls_of(use)
     summary = "It manages no type of Azure Resource Manager, so no API retirement applies to it."

@@ -67,6 +67,11 @@ def uses(report):
         ("Backup-AzKeyVault -HsmName pool", []),
         ("Get-AzStorageBlobContent -Blob a", []),
         ("Get-AzADUser", []),
+        ("New-AzMySqlServer", ["Microsoft.DBforMySQL/servers"]),
+        ("New-AzMySqlFlexibleServer", ["Microsoft.DBforMySQL/flexibleServers"]),
+        ("New-AzHdInsightOnAksClusterPool", ["Microsoft.HDInsight/clusterpools"]),
+        ("New-AzureRmKeyVault", [VAULTS]),
+        (f"New-AzureRMResource -ResourceType {STORAGE}", [STORAGE]),
         (f"New-AzResource -ResourceType {STORAGE}", [STORAGE]),
     ],
 )
@@ -76,15 +81,18 @@ def test_a_commands_types(check, command, arm_types):
     assert [call["arm_type"] for call in item["calls"]] == arm_types
 
 
-def test_a_teams_own_cmdlet_is_nothing(check):
+def test_a_teams_own_cmdlet_is_nothing(check, tmp_path):
+    functions = "function Get-AzSomething { }\nfunction Get-AzVM { 'for tests' }\n"
+    write_files(tmp_path / "project", {"lib/Tools.psm1": functions})
     listed = check("Get-AzSomething -Name a\nGet-AzVM", "inventory")
 
     assert [each["resource"] for each in listed["usages"]] == ["Get-AzVM"]
     assert listed["unresolved"] == []
 
 
-def test_an_unknown_az_group_raises_nothing_and_may_be_affected(check, aztrack):
-    report = check("az contoso widget create")
+@pytest.mark.parametrize("command", ["az contoso widget create", "New-AzContosoWidget"])
+def test_an_unknown_command_raises_nothing_and_may_be_affected(check, aztrack, command):
+    report = check(command)
 
     assert (report["findings"], report["unresolved"]) == ([], [])
     assert aztrack("affected", "Key Vault API versions before 2026-02-01").exit_code == 3
@@ -299,3 +307,18 @@ def test_fix_writes_a_successor_as_the_option_spells_it(aztrack, tmp_path, encod
     aztrack("fix", "--unsafe", "--as-of", "2026-12-25", cwd=script.parent)
 
     assert script.read_text(encoding) == (before.replace(*after) if after else before) + "\n"
+
+
+def test_azurerm_has_no_safe_release_and_the_options_of_az(check):
+    report = check("Get-AzureRmKeyVault\nNew-AzureRmPublicIpAddress -Sku Basic")
+
+    [vault] = (each for each in report["findings"] if each["rule"] == "api-retiring")
+    assert vault["fix"]["summary"].startswith("No release of AzureRM is safe. Move to Az.")
+    assert uses(report) == ['the Basic public IP SKU (-Sku = "Basic")']
+
+
+def test_azurerm_names_are_azs_where_a_script_enables_the_aliases(check):
+    report = check("Enable-AzureRmAlias\nGet-AzureRmKeyVault")
+
+    assert report["findings"] == []
+    assert "the release of Az is not known" in report["unresolved"][0]["reason"]

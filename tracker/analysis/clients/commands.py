@@ -20,12 +20,11 @@ _READS = re.compile(
 _DELETES = re.compile(r"az .* (?:delete|purge)(?:-\S+)?|remove-az.*")
 
 
-def command_use(usage: Usage, view: CatalogView) -> ClientUse | None:
-    """Return None for what is no command of the tool, such as a team's own `Get-AzThing`."""
+def command_use(usage: Usage, view: CatalogView) -> ClientUse:
     target = target_of(usage.tool, usage.resource)
     unmapped = tuple(MappedSetting(each, each.path) for each in usage.settings)
     if target is None:
-        return ClientUse(usage, (ANY_SERVICE,), unmapped) if usage.tool == "az" else None
+        return ClientUse(usage, (ANY_SERVICE,), unmapped)
     name = usage.resource.lower()
     deletes = bool(_DELETES.fullmatch(name))
     usage = replace(usage, reference=deletes or bool(_READS.fullmatch(name)), deletes=deletes)

@@ -4,6 +4,7 @@ import re
 
 from tracker.analysis.clients.options import GivenOptions
 from tracker.catalog.view import CatalogView
+from tracker.model.cmdlets import az_name
 from tracker.model.resource_ids import type_in_id
 
 # `az resource list` and `az resource move` call only Microsoft.Resources.
@@ -14,7 +15,7 @@ _GENERIC = re.compile(
 
 
 def is_generic(command: str) -> bool:
-    return bool(_GENERIC.fullmatch(command.lower()))
+    return bool(_GENERIC.fullmatch(az_name(command)))
 
 
 def names_version(given: GivenOptions) -> bool:

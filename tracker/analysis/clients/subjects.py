@@ -11,6 +11,7 @@ from tracker.analysis.pins import Pins
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
 from tracker.catalog.view import CatalogView
 from tracker.model.client_releases import client_order
+from tracker.model.cmdlets import AZURE_RM
 from tracker.model.resources import Call
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Usage
@@ -19,8 +20,6 @@ from tracker.readers.scripts.az_modules import module_of
 
 def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject]:
     use = client_use(usage, view)
-    if use is None:
-        return
     usage, calls = use.usage, calls_of(use)
     package, pin = _override(usage, pins) or (usage.package, _in_files(usage))
     yield Subject(
@@ -35,7 +34,7 @@ def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subjec
     )
 
 
-def client_use(usage: Usage, view: CatalogView) -> ClientUse | None:
+def client_use(usage: Usage, view: CatalogView) -> ClientUse:
     if usage.tool == "az":
         usage = as_in_reference(usage, view)
     return (command_use if usage.tool in COMMAND_TOOLS else package_use)(usage, view)
@@ -62,6 +61,6 @@ def _override(usage: Usage, pins: Pins) -> tuple[str, ResolvedPin] | None:
 
 def packages_of(usage: Usage) -> list[str]:
     """A cmdlet is in its module, and in Az."""
-    if usage.tool != "az-powershell":
+    if usage.tool != "az-powershell" or usage.package == AZURE_RM:
         return [usage.package]
     return list(dict.fromkeys([usage.package or module_of(usage.resource) or "", ""]))

@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker.model.usage import Observation
+from tracker.model.usage import Observation, Usage
 from tracker.readers.base import BadFile
 from tracker.readers.file_kinds.code_files import is_passed_over_by_name
 from tracker.readers.file_kinds.script_hosts import (
@@ -18,12 +19,14 @@ from tracker.readers.file_kinds.script_hosts import (
     format_of,
     may_hold_scripts,
 )
+from tracker.readers.scripts.az_modules import module_of
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
     from tracker.readers.scripts.observations import HostReader
 
 _PIPELINE = re.compile(r"(?i)\.github|gitlab|pipeline|\.azdo|devops|action\.ya?ml$").search
+_FUNCTION = r"(?i)\b(?:function|filter)\s+(?:\w+:)?(\w+-Az\w+)"
 
 
 class ScriptReader:
@@ -49,7 +52,18 @@ class ScriptReader:
     def read(self, root: Path) -> Iterator[Observation]:
         for path in self._files[root]:
             if self._tree.name(path) not in self._tree.embedded_scripts:
-                yield from self._hosts.read(path)
+                yield from filterfalse(self._is_own_function, self._hosts.read(path))
+
+    def _is_own_function(self, found: Observation) -> bool:
+        """A function with the name of one of Az's cmdlets is a stand-in for tests, and hides none."""
+        if not isinstance(found, Usage) or found.tool != "az-powershell":
+            return False
+        return not module_of(found.resource) and found.resource.lower() in self._functions
+
+    @cached_property
+    def _functions(self) -> set[str]:
+        texts = (_text(path, self._tree) for path in self._tree.about_azure(".ps1", ".psm1"))
+        return {name.lower() for text in texts for name in re.findall(_FUNCTION, text)}
 
     @cached_property
     def _hosts(self) -> "HostReader":

@@ -78,7 +78,11 @@ def test_a_cmdlet_takes_its_modules_pin_or_else_that_of_az():
         """
     az = Pin("12.1.0")
     usages = script_usages(Script(Source(text), "powershell", {}, {("az-powershell", ""): az}), ".")
-    assert [(u.package, u.pin) for u in usages] == [("Az.KeyVault", EXACT), ("", az), ("", None)]
+    assert [(u.package, u.pin) for u in usages] == [
+        ("Az.KeyVault", EXACT),
+        ("", az),
+        ("AzureRM", None),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -192,3 +192,38 @@ def test_a_branch_gets_only_the_versions_that_lead_to_it(script):
         "Microsoft.Web/sites@2024-04-01",
     ]
     assert (place.location.line, place.reason) == (5, UNKNOWN_VERSION)
+
+
+def test_a_classs_properties_are_followed(script):
+    usages, unresolved = script("""
+        class Vaults {
+            static [string] $Path = '/providers/Microsoft.KeyVault/vaults'
+            [string] $Own = '2022-07-01'
+            [object] All() { return Invoke-AzRestMethod "$([Vaults]::Path)?api-version=$([Vaults]::V)" }
+            [object] Mine() { return Invoke-AzRestMethod "$([Vaults]::Path)?api-version=$($this.Own)" }
+            hidden static [string] $V = '2023-07-01'
+        }
+        """)
+
+    calls = [(each.location.line, each.api_version) for each in usages if each.tool == "rest"]
+    assert calls == [(4, "2023-07-01"), (5, "2022-07-01")]
+    assert [each.location.line for each in unresolved] == [5]
+
+
+def test_a_function_from_another_file_with_a_path_and_a_version(calls):
+    text = """
+        $v = '2019-09-01'
+        Invoke-Arm -Path "/subscriptions/$s/providers/Microsoft.KeyVault/vaults" -ApiVersion $v
+        Invoke-Devops -Path "/_apis/projects" -ApiVersion $v
+        """
+    assert calls(text) == [(2, "Microsoft.KeyVault/vaults@2019-09-01")]
+
+
+def test_a_returned_if_gives_its_value(calls):
+    text = """
+        function Get-Version { return if ((Get-AzContext).Name) { '2019-09-01' } else { '2023-07-01' } }
+        Invoke-AzRestMethod "/subscriptions/s/providers/Microsoft.KeyVault/vaults?api-version=$(Get-Version)"
+        """
+    assert calls(text) == [
+        (2, f"Microsoft.KeyVault/vaults@{v}") for v in ("2019-09-01", "2023-07-01")
+    ]

@@ -184,3 +184,14 @@ def test_deep_and_huge_code_is_bounded(script, text):
     usages, unresolved = script(f"Get-AzVM\n{text}\naz vm show -n $a\nInvoke-RestMethod $a")
     assert usages[0].resource in ("Get-AzVM", "az vm show")
     assert not any(place.broken for place in unresolved)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Start-Process az -ArgumentList 'vm', 'list', '-g', 'web' -Wait",
+        "Start-Process -NoNewWindow -FilePath az.cmd 'vm list -g web'",
+    ],
+)
+def test_az_behind_start_process(commands, line):
+    assert commands(line) == [("az vm list", {"-g": ["web"]})]

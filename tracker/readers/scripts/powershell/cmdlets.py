@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from tracker.model.cmdlets import AZURE_RM
 from tracker.model.releases import Pin
 from tracker.model.usage import Location, Usage
 from tracker.readers.base import BadFile
@@ -23,11 +24,13 @@ def cmdlet_usages(commands: Sequence[Command], pins: ClientPins, root: str) -> I
     A cmdlet that runs several times, as in a function, is one usage with a copy for each run.
     """
     own = module_pins(commands)
+    has_aliases = any(each.name.lower() == "enable-azurermalias" for each in commands)
     runs: dict[tuple[Location, str, str, Pin | None], list[Settings]] = defaultdict(list)
     for command in commands:
         if cmdlet := _CMDLET.fullmatch(name := command.name):
             hosts = {**pins, **command.pins}
-            package, pin = ("", None) if cmdlet[1] else pin_of(module_of(name), own, hosts)
+            is_old = cmdlet[1] and not has_aliases
+            package, pin = (AZURE_RM, None) if is_old else pin_of(module_of(name), own, hosts)
             runs[command.place.location(name), name, package, pin].append(_settings(command))
     for (location, name, package, pin), (settings, *copies) in runs.items():
         for copy in copies:

@@ -33,6 +33,7 @@ _PASSES_ON = ("convertto-json", "out-string", "write-output", "echo")
 _FILTERS = ("where-object", "where", "?", "sort-object", "sort")
 _WRAPPERS = {"sudo": 0, "cmd": 1, "cmd.exe": 1}
 """With how many words of their own come before the command."""
+_SWITCHES = ("compress", "nonewwindow", "passthru", "wait")
 _DEEPEST_TEXT = 3
 _MOST_SPREADS = 8
 
@@ -130,7 +131,7 @@ class Evaluator(Functions):
         if HOLE not in name.rpartition("\\")[2].rpartition("/")[2]:
             bare = command.name.rpartition("\\")[2] if self._binds(name) else command.name
             self.found.commands.append(command._replace(name=str(bare)))
-        return self._output(name, Parameters(words, ("compress",)), piped, command.place)
+        return self._output(name, Parameters(words, _SWITCHES), piped, command.place)
 
     def _output(self, name: str, given: Parameters, piped: Value, place: Place) -> Value:
         if name in _PASSES_ON:
@@ -141,6 +142,15 @@ class Evaluator(Functions):
             return self.run_text(given.value("C|ommand", position=0) or piped, place)
         if program_name(name) in ("pwsh", "powershell"):
             return self.run_text(given.value("C|ommand"), place)
+        if (
+            name == "start-process"
+            and program_name(text_of(given.value("File|Path", position=0))) == "az"
+        ):
+            words = given.value(
+                "Arg|umentList", "Args", position=0 if given.word("File|Path") else 1
+            )
+            line = operations.applied(operations.join, words, " ")
+            return self.run_text(operations.concatenation(["az ", line]), place)
         if name == "convertfrom-json":
             return json_in(Word(piped or given.value("Input|Object", position=0), place))
         if program_name(name) in ("bash", "sh"):

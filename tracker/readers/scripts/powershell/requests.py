@@ -7,6 +7,7 @@ from itertools import product
 
 from tracker.model.usage import go_together
 from tracker.readers.choices import cases_of
+from tracker.readers.scripts.az_modules import module_of
 from tracker.readers.scripts.bodies import json_in
 from tracker.readers.scripts.commands import Command, Word
 from tracker.readers.scripts.powershell.operations import applied, items_of, member
@@ -39,7 +40,7 @@ _BODY = {
 
 def cmdlet_requests(command: Command) -> Iterator[Request]:
     name = command.name.lower()
-    if not (name in (*_WEB, "curl", "wget") or "-az" in name):
+    if not (name in (*_WEB, "curl", "wget") or "-az" in name or name.startswith("invoke-")):
         return
     given = Parameters(command.arguments, _SWITCHES)
     # In Windows PowerShell `curl` and `wget` are names of Invoke-WebRequest.
@@ -47,8 +48,16 @@ def cmdlet_requests(command: Command) -> Iterator[Request]:
         yield from _web_request(command, given)
     elif name in ("invoke-azrestmethod", "invoke-azrest"):
         yield from _rest_method(command, given)
+    elif not module_of(name) and (url := _arm_path(given)) and given.word("ApiVersion"):
+        yield Request(url, _method(command, given), given.value("ApiVersion"))
     elif (cmdlet := _CMDLET.fullmatch(name)) and (version := given.word("Api|Version")):
         yield from _at_version(cmdlet[1], cmdlet[2], version.value, command, given)
+
+
+def _arm_path(given: Parameters) -> Word | None:
+    """What a team's function from another file is given beside an API version."""
+    words = (*given.positional, *(each.word for each in given.named))
+    return next((w for w in words if "/providers/microsoft." in text_of(w.value).lower()), None)
 
 
 def _method(command: Command, given: Parameters) -> Value:

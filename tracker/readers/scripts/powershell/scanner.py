@@ -108,16 +108,24 @@ class Scanner:
         if match := self._cursor.take(_KEYWORD):
             keyword = match[1].lower()
             if keyword in ("return", "throw", "exit"):
-                return [Token("return ", *match.span(), keyword), *self._pipeline()]
+                return [Token("return ", *match.span(), keyword), *self._returned()]
             return self._compound(Token(keyword, *match.span(), keyword))
         return self._pipeline()
+
+    def _returned(self) -> Statement:
+        """The grammar takes `return if (…) {…}` only as `return $(if (…) {…})`."""
+        cursor = self._cursor
+        cursor.skip_spaces()
+        start, is_compound, tokens = cursor.at, cursor.sees(_KEYWORD), self._pipeline()
+        return (
+            [Block(OPERAND, start, cursor.at, "$(", statements=[tokens])] if is_compound else tokens
+        )
 
     def _compound(self, keyword: Token) -> Statement:
         cursor, tokens, kind = self._cursor, [keyword], keyword.text
         cursor.skip_lines()
-        if kind in ("function", "filter", "workflow", "class", "enum") and (
-            name := cursor.take(_NAME)
-        ):
+        is_named = kind in ("function", "filter", "workflow", "class", "enum")
+        if name := cursor.take(_NAME) if is_named else None:
             keyword.spelling = "" if kind in ("class", "enum") else "function"
             tokens.append(verbatim(name, keyword.spelling and " f"))
         while True:
@@ -128,7 +136,9 @@ class Scanner:
                 if kind in ("param", "do"):
                     return tokens
             elif ahead == "{" and kind in ("switch", "class", "enum"):
-                return [*tokens, self._group("}", keyword.spelling and "{}")]
+                body = self._group("}", keyword.spelling and "{}")
+                body.text = name[0].lower().rstrip(":") if name and kind == "class" else ""
+                return [*tokens, body]
             elif ahead == "{":
                 tokens.append(self.block("{}"))
                 is_last = kind not in _NEXT_CLAUSE or tokens[-2].text in ("else", "finally")

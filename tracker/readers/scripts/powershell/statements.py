@@ -22,7 +22,7 @@ from tracker.readers.scripts.powershell.tokens import (
 from tracker.readers.scripts.powershell.variables import Variables
 from tracker.readers.source import Place, Source
 from tracker.readers.strings import literal
-from tracker.readers.values import UNKNOWN, Value
+from tracker.readers.values import UNKNOWN, Field, Object, Value
 
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _HOLDS_CODE = (String, Block, Group, Invocation)
@@ -111,6 +111,8 @@ class Statements(Expressions):
             return self.variables.get(token.text)
         if isinstance(token, Number):
             return number(token.text, self.place(token))
+        if token.spelling == "[t]":
+            return self.variables.get(f"class:{token.text}")
         self.seen.add(token)
         if isinstance(token, String):
             parts = [self._part(part) for part in token.parts]
@@ -135,11 +137,28 @@ class Statements(Expressions):
     def _group(self, group: Group) -> None:
         """A class's methods see their parameters, and not the script's variables of those names."""
         with self.variables.function():
+            if group.text:
+                self._properties(group)
             for token in group.tokens:
                 if isinstance(token, Variable):
                     self.variables.set(token.text, UNKNOWN)
                 elif isinstance(token, _HOLDS_CODE):
                     self.found.string(self.token(token), self.place(token))
+
+    def _properties(self, group: Group) -> None:
+        """Those that start as a string. One of an object may be given another value."""
+        static, own = {}, {}
+        tokens = [*group.tokens, Token(";", group.end, group.end)]
+        for name, sign, text, after in zip(
+            tokens, tokens[1:], tokens[2:], tokens[3:], strict=False
+        ):
+            is_whole = not after.spelling.startswith((" ", ".")) or after.text == ";"
+            if isinstance(name, Variable) and sign.spelling == "=" and is_whole:
+                value, place = self.token(text), self.place(text)
+                static[name.text] = Field(name.text, value, place)
+                own[name.text] = Field(name.text, operations.any_of([value, UNKNOWN]), place)
+        self.variables.set(f"class:{group.text}", Object(static, open=True))
+        self.variables.set("this", Object(own, open=True))
 
     def value(self, node: Node) -> Value:
         children = node.children

@@ -53,7 +53,7 @@ class Block(Token):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Group(Token):
-    """An attribute, or the body of a `switch`, a class or an enum."""
+    """An attribute, or the body of a `switch`, an enum or a class, whose name is its `text`."""
 
     tokens: list[Token]
 
