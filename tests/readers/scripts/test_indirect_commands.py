@@ -40,3 +40,21 @@ def test_a_command_that_is_sent_to_a_vm_or_a_cluster_is_listed(read_files, scrip
 def test_the_address_has_no_word_that_may_be_a_value(read_files, script, address):
     [usage] = read_files({"run.sh": script})[0]
     assert usage.location.address == address
+
+
+@pytest.mark.parametrize(
+    ("before", "options", "values"),
+    [
+        ("declare -A V=([old]=11 [pg]=17)", '-v "${V[pg]}"', {"17"}),
+        ("""declare -A V=(["old"]=11 ["pg"]=17)""", """-v ${V['pg']}""", {"17"}),
+        ("declare -A V; V[old]=11; V[pg]=17", "-v ${V[pg]}", {"17"}),
+        ("declare -A V=([old]=11 [pg]=17)", "-v ${V[$KEY]}", {"11", "17"}),
+        ("declare -A V=([pg]=11); V[$KEY]=17", "-v ${V[pg]}", {"11", "17"}),
+        ("V=(11 17)", "-v ${V[-1]}", {"17"}),
+        ("USUAL='-v 11'", "$USUAL -v 17", {"17"}),
+        ("", "--set a=1 --set b=2", {"a=1", "b=2"}),
+    ],
+)
+def test_only_the_value_that_reaches_az_counts(read_files, before, options, values):
+    [usage] = read_files({"run.sh": f"{before}\naz vm update {options}"})[0]
+    assert {value for setting in usage.settings for value in setting.values} == values

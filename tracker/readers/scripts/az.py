@@ -110,7 +110,12 @@ def _has_loose_word(given: Sequence[Option]) -> bool:
 
 def _settings(given: Sequence[Option]) -> Settings:
     settings = Settings()
-    for name, words, place in given:
+    last = {option.name: option for option in given}
+    for option in given:
+        name, words, place = option
+        # Of an option that is given twice the last counts, but `--set a=b` and the like add up.
+        if last[name] is not option and not any("=" in text_of(word.value) for word in words):
+            continue
         values = [word.value for word in words] or [written(True, place)]
         end = words[-1].place if words else place
         is_beside = end.source is place.source and place.end <= end.start <= place.end + 200

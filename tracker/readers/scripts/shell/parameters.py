@@ -1,7 +1,7 @@
 """What `$NAME` and `${NAME…}` expand to."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from tracker.readers.choices import for_each
@@ -19,6 +19,9 @@ _CASES: dict[str, Callable[[str], str]] = {",,": str.lower, "^^": str.upper}
 _LONGEST_MATCHED = 300
 
 
+_KEY = r"""\[["']?[\w.-]+["']?\]"""
+
+
 def look_up(variables: Variables, name: str, index: str | None) -> Value:
     """`$@`, `$*` and `${NAME[@]}` give arrays, and all else gives text."""
     if name in ("@", "*"):
@@ -26,6 +29,8 @@ def look_up(variables: Variables, name: str, index: str | None) -> Value:
     elif name.isdecimal() and len(name) < 4 and int(name):
         name, index = ARGUMENTS, str(int(name) - 1)
     value = variables.get(name, UNKNOWN)
+    if index and (keyed := _keyed(name, index)) in variables:
+        return variables[keyed]
     if index in ("@", "*"):
         return either(map(as_array, options(value)))
     if index is None and not any(isinstance(each, Array) for each in options(value)):
@@ -40,7 +45,30 @@ def apply_operator(value: Value, operator: str, operand: Value) -> Value:
     return for_each(lambda each: _applied(each, operator, operand), value, either)
 
 
+def set_keys(
+    variables: Variables, name: str, index: str | None, items: Sequence[Value], *, appends: bool
+) -> None:
+    """Keep what `V[key]=…` or `V=([key]=…)` assigns, so that `${V[key]}` is not just any item."""
+    if index and re.fullmatch(_KEY, index) and not appends:
+        variables[_keyed(name, index[1:-1])] = either(items)
+        return
+    if index or not appends:
+        for stale in [each for each in variables if each.startswith(f"{name}[")]:
+            del variables[stale]
+    keyed: dict[str, list[Value]] = {}
+    for each in (each for item in items for each in options(item)):
+        if found := re.match(f"({_KEY})=", text_of(each)):
+            keyed.setdefault(found[1][1:-1], []).append(substring(each, found.end()))
+    variables.update({_keyed(name, key): either(values) for key, values in keyed.items()})
+
+
+def _keyed(name: str, key: str) -> str:
+    return name + "[" + key.strip("\"'") + "]"
+
+
 def _item(array: Array, index: str) -> Value:
+    if index == "-1" and array.exact and array.items:
+        return array.items[-1]
     if not (index.isdecimal() and len(index) < 4):
         return either([*array.items, *([] if array.exact else [UNKNOWN])])
     if int(index) < len(array.items):

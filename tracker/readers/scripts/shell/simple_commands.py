@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from tracker.readers.choices import for_each
 from tracker.readers.scripts.commands import Word
+from tracker.readers.scripts.shell.parameters import set_keys
 from tracker.readers.scripts.shell.running import Runner
 from tracker.readers.scripts.shell.splitting import Fields, split, variants
 from tracker.readers.scripts.shell.variables import (
@@ -154,6 +155,9 @@ class SimpleCommands:
         else:
             value = as_text(text_of_parts(self._parts(node, found.end(), word.end)))
             strings = []
+        if index or (given and given.type == "array"):
+            assigned = [word.value for word in strings] if not index else [value]
+            set_keys(variables, name, index, assigned, appends=bool(appends))
         earlier = variables.get(name, UNKNOWN)
         if index or (appends and given and given.type == "array"):
             value = bounded(for_each(lambda old: _appended(old, value, index), earlier, either))
