@@ -11,9 +11,9 @@ from tree_sitter import Node
 from tracker.model.arm import API_VERSION
 from tracker.model.usage import Observation, Unresolved, Usage
 from tracker.readers.programs import forms
-from tracker.readers.programs.accounts import Accounts
 from tracker.readers.programs.call_sites import at_call_sites
-from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.evaluator import Evaluator
+from tracker.readers.programs.explained import Explained
 from tracker.readers.programs.frames import Frame
 from tracker.readers.programs.library import Arguments
 from tracker.readers.programs.purposes import is_only_text
@@ -60,10 +60,10 @@ class _Choice(NamedTuple):
 
 
 class Clients:
-    def __init__(self, folder: Folder, accounts: Accounts, root: str) -> None:
-        self._folder = folder
-        self._code = folder.code
-        self._accounts = accounts
+    def __init__(self, evaluator: Evaluator, explained: Explained, root: str) -> None:
+        self._evaluator = evaluator
+        self._code = evaluator.code
+        self._explained = explained
         self._root = root
         self.calls: set[Node] = set()
         """The calls that were read as an SDK's, and so are no requests."""
@@ -75,10 +75,10 @@ class Clients:
                 yield from self._imported(node, form)
             elif isinstance(form, forms.Call) and (node in with_version or self._is_generic(form)):
                 read = partial(self._choices, node, form)
-                for choice, at, stands in at_call_sites(self._folder, node, read, _is_open):
+                for choice, at, counts in at_call_sites(self._evaluator, node, read, _is_open):
                     self.calls.add(node)
-                    self._accounts.add(choice.version, node, at)
-                    if stands and not is_mocked and not is_only_text(self._code, node):
+                    self._explained.add(choice.version, node, at)
+                    if counts and not is_mocked and not is_only_text(self._code, node):
                         # A call that adds nothing would only repeat what is unknown.
                         yield from self._observe(choice, node if _is_open(choice) else at)
 
@@ -128,17 +128,17 @@ class Clients:
 
     def _choices(self, node: Node, call: forms.Call, frame: Frame) -> list[_Choice]:
         receiver, name = self._code.method(call)
-        callees = self._folder.value(call.callee, frame)
+        callees = self._evaluator.value(call.callee, frame)
         path = next((thing.path for thing, _ in callees if isinstance(thing, Imported)), "")
         if not re.match(_MANAGEMENT, path) and call.arguments:
             # A function of the team's may make a client from its class.
-            first = self._folder.value(call.arguments[0].value, frame)
+            first = self._evaluator.value(call.arguments[0].value, frame)
             classes = (each.path for each, _ in first if isinstance(each, Imported))
             path = next((each for each in classes if re.fullmatch(_CLIENT_CLASS, each)), path)
         is_azure = re.match(_MANAGEMENT, path) or re.match(_DATA_PLANE, path)
         if not (is_azure or name == "SetApiVersion" or self._is_generic(call)):
             return []
-        arguments, place = self._folder.arguments(call.arguments, frame), self._code.place(node)
+        arguments, place = self._evaluator.arguments(call.arguments, frame), self._code.place(node)
         listed = arguments.listed.items
         named = _named_version(arguments)
         if name == "SetApiVersion" and len(listed) == 2:
@@ -160,7 +160,7 @@ class Clients:
             return [_Choice(each, version) for each in types for version in texts_in(named)]
         if re.match(_DATA_PLANE, path):
             for version in texts_in(named or _in_options(listed)):
-                self._accounts.add(version, node)
+                self._explained.add(version, node)
         return []
 
 

@@ -11,7 +11,7 @@ from tracker.readers.literals import written
 from tracker.readers.programs import forms
 from tracker.readers.programs.call_sites import Found, at_call_sites
 from tracker.readers.programs.code import Code
-from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.evaluator import Evaluator
 from tracker.readers.programs.frames import Frame
 from tracker.readers.programs.purposes import is_only_text
 from tracker.readers.programs.reach import reached_by
@@ -47,9 +47,9 @@ _STARTS_AZ = (
 _PLAIN_WORD = r"[\w./:=,@+-]+"
 
 
-def scripts_in(folder: Folder, pins: ClientPins) -> Iterator[tuple[Script, Found[Text]]]:
+def scripts_in(evaluator: Evaluator, pins: ClientPins) -> Iterator[tuple[Script, Found[Text]]]:
     """Yield each command line that has az in it, as a script and as the string that it came from."""
-    code = folder.code
+    code = evaluator.code
     for node in reached_by(code, r"\baz\b"):
         form = code.form(node)
         if not isinstance(form, forms.Call) or node in code.called:
@@ -59,10 +59,10 @@ def scripts_in(folder: Folder, pins: ClientPins) -> Iterator[tuple[Script, Found
         if re.match(_TESTING, text_of(form.callee)):
             continue
         seen = set()
-        read = partial(_command_lines, folder, node, form)
-        for found in at_call_sites(folder, node, read, _is_open):
-            line, at, stands = found
-            if stands and re.search(_STARTS_AZ, line.text) and line.pieces not in seen:
+        read = partial(_command_lines, evaluator, node, form)
+        for found in at_call_sites(evaluator, node, read, _is_open):
+            line, at, counts = found
+            if counts and re.search(_STARTS_AZ, line.text) and line.pieces not in seen:
                 seen.add(line.pieces)
                 anchor = at if at != node else _statement_at(code, line.pieces[0].place)
                 source = AssembledSource(_in_order(line, code.place(anchor)))
@@ -76,9 +76,9 @@ def _is_open(line: Text) -> bool:
     ) and (" -" not in line.text.partition(HOLE)[0].partition("$@")[0])
 
 
-def _command_lines(folder: Folder, node: Node, call: forms.Call, frame: Frame) -> list[Text]:
-    name, place = folder.code.method(call)[1], folder.code.place(node)
-    listed, named = folder.arguments(call.arguments, frame)
+def _command_lines(evaluator: Evaluator, node: Node, call: forms.Call, frame: Frame) -> list[Text]:
+    name, place = evaluator.code.method(call)[1], evaluator.code.place(node)
+    listed, named = evaluator.arguments(call.arguments, frame)
     items = listed.items[name == "CommandContext" :]
     options = (thing for value in items for thing, _ in value if isinstance(thing, Entries))
     named = {**next(options, Entries()).entries, **named}

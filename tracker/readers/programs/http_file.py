@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tracker.model.named_calls import written_version
 from tracker.model.usage import Observation
 from tracker.readers.not_read.named_versions import calls_arm
-from tracker.readers.programs.accounts import Accounts, version_after
+from tracker.readers.programs.explained import Explained, version_after
 from tracker.readers.programs.texts import Text, constant, is_another_service, join
 from tracker.readers.rest.requests import request_usages
 from tracker.readers.source import Place, Source
@@ -27,7 +27,7 @@ _DEEPEST_REFERENCE = 16
 class HttpFile:
     def __init__(self, source: Source, root: str) -> None:
         self._source = source
-        self._accounts = Accounts()
+        self._explained = Explained()
         self._variables: dict[str, list[Place]] = {}
         self._filled: dict[Place, Text] = {}
         for found in re.finditer(_VARIABLE, source.text):
@@ -37,7 +37,7 @@ class HttpFile:
     def explains(self, offset: int, detail: str) -> bool:
         """Whether a version that `named_versions` gives is part of a request that has been read."""
         date = version_after(self._source.text, offset, written_version(detail))
-        return self._accounts.covers(date)
+        return self._explained.covers(date)
 
     def _requests(self, root: str) -> Iterator[Observation]:
         source, request = self._source, re.compile(_REQUEST)
@@ -52,7 +52,7 @@ class HttpFile:
             place, method = Place(source, *found.span("url")), found["method"] or "GET"
             calls = [*request_usages(url.as_value(), place, root, method=method, to_arm=to_arm)]
             if calls or is_another_service(url):
-                self._accounts.add(url)
+                self._explained.add(url)
             yield from calls
 
     def _fill(self, place: Place, depth: int = 0) -> Text:

@@ -12,11 +12,11 @@ from tracker.model.spans import Span
 from tracker.model.usage import Observation, SensitiveValue, Unresolved, Usage
 from tracker.readers.not_read.named_commands import AZ_COMMAND, CMDLET
 from tracker.readers.programs import forms
-from tracker.readers.programs.accounts import Accounts, version_after
 from tracker.readers.programs.clients import Clients
 from tracker.readers.programs.code import Code
 from tracker.readers.programs.commands import scripts_in
-from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.evaluator import Evaluator
+from tracker.readers.programs.explained import Explained, version_after
 from tracker.readers.programs.purposes import is_only_text, purposes
 from tracker.readers.programs.requests import Requests
 from tracker.readers.programs.texts import Text
@@ -45,18 +45,18 @@ class Program:
         self, source: Source, root: str, pins: ClientPins, *, is_test: bool, is_mocked: bool
     ) -> None:
         self._code = code = Code(source, _language(source.path))
-        self._accounts = accounts = Accounts()
-        folder = Folder(code)
+        self._explained = explained = Explained()
+        evaluator = Evaluator(code)
         self._is_mocked = is_mocked
         found: list[Observation] = []
         in_commands: set[Text] = set()
-        for script, (line, at, _) in scripts_in(folder, pins):
-            accounts.add(line, at)
+        for script, (line, at, _) in scripts_in(evaluator, pins):
+            explained.add(line, at)
             in_commands.update((line, *line.sources()))
             found += () if is_mocked else script_usages(script, root)
-        clients = Clients(folder, accounts, root)
+        clients = Clients(evaluator, explained, root)
         found += clients.observations(is_mocked=is_mocked)
-        requests = Requests(folder, accounts, root, is_test=is_test, is_mocked=is_mocked)
+        requests = Requests(evaluator, explained, root, is_test=is_test, is_mocked=is_mocked)
         found += requests.observations(in_commands, clients.calls)
         found = [*_without_guessed_pairs(found)]
         unparsed = (each for each in errors(code.root) if re.search(_RUNS_AZ, text_of(each)))
@@ -74,14 +74,14 @@ class Program:
         string = next((each for each in around if type(code.form(each)) is forms.String), None)
         if not string:
             return "comment" in node.type
-        if not self._accounts.covers(date):
+        if not self._explained.covers(date):
             return (self._is_mocked and detail in (AZ_COMMAND, CMDLET)) or is_only_text(
                 code, string
             )
         if self._is_mocked or not API_VERSION.fullmatch(text_of(string)[1:-1]):
             return True
         # A constant may also go to a function of another file, for a call that was not read.
-        others = purposes(code, string, self._accounts.expressions)
+        others = purposes(code, string, self._explained.expressions)
         return not any(each.call for each in others)
 
 

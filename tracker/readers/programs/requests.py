@@ -9,8 +9,8 @@ from tree_sitter import Node
 from tracker.model.usage import Observation, Usage
 from tracker.readers import values
 from tracker.readers.not_read.named_versions import calls_arm
-from tracker.readers.programs.accounts import Accounts
-from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.evaluator import Evaluator
+from tracker.readers.programs.explained import Explained
 from tracker.readers.programs.purposes import Purpose, http_method, purposes
 from tracker.readers.programs.texts import Entries, Folded, Items, Text, Thing, is_another_service
 from tracker.readers.programs.urls import Url, urls_in
@@ -21,11 +21,17 @@ from tracker.readers.values import UNKNOWN, Value
 
 class Requests:
     def __init__(
-        self, folder: Folder, accounts: Accounts, root: str, *, is_test: bool, is_mocked: bool
+        self,
+        evaluator: Evaluator,
+        explained: Explained,
+        root: str,
+        *,
+        is_test: bool,
+        is_mocked: bool,
     ) -> None:
-        self._folder = folder
-        self._code = folder.code
-        self._accounts = accounts
+        self._evaluator = evaluator
+        self._code = evaluator.code
+        self._explained = explained
         self._root = root
         self._is_test = is_test
         self._is_mocked = is_mocked
@@ -35,7 +41,7 @@ class Requests:
     def observations(self, in_commands: Set[Text], sdk_calls: Set[Node]) -> Iterator[Observation]:
         """The strings of commands, and the calls of SDKs, have been read already."""
         urls: dict[Text, Url] = {}
-        for url in urls_in(self._folder):
+        for url in urls_in(self._evaluator):
             if url.node not in sdk_calls:
                 urls.setdefault(url.text, url)
         uses = {url.node: [*purposes(self._code, url.node)] for url in urls.values()}
@@ -47,8 +53,8 @@ class Requests:
         for url in live:
             text = url.text
             if self._calls_of(text) or is_another_service(text):
-                self._accounts.add(text, url.node, url.at)
-            if text in in_commands or not url.stands or self._is_only_a_part(text, outer):
+                self._explained.add(text, url.node, url.at)
+            if text in in_commands or not url.counts or self._is_only_a_part(text, outer):
                 continue
             same = (each for each in (text, *text.sources()) if each in urls)
             whole = [each for each in same if self._calls_of(each) == self._calls_of(text)]
@@ -65,7 +71,7 @@ class Requests:
     def _is_call(self, url: Url, uses: Sequence[Purpose]) -> bool:
         is_text = all(each.kind == "text" for each in uses)
         if self._is_mocked or (is_text and self._is_test):
-            self._accounts.add(url.text, url.node, url.at)
+            self._explained.add(url.text, url.node, url.at)
         # What a test is not seen to send may be only its data, and stays unresolved.
         is_sent = any(each.kind == "sent" for each in uses)
         return not is_text and (not self._is_test or (is_sent and not self._is_mocked))
@@ -97,7 +103,7 @@ class Requests:
         body: Value = None
         if len(senders) == 1:
             method = http_method(self._code.method(senders[0])[1]) or UNKNOWN
-            named = self._folder.arguments(senders[0].arguments, self._folder.outermost).named
+            named = self._evaluator.arguments(senders[0].arguments, self._evaluator.outermost).named
             sent = named.get("json") or named.get("data")
             body = _as_value(sent) if sent else None
         return request_usages(

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from tracker.model.arm import API_VERSION
 from tracker.readers.programs import forms, library
 from tracker.readers.programs.call_sites import at_call_sites
-from tracker.readers.programs.folder import Folder
+from tracker.readers.programs.evaluator import Evaluator
 from tracker.readers.programs.frames import Frame
 from tracker.readers.programs.library import Arguments
 from tracker.readers.programs.purposes import http_method
@@ -40,22 +40,24 @@ class Url(NamedTuple):
     node: Node
     """The expression that builds it."""
     at: Node
-    stands: bool
+    counts: bool
 
 
-def urls_in(folder: Folder) -> Iterator[Url]:
-    code = folder.code
+def urls_in(evaluator: Evaluator) -> Iterator[Url]:
+    code = evaluator.code
     for node in reached_by(code, _SIGN):
         if isinstance(code.form(node), forms.Name | forms.Member | forms.Same) or _is_operand(
-            folder, node
+            evaluator, node
         ):
             continue
-        for text, at, stands in at_call_sites(folder, node, partial(_read, folder, node), _is_open):
-            yield Url(text, node, at, stands)
+        for text, at, counts in at_call_sites(
+            evaluator, node, partial(_read, evaluator, node), _is_open
+        ):
+            yield Url(text, node, at, counts)
 
 
-def _is_operand(folder: Folder, node: Node) -> bool:
-    outer = folder.code.form(next(folder.code.ancestors(node), None))
+def _is_operand(evaluator: Evaluator, node: Node) -> bool:
+    outer = evaluator.code.form(next(evaluator.code.ancestors(node), None))
     return isinstance(outer, forms.Operation) and outer.operator == "+"
 
 
@@ -65,58 +67,60 @@ def _is_open(text: Text) -> bool:
     return HOLE in text.text and not is_whole
 
 
-def _read(folder: Folder, node: Node, frame: Frame) -> list[Text]:
-    code = folder.code
+def _read(evaluator: Evaluator, node: Node, frame: Frame) -> list[Text]:
+    code = evaluator.code
     found: Folded = ()
     match form := code.form(node):
         case forms.String() | forms.Operation("+" | "%", _, _):
-            found = folder.value(node, frame)
+            found = evaluator.value(node, frame)
         case forms.Assignment([(target, _)]) if variable := code.holder(target):
             changes = (b for b in variable.bindings if b.how in ("+=", "member") and b.node == node)
-            found = [each for b in changes for each in folder.bound(variable, b, frame)]
+            found = [each for b in changes for each in evaluator.bound(variable, b, frame)]
         case forms.Call():
             is_built = node not in code.called and any(
-                map(_has_version, _texts(folder, node, frame))
+                map(_has_version, _texts(evaluator, node, frame))
             )
-            found = folder.value(node, frame) if is_built else _sent(folder, node, form, frame)
+            found = (
+                evaluator.value(node, frame) if is_built else _sent(evaluator, node, form, frame)
+            )
         case forms.Collection(entries, True):
-            arguments = folder.arguments(entries, frame)
+            arguments = evaluator.arguments(entries, frame)
             url = _url_in(arguments)
-            found = _with_query(folder, node, url, _query_version(arguments)) if url else ()
+            found = _with_query(evaluator, node, url, _query_version(arguments)) if url else ()
     return [text for text in texts_in(found) if _has_version(text)]
 
 
-def _texts(folder: Folder, node: Node, frame: Frame) -> Iterator[Text]:
-    return texts_in(folder.value(node, frame))
+def _texts(evaluator: Evaluator, node: Node, frame: Frame) -> Iterator[Text]:
+    return texts_in(evaluator.value(node, frame))
 
 
 def _has_version(text: Text) -> bool:
     return "api-version=" in text.text.lower()
 
 
-def _sent(folder: Folder, node: Node, call: forms.Call, frame: Frame) -> Folded:
+def _sent(evaluator: Evaluator, node: Node, call: forms.Call, frame: Frame) -> Folded:
     """The URL among a call's arguments, with a version from another."""
-    receiver, name = folder.code.method(call)
-    arguments, place = folder.arguments(call.arguments, frame), folder.code.place(node)
+    receiver, name = evaluator.code.method(call)
+    arguments, place = evaluator.arguments(call.arguments, frame), evaluator.code.place(node)
     url, sends = _url_in(arguments), http_method(name) is not None
-    queries = [*arguments.listed.items, folder.value(receiver, frame) if sends else ()]
+    queries = [*arguments.listed.items, evaluator.value(receiver, frame) if sends else ()]
     if version := _query_version(arguments) or [v for q in queries for v in _version_of(q)]:
-        return _with_query(folder, node, url or (unknown(place) if sends else ()), version)
+        return _with_query(evaluator, node, url or (unknown(place) if sends else ()), version)
     parsed = [each for text in texts_in(url) if (each := parse_url(text.text))]
-    if node in folder.code.called or not parsed:
+    if node in evaluator.code.called or not parsed:
         return ()
     if version := _named_version(arguments) or _only_date(arguments, name):
-        return _with_query(folder, node, url, version)
+        return _with_query(evaluator, node, url, version)
     # ARM refuses a request without a version, so something that is not seen adds one.
     has_provider = all("/providers/microsoft." in text.text.lower() for text in texts_in(url))
     is_arm = sends and all(u.arm_type and (has_provider or u.is_arm == "by host") for u in parsed)
-    only_prepares = folder.value(node, frame) == url  # Its query can still be set.
-    return _with_query(folder, node, url, unknown(place)) if is_arm and not only_prepares else ()
+    only_prepares = evaluator.value(node, frame) == url  # Its query can still be set.
+    return _with_query(evaluator, node, url, unknown(place)) if is_arm and not only_prepares else ()
 
 
-def _with_query(folder: Folder, node: Node, url: Folded, version: Folded) -> Folded:
+def _with_query(evaluator: Evaluator, node: Node, url: Folded, version: Folded) -> Folded:
     bare = [each for each in url if isinstance(each.thing, Text) and not _has_version(each.thing)]
-    return with_version(bare, version, folder.code.place(node)) if bare and version else ()
+    return with_version(bare, version, evaluator.code.place(node)) if bare and version else ()
 
 
 def _url_in(arguments: Arguments) -> Folded:

@@ -10,7 +10,7 @@ from tracker.readers.source import Place
 _REACH = 200
 
 
-class Accounts:
+class Explained:
     def __init__(self) -> None:
         self._places: set[Place] = set()
         self.expressions: set[Node] = set()

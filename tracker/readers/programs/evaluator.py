@@ -36,7 +36,7 @@ _MOST_STEPS_IN_CALLS = 20_000
 _MOST_STEPS = 200_000
 
 
-class Folder:
+class Evaluator:
     def __init__(self, code: Code) -> None:
         self.code = code
         self.outermost = Frame()
