@@ -15,7 +15,7 @@ from tracker.readers.programs.call_sites import at_call_sites
 from tracker.readers.programs.evaluator import Evaluator
 from tracker.readers.programs.explained import Explained
 from tracker.readers.programs.frames import Frame
-from tracker.readers.programs.library import Arguments
+from tracker.readers.programs.library import VERSION_KEY, Arguments
 from tracker.readers.programs.purposes import is_only_text
 from tracker.readers.programs.reach import reached_by
 from tracker.readers.programs.texts import (
@@ -42,7 +42,6 @@ _MANAGEMENT = (
 _CLIENT_CLASS = r"azure\.mgmt\.[\w.]+Client"
 _CLIENT_NAME = r"\.([A-Z]\w+?)(?:Management)?Client"
 _DATA_PLANE = r"(?i)azure\.(?!mgmt\.)|@azure/(?!arm-|core|ms-rest)|.*openai|.*azure-sdk-for-go/sdk/"
-_VERSION_KEY = re.compile(r"(?i)api_?version")
 _BY_ID = re.compile(
     r"(?i)(?:begin_?)?(?:get|delete|update|create_?or_?update|check_?existence)_?by_?id(?:andwait|async)?"
 )
@@ -69,7 +68,7 @@ class Clients:
         """The calls that were read as an SDK's, and so are no requests."""
 
     def observations(self, *, is_mocked: bool) -> Iterator[Observation]:
-        with_version = set(reached_by(self._code, _VERSION_KEY.pattern))
+        with_version = set(reached_by(self._code, VERSION_KEY.pattern))
         for node, form in self._code.forms.items():
             if isinstance(form, forms.Import) and not is_mocked:
                 yield from self._imported(node, form)
@@ -140,7 +139,7 @@ class Clients:
             return []
         arguments, place = self._evaluator.arguments(call.arguments, frame), self._code.place(node)
         listed = arguments.listed.items
-        named = _named_version(arguments)
+        named = arguments.api_version
         if name == "SetApiVersion" and len(listed) == 2:
             return [_Choice(kind.text, version) for kind, version in _each(listed, place)]
         owner = path.rpartition(".")[0] or text_of(receiver)[-80:]
@@ -177,15 +176,11 @@ def _has_date(values: Sequence[Folded]) -> bool:
     return any(API_VERSION.fullmatch(text.text) for value in values for text in texts_in(value))
 
 
-def _named_version(arguments: Arguments) -> Folded:
-    return next((v for key, v in arguments.named.items() if _VERSION_KEY.fullmatch(key)), ())
-
-
 def _in_options(values: Sequence[Folded], levels: int = 2) -> Folded:
     """Go has the version in the options inside a client's options."""
     for thing in (thing for value in values for thing, _ in value):
         if isinstance(thing, Entries) and levels:
-            own = (value for key, value in thing.entries.items() if _VERSION_KEY.fullmatch(key))
+            own = (value for key, value in thing.entries.items() if VERSION_KEY.fullmatch(key))
             if found := next(own, None) or _in_options([*thing.entries.values()], levels - 1):
                 return found
     return ()
@@ -193,7 +188,8 @@ def _in_options(values: Sequence[Folded], levels: int = 2) -> Folded:
 
 def _without_context(arguments: Arguments, place: Place) -> Sequence[Folded]:
     """Go's functions take a context first."""
-    return arguments.listed.items[place.source.path.suffix == ".go" :]
+    items = arguments.listed.items
+    return items[1:] if place.source.path.suffix == ".go" else items
 
 
 def _by_id(arguments: Arguments, named: Folded, place: Place) -> list[_Choice]:

@@ -44,6 +44,7 @@ _TESTING = r"(?:t|b|suite|s)\.Run$"
 _STARTS_AZ = (
     r"(?:^|[\n;&|(]|\s(?:-c|/[cC])\s['\"]?)\s*(?:sudo\s+)?(?:\S*[/\\])?az(?:\.cmd|\.exe)?\s"
 )
+_UNKNOWN_IN_NAME = rf"""(?:\S*az\S*\s[a-z\s-]*?)?(?<!-)['"]?(?:{HOLE}|\$@)"""
 _PLAIN_WORD = r"[\w./:=,@+-]+"
 
 
@@ -71,15 +72,14 @@ def scripts_in(evaluator: Evaluator, pins: ClientPins) -> Iterator[tuple[Script,
 
 def _is_open(line: Text) -> bool:
     """Whether the program, or the words that name its command, are not all known."""
-    return bool(
-        re.match(rf"""(?:\S*az\S*\s[a-z\s-]*?)?(?<!-)['"]?(?:{HOLE}|\$@)""", line.text)
-    ) and (" -" not in line.text.partition(HOLE)[0].partition("$@")[0])
+    known = line.text.partition(HOLE)[0].partition("$@")[0]
+    return " -" not in known and bool(re.match(_UNKNOWN_IN_NAME, line.text))
 
 
 def _command_lines(evaluator: Evaluator, node: Node, call: forms.Call, frame: Frame) -> list[Text]:
     name, place = evaluator.code.method(call)[1], evaluator.code.place(node)
     listed, named = evaluator.arguments(call.arguments, frame)
-    items = listed.items[name == "CommandContext" :]
+    items = listed.items[1:] if name == "CommandContext" else listed.items
     options = (thing for value in items for thing, _ in value if isinstance(thing, Entries))
     named = {**next(options, Entries()).entries, **named}
     first = named.get("args") or named.get("FileName") or (items[0] if items else ())

@@ -175,7 +175,7 @@ class Evaluator:
         if binding not in frame.folded:
             frame.folded[binding] = ()
             place, value = self.code.place(binding.target), self._assigned(variable, binding, frame)
-            for key in binding.path[binding.how == "parameter" :]:
+            for key in binding.path[1:] if binding.how == "parameter" else binding.path:
                 found = (given(library.member(each, key, place), own) for each, own in value)
                 value = [option for options in found for option in options]
             if binding.default:

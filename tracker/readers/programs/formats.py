@@ -49,8 +49,8 @@ def formatted(
             key = field[field.lastindex] if field.lastindex else ""
             if key and not key.isdecimal():
                 return named.get(key, ())
-            # Go counts from 1.
-            position = int(key[:9]) - (pattern == PERCENT) if key else next(positions)
+            first = 1 if pattern == PERCENT else 0  # Go counts from 1.
+            position = int(key[:9]) - first if key else next(positions)
             return listed[position] if 0 <= position < len(listed) else ()
 
         return substituted([option], pattern, value_for, place)

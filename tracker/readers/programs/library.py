@@ -26,6 +26,7 @@ from tracker.readers.programs.texts import (
 from tracker.readers.source import Place
 from tracker.readers.values import HOLE
 
+VERSION_KEY = re.compile(r"(?i)api_?version")
 # Of a URL, a request or an enum's member, these give the string itself.
 _OWN_TEXT = ("absoluteuri", "href", "requesturi", "searchparams", "uri", "url", "value")
 _QUERY = ("query", "rawquery", "search")
@@ -41,11 +42,16 @@ _BUILDS = re.compile(
     r"|split|items|entries|extend|combine|[lr]strip|trim\w*|getenv"
 )
 _APPENDS = ("append", "appendpath", "push", "add", "write", "writestring")
+_MOST_ITEMS = 500
 
 
 class Arguments(NamedTuple):
     listed: Items
     named: Mapping[str, Folded]
+
+    @property
+    def api_version(self) -> Folded:
+        return next((v for key, v in self.named.items() if VERSION_KEY.fullmatch(key)), ())
 
     def at(self, position: int) -> Folded:
         items = self.listed.items
@@ -148,7 +154,9 @@ def added(operands: Sequence[Folded], place: Place) -> Folded:
     def lists(*things: Thing) -> Items:
         each = [t if isinstance(t, Items) else Items((unknown(place),), False) for t in things]
         items = tuple(item for one in each for item in one.items)
-        return Items(items[:500], len(items) <= 500 and all(one.exact for one in each))
+        return Items(
+            items[:_MOST_ITEMS], len(items) <= _MOST_ITEMS and all(one.exact for one in each)
+        )
 
     return combined(operands, place, lists)
 

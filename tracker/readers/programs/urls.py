@@ -31,7 +31,6 @@ from tracker.readers.values import HOLE
 _SIGN = rf"""(?i)api-version|{ARM_HOST}|providers/|["']20\d\d-\d\d-\d\d[a-z-]*["']"""
 _URL_KEY = re.compile(r"(?i)(?:request_?)?ur[il]|path(?:template)?|resource_?id|endpoint")
 _QUERY_KEY = re.compile(r"(?i)qs|(?:raw)?query|(?:query|search)?_?param(?:eter)?s")
-_VERSION_KEY = re.compile(r"(?i)api_?version")
 _TAKES_VERSION = re.compile(r"(?i)request|ur[il]|(?<![a-z])(?:arm|rest)|(?-i:Arm|Rest)")
 
 
@@ -46,9 +45,8 @@ class Url(NamedTuple):
 def urls_in(evaluator: Evaluator) -> Iterator[Url]:
     code = evaluator.code
     for node in reached_by(code, _SIGN):
-        if isinstance(code.form(node), forms.Name | forms.Member | forms.Same) or _is_operand(
-            evaluator, node
-        ):
+        only_refers = isinstance(code.form(node), forms.Name | forms.Member | forms.Same)
+        if only_refers or _is_operand(evaluator, node):
             continue
         for text, at, counts in at_call_sites(
             evaluator, node, partial(_read, evaluator, node), _is_open
@@ -109,7 +107,7 @@ def _sent(evaluator: Evaluator, node: Node, call: forms.Call, frame: Frame) -> F
     parsed = [each for text in texts_in(url) if (each := parse_url(text.text))]
     if node in evaluator.code.called or not parsed:
         return ()
-    if version := _named_version(arguments) or _only_date(arguments, name):
+    if version := arguments.api_version or _only_date(arguments, name):
         return _with_query(evaluator, node, url, version)
     # ARM refuses a request without a version, so something that is not seen adds one.
     has_provider = all("/providers/microsoft." in text.text.lower() for text in texts_in(url))
@@ -144,10 +142,6 @@ def _version_of(query: Folded) -> Folded:
 def _query_version(arguments: Arguments) -> Folded:
     queries = (value for key, value in arguments.named.items() if _QUERY_KEY.fullmatch(key))
     return [each for query in queries for each in _version_of(query)]
-
-
-def _named_version(arguments: Arguments) -> Folded:
-    return next((v for key, v in arguments.named.items() if _VERSION_KEY.fullmatch(key)), ())
 
 
 def _only_date(arguments: Arguments, function: str) -> Folded:
