@@ -1,5 +1,7 @@
 """Reading ARM resource ids."""
 
+ARM_HOST = r"management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn|microsoftazure\.de)"
+"""A pattern for the host of each cloud."""
 AZURERM_NAMESPACE = "Terraform.azurerm"
 """In the id of an azurerm resource, it stands before that resource's name in place of its ARM type,
 which only the catalog knows.

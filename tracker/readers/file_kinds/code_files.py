@@ -10,7 +10,9 @@ def _suffixes(names: str) -> tuple[str, ...]:
     return tuple(f".{name}" for name in names.split())
 
 
-PROGRAM_SUFFIXES = _suffixes("ts tsx mts cts js jsx mjs cjs py go cs csx fs fsx vb java kt scala")
+JAVASCRIPT_SUFFIXES = _suffixes("ts mts cts tsx js mjs cjs jsx")
+"""With TypeScript's, in the order in which an import tries them."""
+PROGRAM_SUFFIXES = JAVASCRIPT_SUFFIXES + _suffixes("py go cs csx fs fsx vb java kt scala")
 SHELL_SUFFIXES = _suffixes("sh bash zsh ksh azcli")
 POWERSHELL_SUFFIXES = _suffixes("ps1 psm1")
 TEMPLATE_SUFFIXES = _suffixes(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from tracker.model.named_calls import describe_call
+from tracker.model.resource_ids import ARM_HOST
 
 _DATE = r"20\d\d-[01]\d-[0-3]\d(?i:-(?:private|public)?preview|-beta|-alpha)?(?!\d|T\d)"
 _WORD = r"[A-Za-z]{2,60}"
@@ -30,7 +31,7 @@ _TYPE_KEY = rf"(?i:type)\W{{1,12}}({_TYPE})"
 _NEXT_OBJECT = r"\},\s*\{|\n *- (?=\w+:)"
 _EXPRESSION = r"\{\{.*?\}\}|\{[^{}]*\}|\$\([^()]*\)|[\"'] *\+ *[\w.]+ *\+ *[\"']"
 _ARM_CALL = (
-    rf"{_NAMESPACE}/|(?i:management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)"
+    rf"{_NAMESPACE}/|(?i:{ARM_HOST}"
     r"|\baz (?:rest|resource)\b|Invoke-AzRest|-AzResource|/subscriptions/"
     r"|azure\.mgmt\.|Azure\.ResourceManager|@azure/arm-|/resourcemanager/)"
 )

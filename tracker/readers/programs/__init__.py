@@ -1,5 +1,6 @@
 """The ARM calls of application code: URLs, versions that are given to SDKs, and az commands."""
 
-SCRIPTS = (".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx")
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
+
 HTTP_FILES = (".http", ".rest")
-ENDINGS = (".py", *SCRIPTS, ".cs", ".csx", ".go", *HTTP_FILES)
+ENDINGS = (".py", *JAVASCRIPT_SUFFIXES, ".cs", ".csx", ".go", *HTTP_FILES)

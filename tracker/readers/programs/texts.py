@@ -9,8 +9,9 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from tracker.model.resource_ids import ARM_HOST
 from tracker.readers import strings, values
-from tracker.readers.rest.urls import ARM_HOST, parse_url
+from tracker.readers.rest.urls import parse_url
 from tracker.readers.source import Place
 from tracker.readers.strings.assembled import Piece
 from tracker.readers.values import HOLE

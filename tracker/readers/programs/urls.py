@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from tracker.model.arm import API_VERSION
+from tracker.model.resource_ids import ARM_HOST
 from tracker.readers.programs import forms, library
 from tracker.readers.programs.call_sites import at_call_sites
 from tracker.readers.programs.evaluator import Evaluator
@@ -25,7 +26,7 @@ from tracker.readers.programs.texts import (
     version_in,
     with_version,
 )
-from tracker.readers.rest.urls import ARM_HOST, parse_url
+from tracker.readers.rest.urls import parse_url
 from tracker.readers.values import HOLE
 
 _SIGN = rf"""(?i)api-version|{ARM_HOST}|providers/|["']20\d\d-\d\d-\d\d[a-z-]*["']"""

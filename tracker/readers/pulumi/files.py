@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from tracker.readers.base import BadFile
 from tracker.readers.file_kinds import copies
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
 from tracker.readers.file_kinds.pulumi_signs import PULUMI_SDK, names_pulumi_sdk
 from tracker.readers.ignores import with_slash
 from tracker.readers.includes import reachable
 from tracker.readers.packages.projects import MANIFESTS, project_folder
-from tracker.readers.pulumi.languages import ENDINGS, MSBUILD, SCRIPTS, UNREAD, YAML
+from tracker.readers.pulumi.languages import ENDINGS, MSBUILD, UNREAD, YAML
 from tracker.readers.tree import Tree
 
 if TYPE_CHECKING:
@@ -59,7 +60,9 @@ class ProgramFiles:
         """The files to read: those that name an SDK, and those that may get it from one of these."""
         found: dict[Path, list[Path]] = {root: [] for root in (*self.copies, *self.indirect)}
         for file in sorted(reachable(self.azure, self.importers)):
-            if file in self.azure or (file.suffix in (".py", *SCRIPTS) and self._is_own(file)):
+            if file in self.azure or (
+                file.suffix in (".py", *JAVASCRIPT_SUFFIXES) and self._is_own(file)
+            ):
                 found.setdefault(self.root_of(file), []).append(file)
         return found
 
@@ -157,8 +160,8 @@ class ProgramFiles:
 
 def _language(file: Path) -> str | None:
     """The same for files that can import each other."""
-    if file.suffix in SCRIPTS:
-        return SCRIPTS[0]
+    if file.suffix in JAVASCRIPT_SUFFIXES:
+        return JAVASCRIPT_SUFFIXES[0]
     return file.suffix if file.suffix in (".py", ".go", ".csproj") else None
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tracker.readers.base import BadFile
-from tracker.readers.pulumi.languages import SCRIPTS
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
 from tracker.readers.tree import Tree
 
 _PYTHON_IMPORT = re.compile(
@@ -150,7 +150,7 @@ class LocalImports:
         ):
             stem = re.sub(r"\.[cm]?[jt]sx?$", "", target)
             for base in (stem, f"{target}{os.sep}index", _normal(target, "src/index")):
-                yield from (base + suffix for suffix in SCRIPTS)
+                yield from (base + suffix for suffix in JAVASCRIPT_SUFFIXES)
 
     def _aliased(self, folder: Path, specifier: str) -> Iterator[str]:
         """Where a bare name leads by tsconfig's `paths` and `baseUrl`, or as a workspace's package."""
@@ -237,5 +237,5 @@ def _specifiers(file: Path, text: str) -> Iterator[str]:
         yield from _GO_IMPORT.findall(text.partition("\nfunc ")[0])
     elif file.suffix == ".csproj":
         yield from _PROJECT_REFERENCE.findall(text)
-    elif file.suffix in SCRIPTS:
+    elif file.suffix in JAVASCRIPT_SUFFIXES:
         yield from _SCRIPT_IMPORT.findall(text)

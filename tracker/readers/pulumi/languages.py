@@ -1,9 +1,9 @@
 """The files that a Pulumi program can be written in."""
 
-SCRIPTS = (".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx")
-"""TypeScript and JavaScript, in the order in which an import tries them."""
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
+
 YAML = (".yaml", ".yml")
-READ = (".py", *SCRIPTS, ".go", ".cs")
+READ = (".py", *JAVASCRIPT_SUFFIXES, ".go", ".cs")
 MSBUILD = (".csproj", "directory.build.props")
 UNREAD = {
     ".java": "Java",

@@ -17,19 +17,22 @@ from tracker.model.usage import (
 )
 from tracker.readers.base import BadFile
 from tracker.readers.cuts import CUT_SHORT, recording_cuts
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
 from tracker.readers.includes import reachable
 from tracker.readers.packages.pins import NPM, NUGET, PYTHON, Ecosystem
 from tracker.readers.pulumi import yaml_program
 from tracker.readers.pulumi.declarations import HANDED_OVER, Declaration, Found, Unfollowed
 from tracker.readers.pulumi.files import ProgramFiles
-from tracker.readers.pulumi.languages import MSBUILD, READ, SCRIPTS, UNREAD, YAML
+from tracker.readers.pulumi.languages import MSBUILD, READ, UNREAD, YAML
 from tracker.readers.pulumi.observations import observations_of
 from tracker.readers.pulumi.pins import Pins
 from tracker.readers.pulumi.unread_text import unread_in
 from tracker.readers.pulumi.workspace import Workspace
 from tracker.readers.tree import Tree
 
-_ECOSYSTEMS: dict[str, Ecosystem] = {".py": PYTHON, ".cs": NUGET} | dict.fromkeys(SCRIPTS, NPM)
+_ECOSYSTEMS: dict[str, Ecosystem] = {".py": PYTHON, ".cs": NUGET} | dict.fromkeys(
+    JAVASCRIPT_SUFFIXES, NPM
+)
 _UNREAD_LANGUAGE = "the Pulumi program is in a language that is not read"
 _INDIRECT = (
     "the Pulumi project is set up for Azure, but its own code declares nothing there; "

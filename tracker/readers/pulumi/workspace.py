@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.readers.base import BadFile
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
 from tracker.readers.includes import reachable
 from tracker.readers.pulumi.config import StackConfig
 from tracker.readers.pulumi.files import ProgramFiles
-from tracker.readers.pulumi.languages import READ, SCRIPTS
+from tracker.readers.pulumi.languages import READ
 from tracker.readers.pulumi.pins import Pins
 from tracker.readers.pulumi.references import Handover
 from tracker.readers.tree import Tree
@@ -108,7 +109,7 @@ class Workspace:
             from tracker.readers.pulumi.python import Python
 
             return Python(source, self)
-        if file.suffix in SCRIPTS:
+        if file.suffix in JAVASCRIPT_SUFFIXES:
             from tracker.readers.pulumi.typescript import TypeScript
 
             return TypeScript(source, self)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from tracker.model.resource_ids import ARM_HOST
 from tracker.readers.values import HOLE
-
-ARM_HOST = r"management\.(?:azure\.com|usgovcloudapi\.net|chinacloudapi\.cn|microsoftazure\.de)"
 
 # What `az rest`, `format`, `sed` or a pipeline fills in later.
 _PLACEHOLDER = (

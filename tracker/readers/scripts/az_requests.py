@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tracker.readers.rest.urls import ARM_HOST
+from tracker.model.resource_ids import ARM_HOST
 from tracker.readers.scripts.az import Option, asks_for_help, split_arguments
 from tracker.readers.scripts.bodies import json_in
 from tracker.readers.scripts.commands import Command, Word

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from tracker.model.resource_ids import ARM_HOST
 from tracker.model.usage import Observation
 from tracker.readers.literals import Concatenation, marks_of
 from tracker.readers.rest.requests import request_usages
-from tracker.readers.rest.urls import ARM_HOST, parse_url
+from tracker.readers.rest.urls import parse_url
 from tracker.readers.scripts.commands import Word
 from tracker.readers.source import Place
 from tracker.readers.strings import substring, text_of

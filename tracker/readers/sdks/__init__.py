@@ -1,5 +1,7 @@
 """The management SDK packages that a project depends on."""
 
+from tracker.readers.file_kinds.code_files import JAVASCRIPT_SUFFIXES
+
 REQUIREMENTS_FOLDER = r"(?:[^/]*[._-])?(?:requirements?|reqs)(?:\.d)?"
 MANIFESTS = {
     "python:PythonProjects": (
@@ -27,7 +29,7 @@ MANIFEST_ENDINGS = (
 )
 PROGRAMS = {
     "azure-sdk-for-python": (".py",),
-    "azure-sdk-for-js": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
+    "azure-sdk-for-js": JAVASCRIPT_SUFFIXES,
     "azure-sdk-for-net": (".cs", ".csx", ".fs", ".fsx"),
     "azure-sdk-for-java": (".java", ".kt", ".scala", ".groovy"),
 }
