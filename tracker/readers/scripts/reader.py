@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracker.model.usage import Observation, Usage
-from tracker.readers.base import BadFile
 from tracker.readers.file_kinds.code_files import is_passed_over_by_name
 from tracker.readers.file_kinds.script_hosts import (
     WORD,
@@ -37,7 +36,7 @@ class ScriptReader:
         self._files: dict[Path, list[Path]] = defaultdict(list)
         hosts = {file: kind for file in tree if (kind := format_of(file.rpartition(os.sep)[2]))}
         about_azure = _own(filter(tree.mentions_azure, hosts), tree)
-        found = [p for p in about_azure if may_hold_scripts(hosts[str(p)], _text(p, tree))]
+        found = [p for p in about_azure if may_hold_scripts(hosts[str(p)], tree.text_or_empty(p))]
         if found:
             folders = {str(folder) for path in found for folder in path.parents}
             quiet = (file for file in hosts if not tree.mentions_azure(file))
@@ -62,7 +61,7 @@ class ScriptReader:
 
     @cached_property
     def _functions(self) -> set[str]:
-        texts = (_text(path, self._tree) for path in self._tree.about_azure(".ps1", ".psm1"))
+        texts = (self._tree.text_or_empty(path) for path in self._tree.about_azure(".ps1", ".psm1"))
         return {name.lower() for text in texts for name in re.findall(_FUNCTION, text)}
 
     @cached_property
@@ -76,13 +75,6 @@ def _own(files: Iterable[str], tree: Tree) -> list[Path]:
     return [Path(file) for file in files if not is_passed_over_by_name(file, tree.paths)]
 
 
-def _text(path: Path, tree: Tree) -> str:
-    try:
-        return tree.text(path)
-    except BadFile:
-        return ""
-
-
 def _may_run_others(file: str, kind: Format, folders: Set[str]) -> bool:
     """Most scripts and YAML files are an application's, so they count only where they are likely to."""
     if kind == "script":
@@ -92,7 +84,7 @@ def _may_run_others(file: str, kind: Format, folders: Set[str]) -> bool:
 
 def _callers(hosts: list[Path], others: list[Path], tree: Tree) -> list[Path]:
     """Those of the others that name one of the hosts, or each other. They may give it its values."""
-    words = {path: set(re.findall(WORD, _text(path, tree))) for path in others}
+    words = {path: set(re.findall(WORD, tree.text_or_empty(path))) for path in others}
     found: list[Path] = []
     while names := set(map(called_as, hosts)):
         hosts = [path for path, named in words.items() if not names.isdisjoint(named)]
