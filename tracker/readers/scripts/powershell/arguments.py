@@ -35,7 +35,10 @@ def invocation(cursor: Cursor, expressions: Expressions) -> Invocation:
     )
     arguments, after_comma = found.arguments, False
     while True:
-        cursor.skip_lines() if after_comma else cursor.skip_spaces()
+        if after_comma:
+            cursor.skip_lines()
+        else:
+            cursor.skip_spaces()
         if cursor.sees(_END):
             return found
         if cursor.peek() == ",":

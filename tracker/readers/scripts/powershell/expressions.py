@@ -68,7 +68,7 @@ class Expressions(ABC):
             case "expression_with_unary_operator":
                 return self._unary(self.text(children[0]), self.value(children[1]))
             case kind if kind.endswith(("increment_expression", "decrement_expression")):
-                self.assign(children[kind.startswith("pre")], UNKNOWN, self.place(node))
+                self.assign(children[1 if kind.startswith("pre") else 0], UNKNOWN, self.place(node))
                 return None
             case kind if kind.endswith("_expression") and len(children) >= 3:
                 return self._chain(children)

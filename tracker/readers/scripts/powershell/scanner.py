@@ -144,7 +144,8 @@ class Scanner:
                 is_last = kind not in _NEXT_CLAUSE or tokens[-2].text in ("else", "finally")
                 if is_last or not cursor.skip_lines_to(_NEXT_CLAUSE[kind]):
                     return tokens
-                tokens += [cursor.token(len(word[0])) for word in [cursor.sees(_WORD)] if word]
+                if word := cursor.sees(_WORD):
+                    tokens.append(cursor.token(len(word[0])))
             elif kind in ("switch", "class", "enum", "try", "foreach") and (
                 option := cursor.take(_NAME)
             ):
@@ -159,8 +160,10 @@ class Scanner:
         may_be_command = commands
         while True:
             after_operand = bool(tokens) and tokens[-1].spelling in _OPERAND_ENDS
-            goes_on = enclosed or (tokens and not after_operand)
-            cursor.skip_lines() if goes_on else cursor.skip_spaces()
+            if enclosed or (tokens and not after_operand):
+                cursor.skip_lines()
+            else:
+                cursor.skip_spaces()
             ahead = cursor.peek()
             if ahead in ("", ")", "}", ";") or (ahead == "]" and enclosed):
                 return tokens
@@ -185,8 +188,8 @@ class Scanner:
                 return tokens
             else:
                 tokens.append(self._operator(after_operand and tokens[-1].spelling != "[t]"))
-                is_last = tokens[-1]
-                may_be_command = is_last.spelling in ("=", " in ") or is_last.text in _PIPES
+                last = tokens[-1]
+                may_be_command = last.spelling in ("=", " in ") or last.text in _PIPES
                 may_be_command &= commands
                 continue
             may_be_command = False
