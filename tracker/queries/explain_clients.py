@@ -14,7 +14,7 @@ from tracker.analysis.clients.retirements import (
     exposures_of,
     retiring_versions,
 )
-from tracker.analysis.clients.subjects import calls_of, client_use, packages_of
+from tracker.analysis.clients.subjects import calls_of, map_usage, packages_of
 from tracker.analysis.wording import current_end, listed, provenance
 from tracker.catalog.az_reference import az_command
 from tracker.catalog.package_deprecations import deprecations
@@ -69,35 +69,33 @@ def _tool_lifecycle(tool: str, module: str, view: CatalogView) -> Lifecycle:
         for entry in entries_of(view, notice)
         if entry.tool == tool and module.lower() in ("", entry.package.lower())
     ]
-    told = [_retirement(n, n.scopes[0], view) for n in dict.fromkeys(n for n, _ in own)]
-    summary = "".join(text for text, _ in told) or " No notice names a release of it."
+    retirements = [_retirement(n, n.scopes[0], view) for n in dict.fromkeys(n for n, _ in own)]
+    summary = "".join(text for text, _ in retirements) or " No notice names a release of it."
     return Lifecycle(
         module or tool,
         "package" if module else "tool",
         f"Its releases choose the API versions that it calls.{summary}",
-        by_date(step for _, steps in told for step in steps),
+        by_date(step for _, steps in retirements for step in steps),
         clients=tuple(client_row(entry, view) for _, entry in own),
     )
 
 
 def _lifecycle(usage: Usage, view: CatalogView) -> Lifecycle:
-    use = client_use(usage, view)
-    command = az_command(view, use.usage.resource)
-    is_listed = command or any(use.arm_types) or module_of(usage.resource)
+    mapped = map_usage(usage, view)
+    command = az_command(view, mapped.usage.resource)
+    is_listed = command or any(mapped.arm_types) or module_of(usage.resource)
     if usage.tool in COMMAND_TOOLS and not is_listed:
         raise UsageError(f"the catalog knows no command {usage.resource}.")
-    usage, calls = use.usage, calls_of(use)
+    usage, calls = mapped.usage, calls_of(mapped)
     summary = "It manages no type of Azure Resource Manager, so no API retirement applies to it."
     if is_generic(usage.resource):
+        summary = "It calls the type that it is given, at its newest API version unless retirements another."
+    elif any(mapped.arm_types):
         summary = (
-            "It calls the type that it is given, at its newest API version unless told another."
-        )
-    elif any(use.arm_types):
-        summary = (
-            f"It calls {listed(use.arm_types)} in Azure Resource Manager, at API versions that its "
+            f"It calls {listed(mapped.arm_types)} in Azure Resource Manager, at API versions that its "
             "release chooses."
         )
-    elif use.arm_types:
+    elif mapped.arm_types:
         summary = "It is not known which service of Azure Resource Manager it calls."
     steps = list(_marks(command, view)) if command else []
     summary += _status(command, view) if command else ""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tracker.analysis.clients.az_reference import as_in_reference
-from tracker.analysis.clients.commands import command_use
-from tracker.analysis.clients.packages import package_use
+from tracker.analysis.clients.commands import map_command
+from tracker.analysis.clients.mapped_usage import MappedUsage
+from tracker.analysis.clients.packages import map_package
 from tracker.analysis.clients.pinned import exact_release, single_pins
-from tracker.analysis.clients.use import ClientUse
 from tracker.analysis.pins import Pins
 from tracker.analysis.subject import Declaration, ResolvedPin, Subject
 from tracker.catalog.view import CatalogView
@@ -19,8 +19,8 @@ from tracker.readers.scripts.az_modules import module_of
 
 
 def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subject]:
-    use = client_use(usage, view)
-    usage, calls = use.usage, calls_of(use)
+    mapped = map_usage(usage, view)
+    usage, calls = mapped.usage, calls_of(mapped)
     package, pin = _override(usage, pins) or (usage.package, _in_files(usage))
     yield Subject(
         usage.root,
@@ -29,19 +29,19 @@ def client_steps(usage: Usage, pins: Pins, view: CatalogView) -> Iterator[Subjec
         package,
         pin,
         (),
-        declarations=[Declaration(usage, use.settings)],
+        declarations=[Declaration(usage, mapped.settings)],
         client_calls=calls,
     )
 
 
-def client_use(usage: Usage, view: CatalogView) -> ClientUse:
+def map_usage(usage: Usage, view: CatalogView) -> MappedUsage:
     if usage.tool == "az":
         usage = as_in_reference(usage, view)
-    return (command_use if usage.tool in COMMAND_TOOLS else package_use)(usage, view)
+    return (map_command if usage.tool in COMMAND_TOOLS else map_package)(usage, view)
 
 
-def calls_of(use: ClientUse) -> tuple[Call, ...]:
-    return tuple(Call(each, "", own=not number) for number, each in enumerate(use.arm_types))
+def calls_of(mapped: MappedUsage) -> tuple[Call, ...]:
+    return tuple(Call(each, "", own=not number) for number, each in enumerate(mapped.arm_types))
 
 
 def _in_files(usage: Usage) -> ResolvedPin | None:

@@ -9,7 +9,7 @@ ANY_SERVICE = ""
 """The type for a client whose service is not known, and which may therefore call any."""
 
 
-class ClientUse(NamedTuple):
+class MappedUsage(NamedTuple):
     usage: Usage
     """With the command's own name as its `resource`, and its options' own names as their paths."""
     arm_types: tuple[str, ...]
