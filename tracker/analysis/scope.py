@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from tracker.analysis.feature_match import FeatureMatch
 from tracker.analysis.incompatibilities import Incompatibility, find_incompatibilities
 from tracker.analysis.relatives import Relatives
 from tracker.analysis.shared_literals import SharedLiterals
@@ -16,9 +16,6 @@ from tracker.model.findings import Severity, Thresholds
 from tracker.model.releases import release_order
 from tracker.model.requirements import Requirements
 from tracker.model.resources import PROVIDER_BLOCK
-
-if TYPE_CHECKING:
-    from tracker.analysis.feature_conditions import FeatureMatch
 
 _LOST = ("resource", "argument")
 
@@ -51,7 +48,7 @@ class Scope:
         return SharedLiterals(self.whole_root or self.subjects)
 
     @cached_property
-    def feature_matches(self) -> "dict[Subject, list[FeatureMatch]]":
+    def feature_matches(self) -> dict[Subject, list[FeatureMatch]]:
         """What `match_features` has found, which the rule and the planner both ask for."""
         return {}
 

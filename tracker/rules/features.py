@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tracker.analysis.announcements import announcement
-from tracker.analysis.feature_conditions import FeatureMatch, match_features
+from tracker.analysis.feature_conditions import match_features
+from tracker.analysis.feature_match import FeatureMatch
 from tracker.analysis.findings import cap_if_assumed, finding, whole_client
 from tracker.analysis.images import IMAGE_PROPERTY
 from tracker.analysis.scope import Scope

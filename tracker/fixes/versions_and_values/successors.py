@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tracker.analysis.feature_conditions import FeatureMatch, match_features
+from tracker.analysis.feature_conditions import match_features
+from tracker.analysis.feature_match import FeatureMatch
 from tracker.analysis.images import IMAGE_PROPERTY, image_parts
 from tracker.analysis.provider_rewrites import APP_SETTINGS, WORKER_RUNTIME
 from tracker.analysis.scope import Scope
