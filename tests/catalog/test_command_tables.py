@@ -1,6 +1,5 @@
 """The tables of commands, checked against the bundled catalog and the CLI's reference."""
 
-import tomllib
 from datetime import date
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from tracker.analysis.clients.generic_commands import is_generic
 from tracker.catalog.az_reference import az_command
 from tracker.catalog.command_options import mapped_commands
-from tracker.catalog.command_types import COMMANDS, OUTSIDE_ARM, target_of, targets
+from tracker.catalog.command_types import OUTSIDE_ARM, target_of, targets
 from tracker.catalog.notices import load_notices
 from tracker.catalog.view import CatalogView
 from tracker.model.arm import PublishedVersion, ancestors
@@ -16,6 +15,7 @@ from tracker.model.az_reference import AzGroup
 from tracker.model.retirements import RUNTIME_PROPERTIES, FeatureRetirement
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.readers.scripts.az_modules import module_of
+from tracker.support.bundled import bundled_table
 
 DERIVED = {"image", "runtime", "runtime.name", "runtime.version"}
 NOT_IN_CATALOG = {
@@ -75,7 +75,7 @@ def features(view):
 
 
 def table(name):
-    return tomllib.loads((COMMANDS / name).read_text("utf-8"))
+    return bundled_table(f"commands/{name}")
 
 
 def properties_set():

@@ -5,14 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 import msgspec
-import rtoml
 
 from tracker.catalog.timelines import ResourceTimeline
 from tracker.catalog.view import CatalogView, cached
 from tracker.model.base import Value, as_text
 from tracker.model.references import AttributeReference
 from tracker.model.usage import Usage
-from tracker.support.paths import DATA
+from tracker.support.bundled import bundled_table
 
 _ANY_VALUE, _LEFT_OUT = "*", ""
 
@@ -59,7 +58,7 @@ class AttributeSuccessor(NamedTuple):
 
 @cache
 def attribute_entries() -> list[AttributeEntry]:
-    document = rtoml.loads((DATA / "azurerm-attributes.toml").read_text(encoding="utf-8"))
+    document = bundled_table("azurerm-attributes.toml")
     return msgspec.convert(document["attribute"], list[AttributeEntry])
 
 

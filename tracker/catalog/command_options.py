@@ -6,11 +6,10 @@ from functools import cache
 from typing import Any, Literal
 
 import msgspec
-import rtoml
 
-from tracker.catalog.command_types import COMMANDS
 from tracker.model.base import Value
 from tracker.model.cmdlets import az_name
+from tracker.support.bundled import bundled_table
 
 _IMAGE_URN = r"([\w.-]+:[\w.-]+:[\w.-]+):[\w.-]+"
 
@@ -70,7 +69,7 @@ def options_of(tool: str, command: str) -> CommandOptions:
 def mapped_commands(tool: str) -> dict[str, CommandOptions]:
     """Return the commands that have any mapping, by their names in lower case."""
     commands: dict[str, CommandOptions] = {}
-    tables = rtoml.loads((COMMANDS / f"{tool}-options.toml").read_text("utf-8"))
+    tables = bundled_table(f"commands/{tool}-options.toml")
     for pattern, table in tables.items():
         always, adds_to = table.pop("always", {}), table.pop("adds_to", None)
         also_calls = table.pop("also_calls", [])
@@ -86,7 +85,7 @@ def mapped_commands(tool: str) -> dict[str, CommandOptions]:
 
 def _effects(entry: Any, tool: str) -> list[Effect]:
     if entry == "image":
-        aliases = rtoml.loads((COMMANDS / "image-aliases.toml").read_text("utf-8"))[tool]
+        aliases = bundled_table("commands/image-aliases.toml")[tool]
         return [Effect(entry, sends={**aliases, _IMAGE_URN: r"\1"})]
     return [
         Effect(each) if isinstance(each, str) else msgspec.convert(each, Effect)

@@ -4,12 +4,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-import rtoml
-
 from tracker.model.cmdlets import cmdlet_keys
-from tracker.support.paths import DATA
+from tracker.support.bundled import bundled_table
 
-COMMANDS = DATA / "commands"
 OUTSIDE_ARM = ("data", "graph", "local", "request")
 """A data plane, Microsoft Graph, no service at all, and a request that is read as a `rest` usage."""
 
@@ -29,7 +26,7 @@ def target_of(tool: str, command: str) -> str | None:
 def targets(tool: str) -> dict[str, str]:
     """Return the target of each prefix, which is in lower case."""
     name = "az.toml" if tool == "az" else "cmdlets.toml"
-    return _by_prefix(rtoml.loads((COMMANDS / name).read_text("utf-8")).values())
+    return _by_prefix(bundled_table(f"commands/{name}").values())
 
 
 def _by_prefix(tables: Iterable[Mapping[str, Any]]) -> dict[str, str]:

@@ -4,10 +4,9 @@ import builtins
 from functools import cache
 
 import msgspec
-import rtoml
 
 from tracker.model.base import Value
-from tracker.support.paths import DATA
+from tracker.support.bundled import bundled_table
 
 A_NUMBER = "a number"
 """As `takes`, it is the same number that was given as a string, so `fix` can convert it."""
@@ -82,5 +81,5 @@ def type_changes(arm_type: str) -> TypeChanges:
 @cache
 def all_type_changes() -> dict[str, TypeChanges]:
     """Return the changes by lower-case type."""
-    tables = rtoml.loads((DATA / "type-changes.toml").read_text(encoding="utf-8"))
+    tables = bundled_table("type-changes.toml")
     return {name.lower(): msgspec.convert(table, TypeChanges) for name, table in tables.items()}

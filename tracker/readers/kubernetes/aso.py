@@ -1,7 +1,6 @@
 """Azure Service Operator objects, whose `apiVersion` spells out the ARM version."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -13,7 +12,7 @@ from tracker.readers.kubernetes.placeholders import MASK
 from tracker.readers.kubernetes.settings import settings_of
 from tracker.readers.literals import origin_of
 from tracker.readers.values import Object
-from tracker.support.paths import DATA
+from tracker.support.bundled import bundled_table
 
 _API_VERSION = re.compile(
     r"([a-z0-9.]+)\.azure\.com/v(?:1alpha1api|1beta|1api)?(\d{4})(\d\d)(\d\d)([a-z]*?)(?:storage)?"
@@ -90,4 +89,4 @@ def _properties(settings: Sequence[Setting]) -> Iterator[Setting]:
 
 @cache
 def _arm_types() -> dict[str, dict[str, str]]:
-    return tomllib.loads((DATA / "aso_kinds.toml").read_text("utf-8"))
+    return bundled_table("aso_kinds.toml")

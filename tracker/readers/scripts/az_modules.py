@@ -2,10 +2,8 @@
 
 from functools import cache
 
-import rtoml
-
 from tracker.model.cmdlets import cmdlet_keys
-from tracker.support.paths import DATA
+from tracker.support.bundled import bundled_table
 
 
 def module_of(cmdlet: str) -> str | None:
@@ -16,7 +14,7 @@ def module_of(cmdlet: str) -> str | None:
 
 @cache
 def _modules() -> dict[str, str]:
-    tables = rtoml.loads((DATA / "commands" / "cmdlets.toml").read_text("utf-8"))
+    tables = bundled_table("commands/cmdlets.toml")
     return {
         key.lower(): module
         for module, targets in tables.items()

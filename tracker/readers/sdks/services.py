@@ -1,13 +1,12 @@
 """The ARM namespaces and types that each service's management packages call."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from tracker.readers.sdks.names import service_of
-from tracker.support.paths import DATA
+from tracker.support.bundled import bundled_table
 
 
 def package_types(name: str) -> tuple[str, ...] | None:
@@ -16,10 +15,6 @@ def package_types(name: str) -> tuple[str, ...] | None:
     if bundled := _table()["bundles"].get(service):
         return tuple(dict.fromkeys(each for part in bundled for each in service_types(part)))
     return service_types(service) if service_key(service) else None
-
-
-def is_bundle(name: str) -> bool:
-    return service_of(name) in _table()["bundles"]
 
 
 def service_types(service: str) -> tuple[str, ...]:
@@ -47,4 +42,4 @@ def go_clients(folder: str) -> Mapping[str, str]:
 
 @cache
 def _table() -> dict[str, Any]:
-    return tomllib.loads((DATA / "sdk_services.toml").read_text("utf-8"))
+    return bundled_table("sdk_services.toml")
