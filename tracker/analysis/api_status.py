@@ -11,9 +11,9 @@ from tracker.analysis.side_calls import is_made
 from tracker.analysis.subject import Subject
 from tracker.catalog.arm_listing import Unlisted, unlisted
 from tracker.catalog.precedence import EffectiveRetirement
-from tracker.catalog.view import EstimatedEnd
+from tracker.catalog.view import CatalogView, EstimatedEnd, cached
 from tracker.model.arm import namespace_of
-from tracker.model.findings import Severity
+from tracker.model.findings import Severity, Thresholds
 from tracker.model.resources import Call
 from tracker.model.retirements import ApiRetirement
 
@@ -67,15 +67,21 @@ class FlaggedCalls:
 
 def api_status(call: Call, scope: Scope) -> ApiStatus | None:
     """Return the status of a call's API version, or None if it is stable with no sign of an end."""
-    view = scope.view
-    gone = unlisted(view, call.arm_type, call.api_version)
-    if retirement := view.retirement(call.arm_type, call.api_version):
-        announced = announcement(retirement, scope)
+    return _status(scope.view, call.arm_type, call.api_version, scope.thresholds)
+
+
+@cached
+def _status(
+    view: CatalogView, arm_type: str, api_version: str, thresholds: Thresholds
+) -> ApiStatus | None:
+    gone = unlisted(view, arm_type, api_version)
+    if retirement := view.retirement(arm_type, api_version):
+        announced = announcement(retirement, Scope(view, (), thresholds))
         rule = "api-retired" if announced.has_passed else "api-retiring"
         return ApiStatus(rule, announced.severity, retirement, unlisted=gone)
-    preview = view.version(call.arm_type, call.api_version).preview
-    estimate = view.estimated_end(call.arm_type, call.api_version) if preview else None
-    if estimate and (estimate.on - view.as_of).days <= scope.thresholds.aging_days:
+    preview = view.version(arm_type, api_version).preview
+    estimate = view.estimated_end(arm_type, api_version) if preview else None
+    if estimate and (estimate.on - view.as_of).days <= thresholds.aging_days:
         return ApiStatus("api-aging", "warning", estimate=estimate, unlisted=gone)
     if gone:
         return ApiStatus("api-unlisted", "warning", unlisted=gone)

@@ -29,6 +29,7 @@ class ArgumentSuccessors:
             if change.argument and change.successor:
                 self._renames[_leaf(change.argument)].append((change.argument, change.successor))
         self._not_deprecated = cache(self._find_not_deprecated)
+        self._lifetime = cache(self._find_lifetime)
         self._found: dict[str, list[str]] = {}
         # Each argument asks for those of every block around it.
         self._direct_successors = cache(lambda name: list(self._find_direct(name)))
@@ -150,15 +151,18 @@ class ArgumentSuccessors:
         return sorted(matches, key=lambda other: -len(_words(name) & _words(other)))
 
     def _can_replace(self, new: str, old: str) -> bool:
-        has_new, has_old = self._timeline.listing(new), self._timeline.listing(old)
-        came_later = has_new.first_position > has_old.first_position
-        stayed_longer = has_new.last_position > has_old.last_position
+        (new_first, new_last), (old_first, old_last) = self._lifetime(new), self._lifetime(old)
         return (
-            (came_later or stayed_longer)
+            (new_first > old_first or new_last > old_last)
             and self._is_block(new) == self._is_block(old)
             # Two arguments that stood side by side, neither deprecated, are parts of one value.
             and not self._not_deprecated(new).overlaps(self._not_deprecated(old))
         )
+
+    def _find_lifetime(self, name: str) -> tuple[int, int]:
+        """Return the positions of the first and the last release that list an argument."""
+        listing = self._timeline.listing(name)
+        return listing.first_position, listing.last_position
 
     def _is_block(self, name: str) -> bool:
         schema, _ = self._timeline.schemas[name][0]
