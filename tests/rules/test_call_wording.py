@@ -79,3 +79,13 @@ def test_the_fix_for_a_versioned_import_drops_the_version(findings, package, mod
     assert found["fix"]["summary"].startswith(
         f"Import from azure.mgmt.{package} itself, at a release that calls {version}."
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "is_later"),
+    [("create -k 1.29", False), ("upgrade -k 1.29", True), ('create -k 1.29 "$@"', True)],
+)
+def test_a_command_that_hides_the_support_plan_gets_the_later_date(findings, command, is_later):
+    [found] = [each for each in findings("a.sh", f"az aks {command}") if each["feature"]]
+    assert found["feature"].endswith("with long-term support") == is_later
+    assert ("this is the later date" in found["message"]) == is_later

@@ -185,3 +185,9 @@ def test_pinned_requirements_beside_a_project_that_is_not_about_azure(packages):
         "requirements.txt": f"{KV}==13.0.0\nazure-core==1.30.0",
     }
     assert packages(files) == [f"requirements.txt:1 {KV} 13.0.0"]
+
+
+def test_compiled_requirements_in_a_hidden_folder_lock_the_project_above(packages):
+    compiled = f"{KV}==13.0.0\n    # via hatch.envs.default\n"
+    files = {"pyproject.toml": PROJECT, ".hatch/requirements.txt": compiled}
+    assert packages(files) == [f"pyproject.toml:4 {KV} 13.0.0"]

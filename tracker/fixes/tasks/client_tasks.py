@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -30,7 +29,6 @@ from tracker.model.spans import Span
 from tracker.model.tasks import Edit, Task
 from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Usage
-from tracker.readers.base import BadFile
 from tracker.readers.tree import Tree
 
 
@@ -184,10 +182,9 @@ def _versioned_import(package: str, root: str, tree: Tree) -> str | None:
     statement = rf"(?m)^[ \t]*(?:from|import) +({module}(?:\.\w+)?\.v20\w+)"
     for file in tree.about_azure(".py"):
         name = tree.name(file)
-        with suppress(BadFile):
-            is_own = root == "." or name.startswith(f"{root}/")
-            if found := is_own and re.search(statement, tree.text(file)):
-                return f"{name} imports {found[1]}, which recent releases lack"
+        is_own = root == "." or name.startswith(f"{root}/")
+        if found := is_own and re.search(statement, tree.text_or_empty(file)):
+            return f"{name} imports {found[1]}, which recent releases lack"
     return None
 
 

@@ -32,7 +32,9 @@ class PythonProjects(Projects):
 
     def root_of(self, manifest: Path) -> Path:
         folder = manifest.parent
-        is_part = re.fullmatch(REQUIREMENTS_FOLDER, folder.name.lower())
+        # hatch-pip-compile can keep a project's lock files in a hidden folder.
+        is_lock = folder.name.startswith(".") and "hatch.envs." in self.tree.text_or_empty(manifest)
+        is_part = is_lock or re.fullmatch(REQUIREMENTS_FOLDER, folder.name.lower())
         return folder.parent if is_part and self.tree.allows(folder.parent) else folder
 
     def may_use_azure(self, manifest: Path) -> bool:
