@@ -22,6 +22,13 @@ def target_of(tool: str, command: str) -> str | None:
     return next((listed[key] for key in keys if key in listed), None)
 
 
+def has_both_planes(group: str) -> bool:
+    """Whether only some of an az group's commands call ARM, as in `az keyvault`."""
+    prefix = f"{group.removeprefix('az ')} "
+    below = [target for key, target in targets("az").items() if key.startswith(prefix)]
+    return len({each in OUTSIDE_ARM for each in (target_of("az", group), *below)}) > 1
+
+
 @cache
 def targets(tool: str) -> dict[str, str]:
     """Return the target of each prefix, which is in lower case."""

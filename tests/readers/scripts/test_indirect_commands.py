@@ -1,6 +1,10 @@
 """Commands that are run under another name, on another machine, or with words that are unknown."""
 
+import json
+
 import pytest
+
+from tests.helpers.upstreams import write_files
 
 
 @pytest.mark.parametrize(
@@ -58,3 +62,13 @@ def test_the_address_has_no_word_that_may_be_a_value(read_files, script, address
 def test_only_the_value_that_reaches_az_counts(read_files, before, options, values):
     [usage] = read_files({"run.sh": f"{before}\naz vm update {options}"})[0]
     assert {value for setting in usage.settings for value in setting.values} == values
+
+
+@pytest.mark.parametrize(("command", "rules"), [("$VERB", []), ('update "$@"', ["api-retiring"])])
+def test_an_unknown_verb_is_not_taken_for_a_management_call(aztrack, tmp_path, command, rules):
+    folder = write_files(tmp_path / "project", {"run.sh": f"az keyvault {command} -n a\n"})
+    given = "--as-of", "2026-12-25", "--pin", "az=2.81.0"
+    report = json.loads(aztrack("check", *given, "--format", "json", cwd=folder).stdout)
+    assert [each["rule"] for each in report["findings"]] == rules
+    notice = "Key Vault API versions before 2026-02-01"
+    assert aztrack("affected", notice, ".", *given, cwd=folder).exit_code == (1 if rules else 3)

@@ -9,7 +9,7 @@ from tracker.analysis.clients.mapped_usage import ANY_SERVICE, MappedUsage
 from tracker.analysis.clients.options import GivenOptions
 from tracker.analysis.mapped_settings import MappedSetting
 from tracker.catalog.command_options import options_of
-from tracker.catalog.command_types import OUTSIDE_ARM, target_of
+from tracker.catalog.command_types import OUTSIDE_ARM, has_both_planes, target_of
 from tracker.catalog.view import CatalogView
 from tracker.model.usage import Usage
 
@@ -23,7 +23,7 @@ _DELETES = re.compile(r"az .* (?:delete|purge)(?:-\S+)?|remove-az.*")
 def map_command(usage: Usage, view: CatalogView) -> MappedUsage:
     target = target_of(usage.tool, usage.resource)
     unmapped = tuple(MappedSetting(each, each.path) for each in usage.settings)
-    if target is None:
+    if target is None or (not usage.complete and has_both_planes(usage.resource)):
         return MappedUsage(usage, (ANY_SERVICE,), unmapped)
     name = usage.resource.lower()
     deletes = bool(_DELETES.fullmatch(name))
