@@ -27,7 +27,7 @@ class Step(Value, frozen=True, array_like=True, gc=False):
     """The name is written as a string, so only another name can take its place."""
 
 
-class AttributeReference(Value, frozen=True, gc=False):
+class AttributeReference(Value, frozen=True, array_like=True, gc=False):
     """One expression that reads an attribute of a declaration, or a part of one."""
 
     location: Location

@@ -71,7 +71,7 @@ class ResourceReference(Value, frozen=True, gc=False):
     """The address of its declaration, or where addresses are not unique `file:line`."""
 
 
-class Setting(Value, frozen=True, gc=False):
+class Setting(Value, frozen=True, array_like=True, gc=False):
     """An argument or property that is written and able to take effect.
 
     A block or object is a setting too, with no values. A path repeats for each place that sets it.

@@ -50,6 +50,8 @@ def cases_of(value: Value) -> Sequence[Case]:
 def one_of(cases: Iterable[Case], either: Join) -> Value:
     """Return `either` of some values, each of which is what its choices lead to."""
     cases = list(cases)
+    if len(cases) == 1 and type(cases[0][0]) is not Either:
+        return cases[0][0]
     joined = either(value for value, _ in cases)
     if type(joined) is Either and len(joined.options) <= _MOST_CASES:
         flat = [

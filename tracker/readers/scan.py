@@ -60,7 +60,7 @@ READERS = {
     _SDKS: SDK_ENDINGS,
     _SCRIPTS: ("",),  # A script needs no suffix.
 }
-_BATCH = 32
+_BATCH = 16
 
 
 def _read(reader: Reader, tree: Tree, root: Path) -> Reading:

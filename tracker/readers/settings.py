@@ -45,6 +45,8 @@ class _Entry(Struct, gc=False):
     defaulted: bool = False
     inner: "_Entries | None" = None
     """The entries of a map that is not entered."""
+    location: Location | None = None
+    """That of its place, if the reader has made it already."""
 
 
 _Entries = dict[tuple[str, Place | None], _Entry]
@@ -80,12 +82,19 @@ class Settings:
             elif option is not None:
                 self.complete = False
 
-    def add_argument(self, path: str, value: Value, place: Place, element: Element = ()) -> None:
+    def add_argument(
+        self,
+        path: str,
+        value: Value,
+        place: Place,
+        element: Element = (),
+        location: Location | None = None,
+    ) -> None:
         """Add a Terraform argument. In one, only objects in a list are blocks; the rest are maps."""
-        if isinstance(value, Compound):
+        if isinstance(value, Compound) or (path, place) in self._entries:
             self._add(path, value, place, _ARGUMENTS, False, 0, False, element)
         elif value is not None:
-            _entry(self._entries, path, place).given.append((value, element))
+            self._entries[path, place] = _Entry([(value, element)], False, None, location)
 
     def add_block(self, path: str, place: Place, element: Element = ()) -> None:
         _entry(self._entries, path, place).given.append((_BLOCK, element))
@@ -253,7 +262,7 @@ def _merged(copies: Sequence[_Entries]) -> _Entries:
 def _settings(entries: _Entries, declaration: Location) -> tuple[Setting, ...]:
     settings = []
     for (path, place), entry in entries.items():
-        location = place.location(declaration.address) if place else declaration
+        location = entry.location or (place.location(declaration.address) if place else declaration)
         in_code = place and location.span and not place.computed
         values: list[Value] = []
         unknown: list[Value] = []

@@ -86,10 +86,12 @@ class Tree:
         self._withheld = {os.path.realpath(file) for file in self.options.withheld}
         self._overlay: Mapping[Path, bytes] = {}
         self._openings: dict[Path, str] = {}
-        self._names: dict[Path, str] = {}
+        self._names: dict[str, str] = {}
         self._mentions: dict[str, bool | None] = {}
         self._regular: set[str] = set()
         """The listed files that are no links or devices, and so need no check before a read."""
+        self._listed: set[str] = set()
+        """The folders that were listed. No link leads to them."""
         for path in paths:
             if not (self._base / path).exists():
                 raise UsageError(f"{path} does not exist")
@@ -150,12 +152,13 @@ class Tree:
 
     def allows(self, path: Path) -> bool:
         """Whether a path, with its links followed, stays inside what is being scanned."""
-        if "\0" in str(path):
+        text = str(path)
+        if text in self._regular or text in self._listed:
+            real = text
+        elif "\0" in text:
             return False
-        # Only a link, or a path that ends in `..`, can lead somewhere other than into its folder.
-        folder, name = os.path.split(path)
-        plain = name not in ("", os.pardir) and not os.path.islink(path)  # noqa: PTH114 - never raises
-        real = with_slash(self._real(folder)) + name if plain else os.path.realpath(path)
+        else:
+            real = self._followed(text)
         # CI keeps its token in .git/config, and code could have it shown as a module's source.
         if real in self._withheld or _IN_GIT in real.lower():
             return False
@@ -227,6 +230,13 @@ class Tree:
                 raise BadFile(cause) from None
             raise self._not_opened(path, cause) from None
 
+    def _followed(self, path: str) -> str:
+        """Only a link, or a path that ends in `..`, can lead somewhere other than into its folder."""
+        folder, name = os.path.split(path)
+        if name in ("", os.pardir) or os.path.islink(path):  # noqa: PTH114 - it never raises
+            return os.path.realpath(path)
+        return with_slash(folder if folder in self._listed else self._real(folder)) + name
+
     def _mention(self, file: str) -> bool | None:
         if file not in self._mentions:
             try:
@@ -261,13 +271,17 @@ class Tree:
 
     def name(self, path: Path) -> str:
         """A path as it is shown to the user."""
-        if path not in self._names:
+        text = str(path)
+        if text not in self._names:
             prefix, base = self.options.prefix, self._base
             if module := self._module_holding(path):
                 prefix, base = f"{module.name}/", module.package
-            shown = (prefix + os.path.relpath(path, base).replace(os.sep, "/")).removesuffix("/.")
-            self._names[path] = os.fsencode(shown).decode(errors="replace")
-        return self._names[path]
+            relative = text.removeprefix(with_slash(base))
+            if relative == text or os.pardir in relative or not relative:
+                relative = os.path.relpath(path, base)
+            shown = (prefix + relative.replace(os.sep, "/")).removesuffix("/.")
+            self._names[text] = os.fsencode(shown).decode(errors="replace")
+        return self._names[text]
 
     def path(self, name: str) -> Path:
         """The inverse of `name`. For a file of a remote module, the result does not exist."""
@@ -322,6 +336,7 @@ class Tree:
         except OSError as error:
             self.problems.append(self.broken(Path(folder.path), BadFile(error.strerror or "")))
             return
+        self._listed.add(folder.path)
         if ".git" in entries:  # The rules of an outer repository end at a submodule.
             folder = _Folder(folder.path, (), Committed(Path(folder.path)))
         ignores = folder.ignores

@@ -1,13 +1,12 @@
 """Deployment scripts, which Azure runs in an image with one release of the CLI or of Az."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tracker.model.releases import RELEASE, Pin
 from tracker.model.usage import Location, Observation, SensitiveValue, Unresolved
 from tracker.readers.arm.operations import Link, elements
 from tracker.readers.arm.operations import member as arm_member
-from tracker.readers.deployments.context import RootContext
 from tracker.readers.literals import origin_of
 from tracker.readers.rest.in_values import Requests
 from tracker.readers.scripts.commands import ClientPins, Language
@@ -19,6 +18,9 @@ from tracker.readers.strings import text_of
 from tracker.readers.strings.traced import substitute
 from tracker.readers.values import HOLE, Value, either, options
 
+if TYPE_CHECKING:
+    from tracker.readers.deployments.context import RootContext
+
 _DEPLOYMENT_SCRIPTS = "microsoft.resources/deploymentscripts"
 _VERIFIED_MODULE = "avm/res/resources/deployment-script"
 _RELEASES: dict[Language, str] = {"shell": "azCliVersion", "powershell": "azPowerShellVersion"}
@@ -26,7 +28,7 @@ _KINDS: dict[str, Language] = {"azurecli": "shell", "azurepowershell": "powershe
 
 
 def calls_in(
-    kind: str, body: Value, context: RootContext, place: Place, root: str, at: Location
+    kind: str, body: Value, context: "RootContext", place: Place, root: str, at: Location
 ) -> Iterator[Observation]:
     """Yield the calls of a resource's script, or else those of the URLs in its properties.
 

@@ -84,11 +84,13 @@ class Arguments:
         if isinstance(value, (Either, Array)):
             where.scope.limits.walk(value)
         self.left_out |= value is None
+        location = attribute.place.location(self._declaration.address)
         if where.in_effect or self._off:
             # In code that is off, `null` counts as a switch that is off.
             given = EMPTY_LIST if value is None and self._off else value
-            self.settings.add_argument(where.prefix + name, given, attribute.place, where.element)
-        location = attribute.place.location(self._declaration.address)
+            self.settings.add_argument(
+                where.prefix + name, given, attribute.place, where.element, location
+            )
         return attribute_entry(name, location, static, value)
 
     def _blocks(self, name: str, children: list[Block], where: _Where) -> Entry:

@@ -10,7 +10,7 @@ from tracker.model.bodies import Entry, Presence
 from tracker.model.usage import Location
 from tracker.readers.terraform.constants import Constants
 from tracker.readers.terraform.hcl.operations import Encoded, as_number
-from tracker.readers.terraform.hcl.syntax import Attribute
+from tracker.readers.terraform.hcl.syntax import Attribute, Constant
 from tracker.readers.terraform.module import Module
 from tracker.readers.terraform.static_types import (
     ANY,
@@ -61,6 +61,8 @@ class Expressions:
     def static(self, attribute: Attribute | None, loops: Loops) -> Static:
         if attribute is None:
             return Static(ANY, False)
+        if type(attribute.content) is Constant:
+            return Static(type_of_constant(attribute.content.value), True)
         key = id(attribute), "each" in loops.types
         if (found := self._found.get(key)) is None:
             try:

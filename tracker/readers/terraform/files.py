@@ -79,8 +79,9 @@ class Files:
 
     def not_loaded(self, folder: Path) -> list[Path]:
         """The `.tf` files that a `.tofu` file replaces, and hidden ones, which are never loaded."""
-        paths = (folder / name for name in self.names(folder) if name.lower().endswith(CODE))
-        return [path for path in paths if path not in self.code(folder)]
+        loaded = {path.name for path in self.code(folder)}
+        names = (name for name in self.names(folder) if name not in loaded)
+        return [folder / name for name in names if name.lower().endswith(CODE)]
 
     def _names(self, folder: Path) -> list[str]:
         if not self.tree.allows(folder):

@@ -14,9 +14,9 @@ RESOURCE_KINDS = ("resource", "data", "ephemeral", "action", "list")
 CALL_KINDS = ("module", "component", "stack")
 """A Terraform Stack calls modules as components, and can embed other stacks."""
 _LABELS = dict.fromkeys(RESOURCE_KINDS, 2) | dict.fromkeys((*CALL_KINDS, "output", "variable"), 1)
-_COMPARISON = re.compile(
-    r"[=!]=|\s[<>]=?\s|(contains|startswith|endswith|lookup)\(|[\w)}\]]\[(var|local)\."
-)
+_COMPARING = ("==", "!=", "contains(", "startswith(", "endswith(", "lookup(")
+# It looks behind, since a search is much faster where it can skip to the first character.
+_ORDER_OR_INDEX = re.compile(r"[<>[](?:(?<=\s[<>])=?\s|(?<=[\w)}\]]\[)(?:var|local)\.)")
 _OVERRIDE = re.compile(r"(?:.*_)?override\.(?:tf|tofu)(?:\.json)?")
 
 
@@ -47,7 +47,10 @@ class Module:
     @cached_property
     def compares_values(self) -> bool:
         """Whether a string or a number may decide a condition or choose a value in it."""
-        return any(_COMPARISON.search(file.place.source.text) for file in self._files)
+        texts = (file.place.source.text for file in self._files)
+        return any(
+            any(s in text for s in _COMPARING) or _ORDER_OR_INDEX.search(text) for text in texts
+        )
 
     @cached_property
     def loads_files(self) -> bool:

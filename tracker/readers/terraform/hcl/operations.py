@@ -149,6 +149,8 @@ def across(function: Callable[..., Value], *arguments: Value) -> Value:
 
 def truth(value: Value) -> bool | None:
     """None where it cannot be decided."""
+    if isinstance(known := plain(value), bool):
+        return known
     found = [plain(option) for option in outcomes(value)]
     if all(option is True or option == "true" for option in found):
         return True
