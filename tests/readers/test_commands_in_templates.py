@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tracker.readers.not_read.places import COMMAND
+from tracker.readers.not_read.signs import COMMAND
 
 UPDATE = "az keyvault update -n a"
 

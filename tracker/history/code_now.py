@@ -33,7 +33,7 @@ from tracker.model.report import Report
 from tracker.model.teams import WATCH_LIST
 from tracker.model.tools import CALLING_TOOLS, COMMAND_TOOLS
 from tracker.model.usage import REMOTE_MODULE, Location, Unresolved, Usage
-from tracker.readers.not_read.places import REST_CALL
+from tracker.readers.not_read.signs import REST_CALL
 from tracker.readers.rest.requests import UNKNOWN_VERSION
 
 Subjects = Mapping[str, Collection[str]]

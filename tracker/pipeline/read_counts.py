@@ -8,7 +8,7 @@ from tracker.analysis.subject import Subject
 from tracker.model.coverage import Coverage, files_read
 from tracker.model.resources import PROVIDER_BLOCK
 from tracker.model.usage import Activation, Reading, Unresolved
-from tracker.readers.not_read.places import API_VERSION, DEPLOYMENT_CODE
+from tracker.readers.not_read.signs import API_VERSION, DEPLOYMENT_CODE
 
 _MOST_IN_USE_FIRST: tuple[Activation, ...] = get_args(Activation)
 

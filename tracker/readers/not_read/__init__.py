@@ -1,1 +1,1 @@
-"""The signs of Azure in code that no reader takes. `places.py` lists them."""
+"""The Azure code that no reader explains, which must never be taken for clean."""

@@ -8,7 +8,7 @@ from tracker.model.tools import COMMAND_TOOLS
 from tracker.model.usage import Location, Observation, Unresolved, Usage
 from tracker.readers.not_read import named_versions
 from tracker.readers.not_read.named_commands import ARM_URL, named_commands
-from tracker.readers.not_read.places import COMMAND, REST_CALL, without_comments
+from tracker.readers.not_read.signs import COMMAND, REST_CALL, without_comments
 from tracker.readers.tree import Tree
 
 _WITH_SCRIPTS = (".tf", ".tofu", ".hcl", ".bicep")

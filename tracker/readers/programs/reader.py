@@ -13,9 +13,9 @@ from tracker.readers.file_kinds import copies
 from tracker.readers.file_kinds.code_files import is_passed_over, is_passed_over_by_name
 from tracker.readers.file_kinds.pulumi_signs import uses_pulumi_for_azure
 from tracker.readers.file_kinds.test_folders import is_test
+from tracker.readers.not_read.in_scripts import left_in_program
 from tracker.readers.not_read.named_commands import named_commands
 from tracker.readers.not_read.named_versions import calls_arm, named_versions
-from tracker.readers.not_read.places import left_in
 from tracker.readers.packages.projects import project_folder
 from tracker.readers.programs import ENDINGS, HTTP_FILES
 from tracker.readers.source import Source
@@ -67,7 +67,7 @@ class ProgramReader:
                 yield from program.observations
                 # The Pulumi reader lists the API versions that are left in its own files.
                 is_pulumi = uses_pulumi_for_azure(source.text)
-                yield from left_in(source, program.explains, only_commands=is_pulumi)
+                yield from left_in_program(source, program.explains, only_commands=is_pulumi)
                 yield FilesRead((source.name,))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tracker.model.usage import FilesRead, Location, Observation, Unresolved, Usage
-from tracker.readers.not_read.places import calls_in
+from tracker.readers.not_read.in_scripts import left_in_host
 from tracker.readers.scripts.callers import Callers
 from tracker.readers.scripts.hosts.files import HostFile, HostFiles
 from tracker.readers.scripts.hosts.kinds import host_of
@@ -55,7 +55,7 @@ class HostReader:
         included = dict.fromkeys(path for outcome in outcomes for path in outcome.includes)
         for each in (file, *(self._files[path] for path in included)):
             yield FilesRead((each.source.name,))
-            yield from calls_in(each.source.name, each.unread_text(), found)
+            yield from left_in_host(each.source.name, each.unread_text(), found)
 
 
 def _distinct(found: list[Observation]) -> list[Observation]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tracker.model.usage import Observation, SensitiveValue, Unresolved, Usage
 from tracker.readers.not_read.named_commands import ARM_URL, named_commands
-from tracker.readers.not_read.places import COMMAND
+from tracker.readers.not_read.signs import COMMAND
 from tracker.readers.scripts.az import az_usages
 from tracker.readers.scripts.az_requests import az_requests
 from tracker.readers.scripts.commands import (
