@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tracker.model.spans import COMPUTED
-from tracker.model.tools import COMMAND_TOOLS
+from tracker.model.tools import COMMAND_TOOLS, SDK_TOOLS
 from tracker.model.usage import Location, Observation, Unresolved, Usage
 from tracker.readers.not_read import named_versions
 from tracker.readers.not_read.named_commands import ARM_URL, named_commands
@@ -59,8 +59,10 @@ def commands_in_templates(
     tree: Tree, names: Iterable[str], found: Sequence[Observation]
 ) -> Iterator[Unresolved]:
     """Yield each file's first command that no call explains, as in a VM extension or a runbook."""
+    # `not_read` lists the commands in a manifest of packages.
+    manifests = {u.location.file for u in found if isinstance(u, Usage) and u.tool in SDK_TOOLS}
     for name in filter(tree.with_commands.__contains__, names):
-        if not name.endswith(_WITH_COMMANDS):
+        if not name.endswith(_WITH_COMMANDS) or name in manifests:
             continue
         places = [item.location for item in found if isinstance(item, Unresolved)]
         places += (u.location for u in found if isinstance(u, Usage) and u.tool in COMMAND_TOOLS)
