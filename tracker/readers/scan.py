@@ -23,7 +23,7 @@ from tracker.model.usage import (
 )
 from tracker.readers.base import BadFile, Reader
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
-from tracker.readers.not_read.in_templates import commands_in_templates, rest_calls
+from tracker.readers.not_read.in_templates import commands_in_templates, versions_in_templates
 from tracker.readers.not_read.places import Accounted, not_read
 from tracker.readers.parallel import forked_map
 from tracker.readers.programs import ENDINGS as PROGRAM_ENDINGS
@@ -73,7 +73,7 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
     usages = [item for item in found if isinstance(item, Usage)]
     providers = tuple(usage for usage in usages if usage.resource == PROVIDER_BLOCK)
     usages = [usage for usage in usages if usage.resource != PROVIDER_BLOCK]
-    found += list(rest_calls(tree, dict.fromkeys(files), found))
+    found += list(versions_in_templates(tree, dict.fromkeys(files), found))
     found += list(commands_in_templates(tree, dict.fromkeys(files), found))
     return Reading(
         tuple(usage for usage in usages if usage.activation == "on"),

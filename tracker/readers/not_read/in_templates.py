@@ -26,7 +26,7 @@ _SHOWN = (
 )
 
 
-def rest_calls(
+def versions_in_templates(
     tree: Tree, names: Iterable[str], found: Sequence[Observation]
 ) -> Iterator[Unresolved]:
     """Yield the API versions in a root's Terraform and Bicep files that none of its calls explains.
