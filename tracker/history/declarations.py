@@ -61,7 +61,7 @@ class Declarations:
     def at(self, finding: Finding, root: str, at: Location) -> list[Usage]:
         usages = self._by_address.get((finding.resource.lower(), root, at.address), [])
         usages = [usage for usage in usages if self._may_have(usage, finding)]
-        # Commands in several files of a root have one address.
+        # Like commands in several files of a root have one address.
         files = (at.file,) if finding.tool in COMMAND_TOOLS else ()
         return [usage for usage in usages if usage.location.file in files] or usages
 

@@ -24,10 +24,7 @@ def inventory_text(report: Report) -> Iterator[str]:
             place = item.location
             tool = f"{item.tool} {item.release or ''}".strip()
             tool += "  optional" if item.optional else ""
-            name = place.address or item.resource
-            if item.tool == "az":  # Its address ends in the bare `az`.
-                name = name.removesuffix("az") + item.resource
-            yield f"  {where_from(place)}  {safe(name)}  {dim(tool)}"
+            yield f"  {where_from(place)}  {safe(place.address or item.resource)}  {dim(tool)}"
             for call in item.calls:
                 side = dim("  side call") if call.side else ""
                 what = safe(call.arm_type or "an unknown service")
