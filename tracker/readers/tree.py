@@ -6,7 +6,7 @@ import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress, filterfalse, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -52,6 +52,12 @@ class ScanOptions:
 
 def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+
+
+@lru_cache(256)
+def _joined(base: Path, relative: str) -> Path:
+    """The waivers and each edit of a root ask for the same few files."""
+    return Path(os.path.normpath(os.path.join(base, relative)))  # noqa: PTH118 - pathlib is slower
 
 
 class _Folder(NamedTuple):
@@ -222,7 +228,7 @@ class Tree:
                 raise BadFile("it is not a regular file")
             if most is None and about.st_size > MAX_FILE_BYTES:
                 raise self._not_opened(path, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-            with path.open("rb") as file:
+            with path.open("rb", buffering=0) as file:
                 return file.read(most)
         except OSError as error:
             cause = error.strerror or "it cannot be opened"
@@ -285,7 +291,7 @@ class Tree:
 
     def path(self, name: str) -> Path:
         """The inverse of `name`. For a file of a remote module, the result does not exist."""
-        return Path(os.path.normpath(self._base / name.removeprefix(self.options.prefix)))
+        return _joined(self._base, name.removeprefix(self.options.prefix))
 
     def text_of(self, name: str) -> str | None:
         """The text of a file by its shown name, if it can be read."""
