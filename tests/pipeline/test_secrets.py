@@ -33,6 +33,16 @@ def test_a_marked_value_is_not_cached(aztrack, tmp_path, name, code, cached):
     assert any(b"zqhush" in content for content in written) == cached
 
 
+def test_a_value_leaves_the_cache_once_it_is_marked(aztrack, tmp_path):
+    config = 'database = "state/a.db"\n[[teams]]\nname = "a"\npaths = ["a"]'
+    for mark in ("", "sensitive = true"):
+        files = {"aztrack.toml": config, "a/main.tf": TERRAFORM.format(mark)}
+        site = write_files(tmp_path / "site", files)
+        assert aztrack("run", "--offline", "--db", "state/a.db", cwd=site).exit_code == 0
+    written = [path.read_bytes() for path in (site / "state").rglob("*") if path.is_file()]
+    assert not any(b"zqhush" in content for content in written)
+
+
 @pytest.mark.parametrize(
     "code",
     [

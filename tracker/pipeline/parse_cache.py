@@ -50,6 +50,10 @@ class ParseCache:
         with suppress(TrackerError, OverflowError, UnicodeError):
             write_atomically(self._file, msgspec.msgpack.encode((_package_fingerprint(), parsed)))
 
+    def discard(self) -> None:
+        with suppress(OSError):
+            self._file.unlink()
+
 
 def fingerprint(folders: Iterable[str], ignored: Sequence[Path] = ()) -> str | None:
     """Return a hash that changes when any file beneath the folders does, or None for too many files.

@@ -199,7 +199,9 @@ class CodeReader:
                 return cached.readings, now
         with self._modules.refreshing(tree.paths) as lookups:
             readings = tuple(map(self._redaction.applied_to, scan(tree, parallel=True)))
-        if state and not any(reading.sensitive for reading in readings):
+        if any(reading.sensitive for reading in readings):
+            cache.discard()  # It may hold a value from before that was known to be a secret.
+        elif state:
             cache.save(Parsed(state, tuple(lookups), readings))
         return readings, lookups
 

@@ -10,6 +10,7 @@ from tracker.readers.values import HOLE, UNKNOWN, PartialString, Value, either, 
 
 _MOST_ALTERNATIVES = 32
 _LONGEST = 100_000
+_DEEPEST = 20
 
 
 def text_of(value: Value) -> str:
@@ -46,7 +47,21 @@ def _joined(texts: Sequence[str]) -> Value:
         return UNKNOWN
     if len(texts) == 1:
         return from_text(texts[0])
+    if _nests_deeply(texts):  # As a variable does that is appended to many times.
+        texts = [part for text in texts for part in _parts(text) or [text]]
     return from_text(written("".join(texts), Concatenation(tuple(texts))))
+
+
+def _nests_deeply(texts: Sequence[str]) -> bool:
+    for _ in range(_DEEPEST):
+        if not (texts := _parts(max(texts, key=len, default=""))):
+            return False
+    return True
+
+
+def _parts(text: str) -> Sequence[str]:
+    places = text.places if isinstance(text, Written) else ()
+    return places[0].parts if len(places) == 1 and isinstance(places[0], Concatenation) else ()
 
 
 def substring(value: Value, start: int, end: int | None = None) -> Value:

@@ -15,6 +15,8 @@ from tracker.readers.values import HOLE
 from tracker.readers.yaml_nodes import Fields, Node, Text, documents, scalars
 from tracker.readers.yaml_places import YamlPlaces
 
+_LONGEST_TEXT = 4 * 2**20
+
 
 class HostFiles:
     """Keeps each file, since one template or script is reached from many others."""
@@ -60,11 +62,12 @@ class HostFile:
 
     @cached_property
     def source(self) -> Source:
-        """Empty if the file cannot be read. The tree remembers that, and lists it."""
+        """Empty if the file cannot be read or is too long. It is then listed as not read."""
         try:
-            return self.files.tree.source(self.path)
+            source = self.files.tree.source(self.path)
         except BadFile:
             return Source("")
+        return source if len(source.text) <= _LONGEST_TEXT else Source("")
 
     @cached_property
     def folders(self) -> tuple[Path, ...]:
