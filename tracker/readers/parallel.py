@@ -62,8 +62,8 @@ def forked_map(
     try:
         for _ in range(count):
             workers.append(_start(function, items, workers))
-        # The last item is kept back, since with few items this process would have none.
-        asked = dict(zip(range(len(items) - 1), workers * _AHEAD, strict=False))
+        share = len(items) * count // (count + 1)
+        asked = dict(zip(range(share), workers * _AHEAD, strict=False))
         for number, worker in asked.items():
             worker.ask(number)
         yield _in_order(function, items, asked, msgspec.msgpack.Decoder(returns))
@@ -93,6 +93,7 @@ def _in_order(
     """`asked` has the worker of each of the first items."""
     left = deque(range(len(asked), len(items)))
     made: dict[int, R] = {}
+    count = len(set(asked.values()))
     for number, item in enumerate(items):
         if number in made:
             yield made.pop(number)
@@ -101,7 +102,7 @@ def _in_order(
         while left and len(made) < _AHEAD and not worker.is_ready():
             later = left.popleft()
             made[later] = function(items[later])
-        if left:
+        if len(asked) < len(left) * count:  # Near the end, this process keeps its share.
             asked[left[0]] = worker
             worker.ask(left.popleft())
         yield _result(function, item, worker.results, decoder)
