@@ -17,10 +17,9 @@ def stale_templates(replacements: Iterable[Replacement], tree: Tree) -> Iterator
     from tracker.readers.includes import reachable
 
     layout = layout_of(TemplateFiles(tree))
-    for source, twins in sorted(layout.twins.items()):
-        if not edited.isdisjoint({source, *reachable([source], layout.includes)}):
-            for twin in twins:
-                command = ["bicep", "build", tree.name(source)]
-                if twin != source.with_suffix(".json"):
-                    command += ["--outfile", tree.name(twin)]
-                yield f"Regenerate {tree.name(twin)} with `{shlex.join(command)}`."
+    for source in sorted(reachable(edited, layout.included_by)):
+        for twin in layout.twins.get(source, ()):
+            command = ["bicep", "build", tree.name(source)]
+            if twin != source.with_suffix(".json"):
+                command += ["--outfile", tree.name(twin)]
+            yield f"Regenerate {tree.name(twin)} with `{shlex.join(command)}`."

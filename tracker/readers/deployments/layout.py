@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from tracker.readers.arm.detect import (
@@ -36,15 +37,24 @@ _JSON = (".json", ".jsonc")
 _USUAL_NAME = re.compile(r"(?:azuredeploy|maintemplate)\.jsonc?", re.IGNORECASE)
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True)
+class Layout:
     roots: frozenset[Path] = frozenset()
-    includes: Includes = {}
+    includes: Includes = field(default_factory=dict)
     """The modules and linked templates that each scanned template names."""
-    parameter_files: Mapping[Path, Sequence[ParameterFile]] = {}
+    parameter_files: Mapping[Path, Sequence[ParameterFile]] = field(default_factory=dict)
     test_calls: Collection[tuple[Path | None, Path]] = ()
     """Each test or example with a root that it calls."""
-    twins: Mapping[Path, Sequence[Path]] = {}
+    twins: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
     """The JSON that was compiled from each Bicep file, and so is not read."""
+
+    @cached_property
+    def included_by(self) -> Includes:
+        users: dict[Path, list[Path]] = {}
+        for user, files in self.includes.items():
+            for file in files:
+                users.setdefault(file, []).append(user)
+        return users
 
 
 # The Bicep and ARM readers both need it, and it takes reading every file.
