@@ -1,17 +1,22 @@
 """Turning bytes into text, and offsets in that text back into offsets in the bytes."""
 
 import json
+import logging
 import re
 from bisect import bisect_left
-from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
 
 from tracker.errors import UsageError
 
 _CHUNK = 512
 _LINE_END = re.compile(r"\r\n?|\n")
+
+# It warns about every empty file, and with no handler that would go to stderr.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class BinaryFile(ValueError):
@@ -23,11 +28,17 @@ class DecodedText:
     """A file's text, with `\\n` line ends. Raises BinaryFile."""
 
     def __init__(self, content: bytes) -> None:
-        text, self.encoding = _decoded(content)
-        self._as_saved = text
+        # The first encoding that fits is taken, and Mac Roman fits any bytes. Detectors that go by
+        # statistics take some short files for UTF-16, and no reader would then recognise them.
+        decoded = UnicodeDammit(
+            content,
+            user_encodings=[json.detect_encoding(content), "cp1252", "mac_roman"],
+        )
+        self._as_saved = text = decoded.unicode_markup or ""
         if "\0" in text or "\0" < text[:1] < "\t":
             raise BinaryFile
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        self.encoding = decoded.original_encoding or "utf-8"
         self._size = len(content)
         self.is_bytewise = self._size == len(self.text)
         """Offsets in `text` are those in the file."""
@@ -63,24 +74,6 @@ class DecodedText:
 
     def _byte_count(self, start: int, end: int) -> int:
         return len(self._as_saved[start:end].encode(self.encoding))
-
-
-def _decoded(content: bytes) -> tuple[str, str]:
-    """The text and its encoding."""
-    likeliest = json.detect_encoding(content)
-    if likeliest in ("utf-8", "utf-8-sig"):
-        with suppress(UnicodeDecodeError):
-            return content.decode(likeliest), "utf-8"
-    # These take longer to import than a small root takes to read.
-    import logging
-
-    from bs4.dammit import UnicodeDammit
-
-    # The first encoding that fits is taken, and Mac Roman fits any bytes. Detectors that go by
-    # statistics take some short files for UTF-16, and no reader would then recognise them.
-    logging.getLogger("bs4.dammit").disabled = True  # It would warn of a file with only a BOM.
-    decoded = UnicodeDammit(content, user_encodings=[likeliest, "cp1252", "mac_roman"])
-    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 
 def decode(content: bytes) -> str:
