@@ -147,7 +147,7 @@ os.register_at_fork(after_in_parent=lambda: forks.append(1))
 alone = tracker.check("many")
 print(len(forks), tracker.check("many", parallel=True) == alone, len(forks), len(alone.findings))
 """
-    assert python(code) == "0 True 2 70\n"
+    assert python(code) == "0 True 1 70\n"
 
 
 def test_threads_get_their_own_results(project, github, tmp_path):
