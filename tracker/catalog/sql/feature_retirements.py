@@ -57,16 +57,20 @@ class _Target(NamedTuple):
 def feature_rows(origins: Mapping[FeatureRetirement, Origin]) -> Iterator[RetirementRow]:
     """One for each type and value that a notice names, unless another notice overrides it there."""
     for targets in _competing_targets(origins):
-        winners = [in_force(t.notice for t in targets if t.includes(target)) for target in targets]
-        for target, winner in zip(targets, winners, strict=True):
+        including = _including(targets)
+        winners = [in_force(targets[n].notice for n in numbers) for numbers in including]
+        included = defaultdict(list)
+        for part, numbers, other in zip(targets, including, winners, strict=True):
+            for number in numbers:
+                included[number].append((part, other))
+        for number, (target, winner) in enumerate(zip(targets, winners, strict=True)):
             if not winner or winner[0] is not target.notice:
                 continue
             notice, deadline = winner
             exceptions = {
                 str(part)
-                for part, other in zip(targets, winners, strict=True)
-                if (not other or other[1].retires_on != deadline.retires_on)
-                and target.includes(part)
+                for part, other in included[number]
+                if not other or other[1].retires_on != deadline.retires_on
             }
             yield RetirementRow(
                 "package" if ":" in notice.arm_type else "feature",
@@ -81,6 +85,22 @@ def feature_rows(origins: Mapping[FeatureRetirement, Origin]) -> Iterator[Retire
                 no_new_use_on=iso(notice.no_new_use_on),
                 advice=in_arm_words(notice.remedy),
             ).announced_by(notice, deadline, origins[notice])
+
+
+def _including(targets: Sequence[_Target]) -> list[list[int]]:
+    """Return for each target the indexes of those that include it.
+
+    Hundreds of AI models share a property, so only patterns and equal values are compared.
+    """
+    patterns: list[int] = []
+    by_value: dict[str, list[int]] = defaultdict(list)
+    for number, target in enumerate(targets):
+        is_pattern = target.cause and target.cause.test in ("starts-with", "matches")
+        (patterns if is_pattern else by_value[(target.value or "").lower()]).append(number)
+    return [
+        sorted(n for n in patterns + by_value[(t.value or "").lower()] if targets[n].includes(t))
+        for t in targets
+    ]
 
 
 def _competing_targets(notices: Collection[FeatureRetirement]) -> Iterable[list[_Target]]:
