@@ -91,7 +91,7 @@ def aztrack(context: click.Context) -> None:
 
 def main() -> None:
     # Nearly all that a command allocates stays in use, so frequent collections find nothing.
-    gc.set_threshold(500_000, 20, 20)
+    gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         # JSON must be UTF-8 under any locale, and an odd file name must not stop the report.
         if reconfigure := getattr(stream, "reconfigure", None):

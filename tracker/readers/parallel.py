@@ -1,5 +1,6 @@
 """Mapping over forked workers that cannot outlive their parent or run far ahead of it."""
 
+import gc
 import os
 import selectors
 import signal
@@ -133,6 +134,7 @@ def _work(
     function: Callable[[T], R], items: Sequence[T], inbox: int, outbox: int, known: list[_Worker]
 ) -> NoReturn:
     try:
+        gc.freeze()  # A collection would write to each inherited object, and so copy its page.
         for worker in known:  # These are the parent's ends of the pipes.
             worker.close()
         with os.fdopen(outbox, "wb") as pipe:

@@ -1,4 +1,4 @@
-"""The files that edits are planned in. Each is read and parsed at most once for a tree."""
+"""The files that edits are planned in. The latest are kept, since roots share modules."""
 
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -11,6 +11,7 @@ from tracker.readers.base import BadFile
 from tracker.readers.source import Source
 from tracker.readers.tree import Tree
 
+_MOST_KEPT = 512
 _TERRAFORM = (".tf", ".tofu")
 _READ_ONLY = {
     "computed": "it is computed, so no one place holds it",
@@ -65,6 +66,8 @@ def file_named(name: str, tree: Tree) -> File:
     """Raises NeedsPerson if it cannot be read."""
     files = _read.setdefault(tree, {})
     if name not in files:
+        if len(files) >= _MOST_KEPT:
+            del files[next(iter(files))]
         try:
             files[name] = File(tree.source(tree.path(name)))
         except BadFile as error:
