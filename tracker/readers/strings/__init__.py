@@ -54,9 +54,8 @@ def _joined(texts: Sequence[str]) -> Value:
 
 def _nests_deeply(texts: Sequence[str]) -> bool:
     for _ in range(_DEEPEST):
-        if not (texts := _parts(max(texts, key=len, default=""))):
-            return False
-    return True
+        texts = texts and _parts(max(texts, key=len))
+    return bool(texts)
 
 
 def _parts(text: str) -> Sequence[str]:
