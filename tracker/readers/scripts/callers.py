@@ -29,12 +29,6 @@ class Callers:
         """One for each way in which a file is run."""
         return [self._runs.outcome(path, each) for each in self._contexts_of(path, depth)]
 
-    def forget(self) -> None:
-        """Drop what has been evaluated. It refers to the files, so they go too."""
-        self._files.forget()
-        self._runs = Runs(self._files, self._names)
-        self._contexts.clear()
-
     def is_included(self, path: Path) -> bool:
         """Whether another file that is being scanned reads it as part of itself."""
         others = (other for other in self._names.naming(path) if other in self._scanned)

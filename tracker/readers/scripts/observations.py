@@ -18,9 +18,6 @@ from tracker.readers.scripts.tooling import tooling_pins
 from tracker.readers.scripts.usages import UNPARSED, script_usages
 from tracker.readers.tree import Tree
 
-_FILES_KEPT = 200
-"""Neighbours share their callers and templates, but memory must not grow with the estate."""
-
 
 class HostReader:
     def __init__(self, tree: Tree, scanned: Sequence[Path]) -> None:
@@ -28,12 +25,8 @@ class HostReader:
         self._files = HostFiles(tree)
         self._manifests = ModuleManifests(tree)
         self._callers = Callers(self._files, scanned)
-        self._count = 0
 
     def read(self, path: Path) -> list[Observation]:
-        self._count += 1
-        if not self._count % _FILES_KEPT:
-            self._callers.forget()
         try:
             return list(self._read(self._files[path]))
         except RecursionError:

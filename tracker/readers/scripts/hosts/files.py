@@ -31,9 +31,6 @@ class HostFiles:
             self._files[path] = HostFile(self, path)
         return self._files[path]
 
-    def forget(self) -> None:
-        self._files.clear()
-
     def find(self, written: str, folders: Iterable[Path]) -> Path | None:
         """The file that a path names, from the first folder in which there is one."""
         return self._found(written, tuple(folders), is_folder=False)
