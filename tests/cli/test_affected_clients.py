@@ -1,8 +1,7 @@
 import pytest
 
-from tests.helpers.clients import LOCK, VAULTS_RETIRE, dev_container, requirement, workflow
+from tests.helpers.clients import FLOW, LOCK, VAULTS_RETIRE, dev_container, requirement, workflow
 
-FLOW = ".github/workflows/lock.yml"
 SQL = "Microsoft.Sql 2014-04-01"
 VAULTS = "Microsoft.KeyVault/vaults "
 

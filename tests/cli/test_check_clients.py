@@ -1,6 +1,7 @@
 import pytest
 
 from tests.helpers.clients import (
+    FLOW,
     LOCK,
     csproj,
     dev_container,
@@ -11,7 +12,6 @@ from tests.helpers.clients import (
     workflow,
 )
 
-FLOW = ".github/workflows/lock.yml"
 CMDLET = "Update-AzKeyVault -VaultName kv-pier -ResourceGroupName rg-pier\n"
 
 

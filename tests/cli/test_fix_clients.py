@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers.clients import (
+    FLOW,
     LOCK,
     csproj,
     dev_container,
@@ -13,7 +14,6 @@ from tests.helpers.clients import (
     workflow,
 )
 
-FLOW = ".github/workflows/lock.yml"
 IMAGE = "FROM mcr.microsoft.com/azure-cli:"
 HASH = f"sha256:{'a' * 64}"
 

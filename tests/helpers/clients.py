@@ -1,5 +1,6 @@
 """Small files that use and pin the az CLI, Az PowerShell and the management SDKs."""
 
+FLOW = ".github/workflows/lock.yml"
 LOCK = "az keyvault update --name kv-pier --public-network-access Disabled"
 VAULTS_RETIRE = "Key Vault API versions before 2026-02-01"
 GO_MODULES = "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager"

@@ -1,9 +1,8 @@
 import pytest
 
-from tests.helpers.clients import LOCK, csproj, dev_container, requirement, workflow
+from tests.helpers.clients import FLOW, LOCK, csproj, dev_container, requirement, workflow
 
 DAY = "2026-12-25"
-FLOW = ".github/workflows/lock.yml"
 UNKNOWN = ["no-longer-checked", "unresolved"]
 
 
