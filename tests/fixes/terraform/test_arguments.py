@@ -257,6 +257,15 @@ def test_a_refused_value_is_changed_in_an_input_that_nothing_else_uses(upgrade, 
     assert result.safeties == ["unsafe" if changed else "manual"]
 
 
+def test_an_input_is_changed_though_its_text_was_dropped_from_the_cache(upgrade, monkeypatch):
+    """As happens to a shared file in an estate of thousands."""
+    monkeypatch.setattr("tracker.readers.terraform.files.lru_cache", lambda _: lambda read: read)
+
+    result = upgrade({"main.tf": bus("var.x"), "v.tf": 'variable "x" { default = "1.0" }'})
+
+    assert result.files["v.tf"] == 'variable "x" { default = "1.2" }'
+
+
 def test_a_refused_value_is_changed_in_the_call_that_passes_it(upgrade):
     root = 'module "m" {\n  source = "./m"\n  x      = "1.1"\n}\n'
 

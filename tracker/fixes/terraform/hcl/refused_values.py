@@ -75,7 +75,7 @@ def _at_origin(module: ModuleText, value: Expr, span: Span, new: str) -> Splice:
     path = module.files.tree.path(span.file)
     source, file = module.files.source(path), module.files.parsed(path)
     start, end = source.offsets(span)
-    if is_json(path) or not isinstance(file, Block) or file.place.source is not source:
+    if is_json(path) or not isinstance(file, Block) or file.place.source.text != source.text:
         raise Unwritable(f"the value is written in {span.file}")
     holder = next(_holders(file, start), None)
     inputs = [m for each in _constants(value) if (m := _INPUT.fullmatch(each.bare.text))]
@@ -83,7 +83,7 @@ def _at_origin(module: ModuleText, value: Expr, span: Span, new: str) -> Splice:
     for match in inputs if holder else ():
         assert holder
         if module.uses(match[0]) == 1 and _leads_to(holder, there, match[0], module):
-            return Splice(source, start, end, new)
+            return Splice(file.place.source, start, end, new)
     raise Unwritable(_SHARED)
 
 
