@@ -25,6 +25,7 @@ STEP = 10
         "root: one variable for all",
         "root: a variable for each",
         "tools: Bicep resources",
+        "tools: Pulumi projects",
         "waivers: in the config",
         "teams: check with libraries",
         "teams: run in git",

@@ -94,6 +94,7 @@ CASES = {
     "tools: shell commands": Case(others.shell_commands, 200),
     "tools: PowerShell commands": Case(others.powershell_commands, 200),
     "tools: Pulumi resources": Case(others.pulumi_resources, 200),
+    "tools: Pulumi projects": Case(others.pulumi_projects_and_libraries, 50),
     "tools: Kubernetes objects": Case(others.kubernetes_objects, 200),
     "tools: SDK projects": Case(others.sdk_projects, 100),
 }

@@ -94,3 +94,16 @@ def sdk_projects(size: int) -> Files:
     )
     files = {f"apps/a{n}/requirements.txt": "azure-mgmt-keyvault==10.0.0\n" for n in range(size)}
     return files | {f"apps/a{n}/main.py": program for n in range(size)}
+
+
+def pulumi_projects_and_libraries(size: int) -> Files:
+    """Each library has no pin, and so is judged at those of all the projects."""
+    code = 'new Pulumi.AzureNative.Storage.StorageAccount("s", new() {});\n'
+    package = '<PackageReference Include="Pulumi.AzureNative" Version="2.60.0"/>'
+    files = {}
+    for n in range(size):
+        files[f"apps/a{n}/Pulumi.yaml"] = "name: app\nruntime: dotnet\n"
+        files[f"apps/a{n}/app.csproj"] = f"<Project><ItemGroup>{package}</ItemGroup></Project>"
+        files[f"libraries/l{n}/library.csproj"] = "<Project/>"
+        files[f"apps/a{n}/Program.cs"] = files[f"libraries/l{n}/Storage.cs"] = code
+    return files

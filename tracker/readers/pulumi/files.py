@@ -1,6 +1,7 @@
 """Finding the files of Pulumi programs that use Azure, by their text, and sorting them into roots."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -51,9 +52,16 @@ class ProgramFiles:
         if self.projects or self.azure:
             self._follow_imports()
 
+    def beneath(self, folder: Path, suffix: str) -> list[Path]:
+        """The files of one language that are scanned or imported, in a folder and those below it."""
+        prefix = with_slash(folder)
+        start = bisect_left(self._sorted_names, prefix)
+        end = bisect_right(self._sorted_names, prefix, start, key=lambda name: name[: len(prefix)])
+        return [Path(name) for name in self._sorted_names[start:end] if name.endswith(suffix)]
+
     @cached_property
-    def scanned(self) -> list[Path]:
-        return self._tree.files(*ENDINGS)
+    def _sorted_names(self) -> list[str]:
+        return sorted({*self._tree.named(*ENDINGS), *map(str, self.imports)})
 
     @cached_property
     def by_root(self) -> dict[Path, list[Path]]:

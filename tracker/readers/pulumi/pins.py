@@ -1,5 +1,6 @@
 """Which release of a Pulumi SDK a folder's code uses."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from tracker.model.releases import Pin
@@ -60,3 +61,23 @@ class Pins:
             if wanted := next(filter(None, (each.pin(nuget_range) for each in versions)), None):
                 return self._pins.locked(pins.NUGET.locks, folder, package, wanted, "", file.parent)
         return self._pins.locked(pins.NUGET.locks, folder, package, None)
+
+
+class ProjectPins:
+    """The pins of all the projects in a tree. Many libraries ask for them, so they are kept."""
+
+    def __init__(self, tree: Tree, projects: Collection[Path]) -> None:
+        self._tree = tree
+        self._projects = projects
+        self._found: dict[tuple[str, str], tuple[tuple[Pin, ...], dict[Path, BadFile]]] = {}
+
+    def of(
+        self, ecosystem: pins.Ecosystem, tool: str
+    ) -> tuple[tuple[Pin, ...], dict[Path, BadFile]]:
+        """Return the distinct pins, and the manifests that could not be read."""
+        key = ecosystem.name, tool
+        if key not in self._found:
+            finder = Pins(self._tree)
+            found = (finder.find(ecosystem, folder, tool) for folder in sorted(self._projects))
+            self._found[key] = tuple(dict.fromkeys(filter(None, found))), finder.files.problems
+        return self._found[key]

@@ -25,7 +25,7 @@ from tracker.readers.pulumi.declarations import HANDED_OVER, Declaration, Found,
 from tracker.readers.pulumi.files import ProgramFiles
 from tracker.readers.pulumi.languages import MSBUILD, READ, UNREAD, YAML
 from tracker.readers.pulumi.observations import observations_of
-from tracker.readers.pulumi.pins import Pins
+from tracker.readers.pulumi.pins import Pins, ProjectPins
 from tracker.readers.pulumi.unread_text import unread_in
 from tracker.readers.pulumi.workspace import Workspace
 from tracker.readers.tree import Tree
@@ -46,9 +46,12 @@ _SDK_IMPORT = re.compile(
 
 
 class Root:
-    def __init__(self, tree: Tree, files: ProgramFiles, folder: Path) -> None:
+    def __init__(
+        self, tree: Tree, files: ProgramFiles, project_pins: ProjectPins, folder: Path
+    ) -> None:
         self._tree = tree
         self._files = files
+        self._project_pins = project_pins
         self._folder = folder
         self._pins = Pins(tree)
         self._workspace = Workspace(tree, files, self._pins)
@@ -79,10 +82,8 @@ class Root:
         """Add the C# files that get an SDK from a `global using` or from their project file."""
         found = set(files)
         for file in files:
-            members = [file]
-            if file.suffix == ".props":
-                scanned = self._files.scanned
-                members = [f for f in scanned if f.suffix == ".csproj" and file.parent in f.parents]
+            is_shared = file.suffix == ".props"
+            members = self._files.beneath(file.parent, ".csproj") if is_shared else [file]
             for member in members:
                 if member.suffix in (".cs", ".csproj") and self._workspace.sees_sdk_globally(
                     member
@@ -167,9 +168,11 @@ class Root:
 
     def _pin_of_projects(self, ecosystem: Ecosystem, tool: str) -> Pin | None:
         """A library with no manifest that nothing imports is assumed to run on a project's release."""
-        projects = () if self._folder in self._files.projects else sorted(self._files.projects)
-        among = dict.fromkeys(filter(None, (self._pins.find(ecosystem, f, tool) for f in projects)))
-        return Pin(among=tuple(among)) if among else None
+        if self._folder in self._files.projects:
+            return None
+        among, problems = self._project_pins.of(ecosystem, tool)
+        self._pins.files.problems |= problems
+        return Pin(among=among) if among else None
 
     def _handovers(self, files: Sequence[Path]) -> Iterator[Observation]:
         """Read the helpers that were given a module or a class, and report those that led nowhere."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -72,12 +71,9 @@ class Workspace:
         suffix = ".go" if file.suffix == ".go" else ".cs"
         home = self._home_of(file)
         if (home, suffix) not in self._groups:
-            prefix = f"{home}{os.sep}"
-            known = dict.fromkeys([*self._files.scanned, *self._files.imports])
-            inside = (f for f in known if str(f).startswith(prefix) and f.suffix == suffix)
             self._groups[home, suffix] = [
                 other
-                for other in inside
+                for other in self._files.beneath(home, suffix)
                 if self._home_of(other) == home
                 and {"bin", "obj"}.isdisjoint(other.relative_to(home).parts)
             ]
