@@ -21,13 +21,12 @@ from tracker.model.usage import Unresolved
 from tracker.pipeline import arguments
 from tracker.pipeline.baseline import load_baseline
 from tracker.pipeline.local_code import LocalCode, Selection
-from tracker.pipeline.local_report import judge_paths
-from tracker.pipeline.read_counts import ReadCounts
-from tracker.pipeline.report import Policy, Step, scopes
 from tracker.pipeline.workspace import Workspace
 
 if TYPE_CHECKING:
     from tracker.pipeline.against.base_commit import Against
+    from tracker.pipeline.read_counts import ReadCounts
+    from tracker.pipeline.report import Step
     from tracker.support.messages import Message
 
 __all__ = ["Selection", "Workspace", "arguments"]
@@ -58,6 +57,10 @@ def check_code(
     baseline = load_baseline(baseline_file) if baseline_file else None
     bases = _bases(against, selection, baseline_file)
     code = LocalCode(workspace, selection)
+    # The rules are imported while the code is being read.
+    from tracker.pipeline.local_report import judge_paths
+    from tracker.pipeline.report import Policy
+
     policy = Policy(selection.pins, upgrade_to, inventory=for_html, background=for_html)
     notes: list[str] = []
     with workspace.open_catalog(notes.append) as (store, view):
@@ -109,6 +112,9 @@ def fix_code(
 def inventory(workspace: Workspace, selection: Selection) -> Report:
     """Return a report of the selected code's declarations and ARM calls, with no findings."""
     code = LocalCode(workspace, selection)
+    from tracker.pipeline.local_report import judge_paths
+    from tracker.pipeline.report import Policy
+
     policy = Policy(selection.pins, findings=False, inventory=True)
     with workspace.open_catalog() as (_, view):
         return judge_paths(workspace, code, view, policy)
@@ -159,6 +165,7 @@ def affected(
     With no paths and no team, every team's code is searched. `on_note` gets what in the config could
     not be applied.
     """
+    from tracker.pipeline.read_counts import ReadCounts
     from tracker.queries.activity_log import is_activity_log, read_activity_log
     from tracker.queries.affected import as_notices, combined, impact_on
     from tracker.queries.notice_text import known_scopes, read_notice
@@ -320,9 +327,11 @@ def _steps(
     view: CatalogView,
     pins: Mapping[str, str],
     on_note: Log,
-    counts: ReadCounts | None = None,
-) -> Iterator[Step]:
+    counts: "ReadCounts | None" = None,
+) -> "Iterator[Step]":
     """Yield the code's scopes and unresolved places, and then pass its notes to `on_note`."""
+    from tracker.pipeline.report import Policy, scopes
+
     for owner, readings in code.by_team():
         policy = Policy(pins).for_team(workspace.config, owner.team if owner else None)
         yield from scopes(readings, view, policy, counts)

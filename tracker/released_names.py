@@ -9,7 +9,7 @@ MOVED = {
     "tracker.checking": {
         "Policy": "tracker.pipeline.report",
         "check": "tracker.pipeline.report",
-        "source_freshness": "tracker.pipeline.report",
+        "source_freshness": "tracker.pipeline.workspace",
     },
     "tracker.notices": {
         "Notices": "tracker.catalog.notices",

@@ -122,6 +122,17 @@ def test_a_forked_worker_names_its_download_in_the_line():
     assert "\n" not in terminal.output
 
 
+def test_the_step_of_a_forked_process_is_shown_until_it_ends():
+    forked = "[os.read(0, 1) for _ in counted('xyz', 'Reading', 'roots')], os._exit(0)"
+    code = f"os.fork() or ({forked}); os.wait(); progress.tell('read'); time.sleep(999)"
+    with work(code, "A", "B") as terminal:
+        terminal.wait_for("Checking A: 0 of 2 teams - Reading: 0 of 3 roots")
+        terminal.type(b"x\x04")
+        terminal.wait_for("Reading: 1 of 3 roots")
+        terminal.type(b"yz\x04")
+        terminal.wait_for("Checking A: 0 of 2 teams - read")
+
+
 @pytest.mark.parametrize(
     ("name", "line"),
     [

@@ -81,8 +81,8 @@ def test_hosts_are_dropped_and_still_give_their_scripts_values_and_pins(
 
 def test_roots_that_are_read_in_several_parts_give_the_same_readings(readings, monkeypatch):
     whole = list(readings())
-    monkeypatch.setattr("tracker.readers.scan._MANY_ROOTS", 6)
-    monkeypatch.setattr("tracker.readers.scan._BATCH", 2)
+    monkeypatch.setattr("tracker.readers.batches._MANY_ROOTS", 6)
+    monkeypatch.setattr("tracker.readers.batches._BATCH", 2)
     assert list(readings()) == whole
 
 

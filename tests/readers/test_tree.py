@@ -1,5 +1,4 @@
 import os
-import signal
 
 import pytest
 
@@ -7,7 +6,6 @@ from tests.helpers.samples import cluster
 from tests.helpers.upstreams import write_files
 from tracker.readers import tree as tree_module
 from tracker.readers.base import BadFile
-from tracker.readers.parallel import forked_map
 from tracker.readers.tree import ScanOptions, Tree
 
 
@@ -63,59 +61,6 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_many_roots_are_each_read_once(read_files):
     usages, _, _ = read_files({f"{n:03}.bicep": cluster() for n in range(100)})
     assert [usage.root for usage in usages] == [f"{n:03}.bicep" for n in range(100)]
-
-
-@pytest.fixture
-def two_workers(monkeypatch):
-    """Whatever the machine, and whatever threads earlier tests have left."""
-    monkeypatch.setattr("tracker.readers.parallel._cores", lambda: 3)
-    monkeypatch.setattr("threading.active_count", lambda: 1)
-
-
-@pytest.mark.usefixtures("two_workers")
-def test_the_work_of_a_worker_that_dies_is_still_done():
-    parent = os.getpid()
-
-    def square(number):
-        if number == 3 and os.getpid() != parent:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return number * number
-
-    with forked_map(square, range(8), int) as squares:
-        assert list(squares) == [number * number for number in range(8)]
-
-
-@pytest.mark.usefixtures("two_workers")
-def test_the_parent_takes_later_items_while_it_waits_and_the_order_stays():
-    parent = os.getpid()
-    source, sink = os.pipe()
-
-    def where(number):
-        if os.getpid() == parent:
-            os.write(sink, b".")
-        elif number == 0:
-            os.read(source, 1)
-        return number, os.getpid() == parent
-
-    with forked_map(where, range(50), tuple[int, bool]) as results:
-        numbers, in_parent = zip(*results, strict=True)
-    os.close(source)
-    os.close(sink)
-    assert numbers == tuple(range(50))
-    assert in_parent[:9] == (False,) * 8 + (True,)
-
-
-@pytest.mark.usefixtures("two_workers")
-def test_workers_start_before_a_result_is_asked_for_and_end_with_the_block():
-    source, sink = os.pipe()
-    with forked_map(lambda _: os.write(sink, b"%9d" % os.getpid()), range(3), int):
-        os.close(sink)
-        workers = {int(os.read(source, 9)), int(os.read(source, 9))}
-    os.close(source)
-    assert len(workers - {os.getpid()}) == 2
-    for pid in workers:
-        with pytest.raises(ProcessLookupError):
-            os.kill(pid, 0)
 
 
 def test_a_file_that_may_be_about_azure_and_cannot_be_opened_is_listed_once(read_files, tmp_path):

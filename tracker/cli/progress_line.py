@@ -20,9 +20,22 @@ from tracker.support.progress import Step
 _DELAY = 0.5
 _INTERVAL = 0.1
 _SECONDS_SHOWN_FROM = 3
-_MESSAGE_BYTES = 512
+_TEXT_BYTES = 512
 _MARGIN = len("^C") + 1
 """Ctrl-C is echoed after the text. If that wrapped, the line could not be cleared."""
+
+
+class _SharedText:
+    """A short text that this process and those forked from it all see."""
+
+    def __init__(self) -> None:
+        self._memory = mmap.mmap(-1, _TEXT_BYTES)
+
+    def get(self) -> str:
+        return self._memory[:].rstrip(b"\0").decode(errors="ignore")
+
+    def set(self, text: str) -> None:
+        self._memory[:] = text.encode(errors="replace")[:_TEXT_BYTES].ljust(_TEXT_BYTES, b"\0")
 
 
 class ProgressLine:
@@ -31,8 +44,9 @@ class ProgressLine:
         self._terminal = terminal
         self._doing = doing
         self._steps: list[Step] = []
-        self._message = mmap.mmap(-1, _MESSAGE_BYTES)
-        """Forked workers share it, so that they can name a download without drawing."""
+        self._message = _SharedText()
+        self._forked_step = _SharedText()
+        """Forked processes do not draw. They name a download, and their latest step, in these."""
         self._process = os.getpid()
         self._started = time.monotonic()
         self._next_drawing = self._started + _DELAY
@@ -54,19 +68,22 @@ class ProgressLine:
         self._replace("")
 
     def show(self, step: Step) -> None:
-        if os.getpid() == self._process:
-            if step not in self._steps:
-                self._steps.append(step)
-            self.tell("")
+        if os.getpid() != self._process:
+            self._forked_step.set(_described(step))
+        elif step not in self._steps:
+            self._steps.append(step)
+        self.tell("")
 
     def remove(self, step: Step) -> None:
-        if step in self._steps:
+        if os.getpid() != self._process:
+            self._forked_step.set("")
+        elif step in self._steps:
             self._steps.remove(step)
-            self._keep("")
+        self._message.set("")
 
     def tell(self, message: str) -> None:
         """Add a message, until a step begins, advances or ends."""
-        self._keep(message)
+        self._message.set(message)
         if os.getpid() == self._process and time.monotonic() >= self._next_drawing:
             self._draw()
 
@@ -79,10 +96,6 @@ class ProgressLine:
         finally:
             self._paused = False
 
-    def _keep(self, message: str) -> None:
-        encoded = message.encode(errors="replace")[:_MESSAGE_BYTES]
-        self._message[:] = encoded.ljust(_MESSAGE_BYTES, b"\0")
-
     def _draw(self) -> None:
         if self._paused or self._is_in_background():
             return
@@ -94,8 +107,9 @@ class ProgressLine:
             self._paused = False
 
     def _text(self) -> str:
-        parts = [_described(step) for step in self._steps] or [self._doing]
-        if message := self._message[:].rstrip(b"\0").decode(errors="ignore"):
+        steps = (*map(_described, self._steps), self._forked_step.get())
+        parts = list(filter(None, steps)) or [self._doing]
+        if message := self._message.get():
             parts.append(message.removeprefix(f"{self._steps[-1].item}: " if self._steps else ""))
         seconds = int(time.monotonic() - self._started)
         text = safe(" - ".join(parts))

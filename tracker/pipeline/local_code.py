@@ -17,7 +17,7 @@ from tracker.pipeline.own_files import OwnFiles
 from tracker.pipeline.team_parts import CodeCopy, Part, divide
 from tracker.pipeline.workspace import Workspace
 from tracker.readers.remote_modules import ModuleCode
-from tracker.readers.scan import scan
+from tracker.readers.scan import scan, scanning
 from tracker.readers.shared_work import SharedWork
 from tracker.readers.tree import ScanOptions, Tree
 from tracker.support.progress import counted
@@ -43,9 +43,9 @@ class Selection:
 class LocalCode:
     """The code in a command's paths.
 
-    Reading starts at once, so create this before opening the catalog, which takes a while.
-    Without `start`, it waits until the readings are asked for. With `base`, the selected code is
-    read in that copy, as it was before a change.
+    Reading much code starts at once, so create this before importing the rules and opening the
+    catalog. Without `start`, it waits until the readings are asked for. With `base`, the selected
+    code is read in that copy, as it was before a change.
     """
 
     def __init__(
@@ -80,7 +80,7 @@ class LocalCode:
         self._lookups: list[Lookup] = []
         if not base and (workspace.fetches_modules or (config and config.modules)):
             self._lookups = self._reading.enter_context(self.modules.refreshing(self.tree.paths))
-        self._first_readings = self._scan(self._parts[0].tree) if start else None
+        self._started = self._start() if start else None
 
     @property
     def files(self) -> set[str]:
@@ -108,7 +108,7 @@ class LocalCode:
             Part(owner, code.tree if tree is self.tree else tree.with_contents(contents))
             for owner, tree in self._parts
         ]
-        code.notes, code._roots, code._first_readings = [*self.notes], 0, None
+        code.notes, code._roots, code._started = [*self.notes], 0, None
         code._only, code._on_reading = only, on_reading
         return code
 
@@ -121,9 +121,7 @@ class LocalCode:
             parts: Iterable[Part] = self._parts
             if len(self._parts) > 1:
                 parts = counted(parts, "Checking", "folders", name=lambda part: part.name)
-            for part in parts:
-                started = self._first_readings if part is self._parts[0] else None
-                readings = started or self._scan(part.tree)
+            for part, readings in zip(parts, self._started or self._start(), strict=True):
                 if part.owner is None and self._teams_list_code:
                     readings = self._unowned(readings, whole=part.tree is self.tree)
                 yield part.owner, self._counted(readings)
@@ -168,8 +166,11 @@ class LocalCode:
         )
         return Tree(self._paths, options)
 
-    def _scan(self, tree: Tree) -> Iterator[Reading]:
-        return scan(tree, parallel=self._parallel, only=self._only)
+    def _start(self) -> Iterator[Iterator[Reading]]:
+        trees = [part.tree for part in self._parts]
+        return self._reading.enter_context(
+            scanning(trees, parallel=self._parallel, only=self._only)
+        )
 
     @cached_property
     def modules(self) -> "Modules":
@@ -198,7 +199,7 @@ class LocalCode:
 
     @cached_property
     def _roots_of_whole_tree(self) -> set[str]:
-        return {reading.root for reading in self._scan(self.tree)}
+        return {each.root for each in scan(self.tree, parallel=self._parallel, only=self._only)}
 
     def _counted(self, readings: Iterable[Reading]) -> Iterator[Reading]:
         for reading in readings:

@@ -4,7 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from sys import intern
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
@@ -22,12 +22,10 @@ from tracker.fixes.recommended_release import recommended_release
 from tracker.model.findings import Finding, Thresholds, urgency
 from tracker.model.releases import RELEASE
 from tracker.model.report import (
-    Freshness,
     InventoryItem,
     PreviewFeature,
     Report,
     RootPin,
-    SourceState,
     unread_row_notes,
 )
 from tracker.model.tasks import Task
@@ -37,10 +35,8 @@ from tracker.pipeline.read_counts import ReadCounts
 from tracker.queries.news import news_for, unread_rows_for
 from tracker.queries.preview_lifecycles import preview_features
 from tracker.rules.runner import judge_subjects, merge
-from tracker.sources.registry import SOURCES, SourceSettings, freshness
 
 if TYPE_CHECKING:
-    from tracker.catalog.store import Store
     from tracker.config import Config
     from tracker.config.teams import Team
 
@@ -88,7 +84,7 @@ def check(
     counts: ReadCounts | None = None,
     planning: Planning | None = None,
 ) -> Report:
-    """Judge what the readers found. The report's `sources` are left to `source_freshness`.
+    """Judge what the readers found. The report's `sources` are left to `Workspace.source_ages`.
 
     Calls that share `counts` have running totals as their `Report.read`. Tasks are made only with
     `planning`, and are left for `final_tasks` to merge and order.
@@ -209,17 +205,6 @@ def _steps(
         )
 
 
-def source_freshness(
-    store: "Store", as_of: date, settings: Mapping[str, SourceSettings] | None = None
-) -> tuple[Freshness, ...]:
-    states = store.states()
-    return tuple(
-        freshness(source, states.get(source.name, SourceState(source.name)), as_of)
-        for source in SOURCES
-        if (settings or {}).get(source.name, SourceSettings()).enabled
-    )
-
-
 def _root_pin(scope: Scope, recommended: str | None) -> RootPin:
     subject = scope.subjects[0]
     release, assumed = (subject.pin.release, subject.pin.assumed) if subject.pin else (None, False)
@@ -227,12 +212,12 @@ def _root_pin(scope: Scope, recommended: str | None) -> RootPin:
         blocking_modules(scope.requirements, subject.tool, recommended) if recommended else ()
     )
     return RootPin(
-        subject.root,
-        subject.tool,
+        intern(subject.root),
+        intern(subject.tool),
         release,
         assumed,
         recommended,
-        subject.package,
+        intern(subject.package),
         tuple(blocked_by),
     )
 

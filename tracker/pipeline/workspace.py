@@ -12,8 +12,7 @@ from tracker.catalog.own_notices import NoticeSource, NoticeUrl, OwnNotices
 from tracker.catalog.view import CatalogView
 from tracker.errors import TrackerError, UsageError
 from tracker.model.report import Freshness, SourceState
-from tracker.pipeline.report import source_freshness
-from tracker.sources.registry import SourceInfo, SourceSettings, freshness
+from tracker.sources.registry import SOURCES, SourceInfo, SourceSettings, freshness
 from tracker.support.paths import cache_folder, default_database
 
 if TYPE_CHECKING:
@@ -23,6 +22,17 @@ if TYPE_CHECKING:
 
 def today() -> date:
     return datetime.now(UTC).date()
+
+
+def source_freshness(
+    store: "Store", as_of: date, settings: Mapping[str, SourceSettings] | None = None
+) -> tuple[Freshness, ...]:
+    states = store.states()
+    return tuple(
+        freshness(source, states.get(source.name, SourceState(source.name)), as_of)
+        for source in SOURCES
+        if (settings or {}).get(source.name, SourceSettings()).enabled
+    )
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Mapping over forked workers that cannot outlive their parent or run far ahead of it."""
+"""Work in forked processes, which cannot outlive their parent or run far ahead of it."""
 
 import gc
 import os
@@ -7,9 +7,10 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, NamedTuple, NoReturn, TypeVar
+from itertools import islice, takewhile
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
 
@@ -18,9 +19,12 @@ R = TypeVar("R")
 
 _MOST_WORKERS = 8
 _PIPE_BYTES = 2**20
+_BYTES_AHEAD = 4 * 2**20
 _NUMBER_BYTES = 8
 _AHEAD = 4
-"""How many results each process may have made, or been asked for, before they are wanted."""
+"""How many results each worker may have been asked for before they are wanted."""
+_OWN_AHEAD = 16
+"""How many this process may make while it waits for a slow one."""
 
 
 class _Worker(NamedTuple):
@@ -32,11 +36,6 @@ class _Worker(NamedTuple):
     def ask(self, number: int) -> None:
         with suppress(BrokenPipeError):  # It has died, which `_result` makes up for.
             os.write(self.requests, number.to_bytes(_NUMBER_BYTES))
-
-    def is_ready(self) -> bool:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self.results, selectors.EVENT_READ)
-            return bool(selector.select(0))
 
     def close(self) -> None:
         os.close(self.requests)
@@ -56,7 +55,7 @@ def forked_map(
     and hold on to the run's lock.
     """
     count = min(_cores() - 1, len(items) - 1, _MOST_WORKERS)
-    if count < 1 or not hasattr(os, "fork") or threading.active_count() > 1:
+    if count < 1 or not _can_fork():
         yield map(function, items)
         return
     workers: list[_Worker] = []
@@ -71,8 +70,64 @@ def forked_map(
     finally:
         for worker in workers:
             worker.close()
-            os.kill(worker.pid, signal.SIGKILL)
-            os.waitpid(worker.pid, 0)
+            _stop(worker.pid)
+
+
+@contextmanager
+def forked_iterator(items: Iterable[R], kind: object) -> Iterator[Iterator[R]]:
+    """Have one process make the items, from entry on, while this one uses them.
+
+    `kind` is their type, which MessagePack must be able to carry. Whatever else making them changes
+    is changed only in that process.
+    """
+    if not _can_fork():
+        yield iter(items)
+        return
+    source, sink = _large_pipe()
+    if not (pid := os.fork()):
+        with _as_child(sink) as pipe:
+            os.close(source)
+            for item in items:
+                _send(pipe, [item])
+            _send(pipe, [])
+    os.close(sink)
+    try:
+        with os.fdopen(source, "rb") as pipe:
+            yield _received(items, pipe, msgspec.msgpack.Decoder(list[kind]))  # type: ignore[valid-type]
+    finally:
+        _stop(pid)
+
+
+def _received(
+    items: Iterable[R], pipe: BinaryIO, decoder: msgspec.msgpack.Decoder[list[R]]
+) -> Iterator[R]:
+    """Each item comes in a list of one, and an empty list ends them."""
+    count = 0
+    try:
+        for message in takewhile(bool, map(decoder.decode, _read_ahead(pipe))):
+            count += 1
+            yield message[0]
+    except msgspec.DecodeError:
+        # The process failed. Making the rest here gives the result, or the real error.
+        yield from islice(items, count, None)
+
+
+def _read_ahead(pipe: BinaryIO) -> Iterator[bytes]:
+    """Take messages off a pipe before they are wanted, since its sender stops while it is full."""
+    waiting: deque[bytes] = deque()
+    size = 0
+    while True:
+        while not waiting or (waiting[-1] and size < _BYTES_AHEAD and _is_ready(pipe)):
+            waiting.append(_receive(pipe))
+            size += len(waiting[-1])
+        size -= len(waiting[0])
+        yield waiting.popleft()
+
+
+def _is_ready(pipe: BinaryIO) -> bool:
+    with selectors.DefaultSelector() as selector:
+        selector.register(pipe, selectors.EVENT_READ)
+        return bool(selector.select(0))
 
 
 def _start(function: Callable[[T], R], items: Sequence[T], others: list[_Worker]) -> _Worker:
@@ -100,7 +155,7 @@ def _in_order(
             yield made.pop(number)
             continue
         worker = asked.pop(number)
-        while left and len(made) < _AHEAD and not worker.is_ready():
+        while left and len(made) < _OWN_AHEAD and not _is_ready(worker.results):
             later = left.popleft()
             made[later] = function(items[later])
         if len(asked) < len(left) * count:  # Near the end, this process keeps its share.
@@ -124,7 +179,7 @@ def _result(
     function: Callable[[T], R], item: T, pipe: BinaryIO, decoder: msgspec.msgpack.Decoder[R]
 ) -> R:
     try:
-        return decoder.decode(pipe.read(int.from_bytes(pipe.read(_NUMBER_BYTES))))
+        return decoder.decode(_receive(pipe))
     except msgspec.DecodeError:
         # The worker failed. Doing its part here gives the result, or the real error.
         return function(item)
@@ -132,19 +187,43 @@ def _result(
 
 def _work(
     function: Callable[[T], R], items: Sequence[T], inbox: int, outbox: int, known: list[_Worker]
-) -> NoReturn:
-    try:
-        gc.freeze()  # A collection would write to each inherited object, and so copy its page.
+) -> None:
+    with _as_child(outbox) as pipe:
         for worker in known:  # These are the parent's ends of the pipes.
             worker.close()
-        with os.fdopen(outbox, "wb") as pipe:
-            while number := os.read(inbox, _NUMBER_BYTES):
-                message = msgspec.msgpack.encode(function(items[int.from_bytes(number)]))
-                pipe.write(len(message).to_bytes(_NUMBER_BYTES))
-                pipe.write(message)
-                pipe.flush()
+        while number := os.read(inbox, _NUMBER_BYTES):
+            _send(pipe, function(items[int.from_bytes(number)]))
+
+
+@contextmanager
+def _as_child(outbox: int) -> Iterator[BinaryIO]:
+    """The process ends with the block, however that ends."""
+    try:
+        gc.freeze()  # A collection would write to each inherited object, and so copy its page.
+        yield os.fdopen(outbox, "wb")
     finally:
         os._exit(0)  # Nothing of the parent's, such as its database connection, may be cleaned up.
+
+
+def _send(pipe: BinaryIO, value: object) -> None:
+    message = msgspec.msgpack.encode(value)
+    pipe.write(len(message).to_bytes(_NUMBER_BYTES))
+    pipe.write(message)
+    pipe.flush()
+
+
+def _receive(pipe: BinaryIO) -> bytes:
+    """Empty or cut short if the sender has died."""
+    return pipe.read(int.from_bytes(pipe.read(_NUMBER_BYTES)))
+
+
+def _stop(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+def _can_fork() -> bool:
+    return _cores() > 1 and hasattr(os, "fork") and threading.active_count() == 1
 
 
 def _cores() -> int:

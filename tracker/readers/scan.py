@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -22,10 +22,11 @@ from tracker.model.usage import (
     Usage,
 )
 from tracker.readers.base import AccountsFor, BadFile, Reader
+from tracker.readers.batches import Forking, read_roots
 from tracker.readers.kubernetes import ENDINGS as KUBERNETES_ENDINGS
 from tracker.readers.not_read.in_templates import commands_in_templates, versions_in_templates
 from tracker.readers.not_read.places import Accounted, not_read
-from tracker.readers.parallel import forked_map
+from tracker.readers.parallel import forked_iterator
 from tracker.readers.programs import ENDINGS as PROGRAM_ENDINGS
 from tracker.readers.pulumi.languages import ENDINGS as PULUMI_ENDINGS
 from tracker.readers.sdks import ENDINGS as SDK_ENDINGS
@@ -67,9 +68,10 @@ _SHOWN_AS = {
     "kubernetes.reader:KubernetesReader": ("Kubernetes objects", "roots"),
     "scripts.reader:ScriptReader": ("scripts", "roots"),
 }
-_BATCH = 16
-_MANY_ROOTS = 2000
-"""After so many, the memory that a full garbage collection frees is worth its time."""
+_WORTH_COLLECTING = 400
+"""After a reader of so many roots, a full garbage collection frees enough to be worth its time."""
+_MANY_FILES = 100
+"""With fewer, there is too little to overlap for a process of its own."""
 
 
 def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
@@ -98,10 +100,6 @@ def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
     )
 
 
-def _read_batch(reader: Reader, tree: Tree, roots: Sequence[Path]) -> list[Reading]:
-    return [_read(reader, tree, root) for root in roots]
-
-
 def _ignore_notes(tree: Tree) -> Iterator[Reading]:
     """An export or an archive of a repository has its .gitignore and no index."""
     endings = tuple(filter(None, chain.from_iterable(READERS.values())))
@@ -120,62 +118,59 @@ def scan(
 ) -> Iterator[Reading]:
     """Read the tree root by root, so that a large estate need not fit in memory.
 
-    With `parallel`, the first workers start at once, and overlap with what the caller does next.
     With `only`, just the roots whose names it accepts are read, and other code is not listed.
     """
-    readings = _readings(tree, parallel, only)
-    next(readings)
-    return filter(None, readings)
+    return _readings(tree, "at once" if parallel else "never", only)
 
 
-def _in_parts(roots: Sequence[Path], size: int) -> list[Sequence[Path]]:
-    return [roots[start : start + size] for start in range(0, len(roots), size)]
+@contextmanager
+def scanning(
+    trees: Sequence[Tree], *, parallel: bool, only: Callable[[str], bool] | None
+) -> Iterator[Iterator[Iterator[Reading]]]:
+    """Give the readings of each tree, which must be used up in turn.
+
+    With `parallel`, much code is read from entry on in a process of its own. That overlaps with
+    judging, and its workers are forked from a process that holds no catalog and no findings.
+    """
+    if not parallel or only or sum(len(tree.named("")) for tree in trees) < _MANY_FILES:
+        yield (scan(tree, parallel=parallel, only=only) for tree in trees)
+        return
+    each_then_none = (chain(_readings(tree, "for long work", None), [None]) for tree in trees)
+    with forked_iterator(chain.from_iterable(each_then_none), Reading | None) as received:
+        yield (iter(received.__next__, None) for _ in trees)
 
 
 def _readings_of(
-    name: str, tree: Tree, parallel: bool, only: Callable[[str], bool] | None, accounted: Accounted
-) -> Generator[Reading | None, None, int]:
+    name: str,
+    tree: Tree,
+    forking: Forking,
+    only: Callable[[str], bool] | None,
+    accounted: Accounted,
+) -> Generator[Reading, None, int]:
     """Run one reader, and return how many roots it read."""
     reader: Reader = resolve_name(f"tracker.readers.{name}")(tree)
     accounts_for: AccountsFor = getattr(reader, "accounts_for", "declarations")
     what, unit = _SHOWN_AS.get(name, ("code", "roots"))
     with step(f"Looking for {what}"):
         roots = [root for root in reader.roots() if not only or only(tree.name(root))]
-    read = partial(_read_batch, reader, tree)
-    for number, part in enumerate(_in_parts(roots, _MANY_ROOTS)):
-        if number:  # Not while workers live: it writes to every page that they share.
-            gc.collect()
-        # Neighbouring roots share modules, so they stay together and share a worker's cache.
-        batches = _in_parts(part, _BATCH)
-        work = (
-            forked_map(read, batches, list[Reading])
-            if parallel
-            else nullcontext(map(read, batches))
-        )
-        with work as done:
-            yield None
-            readings, before = chain.from_iterable(done), number * _MANY_ROOTS
-            for reading in counted(
-                readings, f"Reading {what}", unit, done=before, total=len(roots)
-            ):
-                accounted.add(reading, accounts_for)
-                yield reading
+    readings = read_roots(partial(_read, reader, tree), roots, forking)
+    for reading in counted(readings, f"Reading {what}", unit, total=len(roots)):
+        accounted.add(reading, accounts_for)
+        yield reading
     return len(roots)
 
 
 def _readings(
-    tree: Tree, parallel: bool, only: Callable[[str], bool] | None
-) -> Iterator[Reading | None]:
-    """Yields None before any reading, and whenever workers have been started."""
+    tree: Tree, forking: Forking, only: Callable[[str], bool] | None
+) -> Iterator[Reading]:
     accounted = Accounted(tree)
     if not only:  # The root that runs a script may not be among those that are read again.
         tree.embedded_scripts.clear()
     for name, endings in READERS.items():
         if tree.has(*endings):
-            roots = yield from _readings_of(name, tree, parallel, only, accounted)
-            if roots >= _MANY_ROOTS:  # A reader's caches refer to it, so it is not freed at once.
+            roots = yield from _readings_of(name, tree, forking, only, accounted)
+            if roots >= _WORTH_COLLECTING:  # Its caches refer to it, so it is not freed at once.
                 gc.collect()
-    yield None
     if only:
         return
     for place in (*tree.problems, *not_read(tree, accounted)):

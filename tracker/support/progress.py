@@ -42,13 +42,11 @@ def counted(
     doing: str,
     unit: str,
     *,
-    done: int = 0,
     total: int = 0,
     name: Callable[[T], str] | None = None,
 ) -> Iterator[T]:
     """Yield the items. Each counts as done when the next is asked for."""
     with step(doing, len(items) if isinstance(items, Sized) else total, unit) as own:
-        own.done = done
         for item in items:
             if display:
                 own.item = name(item) if name else ""
