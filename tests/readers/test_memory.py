@@ -71,7 +71,7 @@ def test_hosts_are_dropped_and_still_give_their_scripts_values_and_pins(
     assert any(use.pin and use.settings[0].values == ("Basic",) for use in calls)
     gc.collect()
     before = count_alive(HostFile)
-    monkeypatch.setattr("tracker.readers.scripts.observations._CHARACTERS_KEPT", 0)
+    monkeypatch.setattr("tracker.readers.scripts.callers._CHARACTERS_KEPT", 0)
     found = []
     for reading in readings(parallel=False):
         found.append(reading)
@@ -88,7 +88,9 @@ def test_roots_that_are_read_in_several_parts_give_the_same_readings(readings, m
 
 def test_scripts_of_one_name_do_not_have_each_others_callers_read_again(read_files, monkeypatch):
     read = HostReader.read
-    monkeypatch.setattr(HostReader, "read", lambda self, path: self._forget() or read(self, path))
+    monkeypatch.setattr(
+        HostReader, "read", lambda self, path: self._callers.forget() or read(self, path)
+    )
     opened, start = [], HostFile.__init__
     monkeypatch.setattr(HostFile, "__init__", lambda *given: opened.append(start(*given)))
     count = 12
@@ -98,3 +100,21 @@ def test_scripts_of_one_name_do_not_have_each_others_callers_read_again(read_fil
         files[f"app{number}/Makefile"] = "all:\n\tNAME=kv ./deploy.sh\n"
     assert len({usage.root for usage in read_files(files)[0]}) == count
     assert len(opened) <= 6 * count
+
+
+def test_the_files_that_only_name_a_script_are_not_all_kept(read_files, monkeypatch):
+    monkeypatch.setattr("tracker.readers.scripts.callers._CHARACTERS_KEPT", 0)
+    kept, start = [], HostFile.__init__
+
+    def counting(file, files, path):
+        start(file, files, path)
+        kept.append(len(files._files))
+
+    monkeypatch.setattr(HostFile, "__init__", counting)
+    files = {}
+    for number in TEAMS:
+        files[f"app{number}/deploy.sh"] = 'az keyvault create -n kv --sku "$SKU"\n'
+        files[f"app{number}/Makefile"] = "all:\n\tSKU=premium ./deploy.sh\n"
+    usages = read_files(files)[0]
+    assert sum(s.values == ("premium",) for use in usages for s in use.settings) == len(TEAMS)
+    assert max(kept) < len(TEAMS) / 2

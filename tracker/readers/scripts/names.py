@@ -10,7 +10,7 @@ from tracker.readers.file_kinds.script_hosts import WORD, called_as, format_of
 from tracker.readers.scripts.hosts.files import HostFiles
 from tracker.readers.scripts.pins.listed import requirements_pins
 
-_TEXTS_KEPT = 1024
+_TEXTS_KEPT = 256
 _PIPELINES = (".github/workflows/*.y*ml", ".gitlab-ci.yml", "azure-pipelines.y*ml")
 _INSTALLS_RELEASE = (
     r"""azure[-_]cli(?<![\w/.-]azure.cli)(?:\[\S*)?["' ]*(?:[=<>~@$\d]|-[\d$])|/azure-cli[-_][\d$]"""

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from tracker.model.usage import FilesRead, Location, Observation, Unresolved, Usage
 from tracker.readers.not_read.in_scripts import left_in_host
 from tracker.readers.scripts.callers import Callers
-from tracker.readers.scripts.hosts.files import HostFile, HostFiles
-from tracker.readers.scripts.hosts.kinds import host_of
+from tracker.readers.scripts.hosts.files import HostFiles
 from tracker.readers.scripts.hosts.steps import Run
 from tracker.readers.scripts.module_manifests import ModuleManifests
 from tracker.readers.scripts.pins.versions import distinct_pins
@@ -18,9 +17,6 @@ from tracker.readers.scripts.tooling import tooling_pins
 from tracker.readers.scripts.usages import UNPARSED, script_usages
 from tracker.readers.tree import Tree
 
-_CHARACTERS_KEPT = 1_500_000
-"""Of hosts' text. What is worked out from it takes about fifteen times as many bytes."""
-
 
 class HostReader:
     def __init__(self, tree: Tree, scanned: Sequence[Path]) -> None:
@@ -28,47 +24,37 @@ class HostReader:
         self._files = HostFiles(tree)
         self._manifests = ModuleManifests(tree)
         self._callers = Callers(self._files, scanned)
-        self._most_kept = _CHARACTERS_KEPT
 
     def read(self, path: Path) -> list[Observation]:
-        if self._files.characters > self._most_kept:
-            self._forget()
-        before = self._files.characters
         try:
-            return list(self._read(self._files[path]))
+            return list(self._read(path))
         except RecursionError:
-            self._forget()  # What was half worked out must not pass for another file's whole result.
+            # What was half worked out must not pass for another file's whole result.
+            self._callers.forget()
             return [
                 Unresolved(Location(self._tree.name(path)), UNPARSED, "it is nested too deeply")
             ]
-        finally:
-            # The callers of one file must fit, or they would be read again for each that they run.
-            self._most_kept = max(self._most_kept, 2 * (self._files.characters - before))
 
-    def _forget(self) -> None:
-        self._files.forget()
-        self._callers.forget()
-
-    def _read(self, file: HostFile) -> Iterator[Observation]:
-        host = host_of(file)
-        if not host or self._callers.is_included(file.path):
+    def _read(self, path: Path) -> Iterator[Observation]:
+        host = self._callers.host(path)
+        if not host or self._callers.is_included(path):
             return
-        outcomes = self._callers.outcomes(file.path)
+        outcomes = self._callers.outcomes(path)
         if not any(outcome.runs or outcome.calls or outcome.includes for outcome in outcomes):
             return
-        assumed = tooling_pins(self._tree, file.path.parent) if host.is_loose else {}
-        required = self._manifests.pins_for(file.path)
+        assumed = tooling_pins(self._tree, path.parent) if host.is_loose else {}
+        required = self._manifests.pins_for(path)
         runs: dict[Hashable, Run] = {
             run_key(run): replace_pins(run, {**assumed, **required, **run.context.pins})
             for outcome in outcomes
             for run in outcome.runs
             if is_about_azure(run)
         }
-        root = self._tree.name(file.path.parent)
+        root = self._tree.name(path.parent)
         found = _distinct([o for run in runs.values() for o in script_usages(script_of(run), root)])
         yield from found
-        included = dict.fromkeys(path for outcome in outcomes for path in outcome.includes)
-        for each in (file, *(self._files[path] for path in included)):
+        included = dict.fromkeys(file for outcome in outcomes for file in outcome.includes)
+        for each in (self._files[file] for file in (path, *included)):
             yield FilesRead((each.source.name,))
             yield from left_in_host(each.source.name, each.unread_text(), found)
 
