@@ -12,13 +12,12 @@ def stale_templates(replacements: Iterable[Replacement], tree: Tree) -> Iterator
     edited = {tree.path(each.file) for each in replacements if each.file.endswith(".bicep")}
     if not edited:
         return
-    from tracker.readers.deployments.layout import layout_of
-    from tracker.readers.deployments.template_files import TemplateFiles
+    from tracker.readers.deployments.layout import compiled_in
     from tracker.readers.includes import reachable
 
-    layout = layout_of(TemplateFiles(tree))
-    for source in sorted(reachable(edited, layout.included_by)):
-        for twin in layout.twins.get(source, ()):
+    included_by, twins = compiled_in(tree)
+    for source in sorted(reachable(edited, included_by)):
+        for twin in twins.get(source, ()):
             command = ["bicep", "build", tree.name(source)]
             if twin != source.with_suffix(".json"):
                 command += ["--outfile", tree.name(twin)]

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from tracker.readers.arm.detect import (
@@ -48,23 +48,31 @@ class Layout:
     twins: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
     """The JSON that was compiled from each Bicep file, and so is not read."""
 
-    @cached_property
-    def included_by(self) -> Includes:
-        users: dict[Path, list[Path]] = {}
-        for user, files in self.includes.items():
-            for file in files:
-                users.setdefault(file, []).append(user)
-        return users
+
+class Compiled(NamedTuple):
+    """What tells which JSON is out of date after a Bicep file has changed."""
+
+    included_by: Includes
+    twins: Mapping[Path, Sequence[Path]]
 
 
-# The Bicep and ARM readers both need it, and it takes reading every file.
 _LAYOUTS: WeakKeyDictionary[Tree, Layout] = WeakKeyDictionary()
+_COMPILED: WeakKeyDictionary[Tree, Compiled] = WeakKeyDictionary()
 
 
 def layout_of(templates: TemplateFiles) -> Layout:
-    if templates.tree not in _LAYOUTS:
-        _LAYOUTS[templates.tree] = _Survey(templates).layout()
-    return _LAYOUTS[templates.tree]
+    """It takes reading every file, so the Bicep reader leaves it for the ARM reader to take over."""
+    layout = _LAYOUTS.pop(templates.tree, None)
+    if layout is None:
+        layout = _LAYOUTS[templates.tree] = _Survey(templates).layout()
+    return layout
+
+
+def compiled_in(tree: Tree) -> Compiled:
+    """Planning seldom runs in the process that has the layout, and needs far less of it."""
+    if tree not in _COMPILED:
+        _COMPILED[tree] = _Survey(TemplateFiles(tree)).compiled()
+    return _COMPILED[tree]
 
 
 class _Survey:
@@ -74,15 +82,14 @@ class _Survey:
         self._includes: dict[Path, list[Path]] = {}
         self._bicep: dict[Path, list[Path]] = defaultdict(list)
         """By folder."""
+        for file in self._tree.files(".bicep"):
+            self._bicep[file.parent].append(file)
         self._deployable: list[Path] = []
         self._compiled_from: dict[Path, Path] = {}
         self._json_parameters: list[Path] = []
 
     def layout(self) -> Layout:
-        for file in self._tree.files(".bicep"):
-            self._includes[file] = self._included_by(file)
-            self._deployable.append(file)
-            self._bicep[file.parent].append(file)
+        self._add_bicep()
         self._sort_all_json()
         calls: dict[Path, list[Path]] = {file: [] for file in self._includes}
         tried = []
@@ -100,13 +107,35 @@ class _Survey:
             if template != file:
                 is_own = is_sure and not is_test_or_example(file, template)
                 parameter_files[template].append(ParameterFile(file, is_own))
-        twins: dict[Path, list[Path]] = defaultdict(list)
-        for twin, source in self._compiled_from.items():
-            twins[source].append(twin)
         test_calls = {call for call in tried if call[1] in roots}
         return Layout(
-            frozenset(roots), self._includes, dict(parameter_files), test_calls, dict(twins)
+            frozenset(roots), self._includes, dict(parameter_files), test_calls, self._twins()
         )
+
+    def compiled(self) -> Compiled:
+        beside_bicep = [file for file in self._tree.files(*_JSON) if file.parent in self._bicep]
+        if beside_bicep:
+            self._add_bicep()
+        users: dict[Path, list[Path]] = {}
+        for user, files in self._includes.items():
+            for file in files:
+                users.setdefault(file, []).append(user)
+        for file in filter(self._tree.mentions_azure, beside_bicep):
+            self._sort_json(file)
+        return Compiled(users, self._twins())
+
+    def _add_bicep(self) -> None:
+        files = {file: file for beside in self._bicep.values() for file in beside}
+        for file in sorted(files, key=str):
+            # A path takes much memory, so each file has one, however many others name it.
+            self._includes[file] = [files.get(each, each) for each in self._included_by(file)]
+            self._deployable.append(file)
+
+    def _twins(self) -> dict[Path, list[Path]]:
+        twins: dict[Path, list[Path]] = {}
+        for twin, source in self._compiled_from.items():
+            twins.setdefault(source, []).append(twin)
+        return twins
 
     def _is_tried_by(self, caller: Path, module: Path) -> bool:
         """Whether a test or an example calls a module that is not one of its own helpers."""
