@@ -1,7 +1,10 @@
 """Building a finding about a subject, with the id that it keeps from run to run."""
 
 from collections.abc import Iterable
+from sys import intern
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from tracker.analysis.subject import ResolvedPin, Subject
 from tracker.model.findings import Finding, Fix, Severity, id_of
@@ -62,17 +65,18 @@ def finding(
     `cause` tells it apart from the rule's other findings about this resource in this root.
     """
     details["effect"] = details.get("effect") or rule_named(rule).effect
+    # Findings are kept to the end, and most of their texts repeat from root to root.
     return Finding(
         id=finding_id(subject, rule, cause),
-        cause=full_cause(subject, rule, cause),
+        cause=intern(full_cause(subject, rule, cause)),
         rule=rule,
         severity=severity,
-        message=message,
-        root=subject.root,
+        message=intern(message),
+        root=intern(subject.root),
         tool=subject.tool,
         resource=subject.resource,
         release=subject.pin.release if subject.pin else None,
-        fix=fix,
+        fix=replace(fix, summary=intern(fix.summary)),
         locations=with_own_lines(locations),
         evidence=tuple(dict.fromkeys(link for link in evidence if link)),
         **details,

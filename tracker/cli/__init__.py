@@ -92,8 +92,9 @@ def aztrack(context: click.Context) -> None:
 
 
 def main() -> None:
-    # Nearly all that a command allocates stays in use, so frequent collections find nothing.
-    gc.set_threshold(200_000, 20, 20)
+    # Nearly all that a command allocates stays in use, so frequent collections find nothing. The
+    # few that are made take the older generations in turn, or dropped cache entries would pile up.
+    gc.set_threshold(300_000, 0, 0)
     # Beautiful Soup works without its CSS selectors, whose import is an eighth of a small check.
     sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]
     warnings.filterwarnings("ignore", "The soupsieve package")

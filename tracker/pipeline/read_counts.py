@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from sys import intern
 from typing import get_args
 
 from tracker.analysis.subject import Subject
@@ -31,7 +32,8 @@ class ReadCounts:
                 continue
             self._roots.add(subject.root)
             for usage, _ in subject.declarations:
-                key = usage.location.file, usage.location.line, usage.location.column
+                at = usage.location
+                key = intern(at.file), at.line, at.column  # It is kept to the end.
                 known = self._declarations.setdefault(key, usage.activation)
                 if known != usage.activation:
                     self._declarations[key] = min(

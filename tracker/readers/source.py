@@ -1,7 +1,9 @@
 """The text of a file that is being read, and places in it."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -98,8 +100,9 @@ class Source:
         return BadFile(cause, *self.position(offset))
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return list(accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
+    def _line_starts(self) -> Sequence[int]:
+        """As a list they would take more memory than the text."""
+        return array("I", accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
 
     @cached_property
     def _multibyte_characters(self) -> tuple[list[int], list[int]]:

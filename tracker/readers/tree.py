@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -98,7 +99,7 @@ class Tree:
         self._real = cache(os.path.realpath)
         self._withheld = {os.path.realpath(file) for file in self.options.withheld}
         self._overlay: Mapping[Path, bytes] = {}
-        self._openings: dict[Path, str] = {}
+        self._openings: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._mentions: dict[str, bool | None] = {}
         self._regular: set[str] = set()
@@ -121,7 +122,8 @@ class Tree:
             self.packages.add(checkout_of(*call, folder))
         found = {file for path in self.paths for file in self._find(path)}
         self._files = sorted(filterfalse(self.options.skip, found) if self.options.skip else found)
-        self._lowered = list(map(str.lower, self._files))
+        self._lowered = [sys.intern(file[file.rfind(os.sep) :].lower()) for file in self._files]
+        """Each file's last separator and name. Many files share theirs."""
 
     def with_contents(self, contents: Mapping[Path, bytes]) -> Self:
         """The same tree, in which some files have other content. Their paths have links followed.
@@ -215,12 +217,13 @@ class Tree:
 
     def opening(self, path: Path) -> str:
         """The start of a file's text, or "" if it cannot be read. Several readers ask, so it is kept."""
-        if path not in self._openings:
+        file = str(path)
+        if file not in self._openings:
             try:
-                self._openings[path] = decode(self.content(path, _OPENING_BYTES))
+                self._openings[file] = decode(self.content(path, _OPENING_BYTES))
             except (BadFile, BinaryFile):
-                self._openings[path] = ""
-        return self._openings[path]
+                self._openings[file] = ""
+        return self._openings[file]
 
     def content(self, path: Path, most: int | None = None) -> bytes:
         """Like `text`, without decoding. With `most`, only the start of a file of any size."""

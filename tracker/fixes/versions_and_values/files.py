@@ -15,8 +15,8 @@ from tracker.readers.base import BadFile
 from tracker.readers.source import Source
 from tracker.readers.tree import Tree
 
-_MOST_KEPT = 256
-_MOST_FOLDERS = 32
+_MOST_KEPT = 64
+_MOST_FOLDERS = 8
 _READ_ONLY = {
     "computed": "it is computed, so no one place holds it",
     "not-owned": "it is written in a downloaded module",
