@@ -5,6 +5,7 @@ small check takes.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -63,7 +64,7 @@ def check_code(
 
     policy = Policy(selection.pins, upgrade_to, inventory=for_html, background=for_html)
     notes: list[str] = []
-    with workspace.open_catalog(notes.append) as (store, view):
+    with closing(code), workspace.open_catalog(notes.append) as (store, view):
         report = judge_paths(workspace, code, view, policy)
         if bases:
             from tracker.pipeline.against.judge import judge_against
@@ -116,7 +117,7 @@ def inventory(workspace: Workspace, selection: Selection) -> Report:
     from tracker.pipeline.report import Policy
 
     policy = Policy(selection.pins, findings=False, inventory=True)
-    with workspace.open_catalog() as (_, view):
+    with closing(code), workspace.open_catalog() as (_, view):
         return judge_paths(workspace, code, view, policy)
 
 
@@ -146,7 +147,7 @@ def changes(
     tool = require_tool(name.partition("/")[0])
     package = name.lower() if "/" in name else ""
     code = LocalCode(workspace, selection) if selection.paths else None
-    with workspace.open_catalog(on_note) as (_, view):
+    with closing(code) if code else nullcontext(), workspace.open_catalog(on_note) as (_, view):
         return compare_releases(
             workspace, code, view, selection.pins, tool, package, before, after, on_note
         )
@@ -187,8 +188,8 @@ def affected(
                 parts.append(impact_on(steps, retiring, team))
             read = counts.coverage
         elif selection.paths or not has_log:
-            code = LocalCode(workspace, selection)
-            impact = impact_on(_steps(workspace, code, view, pins, on_note, counts), retiring)
+            with closing(LocalCode(workspace, selection)) as code:
+                impact = impact_on(_steps(workspace, code, view, pins, on_note, counts), retiring)
             read = counts.coverage
             # Code that two teams list is read for each of them.
             parts.append(replace(impact, hits=tuple(dict.fromkeys(impact.hits))))

@@ -17,7 +17,7 @@ from tracker.pipeline.own_files import OwnFiles
 from tracker.pipeline.team_parts import CodeCopy, Part, divide
 from tracker.pipeline.workspace import Workspace
 from tracker.readers.remote_modules import ModuleCode
-from tracker.readers.scan import scan, scanning
+from tracker.readers.scan import scan, scanning_ahead
 from tracker.readers.shared_work import SharedWork
 from tracker.readers.tree import ScanOptions, Tree
 from tracker.support.progress import counted
@@ -25,6 +25,9 @@ from tracker.support.progress import counted
 if TYPE_CHECKING:
     from tracker.pipeline.modules.finder import Lookup, Modules
     from tracker.pipeline.team_folders import TeamFolder
+
+_MANY_FILES = 100
+"""With fewer, there is too little to overlap for a reading process."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,8 @@ class LocalCode:
     """The code in a command's paths.
 
     Reading much code starts at once, so create this before importing the rules and opening the
-    catalog. Without `start`, it waits until the readings are asked for. With `base`, the selected
-    code is read in that copy, as it was before a change.
+    catalog, and close it. Without `start`, it waits until the readings are asked for. With `base`,
+    the selected code is read in that copy, as it was before a change.
     """
 
     def __init__(
@@ -78,9 +81,14 @@ class LocalCode:
             self._parts, self.notes = divide(self.tree, config, selection.team, base)
         self._reading = ExitStack()
         self._lookups: list[Lookup] = []
-        if not base and (workspace.fetches_modules or (config and config.modules)):
+        self._downloads = workspace.fetches_modules or bool(config and config.modules)
+        if self._downloads and not base:
             self._lookups = self._reading.enter_context(self.modules.refreshing(self.tree.paths))
         self._started = self._start() if start else None
+
+    def close(self) -> None:
+        """Stop any reading that `by_team` has not finished."""
+        self._reading.close()
 
     @property
     def files(self) -> set[str]:
@@ -167,10 +175,19 @@ class LocalCode:
         return Tree(self._paths, options)
 
     def _start(self) -> Iterator[Iterator[Reading]]:
+        """Return the readings of each part.
+
+        Code whose modules may be downloaded is read here. A command refreshes each module once, and
+        stops git when it is interrupted, so both must stay in its own process.
+        """
         trees = [part.tree for part in self._parts]
-        return self._reading.enter_context(
-            scanning(trees, parallel=self._parallel, only=self._only)
-        )
+        is_much = sum(len(tree.named("")) for tree in trees) >= _MANY_FILES
+        if self._parallel and is_much and not (self._only or self._downloads):
+            return self._reading.enter_context(scanning_ahead(trees))
+        return map(self._scan, trees)
+
+    def _scan(self, tree: Tree) -> Iterator[Reading]:
+        return scan(tree, parallel=self._parallel, only=self._only)
 
     @cached_property
     def modules(self) -> "Modules":
@@ -199,7 +216,7 @@ class LocalCode:
 
     @cached_property
     def _roots_of_whole_tree(self) -> set[str]:
-        return {each.root for each in scan(self.tree, parallel=self._parallel, only=self._only)}
+        return {reading.root for reading in self._scan(self.tree)}
 
     def _counted(self, readings: Iterable[Reading]) -> Iterator[Reading]:
         for reading in readings:

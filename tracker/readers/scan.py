@@ -70,8 +70,6 @@ _SHOWN_AS = {
 }
 _WORTH_COLLECTING = 400
 """After a reader of so many roots, a full garbage collection frees enough to be worth its time."""
-_MANY_FILES = 100
-"""With fewer, there is too little to overlap for a process of its own."""
 
 
 def _read(reader: Reader, tree: Tree, root: Path) -> Reading:
@@ -124,17 +122,12 @@ def scan(
 
 
 @contextmanager
-def scanning(
-    trees: Sequence[Tree], *, parallel: bool, only: Callable[[str], bool] | None
-) -> Iterator[Iterator[Iterator[Reading]]]:
-    """Give the readings of each tree, which must be used up in turn.
+def scanning_ahead(trees: Sequence[Tree]) -> Iterator[Iterator[Iterator[Reading]]]:
+    """Read the trees in a process of their own. Each one's readings must be used up in turn.
 
-    With `parallel`, much code is read from entry on in a process of its own. That overlaps with
-    judging, and its workers are forked from a process that holds no catalog and no findings.
+    That overlaps with judging, and its workers are forked from a process that holds no catalog and
+    no findings.
     """
-    if not parallel or only or sum(len(tree.named("")) for tree in trees) < _MANY_FILES:
-        yield (scan(tree, parallel=parallel, only=only) for tree in trees)
-        return
     each_then_none = (chain(_readings(tree, "for long work", None), [None]) for tree in trees)
     with forked_iterator(chain.from_iterable(each_then_none), Reading | None) as received:
         yield (iter(received.__next__, None) for _ in trees)

@@ -143,10 +143,14 @@ def test_azapi_takes_its_version_from_a_local(fixed):
     assert fixed({"main.tf": code})["main.tf"] == moved(code)
 
 
-def test_a_compiled_template_is_left_and_named(fixed):
+@pytest.mark.parametrize("too_large", [False, True])
+def test_a_compiled_template_is_left_and_named(fixed, monkeypatch, too_large):
     compiled = arm(
         resource(VAULT, "2023-07-01"), metadata={"_generator": {"name": "bicep", "version": "1"}}
     )
+    if too_large:
+        monkeypatch.setattr("tracker.readers.tree.MAX_FILE_BYTES", 2**16)
+        compiled += " " * 2**16
     main = "module m 'vault.bicep' = {\n  name: 'm'\n}\n"
     result = fixed({"main.bicep": main, "main.json": compiled, "vault.bicep": vault()})
     assert "2026-02-01" in result["vault.bicep"]

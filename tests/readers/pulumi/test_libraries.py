@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from tests.helpers.upstreams import write_files
+from tracker.readers.scan import scan
+from tracker.readers.tree import ScanOptions, Tree
 
 PY = "import pulumi_azure_native as n\nn.web.WebApp('w')\n"
 TS = 'import * as n from "@pulumi/azure-native";\nnew n.web.WebApp("w");\n'
@@ -90,6 +92,20 @@ SHARED = [
 def test_a_shared_package_is_read_with_the_project_that_imports_it(read_files, files, path):
     [usage], unresolved, _ = read_files({"app/Pulumi.yaml": "name: app"} | files, path)
     assert (usage.location.file.partition("/")[0], unresolved) == ("shared", [])
+
+
+def test_a_global_using_reaches_a_referenced_project_outside_the_paths(tmp_path):
+    files = {
+        "Directory.Build.props": '<Project><Using Include="Pulumi.AzureNative.Web"/></Project>',
+        "app/Pulumi.yaml": "name: app",
+        "app/a.csproj": '<Project><ProjectReference Include="../shared/s.csproj"/></Project>',
+        "shared/s.csproj": CSPROJ,
+        "shared/A.cs": 'new WebApp("w");',
+    }
+    folder = write_files(tmp_path / "repository", files)
+    tree = Tree([folder / "app", folder / "Directory.Build.props"], ScanOptions(folder))
+    usages = [usage for reading in scan(tree, parallel=False) for usage in reading.usages]
+    assert {usage.location.file for usage in usages} == {"shared/A.cs"}
 
 
 def test_an_excluded_file_stays_unread_though_it_is_imported(read_files):

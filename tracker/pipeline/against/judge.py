@@ -34,7 +34,7 @@ def judge_against(
     if not (change.before or change.added):
         return compared(against, now, now, tree, change, renames)
     with step("Checking the base"), base_copy(change, renames, tree) as copy:
-        code = LocalCode(workspace, selection, base=copy)
+        code = LocalCode(workspace, selection, start=False, base=copy)
         only_findings = replace(policy, inventory=False, background=False, tasks=False)
         base_report = judge_paths(workspace, code, view, only_findings)
 

@@ -120,7 +120,7 @@ class _Survey:
         for user, files in self._includes.items():
             for file in files:
                 users.setdefault(file, []).append(user)
-        for file in filter(self._tree.mentions_azure, beside_bicep):
+        for file in beside_bicep:
             self._sort_json(file)
         return Compiled(users, self._twins())
 
