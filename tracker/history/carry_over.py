@@ -113,7 +113,7 @@ def _kept_tasks(state: TeamState, report: Report, hidden: Sequence[KnownFinding]
         own = [by_id[key] for key in known.findings if key in by_id]
         if own and known.id not in planned:
             edits = (edit for found in own for edit in manual_edits(found))
-            at_own_lines = (replace(e, location=e.location.via or e.location) for e in edits)
+            at_own_lines = (replace(e, location=e.location.own) for e in edits)
             yield Task(**asdict(known), severity=own[0].severity, edits=tuple(at_own_lines))
 
 

@@ -41,6 +41,11 @@ class Location(ComparedByKey, frozen=True):
         return self.file, self.line, self.column
 
     @property
+    def own(self) -> "Location":
+        """The team's own line: this one, or in a downloaded module the one that leads here."""
+        return self.via or self
+
+    @property
     def optional(self) -> bool:
         return self.activation == "optional"
 

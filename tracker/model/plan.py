@@ -100,7 +100,7 @@ class DeadlineWork:
     def places(self) -> int:
         """The teams' own lines. One that several roots, findings or teams reach counts once."""
         lines = (
-            (work.team, at.via or at)
+            (work.team, at.own)
             for work in self.teams
             for found in self.counted(work.findings)
             for at in found.locations

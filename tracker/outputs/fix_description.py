@@ -116,7 +116,7 @@ class _Description:
         blockers = [blocker for each in alike for blocker in each.task.blockers]
         edits = [edit for each in alike for edit in each.left]
         if not self._everything:  # The reasons and "Not checked" tell of what was not read.
-            unread = {place.location.via or place.location for place in self._result.unresolved}
+            unread = {place.location.own for place in self._result.unresolved}
             edits = [edit for edit in edits if edit.replacements or edit.location not in unread]
         # A safe edit of a task that got none is made as soon as the task can be done.
         waiting = [] if self._everything or first.made else [e for e in edits if e.safety == "safe"]
@@ -173,7 +173,7 @@ class _Description:
         return some(roots, None if self._everything else 30)
 
     def _places(self, places: Iterable[Location]) -> str:
-        lines = sorted({((at.via or at).file, (at.via or at).line) for at in places})
+        lines = sorted({(at.own.file, at.own.line) for at in places})
         return self._some([code(f"{file}:{line}") for file, line in lines])
 
     def _some(self, names: Sequence[str]) -> str:

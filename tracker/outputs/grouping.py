@@ -39,7 +39,7 @@ def own_lines(locations: Iterable[Location]) -> list[OwnLine]:
     """Group places by the team's own line, in the order of the first of each. Those on come first."""
     lines: dict[tuple[str, int], OwnLine] = {}
     for place in locations:
-        [own] = marked([place.via or place], place.activation)
+        [own] = marked([place.own], place.activation)
         first, inside = lines.setdefault((own.file, own.line), OwnLine(own, []))
         if how_inactive(own) < how_inactive(first):
             lines[own.file, own.line] = OwnLine(marked([first], own.activation)[0], inside)
@@ -100,7 +100,7 @@ class Cause(NamedTuple):
         first: dict[Location, Finding] = {}
         for finding in self.findings:
             for place in finding.locations:
-                first.setdefault(place.via or place, finding)
+                first.setdefault(place.own, finding)
         lines = own_lines(place for finding in self.findings for place in finding.locations)
         return [(first[line.location], line) for line in lines]
 

@@ -13,7 +13,7 @@ def unresolved_lines(unresolved: Sequence[Unresolved]) -> Iterator[str]:
     yield from unresolved_text(place for place in unresolved if place.broken)
     for group in group_unresolved(place for place in unresolved if not place.broken):
         first, more = group.places[0], len(group.places) - 1
-        places = where(first.location.via or first.location) + (f" and {more} more" if more else "")
+        places = where(first.location.own) + (f" and {more} more" if more else "")
         yield wrap(f"{group.reason}, at {places}", "unresolved: ")
 
 

@@ -88,7 +88,7 @@ def with_owners(report: Report, tree: Tree) -> Report:
         return rules.owners(file.relative_to(top).as_posix())
 
     def owners_at(places: Iterable[Location]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(o for at in places for o in owners_of((at.via or at).file)))
+        return tuple(dict.fromkeys(o for at in places for o in owners_of(at.own.file)))
 
     findings = (replace(found, owners=owners_at(found.locations)) for found in report.findings)
     tasks = (replace(task, owners=owners_at(_places_of(task))) for task in report.tasks)

@@ -80,9 +80,7 @@ class Outcomes:
     def _unfinished(self, work: Work, root: Root, left: tuple[Edit, ...]) -> Iterator[str]:
         task = work.task
         yield from dict.fromkeys(stop.reason for stop in work.held.values())
-        unread = {
-            (at.file, at.line) for at in (p.location.via or p.location for p in _unread(root))
-        }
+        unread = {(at.file, at.line) for at in (p.location.own for p in _unread(root))}
         rest = [edit for edit in left if (edit.location.file, edit.location.line) not in unread]
         if by_hand := sum(edit not in work.held for edit in rest):
             yield f"{count(by_hand, 'edit')} must be made by hand."

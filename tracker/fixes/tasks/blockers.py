@@ -94,7 +94,7 @@ def _calls(tool: PinnedTool) -> Sequence[RemoteCall]:
 
 def calls_leading_to(at: Location, calls: Sequence[RemoteCall]) -> list[RemoteCall]:
     """`via` is the call, or else the line that gives a value, with the call's address."""
-    via = at.via or at
+    via = at.own
     folder, name = posixpath.dirname(at.file), via.address.rpartition(".")[2]
     reaching = [call for call in calls if folder in call.folders]
     for matching in (

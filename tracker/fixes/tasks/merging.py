@@ -77,7 +77,7 @@ def final_tasks(tasks: Iterable[Task], findings: Sequence[Finding]) -> tuple[Tas
             kept.append(replace(task, findings=tuple(found.id for found in own)))
     for found in unclaimed.values():
         if found.severity != "info":
-            edits = (replace(e, location=e.location.via or e.location) for e in manual_edits(found))
+            edits = (replace(e, location=e.location.own) for e in manual_edits(found))
             kept.append(new_task(found.root, *change_and_title(found), found.tool, [found], edits))
     tasks = with_shared_edits(list(_merged(kept)))
     return tuple(sorted((_completed(task, by_id) for task in tasks), key=_urgency))

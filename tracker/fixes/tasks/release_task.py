@@ -239,4 +239,4 @@ def _pin_edits(tool: PinnedTool, target: str, planned: Sequence[Edit]) -> list[E
 def _first_declaration(tool: PinnedTool) -> Location:
     places = (at for scope in tool.scopes for each in scope.subjects for at in each.locations)
     first = min(places, default=Location(tool.root))
-    return first.via or first
+    return first.own

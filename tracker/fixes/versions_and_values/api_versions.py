@@ -132,7 +132,7 @@ class _Move:
                 changes.extend(self._of_declaration(alike))
         except NeedsPerson as reason:
             return reason.edit(at, self._summary(moving))
-        return changes.edit(at.via or at, self._summary(moving), self._tree)
+        return changes.edit(at.own, self._summary(moving), self._tree)
 
     def _of_declaration(self, alike: list[Declared]) -> Changes:
         scope, tree, (subject, (usage, _)) = self._scope, self._tree, alike[0]

@@ -38,7 +38,7 @@ class Mention(NamedTuple):
 def other_uses(span: Span, known: Sequence[Location], tree: Tree) -> Iterator[Mention]:
     """Yield the lines, outside the statements at `known`, that may get the literal at `span`."""
     home = file_named(span.file, tree)
-    names = dict.fromkeys((span.file, *((at.via or at).file for at in known)))
+    names = dict.fromkeys((span.file, *(at.own.file for at in known)))
     files = {f.name: f for name in names for f in files_in_scope(file_named(name, tree), tree)}
     own = {(at.file, line) for at in known if at.file in files for line in _lines(files, at)}
     if (span.file, span.line) in own or _WHOLE_URL.search(_before(home, span)):

@@ -61,7 +61,7 @@ class _Planner:
             replacements += self._replacements(sent.mapped.setting, old, new, own)
         steps = listed(dict.fromkeys(f"{sent.mapped.name} to {new}" for sent, _, new in changes))
         return Edit(
-            match.location.via or match.location,
+            match.location.own,
             "unsafe",
             f"Change {steps}, which changes the resource and may replace it. "
             f"{self._finding.fix.summary}",

@@ -154,7 +154,7 @@ def _about_places(places: Sequence[Unresolved], today: date, text: str, remedy: 
 
 
 def own_line(place: Unresolved) -> str:
-    at = place.location.via or place.location
+    at = place.location.own
     return f"{at.file}:{at.line}"
 
 

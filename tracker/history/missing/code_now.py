@@ -217,7 +217,7 @@ class CodeNow:
         calls = {first_call(at.address) for at in own} - {""}
         places = [(key, place) for key, alike in self._places.items() for place in alike]
         for key, place in sorted(places, key=lambda p: p[1].location.file not in files):
-            at, kind = place.location.via or place.location, place_kind(place)
+            at, kind = place.location.own, place_kind(place)
             is_close = at.file in files or first_call(place.location.address) in calls
             is_new = place_subject(place) not in before.get(key, ())
             if kind == NOT_READ and _is_about_another_service(place, known.finding):

@@ -139,7 +139,7 @@ class PlanSections:
         found = self._dateless(group.tasks)
         for first in found[:1]:
             more = f" And {count(len(found) - 1, 'more finding')}." if found[1:] else ""
-            at = next((place.via or place for place in first.locations), None)
+            at = next((place.own for place in first.locations), None)
             yield Step(f"Why: {first.message}{more}", at)
 
     def _row(self, group: TaskGroup, reasons: Sequence[Step] = ()) -> Row:

@@ -72,7 +72,7 @@ def _waived(item: Waived) -> Document:
     return {
         "ruleId": found.rule if found else "unresolved",
         "findingId": found and found.id,
-        "files": list(dict.fromkeys((at.via or at).file for at in places)),
+        "files": list(dict.fromkeys(at.own.file for at in places)),
         "reason": waiver.reason,
         "owner": waiver.owner,
         "expires": waiver.expires.isoformat(),

@@ -104,12 +104,12 @@ class _Comparer:
         left = {place.of.id for place in self._was.values()} | self._places_of.keys()
         waived = (item.unresolved for item in self._now.report.waived if item.unresolved)
         broken = (place for place in self._now.report.unresolved if place.broken)
-        unread = {_own(place.location).file for place in (*self.new_unresolved, *waived, *broken)}
+        unread = {place.location.own.file for place in (*self.new_unresolved, *waived, *broken)}
         folders = set(map(folder_of, unread))
         for found in self._base.report.findings:
             if found.id in left or not self._is_checked(found.root):
                 continue
-            files = {found.root, *(_own(at).file for at in found.locations)}
+            files = {found.root, *(at.own.file for at in found.locations)}
             near = {self._renamed(name) for name in (*files, *map(folder_of, files - {found.root}))}
             if near.isdisjoint(folders | unread) and not any(map(self._is_left_out, files)):
                 yield found
@@ -138,7 +138,7 @@ class _Comparer:
         causes = {self._tree.name(path): cause for path, cause in self._change.unread.items()}
         for place in self._now_read:
             if place.broken or place.reason == REMOTE_MODULE:
-                causes[self._renamed(_own(place.location).file)] = place.explanation
+                causes[self._renamed(place.location.own.file)] = place.explanation
         changed = [found for found in findings if found.baseline != "unchanged"]
         for name, cause in sorted(causes.items()):
             if hit := sum(any(is_within(at.file, name) for at in f.locations) for f in changed):
@@ -172,7 +172,7 @@ class _Comparer:
 
     def _may_be_here(self, old: Place[Finding]) -> bool:
         """Whether a place was in what is checked, or has left the root outside it that had it."""
-        paths = (self._base.path_of(name) for name in (old.root, old.own.file))
+        paths = (self._base.path_of(name) for name in (old.root, old.at.own.file))
         return self._is_checked(old.root) or any(self._renames.now(at) != at for at in paths)
 
     def _is_left_out(self, name: str) -> bool:
@@ -180,10 +180,6 @@ class _Comparer:
         path = self._base.path_of(name)
         moved = self._renames.files.get(path)
         return moved is not None and str(moved) not in self._scanned
-
-
-def _own(at: Location) -> Location:
-    return at.via or at
 
 
 def _all_findings(report: Report) -> list[Finding]:
@@ -205,6 +201,6 @@ def _places(findings: Iterable[Finding]) -> list[Place[Finding]]:
 
 def _unresolved(places: Iterable[Unresolved]) -> list[Place[Unresolved]]:
     return [
-        Place(p, lasting_reason(p.explanation), folder_of(_own(p.location).file), p.location)
+        Place(p, lasting_reason(p.explanation), folder_of(p.location.own.file), p.location)
         for p in places
     ]

@@ -25,10 +25,6 @@ class Place(Generic[T]):
     root: str
     at: Location
 
-    @property
-    def own(self) -> Location:
-        return self.at.via or self.at
-
 
 class Matcher:
     """`renamed` gives the name today of one of the base's files or roots."""
@@ -59,22 +55,24 @@ class Matcher:
                     matches[new] = alike.pop(number)
 
         # Commands in one script share an address, so their text comes first.
-        pair(lambda p, name: (p.root, name(p.own.file), p.at.address), self._is_unedited)
-        pair(lambda p, name: (p.root, name(p.own.file), p.at.address))
-        pair(lambda p, name: (name(p.root), name(p.own.file), p.at.address))
+        pair(lambda p, name: (p.root, name(p.at.own.file), p.at.address), self._is_unedited)
+        pair(lambda p, name: (p.root, name(p.at.own.file), p.at.address))
+        pair(lambda p, name: (name(p.root), name(p.at.own.file), p.at.address))
         pair(lambda p, _: own_name(p.at.address), self._is_moved_declaration)
-        pair(lambda p, name: name(p.own.file), lambda old, new: old.own.file != new.own.file)
+        pair(
+            lambda p, name: name(p.at.own.file), lambda old, new: old.at.own.file != new.at.own.file
+        )
         # Within a root, a resource that is renamed or replaced by its like adds nothing.
         pair(lambda p, _: p.root)
         return matches
 
     def _is_unedited(self, old: Place[T], new: Place[T]) -> bool:
-        return self._base_lines(old.own) == self._lines(new.own)
+        return self._base_lines(old.at.own) == self._lines(new.at.own)
 
     def _is_moved_declaration(self, old: Place[T], new: Place[T]) -> bool:
-        if old.own.file == new.own.file and not old.at.address.endswith(new.at.address):
+        if old.at.own.file == new.at.own.file and not old.at.address.endswith(new.at.address):
             return False  # It is a new call of a shared module, which may be the first.
-        return bool(likeness(self._base_lines(old.own), self._lines(new.own)))
+        return bool(likeness(self._base_lines(old.at.own), self._lines(new.at.own)))
 
 
 def _blocks_in(text_of: TextOf) -> Callable[[Location], frozenset[bytes]]:

@@ -45,7 +45,7 @@ class _Visit(NamedTuple):
 
     def into(self, call: Block, child: Instance) -> "_Visit":
         location = self.location(call, f"{call.kind}.{call.labels[0]}")
-        return _Visit(child, location.via or location)
+        return _Visit(child, location.own)
 
 
 class Walk:
