@@ -1,4 +1,7 @@
-"""Work in forked processes, which cannot outlive their parent or run far ahead of it."""
+"""Work in forked processes, which cannot run far ahead of their parent.
+
+If the parent is killed, each ends once it has made the item that it is working on.
+"""
 
 import gc
 import os
